@@ -1,0 +1,29 @@
+package dev.weir.http;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Why a request was turned away.
+ *
+ * @param rule the name of the rule that answers
+ * @param cause what in that rule refused
+ * @param retryAfter when to come back; empty where the request can never pass
+ */
+public record Refusal(String rule, Cause cause, Optional<Duration> retryAfter) {
+
+  /** What refused. */
+  public enum Cause {
+    /** A limit is used up. */
+    LIMIT,
+    /** The rule's mode is {@code degrade}. */
+    DEGRADED,
+    /** The store cannot count this request. */
+    STORE
+  }
+
+  /** 429 for a limit, and 503 for the service's own state. */
+  public int status() {
+    return cause == Cause.LIMIT ? 429 : 503;
+  }
+}

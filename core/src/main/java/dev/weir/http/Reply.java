@@ -1,0 +1,108 @@
+package dev.weir.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable answer that Weir sends in the application's place. */
+public final class Reply {
+  private static final byte[] NO_BODY = {};
+  private static final Reply PROCEED = new Reply(0, List.of(), null, NO_BODY);
+
+  private final int status;
+  private final List<Map.Entry<String, String>> headers;
+  private final @Nullable String contentType;
+  private final byte[] body;
+
+  private Reply(
+      int status,
+      List<Map.Entry<String, String>> headers,
+      @Nullable String contentType,
+      byte[] body) {
+    this.status = status;
+    this.headers = headers;
+    this.contentType = contentType;
+    this.body = body;
+  }
+
+  /** A reply without a body. */
+  public static Reply of(int status) {
+    return PROCEED.withStatus(status);
+  }
+
+  /** A reply with a text body, sent as UTF-8. */
+  public static Reply of(int status, String contentType, String body) {
+    String type = contentType.contains("charset=") ? contentType : contentType + ";charset=utf-8";
+    return of(status, type, body.getBytes(UTF_8));
+  }
+
+  /** A reply with a copy of these bytes as its body. */
+  public static Reply of(int status, String contentType, byte[] body) {
+    return new Reply(checked(status), List.of(), printable(contentType), body.clone());
+  }
+
+  /** No reply: the request goes on to the application, marked as degraded. */
+  public static Reply proceed() {
+    return PROCEED;
+  }
+
+  /** This reply with another status. */
+  public Reply withStatus(int status) {
+    return new Reply(checked(status), headers, contentType, body);
+  }
+
+  /**
+   * This reply with one more header.
+   *
+   * @throws IllegalArgumentException if the name or the value holds a control character
+   */
+  public Reply withHeader(String name, String value) {
+    var more = new ArrayList<>(headers);
+    more.add(Map.entry(printable(name), printable(value)));
+    return new Reply(status, List.copyOf(more), contentType, body);
+  }
+
+  /** Whether this is {@link #proceed()}. */
+  public boolean proceeds() {
+    return status == 0;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public List<Map.Entry<String, String>> headers() {
+    return headers;
+  }
+
+  public @Nullable String contentType() {
+    return contentType;
+  }
+
+  public int contentLength() {
+    return body.length;
+  }
+
+  public void writeBody(OutputStream out) throws IOException {
+    out.write(body);
+  }
+
+  private static int checked(int status) {
+    if (status < 200 || status > 599) {
+      throw new IllegalArgumentException("a status is a number from 200 to 599");
+    }
+    return status;
+  }
+
+  private static String printable(String text) {
+    if (text.chars().anyMatch(c -> c != '\t' && Character.isISOControl(c))) {
+      throw new IllegalArgumentException("a header cannot hold a control character");
+    }
+    return text;
+  }
+}

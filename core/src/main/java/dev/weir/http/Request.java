@@ -1,0 +1,58 @@
+package dev.weir.http;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An HTTP request, whichever front end received it. Valid only during the call it is passed to. */
+public interface Request {
+
+  /** The method, as {@code GET}. */
+  String method();
+
+  /** The decoded path within the application, as {@code /orders/7}. */
+  String path();
+
+  /** The directory that was asked for, where the container has put a welcome file in its place. */
+  default @Nullable String welcomeDirectory() {
+    return null;
+  }
+
+  /** Where the application is deployed, as {@code /shop}; empty at the root. */
+  String contextPath();
+
+  /** The query string, not decoded. */
+  @Nullable String query();
+
+  /** The host name that was asked for, without the port. */
+  String host();
+
+  /** The address at the other end of the connection, which may be a proxy's. */
+  String peer();
+
+  /** The first value of a header. */
+  @Nullable String header(String name);
+
+  /** Every line of a header, in order. */
+  List<String> headers(String name);
+
+  /** The value of the first cookie of this name. */
+  @Nullable String cookie(String name);
+
+  /** The name of the signed-in user. */
+  @Nullable String user();
+
+  /** Whether the signed-in user holds this role. */
+  boolean hasRole(String role);
+
+  /** The id of the caller's live session; never an id that the caller made up. */
+  @Nullable String session();
+
+  /** A request attribute. */
+  @Nullable Object attribute(String name);
+
+  /** Sets a request attribute. */
+  void setAttribute(String name, Object value);
+
+  /** The front end's own request, as {@code unwrap(HttpServletRequest.class)}, if it is one. */
+  <T> @Nullable T unwrap(Class<T> type);
+}
