@@ -14,4 +14,9 @@ public interface DegradationResponder {
    * adds the limit headers, and {@code Retry-After} and {@code Cache-Control} unless they are set.
    */
   Optional<Reply> respond(Request request, Refusal refusal);
+
+  /** What the {@code Weir-Fallback} header calls this step. */
+  default String name() {
+    return "class";
+  }
 }

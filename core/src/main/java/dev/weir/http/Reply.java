@@ -80,6 +80,15 @@ public final class Reply {
     return headers;
   }
 
+  public boolean hasHeader(String name) {
+    for (Map.Entry<String, String> header : headers) {
+      if (header.getKey().equalsIgnoreCase(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   public @Nullable String contentType() {
     return contentType;
   }

@@ -1,0 +1,100 @@
+package dev.weir.address;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** An IP address as 128 bits. IPv4 addresses are held in their mapped form. */
+public record Address(long high, long low) {
+  private static final long MAPPED = 0xffffL << 32;
+  private static final long NAT64 = 0x0064_ff9bL << 32;
+  private static final int LONGEST_TEXT = 80;
+
+  /**
+   * Reads an address as containers and proxies write it: with or without brackets, a port or a
+   * zone. Anything else, a host name too, gives null; nothing is looked up.
+   */
+  public static @Nullable Address parse(String text) {
+    if (text.length() > LONGEST_TEXT) {
+      return null;
+    }
+    if (text.startsWith("[")) {
+      int close = text.indexOf(']');
+      return close < 0 ? null : parseV6(text.substring(1, close));
+    }
+    int colon = text.indexOf(':');
+    if (colon < 0) {
+      return parseV4(text, text.length());
+    }
+    return text.indexOf(':', colon + 1) < 0 ? parseV4(text, colon) : parseV6(text);
+  }
+
+  // By hand, since InetAddress would ask DNS about text that is no address.
+  private static @Nullable Address parseV4(String text, int end) {
+    long bits = 0;
+    int at = 0;
+    for (int octets = 0; octets < 4; octets++) {
+      if (octets > 0 && (at == end || text.charAt(at++) != '.')) {
+        return null;
+      }
+      int start = at;
+      int octet = 0;
+      while (at < end && at - start < 3 && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+        octet = octet * 10 + text.charAt(at++) - '0';
+      }
+      if (at == start || octet > 255) {
+        return null;
+      }
+      bits = bits << 8 | octet;
+    }
+    return at == end ? new Address(0, MAPPED | bits) : null;
+  }
+
+  @SuppressWarnings("AddressSelection") // Brackets make it a literal, which has one address.
+  private static @Nullable Address parseV6(String text) {
+    int zone = text.indexOf('%');
+    String literal = zone < 0 ? text : text.substring(0, zone);
+    if (literal.indexOf(':') < 0 || !literal.chars().allMatch(Address::isV6Character)) {
+      return null;
+    }
+    try {
+      var bytes = ByteBuffer.wrap(InetAddress.getByName("[" + literal + "]").getAddress());
+      return bytes.remaining() == 4
+          ? new Address(0, MAPPED | Integer.toUnsignedLong(bytes.getInt()))
+          : new Address(bytes.getLong(), bytes.getLong());
+    } catch (UnknownHostException e) {
+      return null;
+    }
+  }
+
+  private static boolean isV6Character(int c) {
+    return c == ':' || c == '.' || HexFormat.isHexDigit(c);
+  }
+
+  /** The first {@code bits} of the 128, and zeros after them. */
+  Address prefix(int bits) {
+    return new Address(high & mask(bits), low & mask(bits - 64));
+  }
+
+  private static long mask(int bits) {
+    return bits <= 0 ? 0 : bits >= 64 ? -1L : -1L << (64 - bits);
+  }
+
+  /** One text for all addresses that are one client. */
+  String client(int ipv6Prefix) {
+    // Behind NAT64 the whole IPv4 internet shares one IPv6 prefix.
+    if ((high == 0 && low >>> 32 == 0xffff) || (high == NAT64 && low >>> 32 == 0)) {
+      return (low >> 24 & 255)
+          + "."
+          + (low >> 16 & 255)
+          + "."
+          + (low >> 8 & 255)
+          + "."
+          + (low & 255);
+    }
+    Address network = prefix(ipv6Prefix);
+    return Long.toHexString(network.high) + ":" + Long.toHexString(network.low);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.weir.config;
+
+import dev.weir.rule.BadValue;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads whole numbers and lengths of time. */
+final class Amounts {
+  private static final Pattern NUMBER = Pattern.compile("\\d[\\d_]{0,40}");
+  private static final Pattern PERIOD = Pattern.compile("([\\d_.]*+) *+(\\p{L}++)");
+  private static final Map<String, ChronoUnit> UNITS = new LinkedHashMap<>();
+
+  static {
+    name(ChronoUnit.MILLIS, "ms", "msec", "milli", "millisecond");
+    name(ChronoUnit.SECONDS, "s", "sec", "second");
+    name(ChronoUnit.MINUTES, "m", "min", "minute");
+    name(ChronoUnit.HOURS, "h", "hr", "hour");
+    name(ChronoUnit.DAYS, "d", "day");
+    name(ChronoUnit.WEEKS, "w", "wk", "week");
+    name(ChronoUnit.MONTHS, "mo", "month");
+  }
+
+  /** So many of one unit. */
+  record Period(long length, ChronoUnit unit) {
+    Duration duration() {
+      return unit.getDuration().multipliedBy(length);
+    }
+  }
+
+  private Amounts() {}
+
+  private static void name(ChronoUnit unit, String letter, String... words) {
+    UNITS.put(letter, unit);
+    for (String word : words) {
+      UNITS.put(word, unit);
+      UNITS.put(word + "s", unit);
+    }
+  }
+
+  static long number(String text, long least, long most) {
+    if (!NUMBER.matcher(text).matches()) {
+      boolean isGrouped = text.matches("\\d{1,3}([,.' ]\\d{3}){1,6}");
+      throw BadValue.meaning(
+          "expected a whole number", isGrouped ? text.replaceAll("\\D", "") : null);
+    }
+    var number = new BigInteger(text.replace("_", ""));
+    if (number.bitLength() >= Long.SIZE
+        || number.longValue() < least
+        || number.longValue() > most) {
+      throw new IllegalArgumentException("expected a number from " + least + " to " + most);
+    }
+    return number.longValue();
+  }
+
+  /** Reads {@code min}, {@code 15min} or {@code 2 Hours}. */
+  static Period period(String text) {
+    Matcher parts = PERIOD.matcher(text);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException("expected a period, such as s, 15min or 1d");
+    }
+    String length = parts.group(1);
+    String word = parts.group(2);
+    if (word.equals("M")) {
+      throw BadValue.meaning("M could be a minute or a month; write min or month", null);
+    }
+    ChronoUnit unit = UNITS.get(word.toLowerCase(Locale.ROOT));
+    if (unit == null) {
+      String closest =
+          word.matches("(?i)y|yrs?|years?") ? "12month" : Spelling.closest(word, UNITS.keySet());
+      throw BadValue.meaning(
+          "a period is in ms, s, min, h, d, week or month",
+          closest == null ? null : length + closest);
+    }
+    if (length.contains(".")) {
+      throw new IllegalArgumentException("a period is a whole number of its unit, as 90min");
+    }
+    return new Period(length.isEmpty() ? 1 : number(length, 1, Integer.MAX_VALUE), unit);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.weir.config;
+
+import dev.weir.rule.BadValue;
+import dev.weir.rule.Condition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads conditions such as {@code POST /login} and {@code header:X-Internal=${TOKEN}}. */
+final class ConditionText {
+  private ConditionText() {}
+
+  static Condition[] parse(Setting setting, Resources resources) {
+    var conditions = new ArrayList<Condition>();
+    for (String item : setting.rawList()) {
+      // After an =, a placeholder is one value, whatever commas and spaces it holds.
+      boolean expandsLate = item.matches(".*=.*\\$\\{.*");
+      for (String text : expandsLate ? List.of(item) : Setting.expandList(item)) {
+        if (!text.equalsIgnoreCase("none")) {
+          conditions.add(condition(text, expandsLate, resources));
+        } else if (setting.rawList().size() > 1) {
+          throw new IllegalArgumentException("none stands alone");
+        }
+      }
+    }
+    return conditions.toArray(Condition[]::new);
+  }
+
+  private static Condition condition(String text, boolean expands, Resources resources) {
+    Condition all = Condition.always();
+    for (String word :
+        Words.split(
+            text.replaceAll(" *+= *+", "=").replaceAll("(?<=^\\w{1,9}| \\w{1,9}): ++", ":"), ' ')) {
+      all = all.and(term(expands ? Placeholders.expand(word) : word, resources));
+    }
+    return all;
+  }
+
+  private static Condition term(String text, Resources resources) {
+    if (text.startsWith("/") || text.startsWith("*.")) {
+      return Condition.path(text);
+    }
+    int equals = text.indexOf('=');
+    if (equals >= 0) {
+      return comparison(text.substring(0, equals), text.substring(equals + 1), resources);
+    }
+    if (Condition.METHODS.contains(text.toUpperCase(Locale.ROOT))) {
+      return Condition.method(text);
+    }
+    throw BadValue.meaning(
+        "a term is a method, a path that begins with /, or source=value; a value with spaces goes in double quotes",
+        guess(text));
+  }
+
+  private static @Nullable String guess(String term) {
+    String method = Spelling.closest(term, Condition.METHODS);
+    if (method != null) {
+      return method;
+    }
+    if (term.matches("[\\d.]{7,}(/\\d+)?")) {
+      return "ip=" + term;
+    }
+    // Anything else might be the rest of a secret with a space in it.
+    return term.matches("\\*+|[a-z]{1,15}|[\\w-]+/[\\w/*{}.-]*") ? "/" + term : null;
+  }
+
+  private static Condition comparison(String source, String written, Resources resources) {
+    boolean isQuoted = written.length() >= 2 && written.startsWith("\"") && written.endsWith("\"");
+    String value = isQuoted ? written.substring(1, written.length() - 1) : written;
+    if (value.isEmpty()) {
+      throw new IllegalArgumentException("a value must follow the =");
+    }
+    if (source.endsWith("!")) {
+      throw new IllegalArgumentException("there is no !=; put the condition under except");
+    }
+    return switch (source.toLowerCase(Locale.ROOT)) {
+      case "role" -> Condition.role(value);
+      case "ip" -> Condition.ip(Words.split(value, ',').toArray(String[]::new));
+      default -> Condition.is(SourceText.parse(source, resources), value);
+    };
+  }
+}

@@ -1,0 +1,98 @@
+package dev.weir.config;
+
+import dev.weir.rule.BadValue;
+import dev.weir.rule.Limit;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads limits such as {@code 100/min}, {@code 2 per minute} and {@code 10/s burst 50}. */
+final class LimitText {
+  private static final Pattern LIMIT =
+      Pattern.compile(
+          "(?i)(?<count>[^/\\p{L}]++)(?:requests?|reqs?|r)? *+(?:/|per |an? |every |in ) *+"
+              + "(?<period>[\\d_.]*+ *+\\p{L}++)(?: ++(?<algorithm>\\p{L}++)[ =:]*+(?<size>.*+))?");
+  private static final List<String> ALGORITHMS = List.of("sliding", "fixed", "burst", "paced");
+
+  private LimitText() {}
+
+  static Limit[] parse(List<String> items) {
+    String joined = String.join(",", items);
+    if (items.size() > 1 && joined.matches("(.*,)?\\d{1,3},\\d+\\b.*")) {
+      throw BadValue.meaning(
+          "a comma separates limits, so it cannot be in a number",
+          joined.replaceAll("(?<=\\d),(?=\\d{3}\\b)", "").replace(",", ", "));
+    }
+    if (joined.matches("(?i).*,(burst|fixed|paced)\\b.*")) {
+      throw BadValue.meaning(
+          "a comma separates limits",
+          joined.replaceAll("(?i),(?=burst|fixed|paced)", " ").replace(",", ", "));
+    }
+    return items.stream().map(LimitText::parse).toArray(Limit[]::new);
+  }
+
+  static Limit parse(String text) {
+    if (text.equals("0")) {
+      return Limit.of(0, Duration.ofSeconds(1));
+    }
+    Matcher parts = LIMIT.matcher(text);
+    if (!parts.matches()) {
+      throw BadValue.meaning(
+          "a limit is a count and a period, as 100/min or 10/s burst 50",
+          text.matches("\\d+") ? text + "/min" : null);
+    }
+    if (parts.group("count").matches("\\d*\\.\\d{1,2} *")) {
+      throw new IllegalArgumentException(
+          "a count is whole; for less, lengthen the period, as 1/2s");
+    }
+    long count = part(parts, "count", written -> Amounts.number(written, 0, Limit.MAX_COUNT));
+    Amounts.Period period = part(parts, "period", Amounts::period);
+    Limit limit =
+        period.unit() == ChronoUnit.MONTHS
+            ? Limit.perMonths(count, (int) period.length())
+            : Limit.of(count, period.duration());
+    return parts.group("algorithm") == null ? limit : withAlgorithm(limit, parts);
+  }
+
+  private static Limit withAlgorithm(Limit limit, Matcher parts) {
+    String algorithm = part(parts, "algorithm", word -> Spelling.oneOf(word, ALGORITHMS));
+    String size = parts.group("size");
+    if (algorithm.equals("burst")) {
+      if (!size.matches("[\\d_]+")) {
+        throw new IllegalArgumentException("burst is followed by its size, as 10/s burst 50");
+      }
+      return limit.burst(Amounts.number(size, 1, Limit.MAX_COUNT));
+    }
+    if (!size.isEmpty() && !size.equalsIgnoreCase("window")) {
+      throw new IllegalArgumentException("a limit has one algorithm; a comma separates limits");
+    }
+    if (algorithm.equals("sliding") && limit.months() > 0) {
+      throw new IllegalArgumentException(
+          "months differ in length, so a sliding window needs days, as 30d");
+    }
+    return switch (algorithm) {
+      case "fixed" -> limit.fixed();
+      case "paced" -> limit.paced();
+      default -> limit;
+    };
+  }
+
+  /** Reads one group, and widens a guess at that group to a guess at the whole limit. */
+  private static <T> T part(Matcher parts, String group, Function<String, T> reader) {
+    try {
+      return reader.apply(parts.group(group).strip());
+    } catch (BadValue e) {
+      String text = parts.group();
+      throw BadValue.meaning(
+          String.valueOf(e.getMessage()),
+          e.meant() == null
+              ? null
+              : text.substring(0, parts.start(group))
+                  + e.meant()
+                  + text.substring(parts.end(group)));
+    }
+  }
+}

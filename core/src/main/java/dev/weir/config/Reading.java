@@ -1,0 +1,114 @@
+package dev.weir.config;
+
+import dev.weir.address.Proxies;
+import dev.weir.address.Range;
+import dev.weir.rule.BadValue;
+import dev.weir.rule.Condition;
+import dev.weir.rule.HeaderStyle;
+import dev.weir.rule.Settings;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** A configuration that has been read and found right. */
+public final class Reading {
+  private static final List<String> HEADER_STYLES = List.of("x-ratelimit", "ietf", "none");
+
+  private final Map<String, Setting> all;
+  private final Settings settings;
+  private final StoreChoice store;
+
+  Reading(Configuration configuration, Map<String, Setting> all) {
+    this.all = all;
+    Resources resources = configuration.resources();
+    var rules = new RuleSet(configuration, all.values());
+    var exempt = new ArrayList<>(configuration.typedExempt());
+    exempt.addAll(get("exempt", List.of(), s -> exempt(s, resources)));
+    var proxies =
+        new Proxies(
+            get("trusted-proxies", List.of(), Reading::ranges),
+            get("client-ip-header", "X-Forwarded-For", Reading::headerName),
+            get(
+                "ipv6-prefix",
+                64,
+                s -> (int) Amounts.number(s.text().replaceFirst("^/", ""), 1, 128)));
+    settings =
+        new Settings(
+            rules.rules(),
+            rules.decidedAt(),
+            List.copyOf(exempt),
+            proxies,
+            get("headers", EnumSet.of(HeaderStyle.X_RATELIMIT), Reading::headerStyles),
+            get("time-zone", ZoneOffset.UTC, Reading::zone));
+    store = new StoreChoice(all, resources);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public StoreChoice store() {
+    return store;
+  }
+
+  private <T> T get(String key, T unlessGiven, Function<Setting, T> reader) {
+    Setting setting = all.get(key);
+    return setting == null ? unlessGiven : setting.read(reader);
+  }
+
+  private static List<Range> ranges(Setting setting) {
+    List<String> items =
+        setting.list().stream().flatMap(item -> Words.split(item, ' ').stream()).toList();
+    return items.equals(List.of("none"))
+        ? List.of()
+        : items.stream().flatMap(item -> Range.parse(item).stream()).toList();
+  }
+
+  private static String headerName(Setting setting) {
+    String name = setting.text();
+    if (!name.matches("[\\w-]+")) {
+      throw new IllegalArgumentException("expected the name of one header, such as X-Real-IP");
+    }
+    return name;
+  }
+
+  private static List<Condition> exempt(Setting setting, Resources resources) {
+    List<Condition> conditions = List.of(ConditionText.parse(setting, resources));
+    if (conditions.stream().flatMap(Condition::undeclaredVariables).findAny().isPresent()) {
+      throw new IllegalArgumentException("path:NAME needs {NAME} in the same condition's path");
+    }
+    return conditions;
+  }
+
+  private static Set<HeaderStyle> headerStyles(Setting setting) {
+    Set<HeaderStyle> styles = EnumSet.noneOf(HeaderStyle.class);
+    for (String word : setting.list()) {
+      switch (Spelling.oneOf(word, HEADER_STYLES)) {
+        case "x-ratelimit" -> styles.add(HeaderStyle.X_RATELIMIT);
+        case "ietf" -> styles.add(HeaderStyle.IETF);
+        default -> {
+          if (setting.list().size() > 1) {
+            throw new IllegalArgumentException("none stands alone");
+          }
+        }
+      }
+    }
+    return styles;
+  }
+
+  private static ZoneId zone(Setting setting) {
+    try {
+      return ZoneId.of(setting.text());
+    } catch (DateTimeException e) {
+      throw BadValue.meaning(
+          "expected a time zone such as Europe/Berlin, UTC or +02:00",
+          Spelling.closest(setting.text(), ZoneId.getAvailableZoneIds()));
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package dev.weir.config;
+
+import dev.weir.observe.Notice;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.InvocationTargetException;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** The files and classes that settings can name. */
+public final class Resources {
+  private static final String CLASSPATH = "classpath:";
+
+  /** Finds a file of the web application. */
+  public interface Web {
+    @Nullable URL find(String path) throws MalformedURLException;
+  }
+
+  private final ClassLoader loader;
+  private final Web web;
+
+  /** The resources of the calling thread's application. */
+  public Resources(Web web) {
+    this.loader =
+        Objects.requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(), Resources.class.getClassLoader());
+    this.web = web;
+  }
+
+  boolean exists(String location) {
+    return find(location) != null;
+  }
+
+  private @Nullable URL find(String location) {
+    if (location.startsWith(CLASSPATH)) {
+      return loader.getResource(location.substring(CLASSPATH.length()).replaceFirst("^/", ""));
+    }
+    try {
+      // Containers throw for a path that leaves the application.
+      URL inWar = location.startsWith("/") && !location.contains("..") ? web.find(location) : null;
+      var file = new File(location);
+      return inWar != null ? inWar : file.exists() ? file.toURI().toURL() : null;
+    } catch (MalformedURLException e) {
+      return null;
+    }
+  }
+
+  /** A file of the web application, on the class path or on disk. */
+  byte[] read(String location, int most) {
+    URL url = find(location);
+    if (url == null) {
+      throw new IllegalArgumentException(
+          "there is no such file; give a /WEB-INF/ path, a path on disk or classpath:NAME");
+    }
+    if (url.getPath().endsWith("/")) {
+      throw new IllegalArgumentException("that is a directory, not a file");
+    }
+    try {
+      URLConnection connection = url.openConnection();
+      connection.setUseCaches(false); // or a jar stays open after undeploy
+      try (InputStream in = connection.getInputStream()) {
+        byte[] content = in.readNBytes(most + 1);
+        if (content.length > most) {
+          throw new IllegalArgumentException("the file is larger than " + (most >> 20) + " MiB");
+        }
+        return content;
+      }
+    } catch (IOException e) {
+      throw new IllegalArgumentException("the file cannot be read; check its permissions");
+    }
+  }
+
+  <T> T instantiate(String name, Class<T> type) {
+    try {
+      Class<?> found = Class.forName(name, true, loader);
+      if (!type.isAssignableFrom(found)) {
+        throw new IllegalArgumentException("the class must implement " + type.getName());
+      }
+      return type.cast(found.getConstructor().newInstance());
+    } catch (ClassNotFoundException e) {
+      throw new IllegalArgumentException(
+          "there is no such class; give its full name, with $ before a nested one");
+    } catch (InvocationTargetException | LinkageError e) {
+      throw new IllegalArgumentException(
+          "making the class threw " + Notice.describe(Objects.requireNonNullElse(e.getCause(), e)));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(
+          "the class must be public, with a public constructor without arguments");
+    }
+  }
+
+  <T> ServiceLoader<T> services(Class<T> type) {
+    return ServiceLoader.load(type, loader);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.weir.config;
+
+import dev.weir.rule.BadValue;
+import dev.weir.rule.Rule;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Sorts settings into rules, and works out which front end decides which. */
+final class RuleSet {
+  private static final String DEFAULT = "default";
+
+  private final Map<String, RuleText> texts = new LinkedHashMap<>();
+  private final Map<String, Rule> rules = new LinkedHashMap<>();
+  private final Map<String, String> decidedAt = new HashMap<>();
+
+  RuleSet(Configuration configuration, Collection<Setting> shared) {
+    shared.forEach(this::addShared);
+    configuration.typedRules().forEach((name, typed) -> text(name).then(typed));
+    Map<String, List<Setting>> frontEnds = configuration.frontEnds();
+    frontEnds.forEach(this::addOwn);
+    texts.forEach(
+        (name, text) ->
+            rules.put(name, text.build(configuration.resources(), !frontEnds.isEmpty())));
+    frontEnds.forEach(this::claim);
+    frontEnds.keySet().forEach(this::checkHasRules);
+  }
+
+  List<Rule> rules() {
+    return List.copyOf(rules.values());
+  }
+
+  Map<String, String> decidedAt() {
+    return Map.copyOf(decidedAt);
+  }
+
+  private RuleText text(String name) {
+    return texts.computeIfAbsent(name, RuleText::new);
+  }
+
+  private void addShared(Setting setting) {
+    String key = setting.key();
+    if (key.startsWith(KnownKeys.RULES)) {
+      int dot = key.lastIndexOf('.');
+      text(key.substring(KnownKeys.RULES.length(), dot)).put(key.substring(dot + 1), setting);
+    } else if (RuleText.KEYS.contains(key)) {
+      text(DEFAULT).put(key, setting);
+      text(DEFAULT).matchAll();
+    }
+  }
+
+  private void addOwn(String frontEnd, List<Setting> parameters) {
+    boolean isTaken = texts.containsKey(frontEnd);
+    for (Setting setting : parameters) {
+      if (RuleText.KEYS.contains(setting.key()) && !setting.isVoid()) {
+        if (isTaken) {
+          throw setting.fail(
+              "this makes a rule named after the filter, and there is one of that name; rename either");
+        }
+        text(frontEnd).put(setting.key(), setting);
+        text(frontEnd).matchAll();
+        decidedAt.put(frontEnd, frontEnd);
+      }
+    }
+  }
+
+  private void claim(String frontEnd, List<Setting> parameters) {
+    for (Setting setting : parameters) {
+      if (setting.key().equals(KnownKeys.DECIDES) && !setting.isVoid()) {
+        setting.apply(s -> s.list().forEach(name -> claim(frontEnd, name)));
+      }
+    }
+  }
+
+  private void claim(String frontEnd, String name) {
+    Rule rule = rules.get(name);
+    if (rule == null) {
+      throw BadValue.meaning("there is no such rule", Spelling.closest(name, rules.keySet()));
+    }
+    if (List.of().equals(rule.match())) {
+      throw new IllegalArgumentException("a rule that matches none is never decided at a filter");
+    }
+    String other = decidedAt.put(name, frontEnd);
+    if (other != null && !other.equals(frontEnd)) {
+      throw new IllegalArgumentException(
+          "a rule is decided in one place, and \"" + other + "\" has it too");
+    }
+  }
+
+  private void checkHasRules(String frontEnd) {
+    if (rules.keySet().stream()
+        .noneMatch(name -> decidedAt.getOrDefault(name, frontEnd).equals(frontEnd))) {
+      throw new SettingException(
+          "filter \""
+              + frontEnd
+              + "\" has no rules. Give it an init-param such as limit = 100/min, or write rules in"
+              + " /WEB-INF/weir.yaml.");
+    }
+  }
+}

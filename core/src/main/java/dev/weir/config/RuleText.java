@@ -1,0 +1,102 @@
+package dev.weir.config;
+
+import dev.weir.rule.BadValue;
+import dev.weir.rule.Condition;
+import dev.weir.rule.Limit;
+import dev.weir.rule.Mode;
+import dev.weir.rule.Rule;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The settings of one rule, which it reads into the typed builder. */
+final class RuleText {
+  static final List<String> KEYS =
+      List.of("match", "except", "by", "limit", "cost", "fallback", "mode");
+
+  private static final List<String> MODES = List.of("enforce", "shadow", "off", "degrade");
+
+  private final String name;
+  private final Map<String, Setting> settings = new LinkedHashMap<>();
+  private Consumer<Rule.Builder> typed = rule -> {};
+  private boolean matchesAll;
+
+  RuleText(String name) {
+    this.name = name;
+  }
+
+  void put(String key, Setting setting) {
+    Setting earlier = settings.put(key, setting);
+    if (earlier != null) {
+      throw setting.fail("duplicate key: " + earlier.place() + " gives it as " + earlier.key());
+    }
+  }
+
+  /** Lets the rule match every request unless it says otherwise. */
+  void matchAll() {
+    matchesAll = true;
+  }
+
+  /** Adds what Java code says of the rule, which wins over text. */
+  void then(Consumer<Rule.Builder> more) {
+    typed = typed.andThen(more);
+  }
+
+  Rule build(Resources resources, boolean isForRequests) {
+    try {
+      var builder = new Rule.Builder(name);
+      if (matchesAll) {
+        builder.match(Condition.always());
+      }
+      settings.forEach((key, setting) -> setting.read(s -> apply(key, s, builder, resources)));
+      typed.accept(builder);
+      Rule rule = builder.build();
+      if (isForRequests) {
+        if (rule.match() == null) {
+          throw new IllegalArgumentException(
+              "it needs a match: /* for every request, or none for Java calls only");
+        }
+        rule.checkVariables();
+      }
+      return rule;
+    } catch (SettingException e) {
+      throw e;
+    } catch (IllegalArgumentException e) {
+      Setting culprit = e instanceof BadValue bad ? settings.get(bad.key()) : null;
+      throw culprit != null ? culprit.fail(e) : fail(String.valueOf(e.getMessage()));
+    }
+  }
+
+  SettingException fail(String reason) {
+    String place =
+        settings.values().stream().findFirst().map(Setting::place).orElse("Weir.builder()");
+    return new SettingException(place + ": rule \"" + name + "\": " + reason + ".");
+  }
+
+  private static Rule.Builder apply(
+      String key, Setting setting, Rule.Builder rule, Resources resources) {
+    return switch (key) {
+      case "match" -> rule.match(ConditionText.parse(setting, resources));
+      case "except" -> rule.except(ConditionText.parse(setting, resources));
+      case "by" -> rule.by(SourceText.parseJoined(setting.list(), resources));
+      case "limit" -> rule.limit(LimitText.parse(setting.list()));
+      case "cost" -> cost(setting.text(), rule);
+      case "fallback" -> rule.fallback(StepText.parse(setting.list(), resources));
+      case "mode" ->
+          rule.mode(Mode.valueOf(Spelling.oneOf(setting.text(), MODES).toUpperCase(Locale.ROOT)));
+      default -> throw new AssertionError(key);
+    };
+  }
+
+  private static Rule.Builder cost(String text, Rule.Builder rule) {
+    if (text.matches("(?i)attribute *: *\\S+")) {
+      return rule.costFromAttribute(text.substring(text.indexOf(':') + 1).strip());
+    }
+    if (!text.matches("[\\d_]+")) {
+      throw new IllegalArgumentException("a cost is a whole number, or attribute:NAME");
+    }
+    return rule.cost(Amounts.number(text, 0, Limit.MAX_COUNT));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.weir.config;
+
+import dev.weir.rule.BadValue;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A key and its value as they were written, and where. */
+public final class Setting {
+  private static final int LONGEST_SHOWN = 200;
+  private static final Pattern SECRETS =
+      Pattern.compile(
+          "(?<=:-).*?(?=})" // a placeholder's default
+              + "|(?<=://).*(?=@)" // a URL's user and password
+              + "|(?<=(?i:password|secret|token)=)(?!\\$\\{)[^&;\\s]+"
+              + "|(?<=(?i:header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+");
+
+  private final String key;
+  private final List<String> items;
+  private final boolean isList;
+  private final String place;
+
+  Setting(String key, List<String> items, boolean isList, String place) {
+    this.key = key.strip();
+    this.items = items.stream().map(item -> item.replaceAll("[\\h\\v]", " ").strip()).toList();
+    this.isList = isList;
+    this.place = place;
+  }
+
+  /** A setting from a parameter; {@code place} reads like {@code init-param of filter "weir"}. */
+  public static Setting of(String key, String value, String place) {
+    return new Setting(key, List.of(value), false, place);
+  }
+
+  String key() {
+    return key;
+  }
+
+  String place() {
+    return place;
+  }
+
+  boolean hasSameValue(Setting other) {
+    return items.equals(other.items);
+  }
+
+  /** Whether this is an empty list, or placeholders with an empty default: as if not given. */
+  boolean isVoid() {
+    if (items.stream().anyMatch(item -> item.matches("[ ,+]*+"))) {
+      throw fail("it has no value");
+    }
+    return read(s -> s.items.stream().allMatch(item -> Placeholders.expand(item).isBlank()));
+  }
+
+  /** The one value, expanded. */
+  String text() {
+    if (items.size() != 1) {
+      throw new IllegalArgumentException("this takes one value, not a list");
+    }
+    return Placeholders.expand(items.get(0)).strip();
+  }
+
+  /** The values, expanded. A placeholder may hold several. */
+  List<String> list() {
+    return rawList().stream().flatMap(item -> expandList(item).stream()).toList();
+  }
+
+  /** The values as written. */
+  List<String> rawList() {
+    return isList ? items : Words.split(items.get(0), ',');
+  }
+
+  static List<String> expandList(String item) {
+    return item.contains("${") ? Words.split(Placeholders.expand(item), ',') : List.of(item);
+  }
+
+  /** Runs a reader of this setting, and gives its complaint this setting's place and value. */
+  <T> T read(Function<Setting, T> reader) {
+    try {
+      return reader.apply(this);
+    } catch (SettingException e) {
+      throw e;
+    } catch (IllegalArgumentException e) {
+      throw fail(e);
+    }
+  }
+
+  void apply(Consumer<Setting> action) {
+    read(
+        setting -> {
+          action.accept(setting);
+          return setting;
+        });
+  }
+
+  SettingException fail(IllegalArgumentException complaint) {
+    // What was meant is made from the value, so it could show what a placeholder hides.
+    boolean mayShow = items.stream().noneMatch(item -> item.contains("${"));
+    String meant = mayShow && complaint instanceof BadValue bad ? bad.meant() : null;
+    return fail(String.valueOf(complaint.getMessage()), meant == null ? null : hide(meant));
+  }
+
+  SettingException fail(String reason) {
+    return fail(reason, null);
+  }
+
+  SettingException fail(String reason, @Nullable String meant) {
+    return new SettingException(
+        "%s: %s: \"%s\": %s.%s".formatted(place, hide(key), shown(), reason, Spelling.ask(meant)));
+  }
+
+  /** The value as written, less what may be a secret. */
+  String shown() {
+    boolean isSecret =
+        Spelling.closest(key.substring(key.lastIndexOf('.') + 1), List.of("secret", "password"))
+            != null;
+    return isSecret ? "***" : hide(isList ? items.toString() : items.get(0));
+  }
+
+  private static String hide(String text) {
+    String hidden = SECRETS.matcher(text).replaceAll("***").replaceAll("\\p{C}", "?");
+    return hidden.length() <= LONGEST_SHOWN ? hidden : hidden.substring(0, LONGEST_SHOWN) + "...";
+  }
+}

@@ -1,0 +1,60 @@
+package dev.weir.config;
+
+import dev.weir.http.RequestSource;
+import dev.weir.rule.BadValue;
+import dev.weir.rule.Source;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Reads sources such as {@code ip} and {@code header:X-Api-Key}. */
+final class SourceText {
+  private static final List<String> PLAIN =
+      List.of("ip", "user", "role", "session", "host", "route", "global");
+  private static final List<String> NAMED =
+      List.of("header", "cookie", "query", "path", "attribute", "class");
+  private static final List<String> ALL = Stream.concat(PLAIN.stream(), NAMED.stream()).toList();
+
+  private SourceText() {}
+
+  /** Reads sources joined by {@code +}. */
+  static Source[] parseJoined(List<String> items, Resources resources) {
+    if (items.size() > 1) {
+      throw BadValue.meaning("sources are joined with +", String.join(" + ", items));
+    }
+    return Words.split(items.get(0), '+').stream()
+        .map(text -> parse(text, resources))
+        .toArray(Source[]::new);
+  }
+
+  static Source parse(String text, Resources resources) {
+    String[] parts = text.split(":", 2);
+    String kind = Spelling.oneOf(parts[0].strip(), ALL);
+    String name = parts.length == 2 ? parts[1].strip() : "";
+    if (NAMED.contains(kind) == name.isEmpty()) {
+      throw new IllegalArgumentException(
+          name.isEmpty()
+              ? "this source needs a name, as header:X-Api-Key"
+              : "this source takes no name");
+    }
+    if (name.contains(" ") && !kind.equals("header") && !kind.equals("cookie")) {
+      throw new IllegalArgumentException("a name has no spaces, and sources are joined with +");
+    }
+    return switch (kind) {
+      case "ip" -> Source.ip();
+      case "user" -> Source.user();
+      case "session" -> Source.session();
+      case "host" -> Source.host();
+      case "route" -> Source.route();
+      case "global" -> Source.global();
+      case "header" -> Source.header(name);
+      case "cookie" -> Source.cookie(name);
+      case "query" -> Source.query(name);
+      case "path" -> Source.path(name);
+      case "attribute" -> Source.attribute(name);
+      case "class" -> Source.of(resources.instantiate(name, RequestSource.class));
+      default ->
+          throw BadValue.meaning(
+              "a caller may hold several roles, so a role cannot be counted", "user");
+    };
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weir.config;
+
+import dev.weir.fallback.Steps;
+import dev.weir.http.DegradationResponder;
+import java.net.URLConnection;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads fallback steps such as {@code file:/WEB-INF/busy.html 200}. */
+final class StepText {
+  private static final int LARGEST_FILE = 4 << 20;
+  private static final List<String> STEPS = List.of("file", "redirect", "proceed", "class");
+  private static final Pattern WITH_STATUS = Pattern.compile("(.*\\S) +(\\d{1,9})");
+
+  private StepText() {}
+
+  static DegradationResponder[] parse(List<String> items, Resources resources) {
+    var steps = new DegradationResponder[items.size()];
+    for (int i = 0; i < steps.length; i++) {
+      String[] parts = items.get(i).split(":", 2);
+      if (parts[0].strip().equalsIgnoreCase("forward")) {
+        throw new IllegalArgumentException(
+            "a forward would skip authentication; use proceed or redirect");
+      }
+      String kind = Spelling.oneOf(parts[0].strip(), STEPS);
+      String argument = parts.length == 2 ? parts[1].strip() : "";
+      if (kind.equals("proceed") != argument.isEmpty()) {
+        throw new IllegalArgumentException(
+            "steps are written file:PATH, redirect:URL, class:NAME and proceed");
+      }
+      if (i < steps.length - 1 && (kind.equals("file") || kind.equals("proceed"))) {
+        throw new IllegalArgumentException(
+            "file and proceed always answer, so a step after them has no effect");
+      }
+      steps[i] =
+          switch (kind) {
+            case "file" -> file(argument, resources);
+            case "redirect" -> Steps.redirect(argument);
+            case "class" -> resources.instantiate(argument, DegradationResponder.class);
+            default -> Steps.proceed();
+          };
+    }
+    return steps;
+  }
+
+  private static DegradationResponder file(String argument, Resources resources) {
+    Matcher withStatus = WITH_STATUS.matcher(argument);
+    boolean hasStatus = withStatus.matches();
+    String path = hasStatus ? withStatus.group(1) : argument;
+    byte[] content = resources.read(path, LARGEST_FILE);
+    String type =
+        Objects.requireNonNullElse(
+            URLConnection.guessContentTypeFromName(path), "application/octet-stream");
+    if (type.startsWith("text/")) {
+      type += ";charset=utf-8";
+    }
+    return hasStatus
+        ? Steps.file(type, content, Integer.parseInt(withStatus.group(2)))
+        : Steps.file(type, content);
+  }
+}

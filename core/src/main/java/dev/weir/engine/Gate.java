@@ -1,0 +1,104 @@
+package dev.weir.engine;
+
+import dev.weir.http.Refusal;
+import dev.weir.http.Reply;
+import dev.weir.http.Request;
+import dev.weir.rule.Mode;
+import dev.weir.store.Charge;
+import dev.weir.store.Store;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where one front end's requests are decided. */
+public final class Gate {
+  private final Store store;
+  private final String attribute;
+  private volatile Routes routes;
+
+  Gate(Store store, String attribute, Routes routes) {
+    this.store = store;
+    this.attribute = attribute;
+    this.routes = routes;
+  }
+
+  void use(Routes routes) {
+    this.routes = routes;
+  }
+
+  /** Takes a request through the rules that it has not met on an earlier dispatch or gate. */
+  public Passage decide(Request request) {
+    Routes routes = this.routes;
+    Passage passage = passage(request, routes);
+    List<Demand> demands = routes.meet(request, passage);
+    for (Demand unmet = unmet(demands); unmet != null; unmet = unmet(demands)) {
+      Refusal refusal = unmet.refusal();
+      Reply reply = unmet.answer(request, refusal);
+      passage.answer(request, refusal, reply);
+      if (!reply.proceeds()) {
+        refund(passage.receipts());
+        return passage;
+      }
+      demands.remove(unmet);
+    }
+    for (Demand demand : demands) {
+      if (demand.mode() == Mode.SHADOW) {
+        demand.guard.take(demand.charges);
+      }
+    }
+    return passage;
+  }
+
+  /** The request's passage, if it has been decided before. */
+  public @Nullable Passage find(Request request) {
+    return request.attribute(attribute) instanceof Passage passage ? passage : null;
+  }
+
+  private Passage passage(Request request, Routes routes) {
+    Passage passage = find(request);
+    if (passage == null) {
+      passage = new Passage(routes.settings().headers());
+      request.setAttribute(attribute, passage);
+    }
+    return passage;
+  }
+
+  /** Charges all that is enforced and returns null, or nothing and returns the one to answer. */
+  private @Nullable Demand unmet(List<Demand> demands) {
+    Charge[] charges = Demand.NOTHING;
+    for (Demand demand : demands) {
+      if (demand.mode() == Mode.DEGRADE) {
+        return demand;
+      }
+      if (demand.mode() == Mode.ENFORCE) {
+        charges = concat(charges, demand.charges);
+      }
+    }
+    if (charges.length == 0 || store.charge(charges)) {
+      return null;
+    }
+    Demand slowest = null;
+    for (Demand demand : demands) {
+      if (demand.mode() == Mode.ENFORCE
+          && (slowest == null || demand.retryIn() > slowest.retryIn())) {
+        slowest = demand;
+      }
+    }
+    return slowest;
+  }
+
+  private void refund(Charge[] receipts) {
+    if (receipts.length > 0) {
+      store.refund(receipts);
+    }
+  }
+
+  static Charge[] concat(Charge[] first, Charge... second) {
+    if (first.length == 0) {
+      return second;
+    }
+    Charge[] both = Arrays.copyOf(first, first.length + second.length);
+    System.arraycopy(second, 0, both, first.length, second.length);
+    return both;
+  }
+}

@@ -1,0 +1,152 @@
+package dev.weir.engine;
+
+import dev.weir.fallback.Fallback;
+import dev.weir.http.Refusal;
+import dev.weir.http.Reply;
+import dev.weir.http.Request;
+import dev.weir.rate.Charges;
+import dev.weir.rule.HeaderStyle;
+import dev.weir.rule.Mode;
+import dev.weir.rule.Rule;
+import dev.weir.store.Charge;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** All that the rules have decided about one request, over every dispatch and front end. */
+public final class Passage {
+  /** The request attribute that names the rule whose {@code proceed} let the request go on. */
+  public static final String DEGRADED = "dev.weir.degraded";
+
+  /** The headers that a script from another origin needs leave to read. */
+  public static final String EXPOSED =
+      "X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, RateLimit, RateLimit-Policy,"
+          + " Retry-After, "
+          + Fallback.HEADER;
+
+  private final Set<HeaderStyle> styles;
+  private final List<Demand> demands = new ArrayList<>(2);
+  private boolean isExempt;
+  private @Nullable Refusal refusal;
+  private @Nullable Reply reply;
+  private @Nullable Reply replaced;
+
+  Passage(Set<HeaderStyle> styles) {
+    this.styles = styles;
+  }
+
+  boolean isExempt() {
+    return isExempt;
+  }
+
+  void exempt() {
+    isExempt = true;
+  }
+
+  boolean hasMet(Rule rule) {
+    for (Demand demand : demands) {
+      if (demand.guard.rule().name().equals(rule.name())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void add(Demand demand) {
+    demands.add(demand);
+  }
+
+  void answer(Request request, Refusal refusal, Reply reply) {
+    this.refusal = refusal;
+    this.replaced = this.reply;
+    this.reply = reply;
+    if (reply.proceeds()) {
+      request.setAttribute(DEGRADED, refusal.rule());
+    }
+  }
+
+  Charge[] receipts() {
+    Charge[] receipts = Demand.NOTHING;
+    for (Demand demand : demands) {
+      for (Charge charge : demand.charges) {
+        if (charge.isTaken()) {
+          receipts = Gate.concat(receipts, charge);
+        }
+      }
+    }
+    return receipts;
+  }
+
+  /** What to send in the application's place; null if the request goes on. */
+  public @Nullable Reply reply() {
+    return reply == null || reply.proceeds() ? null : reply;
+  }
+
+  /** Whether an earlier answer may have left headers on the response that are no longer true. */
+  public boolean hasReplacedAnswer() {
+    return replaced != null;
+  }
+
+  /**
+   * Gives each header for the response once, apart from those of the {@link #reply()}.
+   *
+   * @return the name of one of them, or null if there are none
+   */
+  public @Nullable String writeHeaders(BiConsumer<String, String> set) {
+    String written = styles.contains(HeaderStyle.X_RATELIMIT) ? writeTightest(set) : null;
+    if (styles.contains(HeaderStyle.IETF) && writeAll(set)) {
+      written = "RateLimit";
+    }
+    if (refusal == null || reply == null) {
+      return written;
+    }
+    if (!reply.hasHeader("Cache-Control")) {
+      set.accept("Cache-Control", "no-store");
+    }
+    if (!reply.hasHeader("Retry-After") && refusal.retryAfter().isPresent()) {
+      set.accept("Retry-After", Long.toString(refusal.retryAfter().get().toSeconds()));
+    }
+    if (reply.proceeds()) {
+      for (Map.Entry<String, String> header : reply.headers()) {
+        set.accept(header.getKey(), header.getValue());
+      }
+    }
+    return Fallback.HEADER;
+  }
+
+  private @Nullable String writeTightest(BiConsumer<String, String> set) {
+    Charge tightest = null;
+    for (Demand demand : demands) {
+      if (demand.mode() == Mode.ENFORCE) {
+        tightest = Charges.tightest(tightest, demand.charges);
+      }
+    }
+    if (tightest == null) {
+      return null;
+    }
+    set.accept("X-RateLimit-Limit", Long.toString(tightest.capacity()));
+    set.accept("X-RateLimit-Remaining", Long.toString(tightest.remaining()));
+    set.accept("X-RateLimit-Reset", Long.toString(Charges.seconds(tightest.resetAt())));
+    return "X-RateLimit-Limit";
+  }
+
+  private boolean writeAll(BiConsumer<String, String> set) {
+    var policy = new StringJoiner(", ");
+    var state = new StringJoiner(", ");
+    for (Demand demand : demands) {
+      if (demand.mode() == Mode.ENFORCE && demand.charges.length > 0) {
+        demand.guard.rate().describe(demand.charges, policy, state);
+      }
+    }
+    if (state.length() == 0) {
+      return false;
+    }
+    set.accept("RateLimit-Policy", policy.toString());
+    set.accept("RateLimit", state.toString());
+    return true;
+  }
+}

@@ -1,0 +1,5 @@
+/** Internal: one request through the rules. */
+@NullMarked
+package dev.weir.engine;
+
+import org.jspecify.annotations.NullMarked;

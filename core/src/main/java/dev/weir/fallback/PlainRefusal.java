@@ -1,0 +1,104 @@
+package dev.weir.fallback;
+
+import dev.weir.http.Refusal;
+import dev.weir.http.Reply;
+import dev.weir.http.Request;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A rule's answer where no step has a better one: a problem report, or a page for a browser. */
+final class PlainRefusal {
+  private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
+  private static final String PAGE_START =
+      """
+      <!doctype html>
+      <html lang="en">
+      <meta charset="utf-8">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <meta name="color-scheme" content="light dark">
+      <style>body{font:1.1rem/1.5 system-ui,sans-serif;max-width:32rem;margin:20vh auto;padding:0 1.5rem}</style>
+      """;
+
+  private record Kind(Refusal.Cause cause, String policy, boolean isFinal) {}
+
+  private final String rule;
+  private final ConcurrentHashMap<Kind, Reply> problems = new ConcurrentHashMap<>();
+
+  PlainRefusal(String rule) {
+    this.rule = rule;
+  }
+
+  Reply reply(Request request, Refusal refusal, String policy) {
+    if (Accept.prefersHtml(request.header("Accept"))) {
+      return page(refusal);
+    }
+    var kind = new Kind(refusal.cause(), policy, refusal.retryAfter().isEmpty());
+    Reply known = problems.get(kind);
+    return known != null ? known : problems.computeIfAbsent(kind, k -> problem(refusal, policy));
+  }
+
+  private Reply problem(Refusal refusal, String policy) {
+    boolean isLimit = refusal.cause() == Refusal.Cause.LIMIT;
+    String json =
+        """
+        {"type":"%s","title":"%s","status":%s,"detail":"%s","rule":"%s","violated-policies":["%s"]}
+        """
+            .formatted(
+                TYPES + (isLimit ? "quota-exceeded" : "temporary-reduced-capacity"),
+                title(refusal),
+                refusal.status(),
+                detail(refusal),
+                escapeJson(rule),
+                escapeJson(policy));
+    return Reply.of(
+        refusal.status(), "application/problem+json", json.getBytes(StandardCharsets.UTF_8));
+  }
+
+  private Reply page(Refusal refusal) {
+    String title = title(refusal);
+    String advice =
+        refusal
+            .retryAfter()
+            .map(wait -> " Please try again in " + inWords(wait.toSeconds()) + ".")
+            .orElse("");
+    String html =
+        PAGE_START
+            + ("<title>" + title + "</title>\n<h1>" + title + "</h1>\n")
+            + ("<p>" + detail(refusal) + advice + "</p>\n")
+            + ("<p><small>Rule: "
+                + rule.replace("&", "&amp;").replace("<", "&lt;")
+                + "</small></p>\n");
+    return Reply.of(refusal.status(), "text/html", html);
+  }
+
+  private static String title(Refusal refusal) {
+    return refusal.status() == 429 ? "Too Many Requests" : "Service Unavailable";
+  }
+
+  private static String detail(Refusal refusal) {
+    return switch (refusal.cause()) {
+      case LIMIT ->
+          refusal.retryAfter().isPresent()
+              ? "The rate limit is used up."
+              : "The rate limit does not allow this request.";
+      case DEGRADED -> "This part of the service is switched off for now.";
+      case STORE -> "The service cannot take this request right now.";
+    };
+  }
+
+  private static String inWords(long seconds) {
+    long[] sizes = {86_400, 3600, 60};
+    String[] units = {" days", " hours", " minutes"};
+    for (int i = 0; i < sizes.length; i++) {
+      if (seconds >= 2 * sizes[i]) {
+        return (seconds + sizes[i] - 1) / sizes[i] + units[i];
+      }
+    }
+    return seconds == 1 ? "1 second" : seconds + " seconds";
+  }
+
+  /** Rule names hold no control characters. */
+  private static String escapeJson(String name) {
+    return name.replace("\\", "\\\\").replace("\"", "\\\"");
+  }
+}

@@ -1,0 +1,5 @@
+/** Internal: what Weir tells an operator. */
+@NullMarked
+package dev.weir.observe;
+
+import org.jspecify.annotations.NullMarked;

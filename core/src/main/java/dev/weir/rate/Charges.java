@@ -1,0 +1,44 @@
+package dev.weir.rate;
+
+import dev.weir.store.Charge;
+import org.jspecify.annotations.Nullable;
+
+/** What several charges say together. */
+public final class Charges {
+  static final long MICROS_PER_SECOND = 1_000_000;
+
+  private Charges() {}
+
+  /** The one with the fewest permits left, of {@code known} and these; of equals, the slowest. */
+  public static @Nullable Charge tightest(@Nullable Charge known, Charge[] charges) {
+    Charge tightest = known;
+    for (Charge charge : charges) {
+      if (charge.isReported() && (tightest == null || isTighter(charge, tightest))) {
+        tightest = charge;
+      }
+    }
+    return tightest;
+  }
+
+  private static boolean isTighter(Charge one, Charge other) {
+    return one.remaining() == other.remaining()
+        ? one.resetAt() > other.resetAt()
+        : one.remaining() < other.remaining();
+  }
+
+  /** The index of the one with the longest wait. There must be one. */
+  public static int slowest(Charge[] charges) {
+    int slowest = 0;
+    for (int i = 1; i < charges.length; i++) {
+      if (charges[i].retryIn() > charges[slowest].retryIn()) {
+        slowest = i;
+      }
+    }
+    return slowest;
+  }
+
+  /** Microseconds as seconds, rounded up. */
+  public static long seconds(long micros) {
+    return -Math.floorDiv(-micros, MICROS_PER_SECOND);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.weir.rule;
+
+import dev.weir.address.Address;
+import dev.weir.address.Proxies;
+import dev.weir.http.Request;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: a request while rules look at it. What several rules ask for is worked out once. */
+public final class Caller {
+  private final Request request;
+  private final Proxies proxies;
+  private @Nullable String path;
+  private @Nullable String welcomeDirectory;
+  private @Nullable String client;
+  private @Nullable Address address;
+
+  public Caller(Request request, Proxies proxies) {
+    this.request = request;
+    this.proxies = proxies;
+  }
+
+  public Request request() {
+    return request;
+  }
+
+  public String path() {
+    if (path == null) {
+      path = request.path();
+      welcomeDirectory = request.welcomeDirectory();
+    }
+    return path;
+  }
+
+  /** A second path that the request answers to, if any. */
+  public @Nullable String welcomeDirectory() {
+    path();
+    return welcomeDirectory;
+  }
+
+  /** The text that the client's address is counted under. */
+  public String client() {
+    if (client == null) {
+      client = proxies.client(request);
+    }
+    return client;
+  }
+
+  @Nullable Address address() {
+    if (address == null) {
+      address = proxies.address(request);
+    }
+    return address;
+  }
+
+  /** Whether this is a browser asking for leave to make a cross-origin request. */
+  public boolean isPreflight() {
+    return request.method().equals("OPTIONS")
+        && request.header("Origin") != null
+        && request.header("Access-Control-Request-Method") != null;
+  }
+}

@@ -1,0 +1,205 @@
+package dev.weir.rule;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.address.Address;
+import dev.weir.address.Range;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request must be like. Terms are joined with {@link #and}:
+ *
+ * <pre>{@code
+ * Condition.method("POST").and(Condition.path("/login"))
+ * }</pre>
+ */
+public final class Condition {
+  /** Internal: the methods that a condition can name. */
+  public static final Set<String> METHODS =
+      Set.of(
+          "GET HEAD POST PUT PATCH DELETE OPTIONS TRACE CONNECT QUERY SEARCH REPORT PROPFIND PROPPATCH MKCOL COPY MOVE LOCK UNLOCK"
+              .split(" "));
+
+  private static final Condition ALWAYS = new Condition(null, null, null, List.of());
+
+  private interface Test {
+    boolean holds(Caller caller, Condition matched);
+  }
+
+  private record Term(@Nullable String variable, Test test) {}
+
+  private final @Nullable String method;
+  private final @Nullable PathPattern path;
+  private final @Nullable PathPattern extension;
+  private final List<Term> terms;
+
+  private Condition(
+      @Nullable String method,
+      @Nullable PathPattern path,
+      @Nullable PathPattern extension,
+      List<Term> terms) {
+    this.method = method;
+    this.path = path;
+    this.extension = extension;
+    this.terms = terms;
+  }
+
+  /** Holds for every request. */
+  public static Condition always() {
+    return ALWAYS;
+  }
+
+  /** The request has this method. {@code GET} covers {@code HEAD}. */
+  public static Condition method(String method) {
+    String name = method.toUpperCase(Locale.ROOT);
+    if (!METHODS.contains(name)) {
+      throw new IllegalArgumentException("that is not an HTTP method");
+    }
+    return new Condition(name, null, null, List.of());
+  }
+
+  /** The path within the application fits {@code /a/{id}}, {@code /a/*} or {@code *.pdf}. */
+  public static Condition path(String pattern) {
+    var parsed = new PathPattern(pattern);
+    return parsed.isExtension()
+        ? new Condition(null, null, parsed, List.of())
+        : new Condition(null, parsed, null, List.of());
+  }
+
+  /** The signed-in user holds this role. */
+  public static Condition role(String role) {
+    return of(new Term(null, (caller, matched) -> caller.request().hasRole(role)));
+  }
+
+  /** The client's address is in one of these addresses or ranges, or {@code private}. */
+  public static Condition ip(String... ranges) {
+    List<Range> parsed = Stream.of(ranges).flatMap(range -> Range.parse(range).stream()).toList();
+    Test test =
+        (caller, matched) -> {
+          Address address = caller.address();
+          return address != null && Range.anyContains(parsed, address);
+        };
+    return of(new Term(null, test));
+  }
+
+  /** The source has exactly this value. */
+  public static Condition is(Source source, String value) {
+    if (source == Source.ip()) {
+      return ip(value);
+    }
+    if (source == Source.global()) {
+      throw new IllegalArgumentException("global has no value to compare");
+    }
+    if (value.isEmpty()) {
+      throw new IllegalArgumentException("a value must follow the =");
+    }
+    boolean isHost = source.toString().equals("host");
+    byte[] expected = (isHost ? Source.canonicalHost(value) : value).getBytes(UTF_8);
+    Test test =
+        (caller, matched) -> {
+          String actual = source.read(caller, matched);
+          // In constant time, as the value may be a token.
+          return actual != null && MessageDigest.isEqual(actual.getBytes(UTF_8), expected);
+        };
+    return of(new Term(source.variable(), test));
+  }
+
+  private static Condition of(Term term) {
+    return new Condition(null, null, null, List.of(term));
+  }
+
+  /** Holds where both do. */
+  public Condition and(Condition other) {
+    return new Condition(
+        atMostOne(method, other.method, "method"),
+        atMostOne(path, other.path, "path"),
+        atMostOne(extension, other.extension, "extension"),
+        Stream.concat(terms.stream(), other.terms.stream()).toList());
+  }
+
+  private static <T> @Nullable T atMostOne(@Nullable T one, @Nullable T other, String what) {
+    if (one != null && other != null) {
+      throw new IllegalArgumentException(
+          "all terms of a condition must hold, and a request has one "
+              + what
+              + "; for either, write two conditions with a comma between them");
+    }
+    return one == null ? other : one;
+  }
+
+  /** Internal: the first of the conditions that holds. {@code matched} gives path variables. */
+  public static @Nullable Condition firstHolding(
+      List<Condition> conditions, Caller caller, Condition matched) {
+    for (int i = 0; i < conditions.size(); i++) {
+      if (conditions.get(i).holds(caller, matched)) {
+        return conditions.get(i);
+      }
+    }
+    return null;
+  }
+
+  private boolean holds(Caller caller, Condition matched) {
+    if (!hasMethod(caller) || !fits(path, caller) || !fits(extension, caller)) {
+      return false;
+    }
+    for (int i = 0; i < terms.size(); i++) {
+      Term term = terms.get(i);
+      boolean isOwn = matched == ALWAYS || (term.variable != null && declares(term.variable));
+      if (!term.test.holds(caller, isOwn ? this : matched)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean hasMethod(Caller caller) {
+    if (method == null) {
+      return true;
+    }
+    String actual = caller.request().method();
+    return method.equalsIgnoreCase(actual) || (method.equals("GET") && actual.equals("HEAD"));
+  }
+
+  private static boolean fits(@Nullable PathPattern pattern, Caller caller) {
+    if (pattern == null || pattern.matchesAll() || pattern.matches(caller.path())) {
+      return true;
+    }
+    String directory = caller.welcomeDirectory();
+    return directory != null && pattern.matches(directory);
+  }
+
+  /** Internal: the segments that a path must begin with for this to hold. */
+  public List<String> segments() {
+    return path == null ? List.of() : path.segments();
+  }
+
+  String route(Caller caller) {
+    String actual = caller.request().method().toUpperCase(Locale.ROOT);
+    // Made-up methods share one count, or each would earn a fresh one.
+    String known = actual.equals("HEAD") ? "GET" : METHODS.contains(actual) ? actual : "OTHER";
+    if (extension == null) {
+      return known + " " + (path == null ? "/*" : path);
+    }
+    return known + " " + (path == null ? "" : path + " ") + extension;
+  }
+
+  boolean declares(String variable) {
+    return path != null && path.declares(variable);
+  }
+
+  @Nullable String variable(String name, Caller caller) {
+    return path == null ? null : path.read(name, caller.path());
+  }
+
+  /** Internal: the path variables that terms compare and that this condition's own path lacks. */
+  public Stream<String> undeclaredVariables() {
+    return terms.stream()
+        .flatMap(term -> Stream.ofNullable(term.variable))
+        .filter(v -> !declares(v));
+  }
+}

@@ -1,0 +1,20 @@
+package dev.weir.rule;
+
+import dev.weir.address.Proxies;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Internal: all that the request path goes by.
+ *
+ * @param decidedAt for each rule that belongs to one front end, the name of that front end
+ */
+public record Settings(
+    List<Rule> rules,
+    Map<String, String> decidedAt,
+    List<Condition> exempt,
+    Proxies proxies,
+    Set<HeaderStyle> headers,
+    ZoneId zone) {}

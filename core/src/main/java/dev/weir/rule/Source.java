@@ -1,0 +1,156 @@
+package dev.weir.rule;
+
+import dev.weir.http.Request;
+import dev.weir.http.RequestSource;
+import dev.weir.observe.Notice;
+import java.text.Normalizer;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A value of a request: who is counted, or what a condition compares. */
+public final class Source {
+  /** Internal: the value of {@link #global()}. */
+  public static final String EVERYONE = "*";
+
+  private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+  private static final Source IP = new Source("ip", (caller, matched) -> caller.client());
+  private static final Source GLOBAL = new Source("global", (caller, matched) -> EVERYONE);
+
+  private interface Reader {
+    @Nullable String read(Caller caller, Condition matched);
+  }
+
+  private final String name;
+  private final Reader reader;
+  private final boolean isFolded;
+
+  private Source(String name, Reader reader) {
+    this.name = name;
+    this.reader = reader;
+    this.isFolded = name.startsWith("query:");
+  }
+
+  private static Source ofRequest(String name, RequestSource source) {
+    return new Source(name, (caller, matched) -> source.read(caller.request()));
+  }
+
+  /** The client's address. */
+  public static Source ip() {
+    return IP;
+  }
+
+  /** The same for every request. */
+  public static Source global() {
+    return GLOBAL;
+  }
+
+  /** The name of the signed-in user. */
+  public static Source user() {
+    return ofRequest("user", Request::user);
+  }
+
+  /** The id of the caller's live session. */
+  public static Source session() {
+    return ofRequest("session", Request::session);
+  }
+
+  /** The host name that was asked for, in lower case. */
+  public static Source host() {
+    return ofRequest("host", request -> canonicalHost(request.host()));
+  }
+
+  /** The method and the pattern that matched. */
+  public static Source route() {
+    return new Source("route", (caller, matched) -> matched.route(caller));
+  }
+
+  /** The first value of a header. */
+  public static Source header(String name) {
+    return ofRequest("header:" + token(name), request -> request.header(name));
+  }
+
+  /** The first cookie of this name. */
+  public static Source cookie(String name) {
+    return ofRequest("cookie:" + token(name), request -> request.cookie(name));
+  }
+
+  /** The first value of a query parameter. As a key, it is trimmed and case-folded. */
+  public static Source query(String name) {
+    return ofRequest("query:" + name, request -> Query.first(request.query(), name));
+  }
+
+  /** The segment that {@code {variable}} stands for in the pattern that matched. */
+  public static Source path(String variable) {
+    return new Source("path:" + variable, (caller, matched) -> matched.variable(variable, caller));
+  }
+
+  /** A request attribute, as text. */
+  public static Source attribute(String name) {
+    return guarded("attribute:" + name, request -> Objects.toString(request.attribute(name), null));
+  }
+
+  /** The application's own source. */
+  public static Source of(RequestSource source) {
+    return guarded("class:" + source.getClass().getName(), source);
+  }
+
+  private static Source guarded(String name, RequestSource source) {
+    var failure = new Notice();
+    return ofRequest(
+        name,
+        request -> {
+          try {
+            return source.read(request);
+          } catch (RuntimeException e) {
+            failure.once(
+                () -> "Weir takes " + name + " as absent when it throws " + Notice.describe(e));
+            return null;
+          }
+        });
+  }
+
+  private static String token(String name) {
+    if (!TOKEN.matcher(name).matches()) {
+      throw new IllegalArgumentException("a header or cookie name has no spaces or separators");
+    }
+    return name;
+  }
+
+  static String canonicalHost(String host) {
+    return (host.endsWith(".") ? host.substring(0, host.length() - 1) : host)
+        .toLowerCase(Locale.ROOT);
+  }
+
+  @Nullable String read(Caller caller, Condition matched) {
+    return reader.read(caller, matched);
+  }
+
+  /** Internal: the value as it is counted, or null where the request lacks one. */
+  public @Nullable String key(Caller caller, Condition matched) {
+    String value = read(caller, matched);
+    if (value != null && isFolded) {
+      // Lower case on both sides, or some spellings (the capital sharp s) stay apart.
+      value =
+          Normalizer.normalize(value, Normalizer.Form.NFKC)
+              .trim()
+              .strip()
+              .toLowerCase(Locale.ROOT)
+              .toUpperCase(Locale.ROOT)
+              .toLowerCase(Locale.ROOT);
+    }
+    return value == null || value.isEmpty() ? null : value;
+  }
+
+  /** The path variable that this source reads, if it reads one. */
+  @Nullable String variable() {
+    return name.startsWith("path:") ? name.substring("path:".length()) : null;
+  }
+
+  /** The source as a rules file would give it. */
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,176 @@
+package dev.weir.store;
+
+import dev.weir.rule.Limit;
+
+/**
+ * Permits that one client asks of one counter. The store reports the usage that it found, and the
+ * remaining permits and the waits follow from that. Once taken, it is the receipt for a refund.
+ *
+ * <p>Times are in microseconds. A charge belongs to one thread at a time.
+ */
+public final class Charge {
+  /** The wait of a charge that can never fit. */
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private static final long RETRY_UNCOUNTED = 5_000_000;
+
+  // Numbers and not an enum, since storing a reference costs a garbage collector's barrier.
+  private static final byte READ = 1;
+  private static final byte TAKEN = 2;
+  private static final byte UNAVAILABLE = 3;
+
+  private final Counter counter;
+  private final String client;
+  private final long cost;
+  private byte state;
+  private long at;
+  private long epochOffset;
+  private long used;
+  // Two fields serve both kinds of report, since one charge is made for each decision.
+  private long lastExpiryOrCredit;
+  private long nextExpiryOrSerial;
+
+  /** A cost of 0 reads the usage and takes nothing. */
+  public Charge(Counter counter, String client, long cost) {
+    this.counter = counter;
+    this.client = client;
+    this.cost = Math.min(cost, Limit.MAX_COUNT + 1);
+  }
+
+  public Counter counter() {
+    return counter;
+  }
+
+  /** Who is counted. For a shared store this is a hash, in URL-safe Base64. */
+  public String client() {
+    return client;
+  }
+
+  public long cost() {
+    return cost;
+  }
+
+  /**
+   * Reports a window's usage.
+   *
+   * @param used the permits in use, this charge's among them if it was taken
+   * @param lastExpiry when the last of them comes back; {@code now} if none is in use
+   * @param nextExpiry when enough have come back, for a charge that does not fit but could; else
+   *     when the first comes back, or {@code now}
+   */
+  public void reportWindow(long now, boolean taken, long used, long lastExpiry, long nextExpiry) {
+    report(now, taken, used, lastExpiry, nextExpiry);
+  }
+
+  /**
+   * Reports a bucket's usage.
+   *
+   * @param used the permits in use, rounded up, this charge's among them if it was taken
+   * @param credit how much of one of them has drained, where the period is a whole one
+   * @param serial the permits that the bucket has ever given out, modulo 2^52
+   */
+  public void reportBucket(long now, boolean taken, long used, long credit, long serial) {
+    report(now, taken, used, credit, serial);
+  }
+
+  private void report(long now, boolean taken, long used, long first, long second) {
+    this.state = taken ? TAKEN : READ;
+    this.at = now;
+    this.used = used;
+    this.lastExpiryOrCredit = first;
+    this.nextExpiryOrSerial = second;
+  }
+
+  /** Gives the wall time of the report, for a store whose own clock is another. */
+  public void reportEpoch(long epoch) {
+    epochOffset = epoch - at;
+  }
+
+  /** Reports that the store cannot count this charge, which refuses the request with a 503. */
+  public void reportUnavailable() {
+    state = UNAVAILABLE;
+  }
+
+  /** The store's time at the report. */
+  public long at() {
+    return at;
+  }
+
+  public long used() {
+    return used;
+  }
+
+  /** For a window: as reported. In a receipt, this is when the charge's own permits come back. */
+  public long lastExpiry() {
+    return lastExpiryOrCredit;
+  }
+
+  /** For a bucket: as reported. */
+  public long credit() {
+    return lastExpiryOrCredit;
+  }
+
+  /** For a bucket: as reported. */
+  public long serial() {
+    return nextExpiryOrSerial;
+  }
+
+  /** Whether the store has reported a usage. */
+  public boolean isReported() {
+    return state == READ || state == TAKEN;
+  }
+
+  /** Whether this is a receipt: taken, and not given back. */
+  public boolean isTaken() {
+    return state == TAKEN;
+  }
+
+  public boolean isUnavailable() {
+    return state == UNAVAILABLE;
+  }
+
+  /** Whether this charge is no reason to refuse. */
+  public boolean fits() {
+    return state == READ ? couldFit() && used + cost <= capacity() : state != UNAVAILABLE;
+  }
+
+  boolean couldFit() {
+    return cost <= capacity() && capacity() > 0;
+  }
+
+  /** The most permits at once. */
+  public long capacity() {
+    return counter.limit().capacity();
+  }
+
+  public long remaining() {
+    return Math.max(0, capacity() - used);
+  }
+
+  /** How long until the charge fits: 0 if it does, or {@link #NEVER}. */
+  public long retryIn() {
+    if (fits()) {
+      return 0;
+    }
+    return isUnavailable() ? RETRY_UNCOUNTED : couldFit() ? moreIn() : NEVER;
+  }
+
+  /** How long until more permits are there: enough of them, for a charge that waits. */
+  public long moreIn() {
+    if (!counter.limit().isBucket()) {
+      return nextExpiryOrSerial - at;
+    }
+    long lacking = !fits() && couldFit() ? used + cost - capacity() : Math.min(used, 1);
+    return counter.timeToDrain(lacking, credit());
+  }
+
+  /** How long until the allowance is whole again. */
+  public long resetIn() {
+    return counter.limit().isBucket() ? counter.timeToDrain(used, credit()) : lastExpiry() - at;
+  }
+
+  /** When the allowance is whole again, since the epoch. */
+  public long resetAt() {
+    return at + epochOffset + resetIn();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.weir.store;
+
+import dev.weir.rule.Limit;
+import java.time.ZoneId;
+
+/** One limit of one rule. A store keeps one usage for each {@link #id()} and client. */
+public final class Counter {
+  /** A sliding window is exact up to this many permits, and has this many steps above. */
+  private static final int STEPS = 60;
+
+  private record Window(long seenAt, long end) {}
+
+  private final String rule;
+  private final Limit limit;
+  private final ZoneId zone;
+  private final String id;
+  private final long grain;
+  private volatile Window window = new Window(0, 0);
+
+  public Counter(String rule, Limit limit, ZoneId zone) {
+    this.rule = rule;
+    this.limit = limit;
+    this.zone = zone;
+    this.id = rule + ":" + limit.shape();
+    this.grain = limit.count() <= STEPS ? 1 : limit.periodMicros() / STEPS;
+  }
+
+  /** The rule, the period and the algorithm. Not the count, so that usage outlasts its change. */
+  public String id() {
+    return id;
+  }
+
+  public String rule() {
+    return rule;
+  }
+
+  public Limit limit() {
+    return limit;
+  }
+
+  /** Whether usage ends by the wall clock, and not some time after it began. */
+  public boolean isFixed() {
+    return limit.algorithm() == Limit.Algorithm.FIXED;
+  }
+
+  /** What a sliding window rounds expiries up to, in microseconds, so that they merge. */
+  public long grain() {
+    return grain;
+  }
+
+  /** When a window's permit that is taken at {@code now} comes back. */
+  public long expiry(long now) {
+    if (isFixed()) {
+      return windowEnd(now);
+    }
+    long exact = now + limit.periodMicros();
+    return grain == 1 ? exact : exact + Math.floorMod(-exact, grain);
+  }
+
+  private long windowEnd(long now) {
+    Window known = window;
+    if (now < known.seenAt || now >= known.end) {
+      known = new Window(now, Calendar.windowEnd(limit, zone, now));
+      window = known;
+    }
+    return known.end;
+  }
+
+  /** How long a bucket is kept after its last change, in microseconds: past all its receipts. */
+  public long bucketLife() {
+    return Math.max(limit.periodMicros(), timeToDrain(limit.capacity(), 0));
+  }
+
+  /** How long a bucket takes to drain these permits, less the {@code credit} that it has. */
+  long timeToDrain(long permits, long credit) {
+    return Wide.divide(permits, limit.periodMicros(), limit.count() - 1 - credit, limit.count());
+  }
+}

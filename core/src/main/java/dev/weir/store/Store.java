@@ -1,0 +1,28 @@
+package dev.weir.store;
+
+import java.util.List;
+
+/**
+ * Keeps the usage of each counter by each client. {@link Meter} has the arithmetic. All methods are
+ * called from many threads.
+ */
+public interface Store extends AutoCloseable {
+
+  /**
+   * Takes all of the charges or none, as one step, and reports the usage to each either way. No two
+   * of them have the same counter.
+   *
+   * @return whether they were taken
+   */
+  boolean charge(Charge... charges);
+
+  /** Gives back what each receipt still occupies, and reports the usage after that to it. */
+  void refund(Charge... receipts);
+
+  /** Tells the store of the counters in use, at the start and when the rules change. */
+  default void prepare(List<Counter> counters) {}
+
+  /** Ends every thread and connection that the store has started. */
+  @Override
+  default void close() {}
+}
