@@ -1,0 +1,226 @@
+package dev.weir.memory;
+
+import dev.weir.store.Charge;
+import dev.weir.store.Counter;
+import dev.weir.store.Meter;
+import dev.weir.store.Store;
+import dev.weir.store.Time;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Counts in this process. A decision notes each meter's version, reads the clock and the meters,
+ * and then either finds the versions unchanged (a refusal, which writes nothing) or locks them (a
+ * charge). Since the clock is read after the versions, a meter never sees time run backwards.
+ */
+final class MemoryStore implements Store {
+  private static final int SPINNING_ATTEMPTS = 4;
+
+  private enum Outcome {
+    TAKEN,
+    REFUSED,
+    AGAIN
+  }
+
+  private final ConcurrentHashMap<String, Table> tables = new ConcurrentHashMap<>();
+  private final Sweeper sweeper = new Sweeper(tables.values());
+  private final Room room;
+  private final Time time;
+
+  MemoryStore(Room room, Time time) {
+    this.room = room;
+    this.time = time;
+  }
+
+  @Override
+  public void prepare(List<Counter> counters) {
+    counters.forEach(this::table);
+  }
+
+  @Override
+  public boolean charge(Charge... charges) {
+    Outcome outcome = charges.length == 1 ? chargeKnown(charges[0]) : Outcome.AGAIN;
+    return outcome == Outcome.AGAIN ? chargeAll(charges) : outcome == Outcome.TAKEN;
+  }
+
+  /** The usual decision, without allocation: one limit, a known client and no collision. */
+  private Outcome chargeKnown(Charge charge) {
+    Table table = table(charge.counter());
+    Meter meter = table.get(charge.client());
+    if (meter == null) {
+      return Outcome.AGAIN;
+    }
+    int version = meter.version();
+    long steady = time.steady();
+    if (!read(table, meter, charge, steady)) {
+      boolean stands = !meter.isAhead(charge.counter(), charge.at()) && meter.isUnchanged(version);
+      return stands ? Outcome.REFUSED : Outcome.AGAIN;
+    }
+    if (!meter.tryLock(version)) {
+      backOff(0);
+      return Outcome.AGAIN;
+    }
+    int grown = takeAndUnlock(meter, charge);
+    if (grown > 0) {
+      table.grew(grown, steady);
+    }
+    return Outcome.TAKEN;
+  }
+
+  private boolean chargeAll(Charge[] charges) {
+    for (int attempt = 1; ; attempt++) {
+      Outcome outcome = attempt(charges);
+      if (outcome != Outcome.AGAIN) {
+        return outcome == Outcome.TAKEN;
+      }
+      backOff(attempt);
+    }
+  }
+
+  /** One charge's meter, as it was when an attempt began. */
+  private final class Seen {
+    final Charge charge;
+    final Table table;
+    final boolean isNew;
+    final int version;
+    Meter meter;
+    int grown;
+
+    Seen(Charge charge) {
+      this.charge = charge;
+      table = table(charge.counter());
+      Meter known = table.get(charge.client());
+      isNew = known == null;
+      meter = known == null ? Meter.empty(charge.counter()) : known;
+      version = meter.version();
+    }
+  }
+
+  private Outcome attempt(Charge[] charges) {
+    var all = new Seen[charges.length];
+    for (int i = 0; i < all.length; i++) {
+      all[i] = new Seen(charges[i]);
+    }
+    long steady = time.steady();
+    boolean fit = true;
+    for (Seen seen : all) {
+      fit &= read(seen.table, seen.meter, seen.charge, steady);
+    }
+    if (!fit) {
+      return refuse(all);
+    }
+    return admitNewcomers(all, steady) ? take(all, steady) : Outcome.REFUSED;
+  }
+
+  private static Outcome refuse(Seen[] all) {
+    for (Seen seen : all) {
+      Counter counter = seen.charge.counter();
+      if (seen.meter.isAhead(counter, seen.charge.at()) && seen.meter.tryLock(seen.version)) {
+        seen.meter.rewind(counter, seen.charge.at());
+        seen.meter.unlock();
+      }
+      if (!seen.meter.isUnchanged(seen.version)) {
+        return Outcome.AGAIN;
+      }
+    }
+    return Outcome.REFUSED;
+  }
+
+  private boolean admitNewcomers(Seen[] all, long steady) {
+    if (anyIsNew(all)) {
+      sweeper.step(steady);
+    }
+    for (Seen seen : all) {
+      if (seen.isNew && seen.charge.cost() > 0) {
+        // If another thread has made and charged one meanwhile, its version will differ.
+        Meter admitted = seen.table.admit(seen.charge, steady);
+        if (admitted == null) {
+          seen.charge.reportUnavailable();
+          return false;
+        }
+        seen.meter = admitted;
+      }
+    }
+    return true;
+  }
+
+  private static boolean anyIsNew(Seen[] all) {
+    for (Seen seen : all) {
+      if (seen.isNew) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Outcome take(Seen[] all, long steady) {
+    for (int locked = 0; locked < all.length; locked++) {
+      if (!all[locked].meter.tryLock(all[locked].version)) {
+        while (locked > 0) {
+          all[--locked].meter.unlock();
+        }
+        return Outcome.AGAIN;
+      }
+    }
+    for (Seen seen : all) {
+      seen.grown = takeAndUnlock(seen.meter, seen.charge);
+    }
+    for (Seen seen : all) {
+      if (seen.grown > 0) {
+        seen.table.grew(seen.grown, steady);
+      }
+    }
+    return Outcome.TAKEN;
+  }
+
+  @Override
+  public void refund(Charge... receipts) {
+    for (Charge receipt : receipts) {
+      var seen = new Seen(receipt);
+      for (int attempt = 0; !seen.meter.tryLock(seen.version); attempt++) {
+        backOff(attempt);
+        seen = new Seen(receipt);
+      }
+      try {
+        long steady = time.steady();
+        seen.meter.refund(receipt, seen.table.now(steady));
+        receipt.reportEpoch(time.epoch(steady));
+      } finally {
+        seen.meter.unlock();
+      }
+    }
+  }
+
+  private boolean read(Table table, Meter meter, Charge charge, long steady) {
+    boolean fits = meter.read(charge, table.now(steady));
+    charge.reportEpoch(charge.counter().isFixed() ? charge.at() : time.epoch(steady));
+    return fits;
+  }
+
+  private static int takeAndUnlock(Meter meter, Charge charge) {
+    try {
+      return meter.take(charge);
+    } finally {
+      meter.unlock();
+    }
+  }
+
+  private Table table(Counter counter) {
+    Table table = tables.get(counter.id());
+    return table != null
+        ? table
+        : tables.computeIfAbsent(counter.id(), id -> new Table(counter, room, time));
+  }
+
+  /** Lets the winner of a collision get on: fighting over one cache line slows both threads. */
+  private static void backOff(int attempt) {
+    if (attempt >= SPINNING_ATTEMPTS) {
+      LockSupport.parkNanos(1);
+      return;
+    }
+    for (int spins = 16 << attempt; spins > 0; spins--) {
+      Thread.onSpinWait();
+    }
+  }
+}

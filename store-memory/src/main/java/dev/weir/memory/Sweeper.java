@@ -1,0 +1,61 @@
+package dev.weir.memory;
+
+import dev.weir.store.Meter;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops meters that have run out, a few for each newcomer. Only newcomers make the store grow, so
+ * they pay for this; known clients pay nothing, and there is no thread.
+ */
+final class Sweeper {
+  private static final int LIVE_PER_STEP = 4;
+  private static final int MOST_PER_STEP = 256;
+
+  /** A map does not shrink, so after a flood even an empty one takes time to walk. */
+  private static final long LAP_MICROS = 5_000_000;
+
+  private final Collection<Table> all;
+  private final ReentrantLock lock = new ReentrantLock();
+  private Iterator<Table> tables = Collections.emptyIterator();
+  private Iterator<Map.Entry<String, Meter>> entries = Collections.emptyIterator();
+  private @Nullable Table table;
+  private long lapBegan;
+
+  Sweeper(Collection<Table> all) {
+    this.all = all;
+  }
+
+  void step(long steady) {
+    if (!lock.tryLock()) {
+      return;
+    }
+    try {
+      for (int seen = 0, live = 0; seen < MOST_PER_STEP && live < LIVE_PER_STEP; seen++) {
+        if (table != null && entries.hasNext()) {
+          live += dropIfIdle(table, entries.next(), steady) ? 0 : 1;
+        } else if (tables.hasNext()) {
+          table = tables.next();
+          entries = table.entries();
+        } else if (Math.abs(steady - lapBegan) >= LAP_MICROS) {
+          lapBegan = steady;
+          tables = all.iterator();
+        } else {
+          return;
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static boolean dropIfIdle(Table table, Map.Entry<String, Meter> entry, long steady) {
+    Meter meter = entry.getValue();
+    int version = meter.version();
+    return meter.idleAt() <= table.now(steady) && table.remove(entry.getKey(), meter, version) > 0;
+  }
+}
