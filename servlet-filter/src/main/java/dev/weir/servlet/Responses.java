@@ -1,0 +1,93 @@
+package dev.weir.servlet;
+
+import dev.weir.engine.Passage;
+import dev.weir.http.Reply;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Writes what Weir has decided to a servlet response. */
+final class Responses {
+  private static final String EXPOSE = "Access-Control-Expose-Headers";
+  private static final Pattern OF_ANOTHER_ANSWER =
+      Pattern.compile(
+          "(?i)Content-(?!Security).*|ETag|Last-Modified|Expires|Location|Cache-Control|Retry-After|Weir-Fallback");
+
+  private Responses() {}
+
+  /** Sets Weir's headers, and returns the name of one of them if there are any. */
+  static @Nullable String describe(
+      Passage passage, HttpServletRequest request, HttpServletResponse response) {
+    String witness = passage.writeHeaders(response::setHeader);
+    if (witness != null
+        && request.getHeader("Origin") != null
+        && !response.getHeaders(EXPOSE).contains(Passage.EXPOSED)) {
+      response.addHeader(EXPOSE, Passage.EXPOSED);
+    }
+    return witness;
+  }
+
+  /** Sets the headers again if the application has reset the response, and it is not too late. */
+  static void restore(
+      @Nullable String witness,
+      Passage passage,
+      HttpServletRequest request,
+      HttpServletResponse response) {
+    if (witness != null
+        && !request.isAsyncStarted()
+        && !response.isCommitted()
+        && !response.containsHeader(witness)) {
+      describe(passage, request, response);
+    }
+  }
+
+  /** Answers in the application's place. Not by sendError, which brings the container's page. */
+  static void send(
+      Passage passage, Reply reply, HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    if (response.isCommitted()) {
+      return;
+    }
+    if (passage.hasReplacedAnswer() || request.getDispatcherType() != DispatcherType.REQUEST) {
+      startOver(response);
+    }
+    response.setStatus(reply.status());
+    describe(passage, request, response);
+    for (Map.Entry<String, String> header : reply.headers()) {
+      response.addHeader(header.getKey(), header.getValue());
+    }
+    if (reply.contentType() != null) {
+      response.setContentType(reply.contentType());
+    }
+    response.setContentLength(reply.contentLength());
+    reply.writeBody(response.getOutputStream());
+  }
+
+  /**
+   * Drops the answer that was begun, and keeps all other headers. A reset is the one portable way
+   * to remove a header or to get the stream after the writer.
+   */
+  private static void startOver(HttpServletResponse response) {
+    Map<String, List<String>> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String name : response.getHeaderNames()) {
+      if (!OF_ANOTHER_ANSWER.matcher(name).matches()) {
+        kept.put(name, List.copyOf(response.getHeaders(name)));
+      }
+    }
+    response.reset();
+    kept.forEach(
+        (name, values) -> {
+          for (String value : values) {
+            if (!response.getHeaders(name).contains(value)) {
+              response.addHeader(name, value);
+            }
+          }
+        });
+  }
+}

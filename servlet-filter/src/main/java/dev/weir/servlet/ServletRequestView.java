@@ -1,0 +1,122 @@
+package dev.weir.servlet;
+
+import dev.weir.http.Request;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.Cookie;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpSession;
+import java.security.Principal;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A servlet request as Weir's rules see it. */
+record ServletRequestView(HttpServletRequest request) implements Request {
+
+  @Override
+  public String method() {
+    return request.getMethod();
+  }
+
+  /** What the container maps by: decoded, without {@code ;parameters} and dot segments. */
+  @Override
+  public String path() {
+    String rest = request.getPathInfo();
+    return rest == null ? request.getServletPath() : request.getServletPath() + rest;
+  }
+
+  @Override
+  public @Nullable String welcomeDirectory() {
+    // Tomcat maps a directory straight to its welcome file.
+    if (request.getDispatcherType() != DispatcherType.REQUEST
+        || !asksForDirectory(request.getRequestURI())) {
+      return null;
+    }
+    String path = path();
+    return path.endsWith("/") ? null : path.substring(0, path.lastIndexOf('/') + 1);
+  }
+
+  private static boolean asksForDirectory(String uri) {
+    int last = uri.lastIndexOf('/') + 1;
+    return last == uri.length() || uri.charAt(last) == ';';
+  }
+
+  @Override
+  public String contextPath() {
+    return request.getServletContext().getContextPath();
+  }
+
+  @Override
+  public @Nullable String query() {
+    return request.getQueryString();
+  }
+
+  @Override
+  public String host() {
+    return Objects.requireNonNullElse(request.getServerName(), "");
+  }
+
+  @Override
+  public String peer() {
+    return Objects.requireNonNullElse(request.getRemoteAddr(), "");
+  }
+
+  @Override
+  public @Nullable String header(String name) {
+    return request.getHeader(name);
+  }
+
+  @Override
+  public List<String> headers(String name) {
+    Enumeration<String> lines = request.getHeaders(name);
+    return lines == null ? List.of() : Collections.list(lines);
+  }
+
+  @Override
+  public @Nullable String cookie(String name) {
+    try {
+      for (Cookie cookie : Objects.requireNonNullElse(request.getCookies(), new Cookie[0])) {
+        if (cookie.getName().equals(name)) {
+          return cookie.getValue();
+        }
+      }
+      return null;
+    } catch (RuntimeException e) {
+      return null; // Containers throw for too many cookies, or malformed ones.
+    }
+  }
+
+  @Override
+  public @Nullable String user() {
+    Principal principal = request.getUserPrincipal();
+    return principal == null ? null : principal.getName();
+  }
+
+  @Override
+  public boolean hasRole(String role) {
+    return request.isUserInRole(role);
+  }
+
+  @Override
+  public @Nullable String session() {
+    HttpSession session = request.getSession(false);
+    return session == null ? null : session.getId();
+  }
+
+  @Override
+  public @Nullable Object attribute(String name) {
+    return request.getAttribute(name);
+  }
+
+  @Override
+  public void setAttribute(String name, Object value) {
+    request.setAttribute(name, value);
+  }
+
+  @Override
+  public <T> @Nullable T unwrap(Class<T> type) {
+    return type.isInstance(request) ? type.cast(request) : null;
+  }
+}
