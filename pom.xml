@@ -214,5 +214,33 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- mvn -Pdemo: build without tests or checks, then serve it/demo until Ctrl-C. -Ddemo.port=9090 moves it. -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration combine.self="override"/>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration combine.self="override"/>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration combine.self="override"/>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

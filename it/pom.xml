@@ -15,6 +15,8 @@
   <packaging>pom</packaging>
 
   <modules>
+    <!-- First, so that mvn -Pdemo starts it without building the others. -->
+    <module>demo</module>
   </modules>
 
   <properties>
