@@ -17,6 +17,8 @@
   <modules>
     <!-- First, so that mvn -Pdemo starts it without building the others. -->
     <module>demo</module>
+    <module>test-app</module>
+    <module>containers</module>
   </modules>
 
   <properties>

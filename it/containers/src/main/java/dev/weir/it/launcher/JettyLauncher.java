@@ -1,0 +1,49 @@
+package dev.weir.it.launcher;
+
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ContextHandler;
+import org.eclipse.jetty.server.handler.ContextHandlerCollection;
+
+/** Jetty 12, in the environment that a subclass chooses. */
+abstract class JettyLauncher extends Launcher {
+  private final Server server = new Server();
+  private final ContextHandlerCollection contexts = new ContextHandlerCollection();
+
+  abstract ContextHandler webApp(String war, String contextPath);
+
+  @Override
+  final void start() throws Exception {
+    server.setHandler(contexts);
+    server.start();
+  }
+
+  @Override
+  final int listen(String address) throws Exception {
+    var connector = new ServerConnector(server);
+    connector.setHost(address);
+    server.addConnector(connector);
+    connector.start();
+    return connector.getLocalPort();
+  }
+
+  @Override
+  final Deployment deploy(String contextPath, String war) throws Exception {
+    ContextHandler context = webApp(war, contextPath.isEmpty() ? "/" : contextPath);
+    contexts.addHandler(context);
+    context.start();
+    return new Deployment(
+        context.isAvailable(),
+        context.getClassLoader(),
+        () -> {
+          context.stop();
+          contexts.removeHandler(context);
+          context.destroy();
+        });
+  }
+
+  @Override
+  final boolean owns(Thread thread) {
+    return thread.getName().matches("(qtp|Scheduler-|Session-HouseKeeper-).*");
+  }
+}

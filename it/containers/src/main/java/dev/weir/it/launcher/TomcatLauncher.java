@@ -1,0 +1,66 @@
+package dev.weir.it.launcher;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import org.apache.catalina.Context;
+import org.apache.catalina.LifecycleException;
+import org.apache.catalina.connector.Connector;
+import org.apache.catalina.core.StandardContext;
+import org.apache.catalina.servlets.DefaultServlet;
+import org.apache.catalina.startup.ContextConfig;
+import org.apache.catalina.startup.Tomcat;
+import org.apache.tomcat.util.modeler.Registry;
+import org.apache.tomcat.util.scan.StandardJarScanner;
+
+/** Tomcat 10.1 or 11, whichever is on the class path. */
+public final class TomcatLauncher extends Launcher {
+  private final Tomcat tomcat = new Tomcat();
+
+  public static void main(String[] args) throws Exception {
+    new TomcatLauncher().serve();
+  }
+
+  @Override
+  void start() throws IOException, LifecycleException {
+    Registry.disableRegistry();
+    tomcat.setBaseDir(System.getProperty("java.io.tmpdir"));
+    Files.createDirectories(tomcat.getHost().getAppBaseFile().toPath());
+    tomcat.start();
+  }
+
+  @Override
+  int listen(String address) {
+    var connector = new Connector();
+    connector.setProperty("address", address);
+    connector.setPort(0);
+    tomcat.getService().addConnector(connector);
+    return connector.getLocalPort();
+  }
+
+  @Override
+  Deployment deploy(String contextPath, String war) {
+    Context context = new StandardContext();
+    context.setPath(contextPath);
+    context.setDocBase(war);
+    var config = new ContextConfig();
+    config.setDefaultWebXml(tomcat.noDefaultWebXmlPath());
+    context.addLifecycleListener(config);
+    ((StandardJarScanner) context.getJarScanner()).setScanClassPath(false);
+
+    // What a distribution's conf/web.xml gives, without JSP.
+    Tomcat.addDefaultMimeTypeMappings(context);
+    Tomcat.addServlet(context, "default", new DefaultServlet()).setOverridable(true);
+    context.addServletMappingDecoded("/", "default");
+
+    tomcat.getHost().addChild(context);
+    return new Deployment(
+        context.getState().isAvailable(),
+        context.getLoader().getClassLoader(),
+        () -> tomcat.getHost().removeChild(context));
+  }
+
+  @Override
+  boolean owns(Thread thread) {
+    return thread.getName().matches("(http-nio|Catalina-utility|container)-.*");
+  }
+}

@@ -1,0 +1,96 @@
+package dev.weir.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Instant;
+
+/** A deployed WAR. Paths are relative to its context. */
+public final class App {
+  private final Server server;
+  private final InetSocketAddress address;
+  private final String contextPath;
+  private final Path war;
+  private final boolean started;
+  private final int logStart;
+  private boolean deployed = true;
+
+  App(
+      Server server,
+      InetSocketAddress address,
+      String contextPath,
+      Path war,
+      boolean started,
+      int logStart) {
+    this.server = server;
+    this.address = address;
+    this.contextPath = contextPath;
+    this.war = war;
+    this.started = started;
+    this.logStart = logStart;
+  }
+
+  public boolean started() {
+    return started;
+  }
+
+  public String contextPath() {
+    return contextPath;
+  }
+
+  public Call get(String path) {
+    return call("GET", path);
+  }
+
+  public Call post(String path) {
+    return call("POST", path);
+  }
+
+  public Call call(String method, String path) {
+    return raw(method, contextPath + path);
+  }
+
+  /** A call whose target is not put under the context path. */
+  public Call raw(String method, String target) {
+    return Call.of(address, method, target);
+  }
+
+  /** Sets the clock of a WAR built with {@link War#fakeClock()}. */
+  public void setClock(Instant now) {
+    control("set-clock?" + now);
+  }
+
+  /** Opens a session, and returns the cookie that names it. */
+  public String newSession() {
+    return control("new-session").header("Set-Cookie").split(";", 2)[0];
+  }
+
+  /** What the application's own code is told by {@code weir.rule(rule).tryAcquire(key)}. */
+  public String acquire(String rule, String key) {
+    return control("acquire?rule=" + rule + "&key=" + key).body();
+  }
+
+  /** All that the container has logged since this deployment began. */
+  public String log() {
+    return server.log().substring(logStart);
+  }
+
+  public void undeploy() {
+    if (deployed) {
+      deployed = false;
+      server.ask("undeploy", contextPath);
+    }
+  }
+
+  /** Whether anything in the container's JVM still holds this application's class loader. */
+  public boolean isLoaded() {
+    return Boolean.parseBoolean(server.ask("is-loaded", war.toString()));
+  }
+
+  private Response control(String command) {
+    Response response = get("/control/" + command).send();
+    assertThat(response.status()).as("%s", response).isEqualTo(200);
+    return response;
+  }
+}

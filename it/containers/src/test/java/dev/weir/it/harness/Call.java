@@ -1,0 +1,97 @@
+package dev.weir.it.harness;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * An immutable HTTP request. It goes over a plain socket, a byte for each character, because HTTP
+ * clients tidy or reject the paths and headers that matter most here.
+ */
+public record Call(
+    InetSocketAddress server, String requestLine, String host, String headers, String body) {
+
+  static Call of(InetSocketAddress server, String method, String target) {
+    return new Call(server, method + " " + target + " HTTP/1.1", "localhost", "", "");
+  }
+
+  public Call via(InetSocketAddress server) {
+    return new Call(server, requestLine, host, headers, body);
+  }
+
+  public Call host(String host) {
+    return new Call(server, requestLine, host, headers, body);
+  }
+
+  /** Adds a header line. */
+  public Call header(String name, String value) {
+    return new Call(server, requestLine, host, headers + name + ": " + value + "\r\n", body);
+  }
+
+  public Call body(String contentType, String body) {
+    return new Call(server, requestLine, host, headers, body)
+        .header("Content-Type", contentType)
+        .header("Content-Length", Integer.toString(body.length()));
+  }
+
+  /** Signs the caller in. */
+  public Call user(String name) {
+    return header("Test-User", name);
+  }
+
+  public Call role(String role) {
+    return header("Test-Role", role);
+  }
+
+  /** Has a filter in front of Weir set a request attribute. */
+  public Call attribute(String name, String value) {
+    return header("Test-Attribute-" + name, value);
+  }
+
+  /** Has a filter in front of Weir report this as the other end of the connection. */
+  public Call peer(String address) {
+    return header("Test-Peer", address);
+  }
+
+  public Response send() {
+    String request =
+        "%s\r\nHost: %s\r\nConnection: close\r\n%s\r\n%s"
+            .formatted(requestLine, host, headers, body);
+    try (var socket = new Socket(server.getAddress(), server.getPort())) {
+      socket.setSoTimeout(60_000);
+      socket.getOutputStream().write(request.getBytes(ISO_8859_1));
+      return Response.parse(new String(socket.getInputStream().readAllBytes(), ISO_8859_1));
+    } catch (IOException e) {
+      throw new UncheckedIOException(requestLine, e);
+    }
+  }
+
+  /** Sends the request, and returns the status. */
+  public int status() {
+    return send().status();
+  }
+
+  /** Sends the request several times, one after the other. */
+  public List<Integer> statuses(int times) {
+    return Stream.generate(this::status).limit(times).toList();
+  }
+
+  /** Sends the request until it is refused with 429, and returns how many passed before. */
+  public int exhaust() {
+    for (int passed = 0; passed <= 1000; passed++) {
+      Response response = send();
+      if (response.status() == 429) {
+        return passed;
+      }
+      if (response.status() != 200) {
+        throw new AssertionError("Neither passed nor refused:\n" + response);
+      }
+    }
+    throw new AssertionError("Never refused: " + requestLine);
+  }
+}

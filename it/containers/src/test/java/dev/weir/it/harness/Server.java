@@ -1,0 +1,106 @@
+package dev.weir.it.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** A container in a JVM of its own, on a free loopback port. */
+public final class Server implements AutoCloseable {
+  private final Path directory;
+  private final Path log;
+  private final Process process;
+  private final PrintStream commands;
+  private final BufferedReader answers;
+  private final InetSocketAddress address;
+  private int deployments;
+
+  /** Starts the container, with its files in {@code directory}. Its log is left in {@code log}. */
+  public Server(Container container, Path directory, Path log) throws IOException {
+    this.directory = directory;
+    this.log = log;
+    var java =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            // Every deployment loads its classes afresh, so start-up speed is all that counts.
+            "-Xmx512m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-Xms256m",
+            "-XX:MetaspaceSize=128m",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
+            // As catalina.sh does, for Tomcat's own leak detection.
+            "--add-opens=java.base/java.io=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "--add-opens=java.rmi/sun.rmi.transport=ALL-UNNAMED",
+            // The JDK's soft caches would look like leaks.
+            "-XX:SoftRefLRUPolicyMSPerMB=0",
+            "-Duser.language=en",
+            "-Djava.io.tmpdir=" + directory,
+            "-cp",
+            container.classPath,
+            container.mainClass);
+    java.environment().put("TEST_SECRET", Deployer.SECRET);
+    process = java.redirectError(log.toFile()).start();
+    commands = new PrintStream(process.getOutputStream(), true, UTF_8);
+    answers = process.inputReader(UTF_8);
+    address = listen("127.0.0.1");
+  }
+
+  /** Opens one more port, on this loopback address. */
+  public InetSocketAddress listen(String loopback) {
+    return new InetSocketAddress(loopback, Integer.parseInt(ask("listen", loopback)));
+  }
+
+  /** Tries to deploy a WAR, under a context path of its own unless it names one. */
+  public App deploy(War war) {
+    String name = "app" + ++deployments;
+    Path file = directory.resolve(name + ".war");
+    war.writeTo(file);
+    String contextPath = war.contextPath().orElse("/" + name);
+    int logStart = log().length();
+    boolean started = Boolean.parseBoolean(ask("deploy", contextPath, file.toString()));
+    return new App(this, address, contextPath, file, started, logStart);
+  }
+
+  /** The names of the live threads that neither the JVM nor the container started for itself. */
+  public List<String> foreignThreads() {
+    return Arrays.stream(ask("threads").split("\t")).filter(name -> !name.isEmpty()).toList();
+  }
+
+  String log() {
+    try {
+      return new String(Files.readAllBytes(log), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String ask(String... command) {
+    commands.println(String.join("\t", command));
+    String answer =
+        CompletableFuture.supplyAsync(() -> answers.lines().findFirst().orElse(null))
+            .completeOnTimeout(null, 120, SECONDS)
+            .join();
+    if (answer == null) {
+      process.destroyForcibly();
+      throw new IllegalStateException("No answer to " + List.of(command) + "; see " + log);
+    }
+    return answer;
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}

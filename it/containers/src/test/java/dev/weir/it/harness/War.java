@@ -1,0 +1,155 @@
+package dev.weir.it.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import jakarta.servlet.DispatcherType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Builds a WAR file: the test application as Maven packed it, with a web.xml and other files.
+ * Filters run in the order in which they are added. Class names are those of {@code it/test-app}.
+ */
+public final class War {
+  private static final String PACKAGE = "dev.weir.it.app.";
+
+  private final StringBuilder webXml = new StringBuilder();
+  private final Map<String, byte[]> files = new HashMap<>();
+  private Set<DispatcherType> dispatchers = Set.of();
+  private String contextPath;
+
+  public War() {
+    filter("control", PACKAGE + "ControlFilter", "/control/*");
+  }
+
+  public War contextPath(String contextPath) {
+    this.contextPath = contextPath;
+    return this;
+  }
+
+  Optional<String> contextPath() {
+    return Optional.ofNullable(contextPath);
+  }
+
+  public War yaml(String text) {
+    return file("/WEB-INF/weir.yaml", text);
+  }
+
+  public War file(String path, String text) {
+    return file(path, text.getBytes(UTF_8));
+  }
+
+  public War file(String path, byte[] content) {
+    files.put(path, content);
+    return this;
+  }
+
+  public War contextParam(String name, String value) {
+    return xml(parameter("context-param", name, value));
+  }
+
+  public War fakeClock() {
+    return listener("FakeClockListener");
+  }
+
+  public War listener(String className) {
+    return xml(tag("listener", tag("listener-class", PACKAGE + className)));
+  }
+
+  /** Maps the filters that are added from here on for every kind of dispatch. */
+  public War everyDispatcher() {
+    dispatchers = EnumSet.allOf(DispatcherType.class);
+    return this;
+  }
+
+  /** Adds Weir's filter on every path, with init-params written as {@code name=value}. */
+  public War weirFilter(String name, String... initParams) {
+    return weirFilterOn("/*", name, initParams);
+  }
+
+  public War weirFilterOn(String urlPattern, String name, String... initParams) {
+    return filter(name, "dev.weir.servlet.WeirFilter", urlPattern, initParams);
+  }
+
+  public War filter(String className) {
+    return filter(className, PACKAGE + className, "/*");
+  }
+
+  private War filter(String name, String className, String urlPattern, String... initParams) {
+    String filterName = tag("filter-name", name);
+    String parameters =
+        Arrays.stream(initParams)
+            .map(parameter -> parameter.split("=", 2))
+            .map(pair -> parameter("init-param", pair[0], pair[1]))
+            .collect(joining());
+    String async = tag("async-supported", "true");
+    xml(tag("filter", filterName, tag("filter-class", className), async, parameters));
+    String kinds = tags("dispatcher", dispatchers.stream().map(Enum::name).toList());
+    return xml(tag("filter-mapping", filterName, tag("url-pattern", urlPattern), kinds));
+  }
+
+  public War okServlet(String... urlPatterns) {
+    return servlet("OkServlet", urlPatterns);
+  }
+
+  public War servlet(String className, String... urlPatterns) {
+    String name = tag("servlet-name", className);
+    String async = tag("async-supported", "true");
+    xml(tag("servlet", name, tag("servlet-class", PACKAGE + className), async));
+    return xml(tag("servlet-mapping", name, tags("url-pattern", List.of(urlPatterns))));
+  }
+
+  /** Adds to web.xml. */
+  public War xml(String elements) {
+    webXml.append(elements).append('\n');
+    return this;
+  }
+
+  void writeTo(Path war) {
+    // The last attribute and the empty ordering spare the container a scan of every jar.
+    file(
+        "/WEB-INF/web.xml",
+        """
+        <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0" metadata-complete="true">
+        <absolute-ordering/>
+        %s</web-app>
+        """
+            .formatted(webXml));
+    try {
+      Files.copy(Path.of("target", "weir-test-app.war"), war);
+      try (FileSystem zip = FileSystems.newFileSystem(war)) {
+        for (var file : files.entrySet()) {
+          Path path = zip.getPath(file.getKey());
+          Files.createDirectories(path.getParent());
+          Files.write(path, file.getValue());
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String parameter(String element, String name, String value) {
+    return tag(element, tag("param-name", name), tag("param-value", value));
+  }
+
+  private static String tags(String name, List<String> contents) {
+    return contents.stream().map(content -> tag(name, content)).collect(joining());
+  }
+
+  private static String tag(String name, String... content) {
+    return "<" + name + ">" + String.join("", content) + "</" + name + ">";
+  }
+}

@@ -1,0 +1,21 @@
+package dev.weir.it.servlet;
+
+import org.junit.jupiter.api.Nested;
+
+/** What holds for the servlet filter, on every store. */
+public abstract class ServletSuite {
+  @Nested
+  class InitParams extends InitParamsSpec {}
+
+  @Nested
+  class Mappings extends MappingsSpec {}
+
+  @Nested
+  class Dispatch extends DispatchSpec {}
+
+  @Nested
+  class TwoFilters extends TwoFiltersSpec {}
+
+  @Nested
+  class JavaApi extends JavaApiSpec {}
+}

@@ -1,0 +1,39 @@
+package dev.weir.it.app;
+
+import dev.weir.Decision;
+import dev.weir.FakeClock;
+import dev.weir.servlet.WeirFilter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.http.HttpFilter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Instant;
+
+/** Does what a test asks inside the application. It stands first, so no rule counts these calls. */
+public final class ControlFilter extends HttpFilter {
+  @Override
+  protected void doFilter(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException {
+    String uri = request.getRequestURI();
+    switch (uri.substring(uri.lastIndexOf('/') + 1)) {
+      case "set-clock" -> clock().set(Instant.parse(request.getQueryString()));
+      case "new-session" -> response.getWriter().print(request.getSession().getId());
+      case "acquire" -> response.getWriter().print(acquire(request));
+      default -> response.sendError(HttpServletResponse.SC_NOT_FOUND);
+    }
+  }
+
+  private FakeClock clock() {
+    return (FakeClock) getServletContext().getAttribute(WeirFilter.CLOCK);
+  }
+
+  private String acquire(HttpServletRequest request) {
+    Decision decision =
+        WeirFilter.weir(getServletContext())
+            .rule(request.getParameter("rule"))
+            .tryAcquire(request.getParameter("key"));
+    return (decision.allowed() ? "allowed, " : "refused, ") + decision.remaining() + " left";
+  }
+}
