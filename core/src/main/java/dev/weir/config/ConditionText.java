@@ -29,12 +29,24 @@ final class ConditionText {
 
   private static Condition condition(String text, boolean expands, Resources resources) {
     Condition all = Condition.always();
-    for (String word :
-        Words.split(
-            text.replaceAll(" *+= *+", "=").replaceAll("(?<=^\\w{1,9}| \\w{1,9}): ++", ":"), ' ')) {
+    for (String word : terms(text)) {
       all = all.and(term(expands ? Placeholders.expand(word) : word, resources));
     }
     return all;
+  }
+
+  /** Splits at spaces, but not those around an = or after a source's colon. */
+  private static List<String> terms(String text) {
+    var terms = new ArrayList<String>();
+    for (String word : Words.split(text, ' ')) {
+      int last = terms.size() - 1;
+      if (last >= 0 && (word.startsWith("=") || terms.get(last).matches("\\w+:|\\w[^=]*=") )) {
+        terms.set(last, terms.get(last) + word);
+      } else {
+        terms.add(word);
+      }
+    }
+    return terms;
   }
 
   private static Condition term(String text, Resources resources) {

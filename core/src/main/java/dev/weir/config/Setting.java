@@ -13,9 +13,9 @@ public final class Setting {
   private static final Pattern SECRETS =
       Pattern.compile(
           "(?<=:-).*?(?=})" // a placeholder's default
-              + "|(?<=://).*(?=@)" // a URL's user and password
+              + "|(?<=://|\\w:(?!//)|^:).*(?=@)" // a URL's user and password
               + "|(?<=(?i:password|secret|token)=)(?!\\$\\{)[^&;\\s]+"
-              + "|(?<=(?i:header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+");
+              + "|(?<=(?i::|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+");
 
   private final String key;
   private final List<String> items;

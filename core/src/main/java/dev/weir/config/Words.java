@@ -17,12 +17,15 @@ final class Words {
         start = at + 1;
       } else if (text.startsWith("${", at)) {
         at = closing(text, '}', at + 2);
-      } else if (text.startsWith("=\"", at)) {
-        at = closing(text, '"', at + 2);
+      } else if (text.charAt(at) == '"' && followsEquals(text, at)) { at = closing(text, '"', at + 1);
       }
     }
     parts.removeIf(String::isEmpty);
     return parts;
+  }
+
+  private static boolean followsEquals(String text, int at) {
+    return text.startsWith("=", at - 1) || text.startsWith("= ", at - 2);
   }
 
   private static int closing(String text, char closer, int from) {

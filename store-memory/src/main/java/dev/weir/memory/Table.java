@@ -69,7 +69,7 @@ final class Table {
       if (meter != null) {
         return meter;
       }
-      if (room.isFull(meters.estimatedSize(), bytes.get()) && forgetOne(steady) == 0) {
+      if (room.isFull(meters.estimatedSize(), bytes.get()) && forgetOne(charge.cost(), steady) == 0) {
         turnedAway.sampled(
             count -> tooMany("has turned away " + count + " newcomers, as all are exhausted"));
         return null;
@@ -90,7 +90,7 @@ final class Table {
       admission.lock();
       try {
         for (long owed = grown, freed = 1; owed > 0 && freed > 0; owed -= freed) {
-          freed = forgetOne(steady);
+          freed = forgetOne(1, steady);
         }
       } finally {
         admission.unlock();
@@ -111,12 +111,12 @@ final class Table {
   }
 
   /** Forgets the least used of the next clients in turn. Returns the bytes freed. */
-  private long forgetOne(long steady) {
+  private long forgetOne(long newcomersCost, long steady) {
     if (steady >= restingSince && steady - restingSince < REST_MICROS) {
       return 0;
     }
     while (true) {
-      Candidate least = leastUsed(now(steady));
+      Candidate least = leastUsed(newcomersCost, now(steady));
       if (least == null) {
         if (exhaustedInARow >= meters.estimatedSize()) {
           restingSince = steady;
@@ -138,13 +138,10 @@ final class Table {
     double share() {
       return (double) usage.used() / (double) usage.capacity();
     }
-
-    boolean isAsLittleAsANewcomer() {
-      return usage.used() <= usage.cost();
-    }
   }
 
-  private @Nullable Candidate leastUsed(long now) {
+  /** Looks no further once it has one that has used as little as the newcomer will. */
+ private @Nullable Candidate leastUsed(long newcomersCost, long now) {
     Candidate least = null;
     // Counted twice over, since a lap may begin in the middle of the last one.
     long most = Math.min(2 * meters.estimatedSize(), MOST_CANDIDATES);
@@ -158,9 +155,7 @@ final class Table {
       } else {
         exhaustedInARow++;
       }
-      if (least != null
-          && (least.usage.used() == 0
-              || (seen >= FEWEST_CANDIDATES && least.isAsLittleAsANewcomer()))) {
+      if (least != null && least.usage.used() <= (seen < FEWEST_CANDIDATES ? 0 : newcomersCost)) {
         break;
       }
     }

@@ -1,0 +1,69 @@
+package dev.weir;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses CORE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.weir");
+
+  /** From the ground up. Packages on one floor do not know each other. */
+  private static final List<List<String>> FLOORS =
+      List.of(
+          List.of("dev.weir.http", "dev.weir.observe"),
+          List.of("dev.weir.address"),
+          List.of("dev.weir.rule"),
+          List.of("dev.weir.store"),
+          List.of("dev.weir.rate"),
+          List.of("dev.weir.fallback"),
+          List.of("dev.weir.config", "dev.weir.engine"),
+          List.of("dev.weir"));
+
+  @Test
+  void importsOnlyPointDown() {
+    List<String> below =
+        new ArrayList<>(List.of("java..", "javax.crypto..", "org.jspecify..", "org.snakeyaml.."));
+    for (List<String> floor : FLOORS) {
+      for (String room : floor) {
+        List<String> allowed = new ArrayList<>(below);
+        allowed.add(room);
+        classes()
+            .that()
+            .resideInAPackage(room)
+            .should()
+            .onlyDependOnClassesThat()
+            .resideInAnyPackage(allowed.toArray(String[]::new))
+            .check(CORE);
+      }
+      below.addAll(floor);
+    }
+  }
+
+  @Test
+  void everyPackageHasAFloor() {
+    classes()
+        .should()
+        .resideInAnyPackage(FLOORS.stream().flatMap(List::stream).toArray(String[]::new))
+        .check(CORE);
+  }
+
+  @Test
+  void onlyConfigKnowsYaml() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.weir.config")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.snakeyaml..")
+        .check(CORE);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.weir;
+
+import dev.weir.http.Request;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A request made up by a test. */
+public final class FakeRequest implements Request {
+  private final String method;
+  private final String[] target;
+  private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, Object> attributes = new HashMap<>();
+  private String peer = "192.0.2.1";
+
+  /** Takes a line such as {@code GET /a?b=c}. */
+  public FakeRequest(String line) {
+    String[] parts = line.split(" ", 2);
+    method = parts[0];
+    target = parts[1].split("\\?", 2);
+  }
+
+  public static FakeRequest get(String target) {
+    return new FakeRequest("GET " + target);
+  }
+
+  public FakeRequest from(String peer) {
+    this.peer = peer;
+    return this;
+  }
+
+  public FakeRequest with(String header, String value) {
+    headers.computeIfAbsent(header, name -> new ArrayList<>()).add(value);
+    return this;
+  }
+
+  @Override
+  public String method() {
+    return method;
+  }
+
+  @Override
+  public String path() {
+    return target[0];
+  }
+
+  @Override
+  public String contextPath() {
+    return "/shop";
+  }
+
+  @Override
+  public String query() {
+    return target.length == 2 ? target[1] : null;
+  }
+
+  @Override
+  public String host() {
+    return headers.getOrDefault("Host", List.of("shop.example")).get(0);
+  }
+
+  @Override
+  public String peer() {
+    return peer;
+  }
+
+  @Override
+  public String header(String name) {
+    return headers(name).stream().findFirst().orElse(null);
+  }
+
+  @Override
+  public List<String> headers(String name) {
+    return headers.getOrDefault(name, List.of());
+  }
+
+  @Override
+  public String cookie(String name) {
+    return header("Cookie-" + name);
+  }
+
+  @Override
+  public String user() {
+    return header("User");
+  }
+
+  @Override
+  public boolean hasRole(String role) {
+    return headers("Role").contains(role);
+  }
+
+  @Override
+  public String session() {
+    return header("Session");
+  }
+
+  @Override
+  public Object attribute(String name) {
+    return attributes.get(name);
+  }
+
+  @Override
+  public void setAttribute(String name, Object value) {
+    attributes.put(name, value);
+  }
+
+  @Override
+  public <T> T unwrap(Class<T> type) {
+    return null;
+  }
+}

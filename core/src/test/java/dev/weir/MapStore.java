@@ -1,0 +1,94 @@
+package dev.weir;
+
+import dev.weir.store.Charge;
+import dev.weir.store.Meter;
+import dev.weir.store.Store;
+import dev.weir.store.StoreProvider;
+import dev.weir.store.StoreSettings;
+import dev.weir.store.Time;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A store as a user would write one over a database: load, let the meters work, save. */
+public final class MapStore implements Store {
+  /** Serves {@code map:}. */
+  public static final class Provider implements StoreProvider {
+    public MapStore opened;
+
+    @Override
+    public boolean serves(String scheme) {
+      return scheme.equals("map");
+    }
+
+    @Override
+    public Store open(StoreSettings settings) {
+      opened = new MapStore(settings.time());
+      return opened;
+    }
+  }
+
+  private final Map<String, long[]> rows = new HashMap<>();
+  private final Time time;
+  private int closings;
+
+  public MapStore(Time time) {
+    this.time = time;
+  }
+
+  @Override
+  public synchronized boolean charge(Charge... charges) {
+    long now = time.epoch(time.steady());
+    List<Meter> meters = new ArrayList<>();
+    boolean allFit = true;
+    for (Charge charge : charges) {
+      Meter meter = load(charge, now);
+      allFit &= meter.read(charge, now);
+      meters.add(meter);
+    }
+    for (int i = 0; i < charges.length; i++) {
+      if (allFit) {
+        meters.get(i).take(charges[i]);
+      }
+      rows.put(key(charges[i]), meters.get(i).save());
+    }
+    return allFit;
+  }
+
+  @Override
+  public synchronized void refund(Charge... receipts) {
+    long now = time.epoch(time.steady());
+    for (Charge receipt : receipts) {
+      Meter meter = load(receipt, now);
+      meter.refund(receipt, now);
+      rows.put(key(receipt), meter.save());
+    }
+  }
+
+  private Meter load(Charge charge, long now) {
+    long[] row = rows.get(key(charge));
+    Meter meter =
+        row == null ? Meter.empty(charge.counter()) : Meter.restore(charge.counter(), row);
+    meter.rewind(charge.counter(), now);
+    return meter;
+  }
+
+  private static String key(Charge charge) {
+    return charge.counter().id() + ":" + charge.client();
+  }
+
+  public synchronized Set<String> keys() {
+    return Set.copyOf(rows.keySet());
+  }
+
+  public synchronized int closings() {
+    return closings;
+  }
+
+  @Override
+  public synchronized void close() {
+    closings++;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.weir;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.engine.Gate;
+import dev.weir.engine.Passage;
+import dev.weir.http.Reply;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A Weir behind the least possible front end. */
+public final class Site {
+  /** What a client would see. */
+  public record Answer(int status, Map<String, String> headers, String body) {}
+
+  public final FakeClock clock = new FakeClock(Instant.parse("2030-01-01T00:00:00Z"));
+  public final MapStore.Provider provider = new MapStore.Provider();
+  public final Weir weir;
+  private final Gate gate;
+
+  /** Takes settings as {@code key: value}. */
+  public Site(String... settings) {
+    this(Weir.builder(), settings);
+  }
+
+  public Site(Weir.Builder builder, String... settings) {
+    for (String setting : settings) {
+      String[] parts = setting.split(": ?", 2);
+      builder.set(parts[0], parts[1]);
+    }
+    weir = builder.store(provider).clock(clock).build();
+    gate = FrontEnds.join(weir, "front", List.of());
+  }
+
+  public int status(FakeRequest request) {
+    return send(request).status();
+  }
+
+  public Answer send(FakeRequest request) {
+    Passage passage = gate.decide(request);
+    Map<String, String> headers = new HashMap<>();
+    passage.writeHeaders(headers::put);
+    Reply reply = passage.reply();
+    if (reply == null) {
+      return new Answer(200, headers, "live");
+    }
+    reply.headers().forEach(header -> headers.put(header.getKey(), header.getValue()));
+    headers.put("Content-Type", reply.contentType());
+    var body = new ByteArrayOutputStream();
+    try {
+      reply.writeBody(body);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Answer(reply.status(), headers, body.toString(UTF_8));
+  }
+}
