@@ -40,7 +40,7 @@ final class ConditionText {
     var terms = new ArrayList<String>();
     for (String word : Words.split(text, ' ')) {
       int last = terms.size() - 1;
-      if (last >= 0 && (word.startsWith("=") || terms.get(last).matches("\\w+:|\\w[^=]*=") )) {
+      if (last >= 0 && (word.startsWith("=") || terms.get(last).matches("\\w+:|\\w[^=]*="))) {
         terms.set(last, terms.get(last) + word);
       } else {
         terms.add(word);

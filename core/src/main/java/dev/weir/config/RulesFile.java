@@ -49,7 +49,7 @@ final class RulesFile {
     try (var reader = new YamlUnicodeReader(new ByteArrayInputStream(content))) {
       var text = new StringWriter();
       reader.transferTo(text);
-      return text.toString();
+      return text.toString().replace('\u00a0', ' '); // as pasted from a web page
     } catch (IOException e) {
       throw new SettingException(name + ": the file is not Unicode text; save it as UTF-8.");
     }

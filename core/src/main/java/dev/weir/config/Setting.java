@@ -15,7 +15,7 @@ public final class Setting {
           "(?<=:-).*?(?=})" // a placeholder's default
               + "|(?<=://|\\w:(?!//)|^:).*(?=@)" // a URL's user and password
               + "|(?<=(?i:password|secret|token)=)(?!\\$\\{)[^&;\\s]+"
-              + "|(?<=(?i::|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+");
+              + "|(?<=(?i:(?<!path):|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+");
 
   private final String key;
   private final List<String> items;

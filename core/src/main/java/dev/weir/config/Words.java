@@ -17,7 +17,8 @@ final class Words {
         start = at + 1;
       } else if (text.startsWith("${", at)) {
         at = closing(text, '}', at + 2);
-      } else if (text.charAt(at) == '"' && followsEquals(text, at)) { at = closing(text, '"', at + 1);
+      } else if (text.charAt(at) == '"' && followsEquals(text, at)) {
+        at = closing(text, '"', at + 1);
       }
     }
     parts.removeIf(String::isEmpty);

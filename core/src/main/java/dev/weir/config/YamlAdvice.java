@@ -27,9 +27,6 @@ final class YamlAdvice {
     if (line.matches(" *\t.*")) {
       return "YAML is indented with spaces, and this line has a tab";
     }
-    if (line.matches("\\h*[\\h&&[^ \t]].*")) {
-      return "YAML is indented with plain spaces, and this line has a non-breaking one";
-    }
     Matcher spaced = SPACED.matcher(line);
     if (spaced.find()) {
       return "YAML takes a colon and a space for a new key: write "

@@ -60,7 +60,7 @@ class RulesFileTest {
       strings = {
         "rules.api.match: get /café/*,/b,\nrules.api.limit: 2 / Minute, 9 per hour",
         "---\nrules:\n  api:\n    match:\n      - GET   /café/*\n      - '/b'\n    limit: [2/min, 9/h]\n...",
-        "rules:\n  api:\n    match: >\n      GET /café/*,\n      /b\n    limit: 2\u00a0per\u00a0minute",
+        "rules:\n  api:\n    match: >\n      GET /café/*,\n      /b\n    limit:\u00a02\u00a0per\u00a0minute",
         "{\"rules\": {\"api\": {\"match\": [\"GET /café/*\", \"/b\"], \"limit\": \"2/min\"}}}",
         "rules:\n  base: &base {match: none, limit: 2/min}\n  api:\n    <<: *base\n    match: GET /café/*, /b",
         "trusted-proxies: ${UNSET_HERE:-}\nexempt: []\nrules.api.match: ${UNSET_HERE:-GET /café/*, /b}\nrules.api.limit: ${UNSET_HERE:-2}/min",

@@ -69,7 +69,8 @@ final class Table {
       if (meter != null) {
         return meter;
       }
-      if (room.isFull(meters.estimatedSize(), bytes.get()) && forgetOne(charge.cost(), steady) == 0) {
+      if (room.isFull(meters.estimatedSize(), bytes.get())
+          && forgetOne(charge.cost(), steady) == 0) {
         turnedAway.sampled(
             count -> tooMany("has turned away " + count + " newcomers, as all are exhausted"));
         return null;
@@ -141,7 +142,7 @@ final class Table {
   }
 
   /** Looks no further once it has one that has used as little as the newcomer will. */
- private @Nullable Candidate leastUsed(long newcomersCost, long now) {
+  private @Nullable Candidate leastUsed(long newcomersCost, long now) {
     Candidate least = null;
     // Counted twice over, since a lap may begin in the middle of the last one.
     long most = Math.min(2 * meters.estimatedSize(), MOST_CANDIDATES);
