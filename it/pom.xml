@@ -19,6 +19,7 @@
     <module>demo</module>
     <module>test-app</module>
     <module>containers</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,44 @@
+package dev.weir.benchmarks.filter;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.weir.benchmarks.harness.Quota;
+import dev.weir.benchmarks.limiter.Peers;
+import io.github.bucket4j.Bucket;
+import io.github.bucket4j.ConsumptionProbe;
+import io.github.bucket4j.local.SynchronizationStrategy;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+
+/** The least that a Bucket4j user writes to limit each address and send true headers. */
+final class Bucket4jFilter implements Filter {
+  private final LoadingCache<String, Bucket> buckets;
+  private final String limit;
+
+  Bucket4jFilter(Quota quota, SynchronizationStrategy locking) {
+    buckets = Peers.buckets(quota, locking);
+    limit = Integer.toString(quota.permits());
+  }
+
+  @Override
+  public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    ConsumptionProbe probe = buckets.get(request.getRemoteAddr()).tryConsumeAndReturnRemaining(1);
+    long reset = System.currentTimeMillis() + NANOSECONDS.toMillis(probe.getNanosToWaitForReset());
+    var http = (HttpServletResponse) response;
+    http.setHeader("X-RateLimit-Limit", limit);
+    http.setHeader("X-RateLimit-Remaining", Long.toString(probe.getRemainingTokens()));
+    http.setHeader("X-RateLimit-Reset", Long.toString((reset + 999) / 1000));
+    if (probe.isConsumed()) {
+      chain.doFilter(request, response);
+    } else {
+      http.setStatus(429);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.weir.benchmarks.filter;
+
+import dev.weir.Weir;
+import dev.weir.benchmarks.harness.Axis;
+import dev.weir.benchmarks.harness.Quota;
+import dev.weir.benchmarks.limiter.Peers;
+import dev.weir.servlet.WeirFilter;
+import io.github.bucket4j.local.SynchronizationStrategy;
+import jakarta.servlet.Filter;
+
+/** The filters. Only Weir's knows scenarios other than the plain one. */
+enum Contestant {
+  WEIR,
+  BUCKET4J,
+  BUCKET4J_SYNC,
+  HEADERS_ONLY;
+
+  static Contestant named(String word) {
+    return Axis.constant(Contestant.class, word);
+  }
+
+  Filter filter(Scenario scenario) {
+    return switch (this) {
+      case WEIR -> weir(scenario);
+      case BUCKET4J -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE);
+      case BUCKET4J_SYNC -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.SYNCHRONIZED);
+      case HEADERS_ONLY -> new HeadersFilter(Quota.AMPLE);
+    };
+  }
+
+  private static Filter weir(Scenario scenario) {
+    Weir.Builder builder = Peers.weir();
+    scenario.settings().forEach(builder::set);
+    return new WeirFilter(builder.build());
+  }
+}
