@@ -81,7 +81,7 @@ public final class Guard {
       missingSource.once(
           () ->
               this
-                  + " met a request that lacks a source in its \"by\", and counts such requests by their address.");
+                  + " met a request without the " + source.kind() + " that it counts by, and counts such requests by their address.");
     }
     return Keys.standIn(caller.client());
   }

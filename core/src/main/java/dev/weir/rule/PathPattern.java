@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: a path in a condition. Empty segments and a final slash do not count, in the pattern or
- * in the path, since frameworks send all those spellings to one handler.
+ * Internal: a path in a condition. Empty segments, a final slash and a usual welcome file do not
+ * count, in the pattern or in the path, since all those spellings reach one handler.
  */
 public final class PathPattern {
   /** In {@link #segments()}, stands for any one segment. */
@@ -44,7 +44,7 @@ public final class PathPattern {
     var written = new ArrayList<>(Arrays.asList(text.split("/")));
     written.removeIf(String::isEmpty);
     coversBelow = text.endsWith("/*") || text.endsWith("/**");
-    if (coversBelow) {
+    if (coversBelow || endsInWelcomeFile(text)) {
       written.remove(written.size() - 1);
     }
     segments = written.stream().map(PathPattern::segment).toArray(String[]::new);
@@ -69,6 +69,10 @@ public final class PathPattern {
       throw new IllegalArgumentException("a % in a path begins an escape; write %25 for the sign");
     }
     return URLDecoder.decode(written.replace("+", "%2B"), UTF_8);
+  }
+
+  static boolean endsInWelcomeFile(String path) {
+    return path.endsWith("/index.html") || path.endsWith("/index.jsp") || path.endsWith("/index.htm");
   }
 
   /** Where the segment at or after {@code from} begins; the path's length if there is none. */

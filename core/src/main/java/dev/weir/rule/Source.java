@@ -148,6 +148,11 @@ public final class Source {
     return name.startsWith("path:") ? name.substring("path:".length()) : null;
   }
 
+  /** Internal: the source without its name, which a placeholder may have given. */
+  public String kind() {
+    return name.split(":", 2)[0];
+  }
+
   /** The source as a rules file would give it. */
   @Override
   public String toString() {

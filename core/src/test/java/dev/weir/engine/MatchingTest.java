@@ -27,6 +27,9 @@ class MatchingTest {
           /login                          | GET /Login              | false
           /                               | GET /                   | true
           /                               | GET /a                  | false
+          /news/index.html                | GET /news/              | true
+          /news/index.html                | GET /news/other.html    | false
+          /                               | GET /index.jsp          | true
           /api/*                          | GET /api                | true
           /api/**                         | GET /api/a/b            | true
           /api/*                          | GET /apis               | false

@@ -59,14 +59,12 @@ abstract class MappingsSpec {
     assertThat(app.get("/closed" + ending).status()).isIn(429, 400);
   }
 
-  /** Jetty reaches a welcome file by a forward, so the filter must be mapped for those. */
   @Test
   void aRuleForAWelcomeFileCoversItsDirectory(Deployer deployer) {
     War war =
         deployer
             .bareWar()
             .yaml("rules: {file: {match: /news/index.html, limit: 2/h}}")
-            .everyDispatcher()
             .weirFilter("weir")
             .xml(WELCOME)
             .file("/news/index.html", "news");
