@@ -7,7 +7,7 @@ import java.util.Objects;
 
 /**
  * One rule, for Java callers; safe to keep and to share between threads. A key shares its count
- * with requests whose one {@code by} source has that value.
+ * with requests whose one {@code by} source gives exactly that key.
  */
 public final class Limiter {
   private final Guard guard;

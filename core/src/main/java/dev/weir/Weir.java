@@ -11,9 +11,11 @@ import dev.weir.engine.Gate;
 import dev.weir.engine.Guard;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
+import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -132,6 +134,26 @@ public final class Weir implements AutoCloseable {
     public Builder store(StoreProvider provider) {
       this.provider = provider;
       return this;
+    }
+
+    /** Keeps this application's counts apart from others' in a shared store. */
+    public Builder namespace(String namespace) {
+      return set("namespace", namespace);
+    }
+
+    /** Keys the hashes that a shared store sees. All nodes need the same. */
+    public Builder secret(String secret) {
+      return set("secret", secret);
+    }
+
+    /** The longest that a request waits for a shared store. */
+    public Builder storeTimeout(Duration timeout) {
+      return set("store-timeout", timeout.toMillis() + "ms");
+    }
+
+    /** What decides when a shared store does not. */
+    public Builder onStoreFailure(OnStoreFailure onStoreFailure) {
+      return set("on-store-failure", onStoreFailure.toString());
     }
 
     /** The clients that the memory store tracks for each rule. */

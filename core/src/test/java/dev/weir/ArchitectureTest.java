@@ -23,7 +23,7 @@ class ArchitectureTest {
           List.of("dev.weir.address"),
           List.of("dev.weir.rule"),
           List.of("dev.weir.store"),
-          List.of("dev.weir.rate"),
+          List.of("dev.weir.rate", "dev.weir.shared"),
           List.of("dev.weir.fallback"),
           List.of("dev.weir.config", "dev.weir.engine"),
           List.of("dev.weir"));

@@ -2,6 +2,7 @@ package dev.weir;
 
 import dev.weir.store.Store;
 import dev.weir.store.Time;
+import dev.weir.testing.MapStore;
 import dev.weir.testing.StoreContract;
 import java.time.InstantSource;
 

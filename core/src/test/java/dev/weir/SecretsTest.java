@@ -1,11 +1,12 @@
 package dev.weir;
 
-import static dev.weir.FakeRequest.get;
+import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.rule.Source;
 import dev.weir.testing.Logs;
+import dev.weir.testing.Site;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,23 +29,6 @@ class SecretsTest {
   @AfterEach
   void clearProperty() {
     System.clearProperty("HIDDEN");
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"header:Key", "cookie:c", "session", "query:q", "user", "ip + header:Key"})
-  void aSharedStoreSeesOnlyHashes(String by) {
-    var site = new Site("limit: 5/min", "by: " + by);
-    site.send(
-        get("/?q=" + SECRET)
-            .with("Key", SECRET)
-            .with("Cookie-c", SECRET)
-            .with("Session", SECRET)
-            .with("User", SECRET));
-    site.weir.rule("default").tryAcquire(SECRET + "{slot}" + "x".repeat(7000));
-    assertThat(site.provider.opened.keys())
-        .hasSize(2)
-        .allMatch(key -> key.matches("default:1min:[\\w-]{22}"));
   }
 
   @Test
@@ -99,6 +83,10 @@ class SecretsTest {
         "exempt: header:Key=hunter2 GTE",
         "exempt: header:Authorization=Bearer hunter2",
         "exempt: heder:Key=hunter2",
+        "exempt: header:Authorization=Basic hunter/2",
+        "exempt: header:Key=ab,hunter",
+        "exempt: header:Key:hunter2",
+        "exempt: header:Key hunter",
         "exempt: header:Key=${HIDDEN} cookie:c=hunter2 GTE",
         "exempt: [cookie:c=hunter2, /a/{id}]",
         "exempt: *hunter2",

@@ -1,6 +1,6 @@
 package dev.weir;
 
-import static dev.weir.FakeRequest.get;
+import static dev.weir.testing.FakeRequest.get;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +12,7 @@ import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Source;
 import dev.weir.testing.Logs;
+import dev.weir.testing.Site;
 import java.time.Duration;
 import java.time.ZoneId;
 import org.junit.jupiter.api.Test;
@@ -142,14 +143,6 @@ class WeirTest {
   void typedCallsChangeARuleThatTextGives() {
     var site = new Site(Weir.builder().rule("default", rule -> rule.cost(2)), "limit: 5/s");
     assertThat(site.weir.rule("default").tryAcquire("a").remaining()).isEqualTo(3);
-  }
-
-  @Test
-  void findsAUsersStoreByItsScheme() {
-    try (Weir weir = Weir.builder().store("map://anywhere").set("limit", "1/h").build()) {
-      assertThat(weir.rule("default").tryAcquire("a").allowed()).isTrue();
-      assertThat(weir.rule("default").tryAcquire("a").allowed()).isFalse();
-    }
   }
 
   @Test

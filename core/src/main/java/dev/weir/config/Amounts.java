@@ -58,6 +58,29 @@ final class Amounts {
     return number.longValue();
   }
 
+  /** Reads a length of time such as {@code 200ms}. */
+  static Duration duration(String text, Duration longest) {
+    if (!text.matches("\\d.*\\p{L}")) {
+      throw BadValue.meaning(
+          "expected a number and a unit, as 200ms or 10s",
+          text.matches("\\d+") ? text + "ms" : null);
+    }
+    Duration duration = period(text).duration();
+    if (duration.compareTo(longest) > 0) {
+      throw new IllegalArgumentException(
+          "the longest is " + longest.toString().substring(2).toLowerCase(Locale.ROOT));
+    }
+    return duration;
+  }
+
+  /** Reads {@code 33%}. */
+  static int percent(String text) {
+    if (!text.endsWith("%")) {
+      throw new IllegalArgumentException("expected a percentage, as 50%");
+    }
+    return (int) number(text.substring(0, text.length() - 1).strip(), 1, 100);
+  }
+
   /** Reads {@code min}, {@code 15min} or {@code 2 Hours}. */
   static Period period(String text) {
     Matcher parts = PERIOD.matcher(text);

@@ -14,8 +14,8 @@ final class ConditionText {
   static Condition[] parse(Setting setting, Resources resources) {
     var conditions = new ArrayList<Condition>();
     for (String item : setting.rawList()) {
-      // After an =, a placeholder is one value, whatever commas and spaces it holds.
-      boolean expandsLate = item.matches(".*=.*\\$\\{.*");
+      // Alone, a placeholder may hold a list. Within a condition, it never adds a term.
+      boolean expandsLate = !item.matches("\\$\\{[^}]*+}");
       for (String text : expandsLate ? List.of(item) : Setting.expandList(item)) {
         if (!text.equalsIgnoreCase("none")) {
           conditions.add(condition(text, expandsLate, resources));
@@ -30,7 +30,14 @@ final class ConditionText {
   private static Condition condition(String text, boolean expands, Resources resources) {
     Condition all = Condition.always();
     for (String word : terms(text)) {
-      all = all.and(term(expands ? Placeholders.expand(word) : word, resources));
+      String term = expands ? Placeholders.expand(word) : word;
+      if (!term.equals(word)
+          && !word.split("\\$\\{", 2)[0].contains("=")
+          && !term.matches("[^ ,]+")) {
+        throw new IllegalArgumentException(
+            "a placeholder within a condition must give one term, not none or a list");
+      }
+      all = all.and(term(term, resources));
     }
     return all;
   }
@@ -82,6 +89,9 @@ final class ConditionText {
     String value = isQuoted ? written.substring(1, written.length() - 1) : written;
     if (value.isEmpty()) {
       throw new IllegalArgumentException("a value must follow the =");
+    }
+    if (written.equals("*")) {
+      throw new IllegalArgumentException("a value is compared exactly, with no wildcards");
     }
     if (source.endsWith("!")) {
       throw new IllegalArgumentException("there is no !=; put the condition under except");

@@ -50,25 +50,32 @@ public record Configuration(
    */
   public Reading read() {
     Map<String, Setting> given = new LinkedHashMap<>();
-    parameters.forEach(setting -> given.put(setting.key(), setting));
-    given.putAll(sharedByFrontEnds());
-    given.values().forEach(KnownKeys::check);
+    parameters.forEach(setting -> add(setting, given));
+    sharedByFrontEnds().values().forEach(setting -> add(setting, given));
 
     Map<String, Setting> all = new LinkedHashMap<>();
     for (Setting setting : file(given.get("config"))) {
-      KnownKeys.check(setting);
       if (setting.key().equals("config")) {
         throw setting.fail("a rules file cannot name another");
       }
-      all.put(setting.key(), setting);
+      if (!given.containsKey(setting.key())) {
+        add(setting, all);
+      }
     }
     all.putAll(given);
     Setting decides = all.get(KnownKeys.DECIDES);
     if (decides != null) {
       throw decides.fail("this is said of one filter, so it belongs in that filter's init-params");
     }
-    all.values().removeIf(Setting::isVoid);
+
     return new Reading(this, all);
+  }
+
+  private static void add(Setting setting, Map<String, Setting> settings) {
+    KnownKeys.check(setting);
+    if (!setting.isVoid()) {
+      settings.put(setting.key(), setting);
+    }
   }
 
   /** Whether a front end's parameter is about that front end alone. */
@@ -93,7 +100,7 @@ public record Configuration(
   }
 
   private List<Setting> file(@Nullable Setting config) {
-    if (config == null || config.isVoid()) {
+    if (config == null) {
       return USUAL_FILES.stream()
           .filter(resources::exists)
           .findFirst()

@@ -14,6 +14,10 @@ final class KnownKeys {
       List.of(
           "config",
           "store",
+          "namespace",
+          "secret",
+          "store-timeout",
+          RuleText.ON_STORE_FAILURE,
           "max-keys",
           "trusted-proxies",
           "client-ip-header",
@@ -70,6 +74,9 @@ final class KnownKeys {
           RuleText.KEYS.contains(parts[2])
               ? parts[2] + " takes text such as header:NAME or file:PATH, with no keys below it"
               : "unknown setting; a rule's name has no dots, and all rules are indented alike");
+    }
+    if (last.equals(RuleText.ON_STORE_FAILURE)) {
+      return;
     }
     if (GLOBAL.contains(last)) {
       throw setting.fail("this is not a rule's key; it belongs at the top level", last);

@@ -5,6 +5,7 @@ import dev.weir.address.Range;
 import dev.weir.rule.BadValue;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
+import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Settings;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -14,27 +15,25 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
 /** A configuration that has been read and found right. */
 public final class Reading {
   private static final List<String> HEADER_STYLES = List.of("x-ratelimit", "ietf", "none");
 
-  private final Map<String, Setting> all;
   private final Settings settings;
   private final StoreChoice store;
 
   Reading(Configuration configuration, Map<String, Setting> all) {
-    this.all = all;
+    var values = new Values(all);
     Resources resources = configuration.resources();
     var rules = new RuleSet(configuration, all.values());
     var exempt = new ArrayList<>(configuration.typedExempt());
-    exempt.addAll(get("exempt", List.of(), s -> exempt(s, resources)));
+    exempt.addAll(values.get("exempt", List.of(), s -> exempt(s, resources)));
     var proxies =
         new Proxies(
-            get("trusted-proxies", List.of(), Reading::ranges),
-            get("client-ip-header", "X-Forwarded-For", Reading::headerName),
-            get(
+            values.get("trusted-proxies", List.of(), Reading::ranges),
+            values.get("client-ip-header", "X-Forwarded-For", Reading::headerName),
+            values.get(
                 "ipv6-prefix",
                 64,
                 s -> (int) Amounts.number(s.text().replaceFirst("^/", ""), 1, 128)));
@@ -44,9 +43,11 @@ public final class Reading {
             rules.decidedAt(),
             List.copyOf(exempt),
             proxies,
-            get("headers", EnumSet.of(HeaderStyle.X_RATELIMIT), Reading::headerStyles),
-            get("time-zone", ZoneOffset.UTC, Reading::zone));
-    store = new StoreChoice(all, resources);
+            values.get("headers", EnumSet.of(HeaderStyle.X_RATELIMIT), Reading::headerStyles),
+            values.get("time-zone", ZoneOffset.UTC, Reading::zone),
+            values.get(
+                RuleText.ON_STORE_FAILURE, OnStoreFailure.local(), RuleText::onStoreFailure));
+    store = new StoreChoice(values, resources);
   }
 
   public Settings settings() {
@@ -55,11 +56,6 @@ public final class Reading {
 
   public StoreChoice store() {
     return store;
-  }
-
-  private <T> T get(String key, T unlessGiven, Function<Setting, T> reader) {
-    Setting setting = all.get(key);
-    return setting == null ? unlessGiven : setting.read(reader);
   }
 
   private static List<Range> ranges(Setting setting) {

@@ -4,6 +4,7 @@ import dev.weir.rule.BadValue;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
+import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +16,9 @@ import java.util.function.Consumer;
 final class RuleText {
   static final List<String> KEYS =
       List.of("match", "except", "by", "limit", "cost", "fallback", "mode");
+
+  /** A rule key that, at the top level, is the default for all rules and makes none. */
+  static final String ON_STORE_FAILURE = "on-store-failure";
 
   private static final List<String> MODES = List.of("enforce", "shadow", "off", "degrade");
 
@@ -86,7 +90,21 @@ final class RuleText {
       case "fallback" -> rule.fallback(StepText.parse(setting.list(), resources));
       case "mode" ->
           rule.mode(Mode.valueOf(Spelling.oneOf(setting.text(), MODES).toUpperCase(Locale.ROOT)));
+      case ON_STORE_FAILURE -> rule.onStoreFailure(onStoreFailure(setting));
       default -> throw new AssertionError(key);
+    };
+  }
+
+  static OnStoreFailure onStoreFailure(Setting setting) {
+    String[] words = setting.text().split(" +", 2);
+    String action = Spelling.oneOf(words[0], List.of("local", "allow", "deny"));
+    if (words.length == 2 && !action.equals("local")) {
+      throw new IllegalArgumentException("only local takes a share, as local 33%");
+    }
+    return switch (action) {
+      case "allow" -> OnStoreFailure.allow();
+      case "deny" -> OnStoreFailure.deny();
+      default -> OnStoreFailure.local(words.length == 2 ? Amounts.percent(words[1]) : 100);
     };
   }
 

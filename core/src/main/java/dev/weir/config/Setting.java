@@ -10,12 +10,15 @@ import org.jspecify.annotations.Nullable;
 /** A key and its value as they were written, and where. */
 public final class Setting {
   private static final int LONGEST_SHOWN = 200;
+  private static final int LONGEST_READ = 1000;
   private static final Pattern SECRETS =
       Pattern.compile(
           "(?<=:-).*?(?=})" // a placeholder's default
               + "|(?<=://|\\w:(?!//)|^:).*(?=@)" // a URL's user and password
               + "|(?<=(?i:password|secret|token)=)(?!\\$\\{)[^&;\\s]+"
-              + "|(?<=(?i:(?<!path):|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+");
+              + "|(?<=(?i:(?<!path):|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+"
+              // or the same with its = forgotten
+              + "|(?<=(?i:header|cookie|query): ?[\\w-]{1,80}[: ])(?![+=]).+");
 
   private final String key;
   private final List<String> items;
@@ -46,12 +49,14 @@ public final class Setting {
     return items.equals(other.items);
   }
 
-  /** Whether this is an empty list, or placeholders with an empty default: as if not given. */
+  /** Whether this is only placeholders with an empty default, and so as if not given. */
   boolean isVoid() {
     if (items.stream().anyMatch(item -> item.matches("[ ,+]*+"))) {
       throw fail("it has no value");
     }
-    return read(s -> s.items.stream().allMatch(item -> Placeholders.expand(item).isBlank()));
+    return !items.isEmpty()
+        && read(
+            s -> s.items.stream().allMatch(item -> Placeholders.expand(item).matches("[ ,+]*+")));
   }
 
   /** The one value, expanded. */
@@ -96,10 +101,18 @@ public final class Setting {
   }
 
   SettingException fail(IllegalArgumentException complaint) {
-    // What was meant is made from the value, so it could show what a placeholder hides.
-    boolean mayShow = items.stream().noneMatch(item -> item.contains("${"));
-    String meant = mayShow && complaint instanceof BadValue bad ? bad.meant() : null;
-    return fail(String.valueOf(complaint.getMessage()), meant == null ? null : hide(meant));
+    String meant = complaint instanceof BadValue bad ? bad.meant() : null;
+    return fail(
+        String.valueOf(complaint.getMessage()),
+        meant != null && mayShow(meant) ? hide(meant) : null);
+  }
+
+  /**
+   * A guess may be made from the part of the value that is hidden, unless it is one of our words.
+   */
+  private boolean mayShow(String meant) {
+    return items.stream().noneMatch(item -> item.contains("${"))
+        && (!shown().contains("***") || meant.matches("[A-Za-z-]+"));
   }
 
   SettingException fail(String reason) {
@@ -120,7 +133,9 @@ public final class Setting {
   }
 
   private static String hide(String text) {
-    String hidden = SECRETS.matcher(text).replaceAll("***").replaceAll("\\p{C}", "?");
+    // What is cut off could hold the @ or the } that marks a secret before it.
+    String bounded = text.length() <= LONGEST_READ ? text : text.substring(0, LONGEST_READ) + "}@";
+    String hidden = SECRETS.matcher(bounded).replaceAll("***").replaceAll("\\p{C}", "?");
     return hidden.length() <= LONGEST_SHOWN ? hidden : hidden.substring(0, LONGEST_SHOWN) + "...";
   }
 }

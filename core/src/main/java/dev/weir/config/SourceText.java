@@ -18,8 +18,10 @@ final class SourceText {
 
   /** Reads sources joined by {@code +}. */
   static Source[] parseJoined(List<String> items, Resources resources) {
-    if (items.size() > 1) {
-      throw BadValue.meaning("sources are joined with +", String.join(" + ", items));
+    if (items.size() != 1) {
+      throw BadValue.meaning(
+          "expected one source, or several joined with +",
+          items.isEmpty() ? null : String.join(" + ", items));
     }
     return Words.split(items.get(0), '+').stream()
         .map(text -> parse(text, resources))

@@ -2,46 +2,82 @@ package dev.weir.config;
 
 import dev.weir.rate.Keys;
 import dev.weir.rule.BadValue;
+import dev.weir.shared.SharedStore;
+import dev.weir.store.RemoteStore;
 import dev.weir.store.Store;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.StoreSettings;
 import dev.weir.store.Time;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that say which store is used. They cannot change while it is open. */
 public final class StoreChoice {
-  private static final List<String> KEYS = List.of("store", "max-keys");
+  private static final List<String> KEYS =
+      List.of("store", "namespace", "secret", "store-timeout", "max-keys");
 
   /** An open store, and what turns a client's key into what that store may see. */
   public record Opened(Store store, UnaryOperator<String> disguise) {}
 
-  private final Map<String, Setting> all;
+  private final Values values;
   private final Resources resources;
 
-  StoreChoice(Map<String, Setting> all, Resources resources) {
-    this.all = all;
+  StoreChoice(Values values, Resources resources) {
+    this.values = values;
     this.resources = resources;
   }
 
   /** Opens the store, with the provider given or else the one that serves the setting. */
   public Opened open(@Nullable StoreProvider given, Time time) {
-    Setting maxKeys = all.get("max-keys");
-    OptionalLong most =
-        maxKeys == null
-            ? OptionalLong.empty()
-            : OptionalLong.of(maxKeys.read(s -> Amounts.number(s.text(), 1, Integer.MAX_VALUE)));
-    return all.getOrDefault("store", Setting.of("store", "memory", "the default"))
-        .read(
-            setting -> {
-              StoreProvider provider = given != null ? given : provider(setting.text());
-              Store store = provider.open(new StoreSettings(setting.text(), most, time));
-              return new Opened(store, provider.isShared() ? Keys::hash : UnaryOperator.identity());
-            });
+    Setting store = values.find("store").orElse(Setting.of("store", "memory", "the default"));
+    var settings =
+        new StoreSettings(
+            store.read(Setting::text),
+            values.get("namespace", "", StoreChoice::namespace),
+            values.get(
+                "store-timeout",
+                Duration.ofMillis(200),
+                s -> Amounts.duration(s.text(), Duration.ofMinutes(1))),
+            values.get(
+                "max-keys",
+                OptionalLong.empty(),
+                s -> OptionalLong.of(Amounts.number(s.text(), 1, Integer.MAX_VALUE))),
+            time);
+    UnaryOperator<String> hash = values.get("secret", Keys::hash, s -> Keys.keyedHash(s.text()));
+    StoreProvider provider = given != null ? given : store.read(s -> provider(s.text()));
+    if (!provider.isShared()) {
+      return new Opened(store.read(s -> provider.open(settings)), UnaryOperator.identity());
+    }
+    if (settings.namespace().isEmpty()) {
+      String reason =
+          "a shared store needs a namespace, such as the application's name, to keep its counts apart from others'";
+      throw given == null
+          ? store.fail(reason)
+          : new SettingException("Weir.builder(): " + reason + ".");
+    }
+    return new Opened(store.read(s -> openShared(provider, settings)), hash);
+  }
+
+  private Store openShared(StoreProvider provider, StoreSettings settings) {
+    Store local = provider("memory").open(settings);
+    Store store = provider.open(settings);
+    boolean hasOwnClock = store instanceof RemoteStore;
+    var shared =
+        new SharedStore(
+            store, local, settings.timeout(), hasOwnClock ? Time.system() : settings.time());
+    shared.greet();
+    return shared;
+  }
+
+  private static String namespace(Setting setting) {
+    if (!setting.text().matches("[\\w.-]{1,64}")) {
+      throw new IllegalArgumentException("a namespace is up to 64 of a-z, A-Z, 0-9, _, . and -");
+    }
+    return setting.text();
   }
 
   private StoreProvider provider(String url) {
@@ -51,20 +87,21 @@ public final class StoreChoice {
         return provider;
       }
     }
-    if (scheme.equals("memory")) {
-      throw new IllegalArgumentException("add the dependency dev.weir:weir-store-memory");
+    if (scheme.matches("memory|rediss?(-sentinel|-cluster)?")) {
+      throw new IllegalArgumentException(
+          "add the dependency dev.weir:weir-store-" + (scheme.equals("memory") ? scheme : "redis"));
     }
     throw BadValue.meaning(
-        "no store on the class path serves this scheme",
-        Spelling.closest(scheme, List.of("memory")));
+        "expected memory, a URL such as redis://host:6379, or a scheme that a provider on the class path serves",
+        Spelling.closest(
+            scheme, List.of("memory", "redis", "rediss", "redis-sentinel", "redis-cluster")));
   }
 
   /** Fails if these settings differ from those of the store that is open. */
   public void checkSameAs(StoreChoice open) {
     for (String key : KEYS) {
-      Setting setting = all.get(key);
-      Setting before = open.all.get(key);
-      if (setting != null && (before == null || !before.hasSameValue(setting))) {
+      Setting setting = values.find(key).orElse(null);
+      if (setting != null && open.values.find(key).filter(setting::hasSameValue).isEmpty()) {
         throw setting.fail(
             "the store is open already; give this in the rules file, or where Weir is first built");
       }

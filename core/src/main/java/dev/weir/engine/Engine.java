@@ -30,7 +30,7 @@ public final class Engine {
   public synchronized void use(Settings settings) {
     var compiled = new LinkedHashMap<String, Guard>();
     for (Rule rule : settings.rules()) {
-      compiled.put(rule.name(), new Guard(rule, settings.zone(), store, disguise));
+      compiled.put(rule.name(), new Guard(rule, settings, store, disguise));
     }
     store.prepare(
         compiled.values().stream().flatMap(guard -> guard.rate().counters().stream()).toList());

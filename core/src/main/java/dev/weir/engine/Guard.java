@@ -9,11 +9,11 @@ import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
 import dev.weir.rule.Source;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +33,9 @@ public final class Guard {
   private final Notice badCost = new Notice();
   private final Notice shadowed = new Notice();
 
-  Guard(Rule rule, ZoneId zone, Store store, UnaryOperator<String> disguise) {
+  Guard(Rule rule, Settings settings, Store store, UnaryOperator<String> disguise) {
     this.rule = rule;
-    this.rate = new Rate(rule, zone);
+    this.rate = new Rate(rule, settings);
     this.fallback = new Fallback(rule);
     this.store = store;
     this.disguise = disguise;
@@ -81,7 +81,9 @@ public final class Guard {
       missingSource.once(
           () ->
               this
-                  + " met a request without the " + source.kind() + " that it counts by, and counts such requests by their address.");
+                  + " met a request without the "
+                  + source.kind()
+                  + " that it counts by, and counts such requests by their address.");
     }
     return Keys.standIn(caller.client());
   }

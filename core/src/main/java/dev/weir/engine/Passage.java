@@ -30,6 +30,7 @@ public final class Passage {
 
   private final Set<HeaderStyle> styles;
   private final List<Demand> demands = new ArrayList<>(2);
+  private int kept;
   private boolean isExempt;
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
@@ -60,7 +61,15 @@ public final class Passage {
     demands.add(demand);
   }
 
+  /** The application has run for what is charged so far, so no later refusal gives that back. */
+  public void keepCharges() {
+    kept = demands.size();
+  }
+
   void answer(Request request, Refusal refusal, Reply reply) {
+    if (reply.proceeds() && this.reply != null) {
+      return; // The first had the longer wait.
+    }
     this.refusal = refusal;
     this.replaced = this.reply;
     this.reply = reply;
@@ -71,7 +80,7 @@ public final class Passage {
 
   Charge[] receipts() {
     Charge[] receipts = Demand.NOTHING;
-    for (Demand demand : demands) {
+    for (Demand demand : demands.subList(kept, demands.size())) {
       for (Charge charge : demand.charges) {
         if (charge.isTaken()) {
           receipts = Gate.concat(receipts, charge);

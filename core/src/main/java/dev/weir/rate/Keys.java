@@ -2,10 +2,14 @@ package dev.weir.rate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.function.UnaryOperator;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
 /**
  * The texts that clients are counted under. A short value is its own key, so that Java callers and
@@ -44,12 +48,29 @@ public final class Keys {
   /** 128 bits of SHA-256, in URL-safe Base64. */
   public static String hash(String text) {
     try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-      return Base64.getUrlEncoder()
-          .withoutPadding()
-          .encodeToString(Arrays.copyOf(digest, HASH_BYTES));
+      return shorten(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every Java runtime has SHA-256", e);
     }
+  }
+
+  /** As {@link #hash}, but by HMAC: without the secret, nobody can try values against a key. */
+  public static UnaryOperator<String> keyedHash(String secret) {
+    var key = new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256");
+    return text -> {
+      try {
+        Mac mac = Mac.getInstance(key.getAlgorithm());
+        mac.init(key);
+        return shorten(mac.doFinal(text.getBytes(UTF_8)));
+      } catch (GeneralSecurityException e) {
+        throw new AssertionError("every Java runtime has HmacSHA256", e);
+      }
+    };
+  }
+
+  private static String shorten(byte[] digest) {
+    return Base64.getUrlEncoder()
+        .withoutPadding()
+        .encodeToString(Arrays.copyOf(digest, HASH_BYTES));
   }
 }

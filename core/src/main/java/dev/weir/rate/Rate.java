@@ -3,13 +3,15 @@ package dev.weir.rate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.rule.Limit;
+import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import java.math.BigInteger;
 import java.net.URLEncoder;
-import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
 
 /** A rule's limits, ready to be charged and described. */
@@ -18,9 +20,14 @@ public final class Rate {
   private final List<String> names;
   private final String policies;
 
-  public Rate(Rule rule, ZoneId zone) {
+  public Rate(Rule rule, Settings settings) {
+    OnStoreFailure onFailure =
+        Objects.requireNonNullElse(rule.onStoreFailure(), settings.onStoreFailure());
     List<Limit> limits = rule.limits();
-    counters = limits.stream().map(l -> new Counter(rule.name(), l, zone)).toArray(Counter[]::new);
+    counters =
+        limits.stream()
+            .map(l -> new Counter(rule.name(), l, settings.zone(), onFailure))
+            .toArray(Counter[]::new);
     // A structured header's strings are ASCII.
     String name = URLEncoder.encode(rule.name(), UTF_8).replace('+', ' ');
     names = limits.stream().map(l -> limits.size() == 1 ? name : name + "-" + l.shape()).toList();

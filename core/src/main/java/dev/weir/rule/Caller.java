@@ -26,7 +26,10 @@ public final class Caller {
   public String path() {
     if (path == null) {
       path = request.path();
-      welcomeDirectory = PathPattern.endsInWelcomeFile(path) ? path.substring(0, path.lastIndexOf('/') + 1) : request.welcomeDirectory();
+      welcomeDirectory =
+          PathPattern.endsInWelcomeFile(path)
+              ? path.substring(0, path.lastIndexOf('/') + 1)
+              : request.welcomeDirectory();
     }
     return path;
   }

@@ -98,7 +98,13 @@ public final class Condition {
     if (value.isEmpty()) {
       throw new IllegalArgumentException("a value must follow the =");
     }
-    boolean isHost = source.toString().equals("host");
+    if (source.kind().equals("route")) {
+      throw new IllegalArgumentException("write the method and the path as terms, as GET /a");
+    }
+    boolean isHost = source.kind().equals("host");
+    if (isHost && !value.matches("[\\w.-]+|\\[.*]")) {
+      throw new IllegalArgumentException("a host is one whole name, without a port or a wildcard");
+    }
     byte[] expected = (isHost ? Source.canonicalHost(value) : value).getBytes(UTF_8);
     Test test =
         (caller, matched) -> {

@@ -90,6 +90,14 @@ public final class Limit {
     return new Limit(algorithm, count, periodMicros, 0, burst);
   }
 
+  /** Internal: this share of the limit, rounded down but never to nothing. */
+  public Limit share(int percent) {
+    long most = Math.min(capacity, Math.max(1, capacity * percent / 100));
+    return isBucket()
+        ? new Limit(algorithm, count, (periodMicros * 100 + percent - 1) / percent, 0, most)
+        : new Limit(algorithm, most, periodMicros, months, most);
+  }
+
   private static void require(boolean holds, String reason) {
     if (!holds) {
       throw new IllegalArgumentException(reason);

@@ -62,6 +62,9 @@ public final class PathPattern {
           "* and {name} each stand for one whole segment, and ** comes last; for an extension"
               + " below a path write two terms, as /reports/* *.pdf");
     }
+    if (written.matches(":\\w+")) {
+      throw BadValue.meaning("a variable is written in braces", "{" + written.substring(1) + "}");
+    }
     if (written.equals(".") || written.equals("..") || written.contains(";")) {
       throw new IllegalArgumentException("containers take . and .. and ;parameters out of a path");
     }
@@ -72,7 +75,9 @@ public final class PathPattern {
   }
 
   static boolean endsInWelcomeFile(String path) {
-    return path.endsWith("/index.html") || path.endsWith("/index.jsp") || path.endsWith("/index.htm");
+    return path.endsWith("/index.html")
+        || path.endsWith("/index.jsp")
+        || path.endsWith("/index.htm");
   }
 
   /** Where the segment at or after {@code from} begins; the path's length if there is none. */

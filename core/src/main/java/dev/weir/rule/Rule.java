@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param match null where it was not given; empty keeps the rule for Java calls
  * @param costAttribute the request attribute that gives the cost, if any
+ * @param onStoreFailure null where the application's setting holds
  */
 public record Rule(
     String name,
@@ -20,7 +21,8 @@ public record Rule(
     long cost,
     @Nullable String costAttribute,
     List<DegradationResponder> fallback,
-    Mode mode) {
+    Mode mode,
+    @Nullable OnStoreFailure onStoreFailure) {
 
   /** Internal: fails if the rule reads a path variable that none of its patterns has. */
   public void checkVariables() {
@@ -48,6 +50,7 @@ public record Rule(
     private @Nullable String costAttribute;
     private List<DegradationResponder> fallback = List.of();
     private Mode mode = Mode.ENFORCE;
+    private @Nullable OnStoreFailure onStoreFailure;
 
     /** Applications get their builder from {@code Weir.builder().rule(name, ...)}. */
     public Builder(String name) {
@@ -115,6 +118,12 @@ public record Rule(
       return this;
     }
 
+    /** What decides when a shared store does not, in place of the application's setting. */
+    public Builder onStoreFailure(OnStoreFailure onStoreFailure) {
+      this.onStoreFailure = onStoreFailure;
+      return this;
+    }
+
     /**
      * Makes the rule.
      *
@@ -135,7 +144,16 @@ public record Rule(
       }
       List<Source> counted = by.isEmpty() ? List.of(Source.ip()) : by;
       return new Rule(
-          name, match, except, counted, limits, Math.max(cost, 1), costAttribute, fallback, mode);
+          name,
+          match,
+          except,
+          counted,
+          limits,
+          Math.max(cost, 1),
+          costAttribute,
+          fallback,
+          mode,
+          onStoreFailure);
     }
   }
 }

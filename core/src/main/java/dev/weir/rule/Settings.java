@@ -17,4 +17,5 @@ public record Settings(
     List<Condition> exempt,
     Proxies proxies,
     Set<HeaderStyle> headers,
-    ZoneId zone) {}
+    ZoneId zone,
+    OnStoreFailure onStoreFailure) {}

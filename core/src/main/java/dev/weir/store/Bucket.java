@@ -19,6 +19,13 @@ final class Bucket extends Meter {
     super(counter);
   }
 
+  /** The bucket as it was reported. */
+  static Bucket of(Charge report) {
+    var bucket = new Bucket(report.counter());
+    bucket.load(new long[] {report.used(), report.credit(), report.at(), report.serial()});
+    return bucket;
+  }
+
   @Override
   public boolean read(Charge charge, long now) {
     Limit limit = charge.counter().limit();

@@ -11,7 +11,7 @@ import java.time.temporal.ChronoUnit;
 
 /** Where fixed windows end. */
 final class Calendar {
-  private static final long HOUR = 3_600_000_000L;
+  static final long HOUR = 3_600_000_000L;
   private static final long WEEK = 7 * 24 * HOUR;
   private static final long FIRST_MONDAY = 4 * 24 * HOUR;
 

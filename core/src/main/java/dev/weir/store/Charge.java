@@ -23,6 +23,7 @@ public final class Charge {
   private final String client;
   private final long cost;
   private byte state;
+  private boolean isShare;
   private long at;
   private long epochOffset;
   private long used;
@@ -37,8 +38,9 @@ public final class Charge {
     this.cost = Math.min(cost, Limit.MAX_COUNT + 1);
   }
 
+  /** The counter that was asked; or its share, where this node has counted in an outage. */
   public Counter counter() {
-    return counter;
+    return isShare ? counter.share() : counter;
   }
 
   /** Who is counted. For a shared store this is a hash, in URL-safe Base64. */
@@ -134,13 +136,14 @@ public final class Charge {
     return state == READ ? couldFit() && used + cost <= capacity() : state != UNAVAILABLE;
   }
 
-  boolean couldFit() {
+  /** Whether the cost is within what the limit allows at once. */
+  public boolean couldFit() {
     return cost <= capacity() && capacity() > 0;
   }
 
   /** The most permits at once. */
   public long capacity() {
-    return counter.limit().capacity();
+    return counter().limit().capacity();
   }
 
   public long remaining() {
@@ -157,20 +160,78 @@ public final class Charge {
 
   /** How long until more permits are there: enough of them, for a charge that waits. */
   public long moreIn() {
-    if (!counter.limit().isBucket()) {
+    if (!counter().limit().isBucket()) {
       return nextExpiryOrSerial - at;
     }
     long lacking = !fits() && couldFit() ? used + cost - capacity() : Math.min(used, 1);
-    return counter.timeToDrain(lacking, credit());
+    return counter().timeToDrain(lacking, credit());
   }
 
   /** How long until the allowance is whole again. */
   public long resetIn() {
-    return counter.limit().isBucket() ? counter.timeToDrain(used, credit()) : lastExpiry() - at;
+    return counter().limit().isBucket() ? counter().timeToDrain(used, credit()) : lastExpiry() - at;
   }
 
   /** When the allowance is whole again, since the epoch. */
   public long resetAt() {
     return at + epochOffset + resetIn();
+  }
+
+  /** Internal: whether the two have one counter, client and cost. */
+  public boolean asksTheSameAs(Charge other) {
+    return counter == other.counter && cost == other.cost && client.equals(other.client);
+  }
+
+  /** Internal: another like this one, of the counter that was asked. */
+  public Charge copy() {
+    return isShare ? new Charge(counter, client, cost) : copyFor(counter);
+  }
+
+  /** Internal: another like this one, of the counter's share for an outage. */
+  public Charge share() {
+    return copyFor(counter.share());
+  }
+
+  private Charge copyFor(Counter other) {
+    var copy = new Charge(other, client, cost);
+    copy.reportAsOf(this, 0);
+    return copy;
+  }
+
+  /** Internal: whether the report is of this node's own count. */
+  public boolean isShare() {
+    return isShare;
+  }
+
+  /** Internal: takes over the report to a {@link #share()}. */
+  public void reportShare(Charge share) {
+    reportAsOf(share, 0);
+    isShare = true;
+  }
+
+  /** Internal: takes over another's report, as it would read {@code age} later if left alone. */
+  public void reportAsOf(Charge other, long age) {
+    isShare = false;
+    epochOffset = other.epochOffset;
+    long now = other.at + age;
+    if (age == 0) {
+      report(now, false, other.used, other.lastExpiryOrCredit, other.nextExpiryOrSerial);
+      state = other.state;
+    } else if (counter.limit().isBucket()) {
+      Bucket.of(other).read(this, now);
+    } else {
+      report(
+          now,
+          false,
+          other.used,
+          Math.max(now, other.lastExpiry()),
+          Math.max(now, other.nextExpiryOrSerial));
+    }
+  }
+
+  /** Internal: forgets the report. */
+  public void clear() {
+    state = 0;
+    isShare = false;
   }
 }

@@ -1,7 +1,9 @@
 package dev.weir.store;
 
 import dev.weir.rule.Limit;
+import dev.weir.rule.OnStoreFailure;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** One limit of one rule. A store keeps one usage for each {@link #id()} and client. */
 public final class Counter {
@@ -15,13 +17,28 @@ public final class Counter {
   private final ZoneId zone;
   private final String id;
   private final long grain;
+  private final OnStoreFailure onFailure;
+  private final @Nullable Counter share;
   private volatile Window window = new Window(0, 0);
 
   public Counter(String rule, Limit limit, ZoneId zone) {
+    this(rule, limit, zone, OnStoreFailure.local());
+  }
+
+  public Counter(String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
+    this(rule + ":" + limit.shape(), rule, limit, zone, onFailure);
+  }
+
+  private Counter(String id, String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
+    this.onFailure = onFailure;
+    this.share =
+        onFailure.percent() == 100
+            ? null
+            : new Counter(id, rule, limit.share(onFailure.percent()), zone, OnStoreFailure.local());
     this.rule = rule;
     this.limit = limit;
     this.zone = zone;
-    this.id = rule + ":" + limit.shape();
+    this.id = id;
     this.grain = limit.count() <= STEPS ? 1 : limit.periodMicros() / STEPS;
   }
 
@@ -36,6 +53,16 @@ public final class Counter {
 
   public Limit limit() {
     return limit;
+  }
+
+  /** Internal: what decides when a shared store does not. */
+  public OnStoreFailure onFailure() {
+    return onFailure;
+  }
+
+  /** Internal: the part of this counter that a node allows by itself in an outage. */
+  public Counter share() {
+    return share == null ? this : share;
   }
 
   /** Whether usage ends by the wall clock, and not some time after it began. */
@@ -55,6 +82,20 @@ public final class Counter {
     }
     long exact = now + limit.periodMicros();
     return grain == 1 ? exact : exact + Math.floorMod(-exact, grain);
+  }
+
+  /**
+   * Whether this is a fixed window of more than an hour. If the clock is set back into the window
+   * before, such a one keeps its end: starting it again would give its permits twice.
+   */
+  public boolean isLongWindow() {
+    return isFixed() && (limit.months() > 0 || limit.periodMicros() > Calendar.HOUR);
+  }
+
+  /** Whether an expiry is too late to have been set by the clock as it now stands. */
+  boolean isAhead(long expiry, long now) {
+    long latest = expiry(now);
+    return expiry > latest && (!isLongWindow() || expiry > Calendar.windowEnd(limit, zone, latest));
   }
 
   private long windowEnd(long now) {

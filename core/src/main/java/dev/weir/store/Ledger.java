@@ -57,7 +57,8 @@ final class Ledger extends Meter {
       dropExpired(now);
     }
     if (newestExpiry > expiry) {
-      clamp(expiry);
+      rewind(charge.counter(), now);
+      expiry = newestExpiry;
     }
     int grown = append(expiry, charge.cost());
     charge.reportWindow(now, true, total, expiry, oldestExpiry);
@@ -78,7 +79,7 @@ final class Ledger extends Meter {
 
   @Override
   public boolean isAhead(Counter counter, long now) {
-    return newestExpiry > counter.expiry(now);
+    return counter.isAhead(newestExpiry, now);
   }
 
   @Override

@@ -1,9 +1,9 @@
 package dev.weir.address;
 
-import static dev.weir.FakeRequest.get;
+import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FakeRequest;
+import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import java.util.List;
 import java.util.Random;

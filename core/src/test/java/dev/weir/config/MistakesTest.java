@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.FrontEnds;
-import dev.weir.Site;
 import dev.weir.Weir;
+import dev.weir.testing.Site;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -73,6 +73,11 @@ class MistakesTest {
           match            | /a/**/b                 | ** comes last
           match            | /a?b=c                  | query:
           match            | /a/../b                 | containers take
+          match            | /users/:id              | Did you mean "{id}"?
+          match            | host=*.example          | one whole name
+          match            | host=a.example:8080     | without a port
+          match            | user=*                  | no wildcards
+          match            | route=GET               | as terms
           match            | none, /a                | stands alone
           except           | role!=admin             | under except
           except           | 10.0.0.0/8              | Did you mean "ip=10.0.0.0/8"?
@@ -88,6 +93,13 @@ class MistakesTest {
           headers          | ietf, none              | stands alone
           headers          | x-rate-limit            | Did you mean "x-ratelimit"?
           time-zone        | europe/berlin           | Did you mean "Europe/Berlin"?
+          store-timeout    | 200                     | Did you mean "200ms"?
+          store-timeout    | 2min                    | the longest is 1m
+          on-store-failure | alow                    | Did you mean "allow"?
+          on-store-failure | local 150%              | from 1 to 100
+          on-store-failure | local 0.3               | a percentage
+          on-store-failure | deny 5%                 | only local
+          namespace        | {shop}                  | up to 64
           ipv6-prefix      | 129                     | from 1 to 128
           max-keys         | 100,000                 | Did you mean "100000"?
           trusted-proxies  | proxy.example           | expected an address
@@ -141,6 +153,8 @@ class MistakesTest {
   void anUnknownStoreIsRefused() {
     assertThatThrownBy(() -> Weir.builder().store("memroy").build())
         .hasMessageContaining("Did you mean \"memory\"?");
+    assertThatThrownBy(() -> Weir.builder().store("rediss://host").build())
+        .hasMessageContaining("add the dependency dev.weir:weir-store-redis");
   }
 
   @Test

@@ -1,12 +1,12 @@
 package dev.weir.config;
 
-import static dev.weir.FakeRequest.get;
+import static dev.weir.testing.FakeRequest.get;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.Site;
+import dev.weir.testing.Site;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -78,6 +78,26 @@ class RulesFileTest {
   void aParameterWinsOverTheFile() throws IOException {
     Site site = site(CLEAN.replace("2/min", "${UNSET_HERE}"), "rules.api.limit: 7/s");
     assertThat(site.send(get("/b")).headers()).containsEntry("X-RateLimit-Limit", "7");
+  }
+
+  @Test
+  void aParameterWithAnEmptyDefaultLeavesTheFilesValue() throws IOException {
+    assertReadsAsClean(
+        site(
+            CLEAN,
+            "rules.api.limit: ${UNSET_HERE:-}",
+            "rules.api.match: ${UNSET_HERE:-}, ${NOR_THIS:-}"));
+  }
+
+  @Test
+  void aListInAPlaceholderCannotWidenACondition() {
+    assertThatThrownBy(() -> site("limit: 0\nexempt: ${UNSET_HERE:-/a,/b} ip=10.0.0.0/8"))
+        .hasMessageContaining("must give one term");
+  }
+
+  @Test
+  void anEmptyListOfHeadersIsNone() throws IOException {
+    assertThat(site("limit: 1/s\nheaders: []").send(get("/")).headers()).isEmpty();
   }
 
   @ParameterizedTest

@@ -1,13 +1,13 @@
 package dev.weir.engine;
 
-import static dev.weir.FakeRequest.get;
+import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.weir.FakeRequest;
-import dev.weir.Site;
-import dev.weir.Site.Answer;
 import dev.weir.http.Reply;
+import dev.weir.testing.FakeRequest;
+import dev.weir.testing.Site;
+import dev.weir.testing.Site.Answer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,6 +143,20 @@ class AnswersTest {
     assertThat(refused.headers())
         .containsEntry("Retry-After", "60")
         .doesNotContainKey("Weir-Fallback");
+  }
+
+  @Test
+  void ofTwoRulesThatProceedTheSlowerGivesTheWait() {
+    var site =
+        new Site(
+            "rules.a.match: /*",
+            "rules.a.limit: 1/min",
+            "rules.a.fallback: proceed",
+            "rules.b.match: /*",
+            "rules.b.limit: 1/h",
+            "rules.b.fallback: proceed");
+    site.send(get("/"));
+    assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "3600");
   }
 
   @Test

@@ -1,11 +1,11 @@
 package dev.weir.engine;
 
-import static dev.weir.FakeRequest.get;
+import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FakeRequest;
-import dev.weir.Site;
+import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
+import dev.weir.testing.Site;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;

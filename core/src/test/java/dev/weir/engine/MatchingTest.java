@@ -1,10 +1,10 @@
 package dev.weir.engine;
 
-import static dev.weir.FakeRequest.get;
+import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FakeRequest;
-import dev.weir.Site;
+import dev.weir.testing.FakeRequest;
+import dev.weir.testing.Site;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -265,6 +265,19 @@ public abstract class StoreContract {
     assertThat(charge(counter, 1).isTaken()).isTrue();
   }
 
+  @Test
+  void aClockSetBackOverMidnightDoesNotGiveTheDayTwice() {
+    Counter day = counter(Limit.of(5, ofDays(1)).fixed());
+    clock.set(Instant.parse("2030-01-08T00:30:00Z"));
+    assertThat(admitted(day, 3)).isEqualTo(3);
+    clock.advance(ofHours(-1));
+    assertThat(admitted(day, 5)).isEqualTo(2);
+    clock.advance(ofHours(2));
+    assertThat(charge(day, 1).retryIn()).isEqualTo(ofMinutes(22 * 60 + 30).toNanos() / 1000);
+    clock.advance(ofDays(-300));
+    assertThat(charge(day, 1).retryIn()).isEqualTo(ofMinutes(22 * 60 + 30).toNanos() / 1000);
+  }
+
   @ParameterizedTest
   @MethodSource("fiveAMinute")
   void aRefundGivesBackOnce(Limit limit) {

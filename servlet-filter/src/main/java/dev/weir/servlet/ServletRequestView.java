@@ -1,5 +1,6 @@
 package dev.weir.servlet;
 
+import dev.weir.http.RawPath;
 import dev.weir.http.Request;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.Cookie;
@@ -23,8 +24,17 @@ record ServletRequestView(HttpServletRequest request) implements Request {
   /** What the container maps by: decoded, without {@code ;parameters} and dot segments. */
   @Override
   public String path() {
-    String rest = request.getPathInfo();
-    return rest == null ? request.getServletPath() : request.getServletPath() + rest;
+    try {
+      String rest = request.getPathInfo();
+      return rest == null ? request.getServletPath() : request.getServletPath() + rest;
+    } catch (IllegalArgumentException e) {
+      // Jetty, told to let an ambiguous URI in, leaves it to the application to decode.
+      String whole = RawPath.canonical(request.getRequestURI());
+      String context = RawPath.canonical(contextPath());
+      return context.length() > 1 && whole.startsWith(context)
+          ? whole.substring(context.length())
+          : whole;
+    }
   }
 
   @Override

@@ -92,9 +92,15 @@ public final class WeirFilter implements Filter {
     }
     Gate gate = Objects.requireNonNull(this.gate, "the filter's init method has not been called");
     var view = new ServletRequestView(request);
-    // An error page is the application's answer, not a new request.
     Passage passage =
-        request.getDispatcherType() == DispatcherType.ERROR ? gate.find(view) : gate.decide(view);
+        request.getDispatcherType() == DispatcherType.REQUEST ? null : gate.find(view);
+    if (passage != null) {
+      passage.keepCharges();
+    }
+    // An error page is the application's answer, not a new request.
+    if (request.getDispatcherType() != DispatcherType.ERROR) {
+      passage = gate.decide(view);
+    }
     if (passage == null) {
       chain.doFilter(req, res);
       return;

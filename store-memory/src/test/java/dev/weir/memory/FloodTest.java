@@ -107,6 +107,23 @@ class FloodTest {
   }
 
   @Test
+  void newcomersGetInWhileAnyFewCanBeForgotten() {
+    holdAtMost(20_000);
+    admit(api, "exhausted", 19_990, 10);
+    admit(api, "light", 10, 1);
+    assertThat(admit(api, "new", 5000, 1)).isEqualTo(5000);
+    assertThat(admit(api, "exhausted", 19_990, 1)).isZero();
+  }
+
+  @Test
+  void aLargeTableForgetsTheLeastUsedOfEachSample() {
+    holdAtMost(80_000);
+    admit(api, "busy", 40_000, 5);
+    admit(api, "flood", 200_000, 1);
+    assertThat(known(api, "busy", 40_000)).isEqualTo(40_000);
+  }
+
+  @Test
   void aRequestWithoutRoomUnderOneRuleTakesFromNone() {
     holdAtMost(1);
     charge(api, "exhausted", 10);

@@ -76,8 +76,7 @@ abstract class DispatchSpec {
     assertThat(call.exhaust()).isEqualTo(2);
     assertThat(call.send().limit()).isEqualTo(2);
     assertThat(app.get("/").header("X-Key", "?to=/inner&by=" + by).send().remaining())
-        .as("the refusals cost nothing in the first rule")
-        .isEqualTo(7);
+        .as("the first handler ran each time, so its rule keeps the charges").isEqualTo(5);
   }
 
   @ParameterizedTest

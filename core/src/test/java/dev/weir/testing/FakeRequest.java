@@ -1,4 +1,4 @@
-package dev.weir;
+package dev.weir.testing;
 
 import dev.weir.http.Request;
 import java.util.ArrayList;

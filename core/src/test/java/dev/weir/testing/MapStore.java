@@ -1,4 +1,4 @@
-package dev.weir;
+package dev.weir.testing;
 
 import dev.weir.store.Charge;
 import dev.weir.store.Meter;
@@ -17,6 +17,12 @@ public final class MapStore implements Store {
   /** Serves {@code map:}. */
   public static final class Provider implements StoreProvider {
     public MapStore opened;
+    public boolean isShared = true;
+
+    @Override
+    public boolean isShared() {
+      return isShared;
+    }
 
     @Override
     public boolean serves(String scheme) {
@@ -33,13 +39,23 @@ public final class MapStore implements Store {
   private final Map<String, long[]> rows = new HashMap<>();
   private final Time time;
   private int closings;
+  private int calls;
+
+  /** Runs before each charge, to make the store fail or hang. */
+  public volatile Runnable fault = () -> {};
 
   public MapStore(Time time) {
     this.time = time;
   }
 
   @Override
-  public synchronized boolean charge(Charge... charges) {
+  public boolean charge(Charge... charges) {
+    fault.run();
+    return chargeInTransaction(charges);
+  }
+
+  private synchronized boolean chargeInTransaction(Charge... charges) {
+    calls++;
     long now = time.epoch(time.steady());
     List<Meter> meters = new ArrayList<>();
     boolean allFit = true;
@@ -81,6 +97,10 @@ public final class MapStore implements Store {
 
   public synchronized Set<String> keys() {
     return Set.copyOf(rows.keySet());
+  }
+
+  public synchronized int calls() {
+    return calls;
   }
 
   public synchronized int closings() {

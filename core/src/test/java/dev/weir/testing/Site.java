@@ -1,7 +1,10 @@
-package dev.weir;
+package dev.weir.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.FakeClock;
+import dev.weir.FrontEnds;
+import dev.weir.Weir;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Passage;
 import dev.weir.http.Reply;
@@ -12,6 +15,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A Weir behind the least possible front end. */
 public final class Site {
@@ -28,7 +32,11 @@ public final class Site {
     this(Weir.builder(), settings);
   }
 
+  /**
+   * With a {@code namespace} the store counts as shared, which needs the memory store beside it.
+   */
   public Site(Weir.Builder builder, String... settings) {
+    provider.isShared = Stream.of(settings).anyMatch(setting -> setting.startsWith("namespace:"));
     for (String setting : settings) {
       String[] parts = setting.split(": ?", 2);
       builder.set(parts[0], parts[1]);

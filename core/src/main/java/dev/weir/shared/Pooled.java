@@ -1,0 +1,63 @@
+package dev.weir.shared;
+
+import dev.weir.store.Charge;
+import dev.weir.store.Counter;
+import dev.weir.store.RemoteStore;
+import dev.weir.store.Store;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Calls a store that blocks on other threads, so that a caller can stop waiting for it. */
+final class Pooled implements RemoteStore {
+  private static final int MOST_THREADS = 1024;
+
+  private final Store store;
+  private final ThreadPoolExecutor pool =
+      new ThreadPoolExecutor(
+          0,
+          MOST_THREADS,
+          1,
+          TimeUnit.MINUTES,
+          new SynchronousQueue<>(),
+          work -> Daemons.create("store", work));
+
+  Pooled(Store store) {
+    this.store = store;
+  }
+
+  /** Never asked to READ, which only follows a refusal in another slot. */
+  @Override
+  public CompletableFuture<Boolean> send(Action action, Charge... charges) {
+    var answer = new CompletableFuture<Boolean>();
+    Future<?> task = pool.submit(() -> run(action, charges, answer));
+    var unused = answer.whenComplete((fit, failure) -> task.cancel(answer.isCancelled()));
+    return answer;
+  }
+
+  private void run(Action action, Charge[] charges, CompletableFuture<Boolean> answer) {
+    try {
+      if (action == Action.REFUND) {
+        store.refund(charges);
+      }
+      answer.complete(action == Action.REFUND || store.charge(charges));
+    } catch (Throwable e) {
+      answer.completeExceptionally(e);
+    }
+  }
+
+  @Override
+  public void prepare(List<Counter> counters) {
+    store.prepare(counters);
+  }
+
+  @Override
+  public void close() {
+    pool.shutdownNow();
+    store.close();
+    Daemons.awaitEnd(pool);
+  }
+}
