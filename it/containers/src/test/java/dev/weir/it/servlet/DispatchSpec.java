@@ -76,7 +76,8 @@ abstract class DispatchSpec {
     assertThat(call.exhaust()).isEqualTo(2);
     assertThat(call.send().limit()).isEqualTo(2);
     assertThat(app.get("/").header("X-Key", "?to=/inner&by=" + by).send().remaining())
-        .as("the first handler ran each time, so its rule keeps the charges").isEqualTo(5);
+        .as("the first handler ran each time, so its rule keeps the charges")
+        .isEqualTo(5);
   }
 
   @ParameterizedTest
