@@ -14,6 +14,7 @@
   <modules>
     <module>core</module>
     <module>store-memory</module>
+    <module>store-redis</module>
     <module>servlet-filter</module>
     <module>it</module>
   </modules>
@@ -41,6 +42,17 @@
         <groupId>dev.weir</groupId>
         <artifactId>weir-store-memory</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-store-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-store-redis</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>

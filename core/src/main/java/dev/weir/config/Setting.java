@@ -14,7 +14,10 @@ public final class Setting {
   private static final Pattern SECRETS =
       Pattern.compile(
           "(?<=:-).*?(?=})" // a placeholder's default
-              + "|(?<=://|\\w:(?!//)|^:).*(?=@)" // a URL's user and password
+              + "|(?<=://|\\w:(?!//)|^:)(?:.*(?i:password=).*|.*(?=@))" // a URL's user and password
+              + "|(?<=://[^/:@\\[]{0,80}:)(?!\\d{1,5}(?:[/,?\\s]|$)|\\$\\{)[^@]+$" // the same with
+              // its @
+              // forgotten
               + "|(?<=(?i:password|secret|token)=)(?!\\$\\{)[^&;\\s]+"
               + "|(?<=(?i:(?<!path):|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+"
               // or the same with its = forgotten

@@ -1,9 +1,11 @@
 package dev.weir.shared;
 
 import dev.weir.observe.Notice;
+import dev.weir.store.StoreException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -29,6 +31,7 @@ final class Outages {
   /** For each, a client that it failed for: probes follow that client to whoever takes over. */
   private final Map<Object, String> down = new ConcurrentHashMap<>();
 
+  private final Set<String> toldCauses = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean hasMissed = new AtomicBoolean();
   private final Notice missed = new Notice();
   private @Nullable Thread prober;
@@ -63,14 +66,24 @@ final class Outages {
   /**
    * A call that was sent at {@code sentAt} failed. If others got answers since, that is no outage.
    */
-  void failed(Object server, String client, long sentAt, String cause) {
+  void failed(Object server, String client, long sentAt, StoreException cause) {
     Server known = servers.get(server);
     if (known != null && known.lastAnswer - sentAt > 0) {
       hasMissed.set(true);
     } else if (!isDown(server) && begin(server, client)) {
+      toldCauses.add(String.valueOf(cause.getMessage()));
       Notice.LOG.log(
           Level.WARNING,
-          "Weir's store is down: " + cause + ". Until it is back, on-store-failure decides.");
+          "Weir's store is down: "
+              + cause.getMessage()
+              + ". Until it is back, on-store-failure decides.");
+    }
+  }
+
+  /** A probe has failed. That is news only if it shows a fault that an operator must mend. */
+  void stillDown(StoreException cause) {
+    if (cause.isOfSetup() && toldCauses.add(String.valueOf(cause.getMessage()))) {
+      Notice.LOG.log(Level.WARNING, "Weir's store is still down: " + cause.getMessage() + ".");
     }
   }
 
@@ -102,6 +115,7 @@ final class Outages {
       return false;
     }
     prober = null;
+    toldCauses.clear();
     hasMissed.set(false);
     long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
     Notice.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");

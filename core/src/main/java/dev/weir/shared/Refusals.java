@@ -53,7 +53,11 @@ final class Refusals {
   /** {@code askedAt} is from before the store was asked. */
   void remember(Charge[] charges, long askedAt) {
     long wait =
-        Stream.of(charges).filter(c -> !c.fits()).mapToLong(Charge::retryIn).min().orElse(0);
+        Stream.of(charges)
+            .filter(c -> !c.fits())
+            .mapToLong(c -> c.retryIn() - c.longestWait())
+            .min()
+            .orElse(0);
     long now = time.steady();
     // The store decided somewhere between the two times: waits are never understated.
     long lasts = Math.min(wait, LONGEST_MICROS) - (now - askedAt);

@@ -173,17 +173,15 @@ public final class SharedStore implements Store {
     }
   }
 
-  private static String cause(Exception failure) {
+  private static StoreException cause(Exception failure) {
     if (failure instanceof TimeoutException) {
-      return "no answer within store-timeout";
+      return new StoreException("no answer within store-timeout");
     }
     Throwable cause =
         failure instanceof ExecutionException
             ? Objects.requireNonNullElse(failure.getCause(), failure)
             : failure;
-    return cause instanceof StoreException
-        ? String.valueOf(cause.getMessage())
-        : Notice.describe(cause);
+    return cause instanceof StoreException safe ? safe : new StoreException(Notice.describe(cause));
   }
 
   /** The smallest limits come first: they refuse most, and then the others are only read. */
@@ -207,6 +205,7 @@ public final class SharedStore implements Store {
     try {
       return await(Action.TAKE, probeCharge(client), patience());
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
+      outages.stillDown(cause(e));
       return false;
     }
   }

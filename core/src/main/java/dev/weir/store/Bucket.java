@@ -7,13 +7,16 @@ import dev.weir.rule.Limit;
  * {@code credit / period}, and each microsecond adds the limit's count to the credit.
  */
 final class Bucket extends Meter {
-  private static final int BYTES = 56;
+  private static final int BYTES = 64;
   private static final long SERIAL_MASK = (1L << 52) - 1;
 
   private long used;
   private long credit;
   private long stamp;
   private long serial;
+
+  /** How many of the used permits were beyond the burst, as turns to come. */
+  private long reserved;
 
   Bucket(Counter counter) {
     super(counter);
@@ -22,7 +25,7 @@ final class Bucket extends Meter {
   /** The bucket as it was reported. */
   static Bucket of(Charge report) {
     var bucket = new Bucket(report.counter());
-    bucket.load(new long[] {report.used(), report.credit(), report.at(), report.serial()});
+    bucket.set(report.used(), report.credit(), report.at(), report.capacity());
     return bucket;
   }
 
@@ -30,7 +33,7 @@ final class Bucket extends Meter {
   public boolean read(Charge charge, long now) {
     Limit limit = charge.counter().limit();
     // Capped, so that a lowered limit does not leave a debt of days.
-    long level = Math.min(used, limit.capacity());
+    long level = Math.min(used, limit.capacity() + reserved);
     long before = level == used ? credit : 0;
     long elapsed = Math.max(0, now - stamp);
     long drained =
@@ -47,9 +50,7 @@ final class Bucket extends Meter {
 
   @Override
   int add(Charge charge) {
-    used = charge.used() + charge.cost();
-    credit = charge.credit();
-    stamp = charge.at();
+    set(charge.used() + charge.cost(), charge.credit(), charge.at(), charge.capacity());
     serial = (serial + charge.cost()) & SERIAL_MASK;
     charge.reportBucket(stamp, true, used, credit, serial);
     return 0;
@@ -72,7 +73,6 @@ final class Bucket extends Meter {
     read(current, now);
     used = current.used();
     credit = current.credit();
-    stamp = now;
     long without = used - receipt.cost();
 
     // At worst, all that drained since the charge was the charge's own.
@@ -85,6 +85,14 @@ final class Bucket extends Meter {
     // At worst, all that was charged since is still there.
     long later = (serial - receipt.serial()) & SERIAL_MASK;
     lowerTo(Math.max(without, later), without > later ? current.credit() : 0);
+    set(used, credit, now, limit.capacity());
+  }
+
+  private void set(long used, long credit, long stamp, long burst) {
+    this.used = used;
+    this.credit = credit;
+    this.stamp = stamp;
+    this.reserved = Math.max(0, used - burst);
   }
 
   private void lowerTo(long permits, long less) {
@@ -106,7 +114,7 @@ final class Bucket extends Meter {
 
   @Override
   public long idleAt() {
-    return stamp + counter().bucketLife();
+    return stamp + counter().bucketLife() + counter().timeToDrain(reserved, 0);
   }
 
   @Override
@@ -116,7 +124,7 @@ final class Bucket extends Meter {
 
   @Override
   public long[] save() {
-    return new long[] {used, credit, stamp, serial};
+    return new long[] {used, credit, stamp, serial, reserved};
   }
 
   @Override
@@ -125,5 +133,6 @@ final class Bucket extends Meter {
     credit = saved[1];
     stamp = saved[2];
     serial = saved[3];
+    reserved = saved[4];
   }
 }

@@ -22,6 +22,7 @@ public final class Charge {
   private final Counter counter;
   private final String client;
   private final long cost;
+  private final long longestWait;
   private byte state;
   private boolean isShare;
   private long at;
@@ -33,6 +34,14 @@ public final class Charge {
 
   /** A cost of 0 reads the usage and takes nothing. */
   public Charge(Counter counter, String client, long cost) {
+    this(counter, client, cost, 0);
+  }
+
+  /**
+   * A charge that a bucket may take ahead of its turn, if that comes within {@code longestWait}.
+   */
+  public Charge(Counter counter, String client, long cost, long longestWait) {
+    this.longestWait = longestWait > 0 && counter.limit().isBucket() ? longestWait : 0;
     this.counter = counter;
     this.client = client;
     this.cost = Math.min(cost, Limit.MAX_COUNT + 1);
@@ -50,6 +59,11 @@ public final class Charge {
 
   public long cost() {
     return cost;
+  }
+
+  /** How far ahead a bucket may reserve a turn for this charge; 0 for a window. */
+  public long longestWait() {
+    return longestWait;
   }
 
   /**
@@ -133,7 +147,20 @@ public final class Charge {
 
   /** Whether this charge is no reason to refuse. */
   public boolean fits() {
-    return state == READ ? couldFit() && used + cost <= capacity() : state != UNAVAILABLE;
+    if (state != READ) {
+      return state != UNAVAILABLE;
+    }
+    long lacking = used + cost - capacity();
+    return couldFit()
+        && (lacking <= 0
+            || (longestWait > 0 && counter().timeToDrain(lacking, credit()) <= longestWait));
+  }
+
+  /** How long after the report a reserved turn comes; 0 if the charge has no need to wait. */
+  public long turnIn() {
+    return isTaken() && longestWait > 0 && used > capacity()
+        ? counter().timeToDrain(used - capacity(), credit())
+        : 0;
   }
 
   /** Whether the cost is within what the limit allows at once. */
@@ -163,7 +190,10 @@ public final class Charge {
     if (!counter().limit().isBucket()) {
       return nextExpiryOrSerial - at;
     }
-    long lacking = !fits() && couldFit() ? used + cost - capacity() : Math.min(used, 1);
+    long lacking =
+        !fits() && couldFit()
+            ? used + cost - capacity()
+            : Math.min(used, Math.max(1, used + 1 - capacity()));
     return counter().timeToDrain(lacking, credit());
   }
 
@@ -179,12 +209,15 @@ public final class Charge {
 
   /** Internal: whether the two have one counter, client and cost. */
   public boolean asksTheSameAs(Charge other) {
-    return counter == other.counter && cost == other.cost && client.equals(other.client);
+    return counter == other.counter
+        && cost == other.cost
+        && longestWait == other.longestWait
+        && client.equals(other.client);
   }
 
   /** Internal: another like this one, of the counter that was asked. */
   public Charge copy() {
-    return isShare ? new Charge(counter, client, cost) : copyFor(counter);
+    return isShare ? new Charge(counter, client, cost, longestWait) : copyFor(counter);
   }
 
   /** Internal: another like this one, of the counter's share for an outage. */
@@ -193,7 +226,7 @@ public final class Charge {
   }
 
   private Charge copyFor(Counter other) {
-    var copy = new Charge(other, client, cost);
+    var copy = new Charge(other, client, cost, longestWait);
     copy.reportAsOf(this, 0);
     return copy;
   }

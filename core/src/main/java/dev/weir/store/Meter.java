@@ -64,6 +64,8 @@ public abstract sealed class Meter permits Ledger, Bucket {
    */
   public final int take(Charge charge) {
     if (charge.cost() == 0) {
+      rewind(charge.counter(), charge.at());
+      read(charge, charge.at());
       return 0;
     }
     if (counter != charge.counter()) {
@@ -77,6 +79,7 @@ public abstract sealed class Meter permits Ledger, Bucket {
 
   /** Gives back what a receipt still occupies, and reports the usage after that to it. */
   public final void refund(Charge receipt, long now) {
+    rewind(receipt.counter(), now);
     if (receipt.isTaken()) {
       subtract(receipt, now);
     }

@@ -109,6 +109,19 @@ public abstract class StoreContract {
   }
 
   @Test
+  void aBucketReservesTurnsInOrderUpToTheLongestWait() {
+    Counter paced = counter(Limit.of(5, ofSeconds(1)).paced());
+    List<Long> turns = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      var charge = new Charge(paced, "x", 1, 400_000);
+      turns.add(store.charge(charge) ? charge.turnIn() : -1);
+    }
+    assertThat(turns).containsExactly(0L, 200_000L, 400_000L, -1L, -1L);
+    assertThat(charge(paced, 1).retryIn()).isEqualTo(600_000);
+    assertThat(admittedAt(paced, 200, 599, 600)).containsExactly(600);
+  }
+
+  @Test
   void noTwoSecondsHoldMoreThanTwentyUnderAHammer() {
     Counter window = counter(Limit.of(20, ofSeconds(2)));
     // One early request and then a hammer is what gets twice the limit through a fixed window.

@@ -1,0 +1,156 @@
+package dev.weir.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.rule.Limit;
+import dev.weir.store.Charge;
+import dev.weir.store.Counter;
+import dev.weir.store.RemoteStore.Action;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Calls that share one run of the script, and the bytes that go there and back. Each key and each
+ * counter is sent once. All numbers are big-endian.
+ *
+ * <pre>
+ * there:  byte counters, then for each: byte kind, 5 doubles
+ *         for each charge: byte action (+8 if its request's last), short key, byte counter,
+ *                          double cost, double wait; for a refund 3 doubles of the receipt
+ * back:   double now; for each charge: byte whether its request fit, 3 doubles of usage
+ * </pre>
+ */
+final class Batch {
+  /** Keeps the time for which one run holds Redis to a millisecond or two. */
+  private static final int MOST_CHARGES = 255;
+
+  private static final byte SLIDING = 1;
+  private static final byte SHORT_WINDOW = 2;
+  private static final byte LONG_WINDOW = 3;
+  private static final byte BUCKET = 4;
+  private static final int LAST = 8;
+  private static final int COUNTER_BYTES = 41;
+  private static final int MOST_CHARGE_BYTES = 44;
+
+  /** How far a guess at Redis's time may be ahead. A long window is longer than twice this. */
+  private static final long CLOCK_SLACK = 30 * 60 * 1_000_000L;
+
+  private record Key(String client, String counter) {}
+
+  private final List<Call> calls = new ArrayList<>();
+  private int charges;
+
+  List<Call> calls() {
+    return calls;
+  }
+
+  /** Adds the call unless the batch is full. */
+  boolean add(Call call) {
+    if (charges > 0 && charges + call.charges.length > MOST_CHARGES) {
+      return false;
+    }
+    charges += call.charges.length;
+    return calls.add(call);
+  }
+
+  /** {@code now} is a guess at Redis's time, around which calendar windows are worked out. */
+  Link.Run encode(String prefix, long now) {
+    Map<Counter, Integer> counters = new LinkedHashMap<>();
+    Map<Key, Integer> places = new HashMap<>(2 * charges);
+    List<byte[]> keys = new ArrayList<>(charges);
+    ByteBuffer body = ByteBuffer.allocate(charges * MOST_CHARGE_BYTES);
+    for (Call call : calls) {
+      for (int i = 0; i < call.charges.length; i++) {
+        Charge charge = call.charges[i];
+        String id = charge.counter().id();
+        Integer key = places.putIfAbsent(new Key(charge.client(), id), keys.size() + 1);
+        if (key == null) {
+          keys.add((prefix + "{" + charge.client() + "}:" + id).getBytes(UTF_8));
+          key = keys.size();
+        }
+        int counter = counters.computeIfAbsent(charge.counter(), c -> counters.size() + 1);
+        body.put((byte) (code(call.action) + (i == call.charges.length - 1 ? LAST : 0)));
+        body.putShort(key.shortValue()).put((byte) counter);
+        put(body, charge.cost(), charge.longestWait());
+        if (call.action == Action.REFUND) {
+          long mark = charge.counter().limit().isBucket() ? charge.serial() : charge.lastExpiry();
+          put(body, charge.isTaken() ? charge.at() : 0, charge.used(), mark);
+        }
+      }
+    }
+    if (counters.size() > MOST_CHARGES) {
+      throw new IllegalArgumentException("a request meets more than " + MOST_CHARGES + " limits");
+    }
+    ByteBuffer input = ByteBuffer.allocate(1 + counters.size() * COUNTER_BYTES + body.position());
+    input.put((byte) counters.size());
+    counters.keySet().forEach(counter -> describe(counter, now, input));
+    input.put(body.flip());
+    return new Link.Run(keys, List.of(input.array()), !calls.isEmpty() && calls.get(0).isAsking);
+  }
+
+  private static int code(Action action) {
+    return switch (action) {
+      case TAKE -> 0;
+      case READ -> 1;
+      case REFUND -> 2;
+    };
+  }
+
+  private static void describe(Counter counter, long now, ByteBuffer out) {
+    Limit limit = counter.limit();
+    long period = limit.periodMicros();
+    if (limit.isBucket()) {
+      put(out.put(BUCKET), limit.capacity(), period, limit.count(), counter.bucketLife(), 0);
+    } else if (counter.isLongWindow()) {
+      long from = now - CLOCK_SLACK;
+      long first = counter.expiry(from);
+      long second = counter.expiry(first);
+      put(out.put(LONG_WINDOW), limit.capacity(), from, first, second, counter.expiry(second));
+    } else if (counter.isFixed()) {
+      put(out.put(SHORT_WINDOW), limit.capacity(), period, counter.expiry(now), 0, 0);
+    } else {
+      put(out.put(SLIDING), limit.capacity(), period, counter.grain(), 0, 0);
+    }
+  }
+
+  private static void put(ByteBuffer out, long... numbers) {
+    for (long number : numbers) {
+      out.putDouble((double) number);
+    }
+  }
+
+  /** Redis's time, which every reply begins with. */
+  static long time(byte[] reply) {
+    return (long) ByteBuffer.wrap(reply).getDouble();
+  }
+
+  /** Answers the calls; false, with nothing charged, if the guess at the time was too far off. */
+  boolean answer(byte[] reply) {
+    ByteBuffer in = ByteBuffer.wrap(reply);
+    long now = (long) in.getDouble();
+    if (!in.hasRemaining()) {
+      return calls.isEmpty();
+    }
+    for (Call call : calls) {
+      boolean fit = false;
+      for (Charge charge : call.charges) {
+        fit = in.get() == 1;
+        boolean taken = fit && call.action == Action.TAKE && charge.cost() > 0;
+        long used = (long) in.getDouble();
+        long first = (long) in.getDouble();
+        long second = (long) in.getDouble();
+        if (charge.counter().limit().isBucket()) {
+          charge.reportBucket(now, taken, used, first, second);
+        } else {
+          charge.reportWindow(now, taken, used, first, Math.max(now, Math.min(first, second)));
+        }
+      }
+      call.answer.complete(fit);
+    }
+    return true;
+  }
+}

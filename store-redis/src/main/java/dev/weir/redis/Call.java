@@ -1,0 +1,24 @@
+package dev.weir.redis;
+
+import dev.weir.store.Charge;
+import dev.weir.store.RemoteStore.Action;
+import java.util.concurrent.CompletableFuture;
+
+/** One request's charges in one slot, on their way to Redis. One thread has it at a time. */
+final class Call {
+  final Action action;
+  final Charge[] charges;
+  final int slot;
+  final CompletableFuture<Boolean> answer = new CompletableFuture<>();
+
+  /** How often Redis has sent it elsewhere, or asked for it again. */
+  int detours;
+
+  boolean isAsking;
+
+  Call(Action action, Charge[] charges, int slot) {
+    this.action = action;
+    this.charges = charges;
+    this.slot = slot;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.weir.redis;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+
+/**
+ * Sends all runs in one round trip, on a bare connection. Jedis's own Cluster client would send a
+ * script again after a timeout, and so charge twice.
+ */
+final class PipelineLink implements Link {
+  private final Line line;
+  private final Script script;
+
+  PipelineLink(Line line, Script script) {
+    this.line = line;
+    this.script = script;
+  }
+
+  @Override
+  public List<Object> send(List<Run> runs) {
+    List<Object> replies = line.use(connection -> exchange(connection, runs, false));
+    List<Run> unknown = new ArrayList<>(0);
+    for (int i = 0; i < runs.size(); i++) {
+      if (replies.get(i) instanceof JedisNoScriptException) {
+        unknown.add(runs.get(i));
+      }
+    }
+    if (!unknown.isEmpty()) {
+      Iterator<Object> again =
+          line.use(connection -> exchange(connection, unknown, true)).iterator();
+      replies.replaceAll(reply -> reply instanceof JedisNoScriptException ? again.next() : reply);
+    }
+    for (Object reply : replies) {
+      if (reply instanceof JedisDataException error && Faults.isReplica(error)) {
+        line.hangUp(); // The name may lead to the new primary by now.
+      }
+    }
+    return replies;
+  }
+
+  private List<Object> exchange(Connection connection, List<Run> runs, boolean withSource) {
+    int commands = 0;
+    for (Run run : runs) {
+      if (run.isAsking()) {
+        connection.sendCommand(Command.ASKING);
+        commands++;
+      }
+      var command =
+          withSource
+              ? new CommandArguments(Command.EVAL).add(script.source)
+              : new CommandArguments(Command.EVALSHA).add(script.sha);
+      command.add(run.keys().size());
+      run.keys().forEach(command::add);
+      run.arguments().forEach(command::add);
+      connection.sendCommand(command);
+      commands++;
+    }
+    Iterator<Object> all = connection.getMany(commands).iterator();
+    List<Object> replies = new ArrayList<>(runs.size());
+    for (Run run : runs) {
+      if (run.isAsking()) {
+        all.next();
+      }
+      replies.add(all.next());
+    }
+    return replies;
+  }
+
+  @Override
+  public void close() {
+    line.close();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.weir.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Objects;
+
+/** A Lua script, and the digest that Redis knows it by. */
+final class Script {
+  static final Script CHARGE = new Script(resource("charge.lua"));
+
+  final byte[] source;
+  final byte[] sha;
+
+  Script(byte[] source) {
+    this.source = source;
+    try {
+      this.sha =
+          HexFormat.of()
+              .formatHex(MessageDigest.getInstance("SHA-1").digest(source))
+              .getBytes(UTF_8);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every Java runtime has SHA-1", e);
+    }
+  }
+
+  private static byte[] resource(String name) {
+    try (InputStream in = Objects.requireNonNull(Script.class.getResourceAsStream(name), name)) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
