@@ -7,13 +7,19 @@ import dev.weir.benchmarks.harness.Suite;
 import dev.weir.benchmarks.limiter.ExactnessSuite;
 import dev.weir.benchmarks.limiter.HeapSuite;
 import dev.weir.benchmarks.limiter.MemorySuite;
+import dev.weir.benchmarks.redis.RedisSuite;
 import java.io.PrintStream;
 import java.util.List;
 
 /** Runs the suites that the command line picks, and prints a Markdown table for each. */
 public final class Main {
   private static final List<Suite> SUITES =
-      List.of(new MemorySuite(), new HeapSuite(), new FilterSuite(), new ExactnessSuite());
+      List.of(
+          new MemorySuite(),
+          new HeapSuite(),
+          new FilterSuite(),
+          new ExactnessSuite(),
+          new RedisSuite());
 
   private Main() {}
 

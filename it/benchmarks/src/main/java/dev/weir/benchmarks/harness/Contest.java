@@ -14,7 +14,7 @@ import java.util.Map;
 public final class Contest {
   private final Suite suite;
   private final Options options;
-  private final Map<Cell, Map<String, List<Double>>> samples = new LinkedHashMap<>();
+  private final Map<Cell, Map<String, List<List<Double>>>> samples = new LinkedHashMap<>();
 
   private Contest(Suite suite, Options options) {
     this.suite = suite;
@@ -53,18 +53,29 @@ public final class Contest {
           Cell cell = row.getKey();
           System.err.printf(
               "%s %d/%d %s %s: ", suite.name(), round, rounds, cell.values(), entrant.getKey());
-          double figure = suite.measure(entrant.getKey(), cell, options);
-          System.err.printf("%.1f%n", figure);
-          entrant.getValue().add(figure);
+          List<Double> figures = suite.measureAll(entrant.getKey(), cell, options);
+          System.err.printf("%.1f%n", figures.get(0));
+          entrant.getValue().add(figures);
         }
       }
     }
-    var table = new Table(suite, rounds);
-    samples.forEach((cell, row) -> row.forEach((name, all) -> table.put(cell, name, median(all))));
+    var text = new StringBuilder("## %s\n\n%s".formatted(suite.name(), suite.caption()));
+    text.append(rounds == 1 ? "" : " Medians of " + rounds + " rounds.").append("\n\n");
+    text.append(table(0, suite.ratios()));
+    for (int side = 0; side < suite.sideCaptions().size(); side++) {
+      text.append("\n" + suite.sideCaptions().get(side) + "\n\n" + table(side + 1, List.of()));
+    }
+    return text.toString();
+  }
+
+  private String table(int figure, List<Ratio> ratios) {
+    var table = new Table(suite, ratios);
+    samples.forEach(
+        (cell, row) -> row.forEach((name, runs) -> table.put(cell, name, median(runs, figure))));
     return table.markdown();
   }
 
-  private static double median(List<Double> figures) {
-    return Quantiles.median().compute(figures);
+  private static double median(List<List<Double>> runs, int figure) {
+    return Quantiles.median().compute(runs.stream().map(run -> run.get(figure)).toList());
   }
 }

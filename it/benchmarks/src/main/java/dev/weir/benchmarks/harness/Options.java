@@ -76,11 +76,11 @@ public final class Options {
     return new Axis(axis.name(), axis.values().stream().filter(picked::contains).toList());
   }
 
-  int number(String name, int otherwise) {
+  public int number(String name, int otherwise) {
     return text(name).map(Integer::valueOf).orElse(otherwise);
   }
 
-  Optional<String> text(String name) {
+  public Optional<String> text(String name) {
     return Optional.ofNullable(given.get(name));
   }
 

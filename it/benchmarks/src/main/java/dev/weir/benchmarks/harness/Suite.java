@@ -30,4 +30,14 @@ public interface Suite {
 
   /** Takes one figure, or throws if the contestant did not do the work asked of it. */
   double measure(String contestant, Cell cell, Options options) throws Exception;
+
+  /** What else each run measures. Each gets a table of its own, without ratios. */
+  default List<String> sideCaptions() {
+    return List.of();
+  }
+
+  /** The main figure, and then one for each of {@link #sideCaptions}. */
+  default List<Double> measureAll(String contestant, Cell cell, Options options) throws Exception {
+    return List.of(measure(contestant, cell, options));
+  }
 }

@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 /** A suite's figures as Markdown. Columns that would be empty are left out. */
 final class Table {
   private final Suite suite;
-  private final int rounds;
+  private final List<Ratio> ratios;
   private final Map<Cell, Map<String, Double>> rows = new LinkedHashMap<>();
 
-  Table(Suite suite, int rounds) {
+  Table(Suite suite, List<Ratio> ratios) {
     this.suite = suite;
-    this.rounds = rounds;
+    this.ratios = ratios;
   }
 
   void put(Cell cell, String contestant, double figure) {
@@ -36,13 +36,12 @@ final class Table {
     for (String name : suite.contestants()) {
       columns.add(figures(name, "%,.0f", row -> Optional.ofNullable(row.get(name))));
     }
-    for (Ratio ratio : suite.ratios()) {
+    for (Ratio ratio : ratios) {
       columns.add(figures(ratio.heading(), "%.2fx", ratio::of));
     }
     columns.removeIf(column -> column.texts().stream().allMatch(String::isEmpty));
 
-    var text = new StringBuilder("## %s\n\n%s".formatted(suite.name(), suite.caption()));
-    text.append(rounds == 1 ? "" : " Medians of " + rounds + " rounds.").append("\n\n");
+    var text = new StringBuilder();
     text.append(line(columns.stream().map(column -> column.pad(column.heading()))));
     text.append(line(columns.stream().map(column -> "-".repeat(column.width() - 1) + ":")));
     for (int i = 0; i < rows.size(); i++) {
