@@ -3,7 +3,10 @@ package dev.weir;
 import dev.weir.engine.Guard;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
+import dev.weir.store.Counter;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rule, for Java callers; safe to keep and to share between threads. A key shares its count
@@ -12,13 +15,20 @@ import java.util.Objects;
 public final class Limiter {
   private final Guard guard;
 
+  private final long usualCost;
+  private final @Nullable Counter only;
+  private final Consumer<Charge> direct;
+
   Limiter(Guard guard) {
     this.guard = guard;
+    this.usualCost = guard.rule().cost();
+    this.only = guard.onlyCounter();
+    this.direct = only == null ? guard.store()::charge : guard.store().direct(only);
   }
 
   /** Takes the rule's {@code cost} for this key, if all of the rule's limits allow it. */
   public Decision tryAcquire(String key) {
-    return tryAcquire(key, guard.rule().cost());
+    return tryAcquire(key, usualCost);
   }
 
   /**
@@ -31,11 +41,16 @@ public final class Limiter {
     if (cost < 0) {
       throw new IllegalArgumentException("a cost cannot be negative: " + cost);
     }
+    if (only != null) {
+      var single = new Verdict.Single(only, guard.client(key), cost);
+      direct.accept(single);
+      return single;
+    }
     Mode mode = guard.rule().mode();
     if (mode == Mode.OFF || mode == Mode.DEGRADE) {
-      return new Decision(mode == Mode.OFF, new Charge[0]);
+      return new Verdict(mode == Mode.OFF);
     }
     Charge[] charges = guard.charges(key, cost);
-    return new Decision(guard.take(charges), charges);
+    return new Verdict(guard.take(charges), charges);
   }
 }

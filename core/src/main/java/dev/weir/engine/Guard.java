@@ -12,6 +12,7 @@ import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
 import dev.weir.rule.Source;
 import dev.weir.store.Charge;
+import dev.weir.store.Counter;
 import dev.weir.store.Store;
 import java.time.Duration;
 import java.util.List;
@@ -56,7 +57,23 @@ public final class Guard {
 
   /** The charges for a Java caller's key. */
   public Charge[] charges(String key, long cost) {
-    return rate.charges(disguise.apply(isGlobal ? Source.EVERYONE : Keys.of(key)), cost);
+    return rate.charges(client(key), cost);
+  }
+
+  /** What the store counts a Java caller's key under. */
+  public String client(String key) {
+    return disguise.apply(isGlobal ? Source.EVERYONE : Keys.of(key));
+  }
+
+  /** The rule's counter, if charging that one is all there is to a decision. */
+  public @Nullable Counter onlyCounter() {
+    return rule.mode() == Mode.ENFORCE && rate.counters().size() == 1
+        ? rate.counters().get(0)
+        : null;
+  }
+
+  public Store store() {
+    return store;
   }
 
   /** The charges for a request that {@code matched} holds for. */

@@ -8,7 +8,7 @@ import dev.weir.rule.Limit;
  *
  * <p>Times are in microseconds. A charge belongs to one thread at a time.
  */
-public final class Charge {
+public class Charge {
   /** The wait of a charge that can never fit. */
   public static final long NEVER = Long.MAX_VALUE;
 

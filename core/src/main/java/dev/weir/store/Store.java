@@ -1,6 +1,7 @@
 package dev.weir.store;
 
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Keeps the usage of each counter by each client. {@link Meter} has the arithmetic. All methods are
@@ -15,6 +16,11 @@ public interface Store extends AutoCloseable {
    * @return whether they were taken
    */
   boolean charge(Charge... charges);
+
+  /** What takes a lone charge of this counter, for a store that can save work by knowing that. */
+  default Consumer<Charge> direct(Counter counter) {
+    return this::charge;
+  }
 
   /** Gives back what each receipt still occupies, and reports the usage after that to it. */
   void refund(Charge... receipts);

@@ -8,6 +8,7 @@ import dev.weir.store.Time;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /**
  * Counts in this process. A decision notes each meter's version, reads the clock and the meters,
@@ -40,35 +41,45 @@ final class MemoryStore implements Store {
 
   @Override
   public boolean charge(Charge... charges) {
-    Outcome outcome = charges.length == 1 ? chargeKnown(charges[0]) : Outcome.AGAIN;
-    return outcome == Outcome.AGAIN ? chargeAll(charges) : outcome == Outcome.TAKEN;
+    if (charges.length == 1 && decideKnown(table(charges[0].counter()), charges[0])) {
+      return charges[0].fits();
+    }
+    return chargeAll(charges);
   }
 
-  /** The usual decision, without allocation: one limit, a known client and no collision. */
-  private Outcome chargeKnown(Charge charge) {
-    Table table = table(charge.counter());
+  @Override
+  public Consumer<Charge> direct(Counter counter) {
+    Table table = table(counter);
+    return charge -> {
+      if (!decideKnown(table, charge)) {
+        chargeAll(charge);
+      }
+    };
+  }
+
+  /** The usual decision, without allocation; false for a newcomer or a collision. */
+  private boolean decideKnown(Table table, Charge charge) {
     Meter meter = table.get(charge.client());
     if (meter == null) {
-      return Outcome.AGAIN;
+      return false;
     }
     int version = meter.version();
     long steady = time.steady();
     if (!read(table, meter, charge, steady)) {
-      boolean stands = !meter.isAhead(charge.counter(), charge.at()) && meter.isUnchanged(version);
-      return stands ? Outcome.REFUSED : Outcome.AGAIN;
+      return !meter.isAhead(charge.counter(), charge.at()) && meter.isUnchanged(version);
     }
     if (!meter.tryLock(version)) {
       backOff(0);
-      return Outcome.AGAIN;
+      return false;
     }
     int grown = takeAndUnlock(meter, charge);
     if (grown > 0) {
       table.grew(grown, steady);
     }
-    return Outcome.TAKEN;
+    return true;
   }
 
-  private boolean chargeAll(Charge[] charges) {
+  private boolean chargeAll(Charge... charges) {
     for (int attempt = 1; ; attempt++) {
       Outcome outcome = attempt(charges);
       if (outcome != Outcome.AGAIN) {

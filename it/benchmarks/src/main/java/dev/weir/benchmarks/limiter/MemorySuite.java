@@ -62,12 +62,16 @@ public final class MemorySuite implements Suite {
   @Override
   public double measure(String contestant, Cell cell, Options options) throws RunnerException {
     // Sentinel's long chain of slots takes the compiler more time than the others.
-    int warmup = Contestant.named(contestant) == Contestant.SENTINEL ? 2000 : 500;
+    boolean isSlow = Contestant.named(contestant) == Contestant.SENTINEL;
+    boolean fills =
+        Contestant.named(contestant) == Contestant.WEIR_WINDOW
+            && cell.get("outcome").equals("admitted");
+    int warmup = isSlow || fills ? 2200 : 600;
     return new Fork(DecisionBenchmark.class, contestant, options)
         .param("clients", cell.get("clients"))
         .param("outcome", cell.get("outcome"))
         .threads(cell.number("threads"))
         .heap(cell.number("clients") < 1_000_000 ? "256m" : "1536m")
-        .nanosPerCall(warmup, 300);
+        .nanosPerCall(warmup, 500);
   }
 }

@@ -1,0 +1,106 @@
+package dev.weir;
+
+import dev.weir.engine.Guard;
+import dev.weir.rate.Charges;
+import dev.weir.store.Charge;
+import dev.weir.store.Counter;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+
+/** A decision, worked out from its charges when somebody asks. */
+final class Verdict implements Decision {
+  private final boolean allowed;
+  private final Charge[] charges;
+
+  Verdict(boolean allowed, Charge... charges) {
+    this.allowed = allowed;
+    this.charges = charges;
+  }
+
+  /** Under one limit the charge is the decision too, as allocation is most of what that costs. */
+  static final class Single extends Charge implements Decision {
+    Single(Counter counter, String client, long cost) {
+      super(counter, client, cost);
+    }
+
+    private Verdict whole() {
+      return new Verdict(fits(), this);
+    }
+
+    @Override
+    public boolean allowed() {
+      return fits();
+    }
+
+    @Override
+    public long limit() {
+      return whole().limit();
+    }
+
+    @Override
+    public long remaining() {
+      return isReported() ? super.remaining() : whole().remaining();
+    }
+
+    @Override
+    public Duration retryAfter() {
+      return whole().retryAfter();
+    }
+
+    @Override
+    public Duration resetAfter() {
+      return whole().resetAfter();
+    }
+
+    @Override
+    public String toString() {
+      return whole().toString();
+    }
+  }
+
+  @Override
+  public boolean allowed() {
+    return allowed;
+  }
+
+  @Override
+  public long limit() {
+    Charge tightest = Charges.tightest(null, charges);
+    return tightest == null ? uncounted() : tightest.capacity();
+  }
+
+  @Override
+  public long remaining() {
+    Charge tightest = Charges.tightest(null, charges);
+    return tightest == null ? uncounted() : tightest.remaining();
+  }
+
+  private long uncounted() {
+    return allowed ? Long.MAX_VALUE : 0;
+  }
+
+  @Override
+  public Duration retryAfter() {
+    if (allowed) {
+      return Duration.ZERO;
+    }
+    if (charges.length == 0) {
+      return Guard.DEGRADED_WAIT;
+    }
+    long wait = charges[Charges.slowest(charges)].retryIn();
+    return wait == Charge.NEVER ? NEVER : Duration.of(wait, ChronoUnit.MICROS);
+  }
+
+  @Override
+  public Duration resetAfter() {
+    Charge tightest = Charges.tightest(null, charges);
+    return tightest == null ? Duration.ZERO : Duration.of(tightest.resetIn(), ChronoUnit.MICROS);
+  }
+
+  @Override
+  public String toString() {
+    return allowed
+        ? "allowed, " + remaining() + " remaining"
+        : "refused, retry after " + retryAfter();
+  }
+}
