@@ -1,30 +1,38 @@
 package dev.weir;
 
-import dev.weir.config.Configuration;
-import dev.weir.config.Resources;
 import dev.weir.config.Setting;
 import dev.weir.engine.Gate;
-import java.time.InstantSource;
+import dev.weir.http.Request;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /** Internal: how a front end gets at a {@link Weir}. */
 public final class FrontEnds {
   private FrontEnds() {}
 
-  /** Builds an application's Weir, knowing all front ends that are declared so far. */
-  public static Weir build(
-      Resources resources,
-      List<Setting> parameters,
-      Map<String, List<Setting>> frontEnds,
-      @Nullable InstantSource clock) {
-    return new Weir(
-        new Configuration(resources, parameters, frontEnds, Map.of(), List.of()), null, clock);
-  }
-
-  /** The gate of a front end, whose parameters are taken in if they are new. */
+  /** The gate of a filter, whose parameters are taken in if they are new. */
   public static Gate join(Weir weir, String name, List<Setting> parameters) {
     return weir.join(name, parameters);
+  }
+
+  /**
+   * The gate of the JAX-RS provider. From now on, filters leave it the rules that read an identity.
+   *
+   * @param isOnItsWay whether a request that a filter sees will come to the provider
+   */
+  public static Gate joinProvider(
+      Weir weir, List<Setting> properties, Predicate<Request> isOnItsWay) {
+    return weir.joinProvider(properties, isOnItsWay);
+  }
+
+  /** Adds a rule for handlers to name, unless the settings have one so named. Returns the name. */
+  public static String declare(Weir weir, String name, List<Setting> settings) {
+    return weir.declare(name, settings);
+  }
+
+  /** Returns the names, once it is sure that a handler may use these rules of the settings. */
+  public static List<String> refer(Weir weir, List<String> names, String place) {
+    weir.checkNames(names, place);
+    return names;
   }
 }

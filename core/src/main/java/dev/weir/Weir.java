@@ -1,6 +1,7 @@
 package dev.weir;
 
 import dev.weir.config.Configuration;
+import dev.weir.config.Declarations;
 import dev.weir.config.Reading;
 import dev.weir.config.Resources;
 import dev.weir.config.Setting;
@@ -9,10 +10,12 @@ import dev.weir.config.StoreChoice;
 import dev.weir.engine.Engine;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Guard;
+import dev.weir.http.Request;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
 import java.time.Duration;
@@ -23,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 public final class Weir implements AutoCloseable {
   private final Engine engine;
   private final StoreChoice store;
+  private final Declarations declarations;
   private Configuration configuration;
   private boolean isClosed;
 
@@ -48,6 +53,7 @@ public final class Weir implements AutoCloseable {
       @Nullable InstantSource clock) {
     Reading reading = configuration.read();
     this.configuration = configuration;
+    this.declarations = new Declarations(configuration.resources());
     this.store = reading.store();
     StoreChoice.Opened opened =
         store.open(provider, clock == null ? Time.system() : Time.of(clock));
@@ -82,6 +88,22 @@ public final class Weir implements AutoCloseable {
       configuration = joined;
     }
     return engine.gate(frontEnd);
+  }
+
+  synchronized Gate joinProvider(List<Setting> properties, Predicate<Request> isOnItsWay) {
+    Gate gate = join(Settings.PROVIDER, configuration.withProviderProperties(properties));
+    engine.expectAtProvider(isOnItsWay);
+    return gate;
+  }
+
+  synchronized String declare(String name, List<Setting> settings) {
+    Rule rule = declarations.read(name, settings);
+    engine.declare(rule);
+    return rule.name();
+  }
+
+  void checkNames(List<String> names, String place) {
+    Declarations.checkNames(names, place, engine.settings());
   }
 
   /** Closes the store. Closing twice does no harm. */

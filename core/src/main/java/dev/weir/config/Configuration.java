@@ -2,10 +2,12 @@ package dev.weir.config;
 
 import dev.weir.rule.Condition;
 import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +31,16 @@ public record Configuration(
   /** Whether this has the front end, with just these parameters. */
   public boolean has(String frontEnd, List<Setting> own) {
     List<Setting> known = frontEnds.get(frontEnd);
-    return known != null
-        && known.size() == own.size()
-        && own.stream()
-            .allMatch(
-                s -> known.stream().anyMatch(k -> k.key().equals(s.key()) && k.hasSameValue(s)));
+    return known != null && Setting.areSame(known, own);
+  }
+
+  /** The provider's properties so far and these: an application may have several JAX-RS ones. */
+  public List<Setting> withProviderProperties(List<Setting> more) {
+    List<Setting> known = frontEnds.getOrDefault(Settings.PROVIDER, List.of());
+    Stream<Setting> news =
+        more.stream()
+            .filter(s -> known.stream().noneMatch(k -> Setting.areSame(List.of(k), List.of(s))));
+    return Stream.concat(known.stream(), news).toList();
   }
 
   /** This and one more front end. */
@@ -65,7 +72,8 @@ public record Configuration(
     all.putAll(given);
     Setting decides = all.get(KnownKeys.DECIDES);
     if (decides != null) {
-      throw decides.fail("this is said of one filter, so it belongs in that filter's init-params");
+      throw decides.fail(
+          "this is said of one filter, so it belongs in that filter's init-params, or in a JAX-RS property");
     }
 
     return new Reading(this, all);
@@ -79,15 +87,16 @@ public record Configuration(
   }
 
   /** Whether a front end's parameter is about that front end alone. */
-  private static boolean isOwn(Setting setting) {
-    return RuleText.KEYS.contains(setting.key()) || setting.key().equals(KnownKeys.DECIDES);
+  private static boolean isOwn(String frontEnd, Setting setting) {
+    return setting.key().equals(KnownKeys.DECIDES)
+        || (RuleText.KEYS.contains(setting.key()) && !frontEnd.equals(Settings.PROVIDER));
   }
 
   private Map<String, Setting> sharedByFrontEnds() {
     Map<String, Setting> shared = new LinkedHashMap<>();
-    for (List<Setting> own : frontEnds.values()) {
-      for (Setting setting : own) {
-        Setting other = isOwn(setting) ? null : shared.put(setting.key(), setting);
+    for (Map.Entry<String, List<Setting>> own : frontEnds.entrySet()) {
+      for (Setting setting : own.getValue()) {
+        Setting other = isOwn(own.getKey(), setting) ? null : shared.put(setting.key(), setting);
         if (other != null && !other.hasSameValue(setting)) {
           throw setting.fail(
               "the application has one Weir, and the "

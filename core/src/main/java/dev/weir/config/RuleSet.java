@@ -2,6 +2,7 @@ package dev.weir.config;
 
 import dev.weir.rule.BadValue;
 import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,6 +12,7 @@ import java.util.Map;
 /** Sorts settings into rules, and works out which front end decides which. */
 final class RuleSet {
   private static final String DEFAULT = "default";
+  private static final String PROVIDER_CLASS = "classpath:dev/weir/jaxrs/WeirFeature.class";
 
   private final Map<String, RuleText> texts = new LinkedHashMap<>();
   private final Map<String, Rule> rules = new LinkedHashMap<>();
@@ -20,12 +22,31 @@ final class RuleSet {
     shared.forEach(this::addShared);
     configuration.typedRules().forEach((name, typed) -> text(name).then(typed));
     Map<String, List<Setting>> frontEnds = configuration.frontEnds();
-    frontEnds.forEach(this::addOwn);
+    var filters = new LinkedHashMap<>(frontEnds);
+    filters.remove(Settings.PROVIDER);
+    filters.forEach(this::addOwn);
     texts.forEach(
         (name, text) ->
             rules.put(name, text.build(configuration.resources(), !frontEnds.isEmpty())));
     frontEnds.forEach(this::claim);
-    frontEnds.keySet().forEach(this::checkHasRules);
+    filters.keySet().forEach(this::checkHasRules);
+    if (!frontEnds.isEmpty()) {
+      // Filters start before the provider does.
+      checkVariables(
+          frontEnds.containsKey(Settings.PROVIDER)
+              || configuration.resources().exists(PROVIDER_CLASS));
+    }
+  }
+
+  /** Only the provider sees the variables of a resource's template. */
+  private void checkVariables(boolean hasProvider) {
+    rules.forEach(
+        (name, rule) -> {
+          if (!hasProvider
+              || !decidedAt.getOrDefault(name, Settings.PROVIDER).equals(Settings.PROVIDER)) {
+            text(name).checkVariables(rule);
+          }
+        });
   }
 
   List<Rule> rules() {
@@ -79,7 +100,7 @@ final class RuleSet {
     if (rule == null) {
       throw BadValue.meaning("there is no such rule", Spelling.closest(name, rules.keySet()));
     }
-    if (List.of().equals(rule.match())) {
+    if (List.of().equals(rule.match()) && !frontEnd.equals(Settings.PROVIDER)) {
       throw new IllegalArgumentException("a rule that matches none is never decided at a filter");
     }
     String other = decidedAt.put(name, frontEnd);

@@ -57,20 +57,30 @@ final class RuleText {
       settings.forEach((key, setting) -> setting.read(s -> apply(key, s, builder, resources)));
       typed.accept(builder);
       Rule rule = builder.build();
-      if (isForRequests) {
-        if (rule.match() == null) {
-          throw new IllegalArgumentException(
-              "it needs a match: /* for every request, or none for Java calls only");
-        }
-        rule.checkVariables();
+      if (isForRequests && rule.match() == null) {
+        throw new IllegalArgumentException(
+            "it needs a match: /* for every request, or none for annotations and Java calls only");
       }
       return rule;
-    } catch (SettingException e) {
-      throw e;
     } catch (IllegalArgumentException e) {
-      Setting culprit = e instanceof BadValue bad ? settings.get(bad.key()) : null;
-      throw culprit != null ? culprit.fail(e) : fail(String.valueOf(e.getMessage()));
+      throw placed(e);
     }
+  }
+
+  void checkVariables(Rule rule) {
+    try {
+      rule.checkVariables();
+    } catch (IllegalArgumentException e) {
+      throw placed(e);
+    }
+  }
+
+  private SettingException placed(IllegalArgumentException complaint) {
+    if (complaint instanceof SettingException placed) {
+      return placed;
+    }
+    Setting culprit = complaint instanceof BadValue bad ? settings.get(bad.key()) : null;
+    return culprit != null ? culprit.fail(complaint) : fail(String.valueOf(complaint.getMessage()));
   }
 
   SettingException fail(String reason) {

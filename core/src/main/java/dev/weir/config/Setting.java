@@ -52,6 +52,13 @@ public final class Setting {
     return items.equals(other.items);
   }
 
+  /** Whether both give the same keys the same values. */
+  static boolean areSame(List<Setting> some, List<Setting> others) {
+    return some.size() == others.size()
+        && some.stream()
+            .allMatch(s -> others.stream().anyMatch(o -> o.key.equals(s.key) && o.hasSameValue(s)));
+  }
+
   /** Whether this is only placeholders with an empty default, and so as if not given. */
   boolean isVoid() {
     if (items.stream().anyMatch(item -> item.matches("[ ,+]*+"))) {

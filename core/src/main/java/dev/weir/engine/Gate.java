@@ -8,17 +8,22 @@ import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Where one front end's requests are decided. */
 public final class Gate {
   private final Store store;
   private final String attribute;
+  private final Predicate<Request> isForProvider;
+
   private volatile Routes routes;
 
-  Gate(Store store, String attribute, Routes routes) {
+  Gate(Store store, String attribute, Predicate<Request> isForProvider, Routes routes) {
     this.store = store;
     this.attribute = attribute;
+    this.isForProvider = isForProvider;
+
     this.routes = routes;
   }
 
@@ -26,11 +31,50 @@ public final class Gate {
     this.routes = routes;
   }
 
-  /** Takes a request through the rules that it has not met on an earlier dispatch or gate. */
+  void add(Guard guard) {
+    routes.add(guard);
+  }
+
+  /** Whether a request that a filter sees is on its way to the JAX-RS provider. */
+  public boolean isForProvider(Request request) {
+    return isForProvider.test(request);
+  }
+
+  /**
+   * Takes a request through the rules that it has not met on an earlier dispatch or gate, less
+   * those that it will meet at the provider.
+   */
   public Passage decide(Request request) {
+    return decide(request, Handler.PLAIN, isForProvider);
+  }
+
+  /** Takes a request through the rules that read no identity, and leaves the others. */
+  public Passage decideAnonymous(Request request, Handler handler) {
+    return decide(request, handler, any -> true);
+  }
+
+  /** Takes a request through all rules that it has not met. */
+  public Passage decideRest(Request request, Handler handler) {
+    return decide(request, handler, any -> false);
+  }
+
+  /**
+   * As {@link #decideRest}, for a request that the application has answered on the way. A refusal
+   * now gives nothing back, or wrong passwords would cost nothing.
+   */
+  public Passage decideAnswered(Request request, Handler handler) {
+    passage(request, routes).keepCharges();
+    return decideRest(request, handler);
+  }
+
+  private Passage decide(Request request, Handler handler, Predicate<Request> isEarly) {
     Routes routes = this.routes;
     Passage passage = passage(request, routes);
-    List<Demand> demands = routes.meet(request, passage);
+    passage.takeUpRules(routes.isProvider());
+    if (handler == Handler.LIFTED) {
+      return passage;
+    }
+    List<Demand> demands = routes.meet(request, handler, passage, isEarly);
     for (Demand unmet = unmet(demands); unmet != null; unmet = unmet(demands)) {
       Refusal refusal = unmet.refusal();
       Reply reply = unmet.answer(request, refusal);

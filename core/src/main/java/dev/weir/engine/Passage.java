@@ -15,12 +15,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** All that the rules have decided about one request, over every dispatch and front end. */
-public final class Passage {
+public final class Passage extends Ending {
   /** The request attribute that names the rule whose {@code proceed} let the request go on. */
   public static final String DEGRADED = "dev.weir.degraded";
+
+  /** The response header that lists {@link #EXPOSED}. */
+  public static final String EXPOSE = "Access-Control-Expose-Headers";
 
   /** The headers that a script from another origin needs leave to read. */
   public static final String EXPOSED =
@@ -28,16 +32,51 @@ public final class Passage {
           + " Retry-After, "
           + Fallback.HEADER;
 
+  private static final Pattern OF_AN_ANSWER =
+      Pattern.compile(
+          "(?i)Content-(?!Security).*|ETag|Last-Modified|Expires|Location|Cache-Control|Retry-After|Weir-Fallback");
+
   private final Set<HeaderStyle> styles;
   private final List<Demand> demands = new ArrayList<>(2);
   private int kept;
   private boolean isExempt;
+  private boolean hasRulesLeft;
+  private boolean hasReachedProvider;
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
   private @Nullable Reply replaced;
 
   Passage(Set<HeaderStyle> styles) {
     this.styles = styles;
+  }
+
+  /** Whether a header belongs to one answer, and must go when a reply replaces that. */
+  public static boolean isOfAnAnswer(String header) {
+    return OF_AN_ANSWER.matcher(header).matches();
+  }
+
+  void leaveRules() {
+    hasRulesLeft = true;
+  }
+
+  void takeUpRules(boolean isAtProvider) {
+    hasRulesLeft = false;
+    hasReachedProvider |= isAtProvider;
+  }
+
+  /** Whether the request goes on, with rules that wait for its identity to be known. */
+  public boolean hasRulesLeft() {
+    return hasRulesLeft && reply() == null;
+  }
+
+  /** Whether rules were left to a provider that the request has not come to. */
+  public boolean hasMissedProvider() {
+    return hasRulesLeft() && !hasReachedProvider;
+  }
+
+  /** Whether a rule refused the request, and its {@code proceed} step let it go on. */
+  public boolean isDegraded() {
+    return reply != null && reply.proceeds();
   }
 
   boolean isExempt() {

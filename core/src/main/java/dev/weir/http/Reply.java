@@ -97,6 +97,11 @@ public final class Reply {
     return body.length;
   }
 
+  /** A copy of the body. */
+  public byte[] body() {
+    return body.clone();
+  }
+
   public void writeBody(OutputStream out) throws IOException {
     out.write(body);
   }

@@ -17,6 +17,19 @@ public interface Request {
     return null;
   }
 
+  /**
+   * The path as the container reads it, where a JAX-RS runtime may read it differently. A rule that
+   * matches either applies, but only {@link #path()} can be exempt.
+   */
+  default @Nullable String otherPath() {
+    return null;
+  }
+
+  /** What a variable of the matched JAX-RS template stands for. */
+  default @Nullable String pathVariable(String name) {
+    return null;
+  }
+
   /** Where the application is deployed, as {@code /shop}; empty at the root. */
   String contextPath();
 
@@ -28,6 +41,11 @@ public interface Request {
 
   /** The address at the other end of the connection, which may be a proxy's. */
   String peer();
+
+  /** False where the server does not tell who is at the other end, and the peer is empty. */
+  default boolean knowsPeer() {
+    return true;
+  }
 
   /** The first value of a header. */
   @Nullable String header(String name);

@@ -13,6 +13,7 @@ public final class Caller {
   private @Nullable String welcomeDirectory;
   private @Nullable String client;
   private @Nullable Address address;
+  private boolean hasMissedAddress;
 
   public Caller(Request request, Proxies proxies) {
     this.request = request;
@@ -34,6 +35,17 @@ public final class Caller {
     return path;
   }
 
+  /** This caller on the request's other path, if rules have asked for the first and it differs. */
+  public @Nullable Caller onOtherPath() {
+    String other = path == null ? null : request.otherPath();
+    if (other == null || other.equals(path)) {
+      return null;
+    }
+    var caller = new Caller(request, proxies);
+    caller.path = other;
+    return caller;
+  }
+
   /** A second path that the request answers to, if any. */
   public @Nullable String welcomeDirectory() {
     path();
@@ -45,7 +57,15 @@ public final class Caller {
     if (client == null) {
       client = proxies.client(request);
     }
+    hasMissedAddress = client.isEmpty() && !request.knowsPeer();
     return client;
+  }
+
+  /** Whether an address that the server does not give was asked for since the last call. */
+  public boolean takeMissedAddress() {
+    boolean hadMissed = hasMissedAddress;
+    hasMissedAddress = false;
+    return hadMissed;
   }
 
   @Nullable Address address() {

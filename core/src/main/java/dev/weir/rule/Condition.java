@@ -31,18 +31,29 @@ public final class Condition {
     boolean holds(Caller caller, Condition matched);
   }
 
-  private record Term(@Nullable String variable, Test test) {}
+  private record Term(@Nullable String variable, boolean readsIdentity, Test test) {}
 
   private final @Nullable String method;
   private final @Nullable PathPattern path;
   private final @Nullable PathPattern extension;
   private final List<Term> terms;
+  private final @Nullable String handler;
 
   private Condition(
       @Nullable String method,
       @Nullable PathPattern path,
       @Nullable PathPattern extension,
       List<Term> terms) {
+    this(method, path, extension, terms, null);
+  }
+
+  private Condition(
+      @Nullable String method,
+      @Nullable PathPattern path,
+      @Nullable PathPattern extension,
+      List<Term> terms,
+      @Nullable String handler) {
+    this.handler = handler;
     this.method = method;
     this.path = path;
     this.extension = extension;
@@ -52,6 +63,11 @@ public final class Condition {
   /** Holds for every request. */
   public static Condition always() {
     return ALWAYS;
+  }
+
+  /** Internal: stands for the match of a request whose handler has named the rule. */
+  public static Condition handler(String name) {
+    return new Condition(null, null, null, List.of(), name);
   }
 
   /** The request has this method. {@code GET} covers {@code HEAD}. */
@@ -73,7 +89,7 @@ public final class Condition {
 
   /** The signed-in user holds this role. */
   public static Condition role(String role) {
-    return of(new Term(null, (caller, matched) -> caller.request().hasRole(role)));
+    return of(new Term(null, true, (caller, matched) -> caller.request().hasRole(role)));
   }
 
   /** The client's address is in one of these addresses or ranges, or {@code private}. */
@@ -84,7 +100,7 @@ public final class Condition {
           Address address = caller.address();
           return address != null && Range.anyContains(parsed, address);
         };
-    return of(new Term(null, test));
+    return of(new Term(null, false, test));
   }
 
   /** The source has exactly this value. */
@@ -112,7 +128,7 @@ public final class Condition {
           // In constant time, as the value may be a token.
           return actual != null && MessageDigest.isEqual(actual.getBytes(UTF_8), expected);
         };
-    return of(new Term(source.variable(), test));
+    return of(new Term(source.variable(), source.readsIdentity(), test));
   }
 
   private static Condition of(Term term) {
@@ -188,6 +204,9 @@ public final class Condition {
     String actual = caller.request().method().toUpperCase(Locale.ROOT);
     // Made-up methods share one count, or each would earn a fresh one.
     String known = actual.equals("HEAD") ? "GET" : METHODS.contains(actual) ? actual : "OTHER";
+    if (handler != null) {
+      return known + " " + handler;
+    }
     if (extension == null) {
       return known + " " + (path == null ? "/*" : path);
     }
@@ -199,7 +218,13 @@ public final class Condition {
   }
 
   @Nullable String variable(String name, Caller caller) {
-    return path == null ? null : path.read(name, caller.path());
+    String own = path == null ? null : path.read(name, caller.path());
+    return own != null ? own : caller.request().pathVariable(name);
+  }
+
+  /** Internal: whether a term asks what the application's authentication may have found out. */
+  public boolean readsIdentity() {
+    return terms.stream().anyMatch(Term::readsIdentity);
   }
 
   /** Internal: the path variables that terms compare and that this condition's own path lacks. */

@@ -24,19 +24,45 @@ public record Rule(
     Mode mode,
     @Nullable OnStoreFailure onStoreFailure) {
 
+  /** Internal: whether the rule reads what the application's authentication may have set. */
+  public boolean readsIdentity() {
+    return costAttribute != null
+        || by.stream().anyMatch(Source::readsIdentity)
+        || except.stream().anyMatch(Condition::readsIdentity)
+        || (match != null && match.stream().anyMatch(Condition::readsIdentity));
+  }
+
+  /** Internal: whether the rule reads a path variable that only a JAX-RS template can give. */
+  public boolean readsTemplate() {
+    return keyWithUndeclaredVariable() != null;
+  }
+
   /** Internal: fails if the rule reads a path variable that none of its patterns has. */
   public void checkVariables() {
-    if (match != null && !match.isEmpty()) {
-      checkDeclared("by", by.stream().flatMap(s -> Stream.ofNullable(s.variable())), match);
-      checkDeclared("except", except.stream().flatMap(Condition::undeclaredVariables), match);
-      checkDeclared("match", match.stream().flatMap(Condition::undeclaredVariables), List.of());
+    String key = keyWithUndeclaredVariable();
+    if (key != null) {
+      throw BadValue.ofKey(key, "path:NAME needs {NAME} in the path that the rule matches");
     }
   }
 
-  private static void checkDeclared(String key, Stream<String> variables, List<Condition> paths) {
-    if (variables.anyMatch(variable -> paths.stream().noneMatch(path -> path.declares(variable)))) {
-      throw BadValue.ofKey(key, "path:NAME needs {NAME} in the path that the rule matches");
+  private @Nullable String keyWithUndeclaredVariable() {
+    if (match == null || match.isEmpty()) {
+      return null;
     }
+    if (lacksAny(match, by.stream().flatMap(source -> Stream.ofNullable(source.variable())))) {
+      return "by";
+    }
+    if (lacksAny(match, except.stream().flatMap(Condition::undeclaredVariables))) {
+      return "except";
+    }
+    return lacksAny(List.of(), match.stream().flatMap(Condition::undeclaredVariables))
+        ? "match"
+        : null;
+  }
+
+  private static boolean lacksAny(List<Condition> paths, Stream<String> variables) {
+    return variables.anyMatch(
+        variable -> paths.stream().noneMatch(path -> path.declares(variable)));
   }
 
   /** Has one method for each rule key. A second call replaces the first. */

@@ -18,4 +18,8 @@ public record Settings(
     Proxies proxies,
     Set<HeaderStyle> headers,
     ZoneId zone,
-    OnStoreFailure onStoreFailure) {}
+    OnStoreFailure onStoreFailure) {
+
+  /** The name of the JAX-RS provider among the front ends. */
+  public static final String PROVIDER = "JAX-RS provider";
+}

@@ -4,6 +4,7 @@ import dev.weir.http.Request;
 import dev.weir.http.RequestSource;
 import dev.weir.observe.Notice;
 import java.text.Normalizer;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -81,7 +82,10 @@ public final class Source {
     return ofRequest("query:" + name, request -> Query.first(request.query(), name));
   }
 
-  /** The segment that {@code {variable}} stands for in the pattern that matched. */
+  /**
+   * The segment that {@code {variable}} stands for in the pattern that matched, or else in a JAX-RS
+   * template.
+   */
   public static Source path(String variable) {
     return new Source("path:" + variable, (caller, matched) -> matched.variable(variable, caller));
   }
@@ -146,6 +150,11 @@ public final class Source {
   /** The path variable that this source reads, if it reads one. */
   @Nullable String variable() {
     return name.startsWith("path:") ? name.substring("path:".length()) : null;
+  }
+
+  /** Whether the value may come from the application's authentication. */
+  boolean readsIdentity() {
+    return List.of("user", "attribute", "class").contains(kind());
   }
 
   /** Internal: the source without its name, which a placeholder may have given. */

@@ -9,16 +9,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes what Weir has decided to a servlet response. */
 final class Responses {
-  private static final String EXPOSE = "Access-Control-Expose-Headers";
-  private static final Pattern OF_ANOTHER_ANSWER =
-      Pattern.compile(
-          "(?i)Content-(?!Security).*|ETag|Last-Modified|Expires|Location|Cache-Control|Retry-After|Weir-Fallback");
-
   private Responses() {}
 
   /** Sets Weir's headers, and returns the name of one of them if there are any. */
@@ -27,8 +21,8 @@ final class Responses {
     String witness = passage.writeHeaders(response::setHeader);
     if (witness != null
         && request.getHeader("Origin") != null
-        && !response.getHeaders(EXPOSE).contains(Passage.EXPOSED)) {
-      response.addHeader(EXPOSE, Passage.EXPOSED);
+        && !response.getHeaders(Passage.EXPOSE).contains(Passage.EXPOSED)) {
+      response.addHeader(Passage.EXPOSE, Passage.EXPOSED);
     }
     return witness;
   }
@@ -73,10 +67,10 @@ final class Responses {
    * Drops the answer that was begun, and keeps all other headers. A reset is the one portable way
    * to remove a header or to get the stream after the writer.
    */
-  private static void startOver(HttpServletResponse response) {
+  static void startOver(HttpServletResponse response) {
     Map<String, List<String>> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String name : response.getHeaderNames()) {
-      if (!OF_ANOTHER_ANSWER.matcher(name).matches()) {
+      if (!Passage.isOfAnAnswer(name)) {
         kept.put(name, List.copyOf(response.getHeaders(name)));
       }
     }

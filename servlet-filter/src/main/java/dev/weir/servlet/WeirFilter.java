@@ -1,11 +1,15 @@
 package dev.weir.servlet;
 
+import dev.weir.Deployment;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
 import dev.weir.engine.Gate;
+import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
+import dev.weir.fallback.Fallback;
 import dev.weir.http.Reply;
+import dev.weir.observe.Notice;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -31,8 +35,9 @@ public final class WeirFilter implements Filter {
    * The name of a context attribute. An {@link java.time.InstantSource} that a test's listener puts
    * there replaces the system's clock.
    */
-  public static final String CLOCK = "dev.weir.clock";
+  public static final String CLOCK = Deployment.CLOCK;
 
+  private final Notice missedProvider = new Notice();
   private final @Nullable Weir given;
   private final List<String> decides;
   private @Nullable ServletContext context;
@@ -74,7 +79,9 @@ public final class WeirFilter implements Filter {
     }
     try {
       Weir weir =
-          given != null ? Application.adopt(context, given) : Application.weir(context, config);
+          given != null
+              ? Application.deployment(context).adopt(given)
+              : Application.weir(context, config);
       gate = FrontEnds.join(weir, config.getFilterName(), parameters);
     } catch (IllegalArgumentException e) {
       destroy(); // which the container leaves out for a filter that did not start
@@ -105,23 +112,70 @@ public final class WeirFilter implements Filter {
       chain.doFilter(req, res);
       return;
     }
+    boolean isOutermost = passage.claimEnd();
+    Throwable thrown = null;
+    try {
+      answer(gate, passage, view, response, chain);
+    } catch (IOException | ServletException | RuntimeException | Error e) {
+      thrown = e;
+      throw e;
+    } finally {
+      if (isOutermost) {
+        Ends.report(passage, request, response, thrown);
+      }
+    }
+  }
+
+  private void answer(
+      Gate gate,
+      Passage passage,
+      ServletRequestView view,
+      HttpServletResponse response,
+      FilterChain chain)
+      throws IOException, ServletException {
+    HttpServletRequest request = view.request();
     Reply reply = passage.reply();
     if (reply != null) {
       Responses.send(passage, reply, request, response);
       return;
     }
-    String witness = Responses.describe(passage, request, response);
+    // The provider may yet refuse, and could not take the headers of "proceed" back.
+    String witness =
+        passage.isDegraded() && gate.isForProvider(view)
+            ? Fallback.HEADER
+            : Responses.describe(passage, request, response);
     try {
-      chain.doFilter(req, res);
+      chain.doFilter(request, response);
     } finally {
       Responses.restore(witness, passage, request, response);
+    }
+    if (passage.hasMissedProvider() && !request.isAsyncStarted()) {
+      decideAnswered(gate, view, response);
+    }
+  }
+
+  /** Decides for the provider, when a filter on the way to it has answered. */
+  private void decideAnswered(Gate gate, ServletRequestView view, HttpServletResponse response)
+      throws IOException {
+    Passage passage = gate.decideAnswered(view, Handler.PLAIN);
+    Reply reply = passage.reply();
+    if (reply == null) {
+      Responses.describe(passage, view.request(), response);
+    } else if (!response.isCommitted()) {
+      Responses.startOver(response);
+      Responses.send(passage, reply, view.request(), response);
+    } else if (response.getStatus() < HttpServletResponse.SC_BAD_REQUEST) {
+      missedProvider.sampled(
+          count ->
+              "Weir could not refuse a request: it left a rule to the JAX-RS provider, and something else"
+                  + " answered. Register WeirFeature in each JAX-RS application, or name the rule in a filter's decides.");
     }
   }
 
   @Override
   public void destroy() {
     if (context != null) {
-      Application.close(context);
+      Application.deployment(context).close();
     }
   }
 }

@@ -1,0 +1,60 @@
+package dev.weir.config;
+
+import dev.weir.rate.Keys;
+import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads what code declares of rules, as with annotations, while Weir is running. */
+public final class Declarations {
+  private static final int LONGEST_NAME = 160;
+
+  private final Resources resources;
+  private final Map<String, List<Setting>> declared = new HashMap<>();
+
+  public Declarations(Resources resources) {
+    this.resources = resources;
+  }
+
+  /** A rule that matches no request by itself. One name always has the same settings. */
+  public Rule read(String name, List<Setting> settings) {
+    var text =
+        new RuleText(
+            name.length() <= LONGEST_NAME
+                ? name
+                : name.substring(0, LONGEST_NAME) + "-" + Keys.hash(name));
+    settings.forEach(setting -> text.put(setting.key(), setting));
+    if (name.contains(".")) {
+      throw text.fail("a rule's name has no dots");
+    }
+    text.then(Rule.Builder::match);
+    Rule rule = text.build(resources, true);
+    List<Setting> earlier = declared.putIfAbsent(name, settings);
+    if (earlier != null && !Setting.areSame(earlier, settings)) {
+      throw text.fail(earlier.get(0).place() + " gives a rule of this name other settings");
+    }
+    return rule;
+  }
+
+  /** Fails unless these are rules of the settings that the provider may decide. */
+  public static void checkNames(List<String> names, String place, Settings settings) {
+    if (names.isEmpty()) {
+      throw new SettingException(place + ": it names no rule.");
+    }
+    List<String> known = settings.rules().stream().map(Rule::name).toList();
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw new SettingException(
+            "%s: there is no rule \"%s\".%s".formatted(place, name, Spelling.offer(name, known)));
+      }
+      String decider = settings.decidedAt().getOrDefault(name, Settings.PROVIDER);
+      if (!decider.equals(Settings.PROVIDER)) {
+        throw new SettingException(
+            "%s: rule \"%s\" is decided at the filter \"%s\", which cannot see annotations."
+                .formatted(place, name, decider));
+      }
+    }
+  }
+}

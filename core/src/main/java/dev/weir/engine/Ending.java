@@ -1,0 +1,85 @@
+package dev.weir.engine;
+
+import dev.weir.http.Outcome;
+import dev.weir.observe.Notice;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The work that waits for the end of one request, and that runs exactly once. */
+public abstract class Ending {
+  private static final Notice FAILURE = new Notice();
+
+  private record Work(Consumer<Outcome> action, @Nullable Work earlier) {}
+
+  private volatile @Nullable Work latest;
+  private volatile @Nullable Throwable cut;
+  private @Nullable Outcome outcome;
+  private boolean isClaimed;
+
+  Ending() {}
+
+  /**
+   * Runs this when the response has ended, on any thread, before all that was registered earlier.
+   * Front ends look for work when they have decided, so register it no later than that.
+   */
+  public final void onEnd(Consumer<Outcome> action) {
+    Outcome past;
+    synchronized (this) {
+      past = outcome;
+      if (past == null) {
+        latest = new Work(action, latest);
+      }
+    }
+    if (past != null) {
+      run(action, past);
+    }
+  }
+
+  /** Whether any work waits. If none does, a front end need not watch for the end. */
+  public final boolean needsEnd() {
+    return latest != null;
+  }
+
+  /** Whether the caller is the outermost front end, and so the one to call {@link #finish}. */
+  public final boolean claimEnd() {
+    boolean wasFree = !isClaimed;
+    isClaimed = true;
+    return wasFree;
+  }
+
+  /** Leaves the end to whichever front end a later dispatch meets. */
+  public final void releaseEnd() {
+    isClaimed = false;
+  }
+
+  /** Notes what broke the body off, where that will not reach the one who reports; null forgets. */
+  public final void cutShort(@Nullable Throwable thrown) {
+    cut = thrown;
+  }
+
+  /** Ends the request. Safe from any thread; only the first call counts. */
+  public final void finish(Outcome reported) {
+    Throwable cut = this.cut;
+    Outcome ended = cut == null ? reported : Outcome.cutShort(cut);
+    Work work;
+    synchronized (this) {
+      if (outcome != null) {
+        return;
+      }
+      outcome = ended;
+      work = latest;
+      latest = null;
+    }
+    for (; work != null; work = work.earlier) {
+      run(work.action, ended);
+    }
+  }
+
+  private static void run(Consumer<Outcome> action, Outcome outcome) {
+    try {
+      action.accept(outcome);
+    } catch (RuntimeException e) {
+      FAILURE.sampled(count -> "Weir's work at the end of a request threw " + Notice.describe(e));
+    }
+  }
+}

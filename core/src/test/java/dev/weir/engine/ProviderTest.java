@@ -1,0 +1,119 @@
+package dev.weir.engine;
+
+import static dev.weir.testing.FakeRequest.get;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.FrontEnds;
+import dev.weir.Weir;
+import dev.weir.config.Setting;
+import dev.weir.testing.FakeRequest;
+import dev.weir.testing.MapStore;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which gate decides a rule, and the rules that handlers bring. */
+class ProviderTest {
+  private Weir weir;
+  private Gate provider;
+
+  private void start(String... settings) {
+    var store = new MapStore.Provider();
+    store.isShared = false;
+    Weir.Builder builder = Weir.builder().store(store);
+    for (String setting : settings) {
+      builder.set(setting.split(": ", 2)[0], setting.split(": ", 2)[1]);
+    }
+    weir = builder.build();
+    provider = FrontEnds.joinProvider(weir, List.of(), request -> request.path().equals("/api"));
+  }
+
+  private Gate filter(Setting... parameters) {
+    return FrontEnds.join(weir, "filter", List.of(parameters));
+  }
+
+  private Handler declare(String name, String limit) {
+    String rule = FrontEnds.declare(weir, name, List.of(Setting.of("limit", limit, "here")));
+    return Handler.of(name, List.of(rule));
+  }
+
+  private boolean passes(Handler handler) {
+    return provider.decideRest(get("/"), handler).reply() == null;
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "by: user,            true,  true",
+    "by: attribute:a,     true,  true",
+    "cost: attribute:a,   true,  true",
+    "except: role=admin,  true,  true",
+    "exempt: role=admin,  true,  true",
+    "by: path:id,         true,  false",
+    "by: header:X-Key,    false, false"
+  })
+  void aRuleWaitsForThePlaceThatKnowsWhatItReads(
+      String setting, boolean passesFilter, boolean passesEarly) {
+    start("limit: 0", setting);
+    FakeRequest request = get("/api");
+
+    assertThat(filter().decide(request).hasRulesLeft()).isEqualTo(passesFilter);
+    assertThat(provider.decideAnonymous(request, Handler.PLAIN).hasRulesLeft())
+        .isEqualTo(passesEarly);
+    assertThat(provider.decideRest(request, Handler.PLAIN).reply()).isNotNull();
+    assertThat(filter().decide(get("/page")).reply()).isNotNull();
+  }
+
+  @Test
+  void aFilterKeepsWhatItDecides() {
+    start("limit: 0", "by: user");
+
+    assertThat(filter(Setting.of("decides", "default", "here")).decide(get("/api")).reply())
+        .isNotNull();
+    assertThatThrownBy(() -> FrontEnds.refer(weir, List.of("default"), "there"))
+        .hasMessageContainingAll("there", "cannot see annotations");
+  }
+
+  @Test
+  void aFilterCannotDecideByATemplatesVariable() {
+    start("limit: 1/h", "by: path:id");
+
+    assertThatThrownBy(() -> filter(Setting.of("decides", "default", "here")))
+        .hasMessageContaining("needs {NAME}");
+  }
+
+  @Test
+  void aRefusalAfterTheApplicationsAnswerGivesNothingBack() {
+    start("limit: 0", "by: user", "rules.login.match: /*", "rules.login.limit: 1/h");
+    FakeRequest guess = get("/api");
+
+    provider.decideAnonymous(guess, Handler.PLAIN);
+    provider.decideAnswered(guess, Handler.PLAIN);
+
+    assertThat(provider.decideAnonymous(get("/api"), Handler.PLAIN).reply()).isNotNull();
+  }
+
+  @Test
+  void aDeclaredRuleOutlastsANewReadingOfTheSettings() {
+    start("rules.other.match: /other", "rules.other.limit: 1/h");
+    Handler handler = declare("orders", "2/h");
+    assertThat(passes(handler)).isTrue();
+
+    filter(Setting.of("headers", "ietf", "here"));
+
+    assertThat(List.of(passes(handler), passes(handler))).containsExactly(true, false);
+    assertThat(passes(Handler.PLAIN)).isTrue();
+  }
+
+  @Test
+  void oneNameHasOneMeaningAndAnyLength() {
+    start();
+    declare("orders", "2/h");
+    declare("orders", "2/h");
+
+    assertThatThrownBy(() -> declare("orders", "3/h")).hasMessageContaining("other settings");
+    assertThat(passes(declare("x".repeat(300) + "a", "1/h"))).isTrue();
+    assertThat(passes(declare("x".repeat(300) + "b", "1/h"))).isTrue();
+  }
+}

@@ -1,0 +1,73 @@
+package dev.weir.servlet;
+
+import dev.weir.engine.Passage;
+import dev.weir.http.Outcome;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Reports the end of a request whose dispatch has returned to the outermost filter. */
+final class Ends {
+  private Ends() {}
+
+  static void report(
+      Passage passage,
+      HttpServletRequest request,
+      HttpServletResponse response,
+      @Nullable Throwable thrown) {
+    if (!passage.needsEnd()) {
+      passage.releaseEnd();
+    } else if (request.isAsyncStarted()) {
+      request.getAsyncContext().addListener(new Completion(passage, response, thrown));
+    } else {
+      passage.finish(outcome(response, thrown));
+    }
+  }
+
+  private static Outcome outcome(HttpServletResponse response, @Nullable Throwable thrown) {
+    if (thrown == null) {
+      return Outcome.of(response.getStatus());
+    }
+    boolean hasBegun =
+        response.isCommitted()
+            && response.getStatus() < HttpServletResponse.SC_INTERNAL_SERVER_ERROR;
+    return hasBegun ? Outcome.cutShort(thrown) : Outcome.thrown(thrown);
+  }
+
+  /** Containers follow a timeout or an error with completion, so only that finishes. */
+  private static final class Completion implements AsyncListener {
+    private final Passage passage;
+    private final HttpServletResponse response;
+    private volatile @Nullable Outcome failure;
+
+    Completion(Passage passage, HttpServletResponse response, @Nullable Throwable thrown) {
+      this.passage = passage;
+      this.response = response;
+      this.failure = thrown == null ? null : outcome(response, thrown);
+    }
+
+    @Override
+    public void onComplete(AsyncEvent event) {
+      Outcome failure = this.failure;
+      passage.finish(failure != null ? failure : Outcome.of(response.getStatus()));
+    }
+
+    @Override
+    public void onError(AsyncEvent event) {
+      Throwable thrown = event.getThrowable();
+      if (failure == null) {
+        failure = thrown == null ? Outcome.UNKNOWN : Outcome.cutShort(thrown);
+      }
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {}
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {
+      event.getAsyncContext().addListener(this); // Each new cycle drops its listeners.
+    }
+  }
+}
