@@ -7,33 +7,44 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which of a store's servers are down, and tries them in the background until they are up.
+ * Times are those of {@link System#nanoTime}.
  */
 final class Outages {
   private static final long PROBE_MILLIS = 250;
 
+  /** A failed call that began no outage. */
+  private record Miss(long at, StoreException cause) {}
+
   private static final class Server {
     volatile long lastAnswer;
+    volatile long upSince;
+    volatile @Nullable Miss miss;
 
-    Server(long lastAnswer) {
-      this.lastAnswer = lastAnswer;
+    Server(long since) {
+      lastAnswer = since;
+      upSince = since;
     }
   }
 
   private final Predicate<String> probe;
+  private final long openedAt = System.nanoTime();
   private final Map<Object, Server> servers = new ConcurrentHashMap<>();
 
   /** For each, a client that it failed for: probes follow that client to whoever takes over. */
   private final Map<Object, String> down = new ConcurrentHashMap<>();
 
   private final Set<String> toldCauses = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean hasMissed = new AtomicBoolean();
   private final Notice missed = new Notice();
+
+  /** Keeps the log's lines in order. Not a monitor, since a request's thread logs under it. */
+  private final ReentrantLock lock = new ReentrantLock();
+
   private @Nullable Thread prober;
   private boolean isClosed;
 
@@ -46,38 +57,39 @@ final class Outages {
     return !down.isEmpty() && down.containsKey(server);
   }
 
-  void answered(Object server) {
-    long now = System.nanoTime();
-    Server known = servers.get(server);
-    if (known == null) {
-      servers.put(server, new Server(now));
-    } else {
-      known.lastAnswer = now;
-    }
-    if (hasMissed.get() && hasMissed.getAndSet(false) && down.isEmpty()) {
+  void answered(Object server, long sentAt) {
+    Server known = known(server);
+    known.lastAnswer = System.nanoTime();
+    Miss miss = known.miss;
+    // Only a call sent after the miss shows that this was not the first sign of an outage.
+    if (miss != null && sentAt - miss.at > 0) {
+      known.miss = null;
       missed.sampled(
           count ->
               "Weir's store is up but has missed calls ("
                   + count
-                  + " times so far), which on-store-failure decided. Is store-timeout too short?");
+                  + " times so far), which on-store-failure decided: "
+                  + miss.cause.getMessage()
+                  + ".");
     }
   }
 
-  /**
-   * A call that was sent at {@code sentAt} failed. If others got answers since, that is no outage.
-   */
+  /** A call failed. If others got answers since it was sent, that is no outage. */
   void failed(Object server, String client, long sentAt, StoreException cause) {
-    Server known = servers.get(server);
-    if (known != null && known.lastAnswer - sentAt > 0) {
-      hasMissed.set(true);
-    } else if (!isDown(server) && begin(server, client)) {
-      toldCauses.add(String.valueOf(cause.getMessage()));
-      Notice.LOG.log(
-          Level.WARNING,
-          "Weir's store is down: "
-              + cause.getMessage()
-              + ". Until it is back, on-store-failure decides.");
+    Server known = known(server);
+    if (isDown(server) || sentAt - known.upSince < 0) {
+      return; // It belongs to an outage that is known.
     }
+    if (known.lastAnswer - sentAt <= 0) {
+      begin(server, client, cause);
+    } else if (known.miss == null) {
+      known.miss = new Miss(System.nanoTime(), cause);
+    }
+  }
+
+  private Server known(Object server) {
+    Server known = servers.get(server);
+    return known != null ? known : servers.computeIfAbsent(server, s -> new Server(openedAt));
   }
 
   /** A probe has failed. That is news only if it shows a fault that an operator must mend. */
@@ -87,15 +99,23 @@ final class Outages {
     }
   }
 
-  /** Returns whether this is the first server to go down. */
-  private synchronized boolean begin(Object server, String client) {
-    down.putIfAbsent(server, client);
-    if (prober != null || isClosed) {
-      return false;
+  private void begin(Object server, String client, StoreException cause) {
+    lock.lock();
+    try {
+      down.putIfAbsent(server, client);
+      if (prober == null && !isClosed) {
+        toldCauses.add(String.valueOf(cause.getMessage()));
+        Notice.LOG.log(
+            Level.WARNING,
+            "Weir's store is down: "
+                + cause.getMessage()
+                + ". Until it is back, on-store-failure decides.");
+        prober = Daemons.create("probe", this::probeUntilAllAreUp);
+        prober.start();
+      }
+    } finally {
+      lock.unlock();
     }
-    prober = Daemons.create("probe", this::probeUntilAllAreUp);
-    prober.start();
-    return true;
   }
 
   private void probeUntilAllAreUp() {
@@ -103,31 +123,49 @@ final class Outages {
     try {
       do {
         Thread.sleep(PROBE_MILLIS);
-        down.values().removeIf(probe);
+        down.forEach(this::tryAgain);
       } while (!end(began));
     } catch (InterruptedException e) {
       // Closed.
     }
   }
 
-  private synchronized boolean end(long began) {
-    if (!down.isEmpty()) {
-      return false;
+  private void tryAgain(Object server, String client) {
+    if (probe.test(client)) {
+      Server known = known(server);
+      known.upSince = System.nanoTime();
+      known.miss = null;
+      down.remove(server);
     }
-    prober = null;
-    toldCauses.clear();
-    hasMissed.set(false);
-    long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
-    Notice.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
-    return true;
   }
 
-  void close() {
+  private boolean end(long began) {
+    lock.lock();
+    try {
+      if (!down.isEmpty()) {
+        return false;
+      }
+      prober = null;
+      toldCauses.clear();
+      long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
+      Notice.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** A probe that is under way ends only with the store, so that is closed before the wait. */
+  void close(Runnable closeStore) {
     Thread running;
-    synchronized (this) {
+    lock.lock();
+    try {
       isClosed = true;
       running = prober;
+    } finally {
+      lock.unlock();
     }
+    closeStore.run();
     if (running != null) {
       Daemons.stop(running);
     }

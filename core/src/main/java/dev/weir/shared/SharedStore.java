@@ -144,7 +144,7 @@ public final class SharedStore implements Store {
     long sentAt = System.nanoTime();
     try {
       boolean fit = await(action, copies, patience);
-      outages.answered(server);
+      outages.answered(server, sentAt);
       for (int i = 0; i < copies.length; i++) {
         charges[i].reportAsOf(copies[i], 0);
         spent.see(copies[i]);
@@ -220,8 +220,7 @@ public final class SharedStore implements Store {
 
   @Override
   public void close() {
-    outages.close();
-    remote.close();
+    outages.close(remote::close);
     standIn.close();
   }
 }

@@ -16,9 +16,20 @@ final class Call {
 
   boolean isAsking;
 
+  private long firstDetourAt;
+
   Call(Action action, Charge[] charges, int slot) {
     this.action = action;
     this.charges = charges;
     this.slot = slot;
+  }
+
+  /** Counts a detour, and says whether the call has been on detours for less than this long. */
+  boolean detour(long longestNanos) {
+    long now = System.nanoTime();
+    if (detours++ == 0) {
+      firstDetourAt = now;
+    }
+    return now - firstDetourAt < longestNanos;
   }
 }

@@ -14,6 +14,9 @@ record ClientLink(UnifiedJedis client, Script script) implements Link {
   }
 
   private Object send(Run run) {
+    if (Thread.currentThread().isInterrupted()) {
+      return Faults.closed(); // The client is not ours to close, so it would go on.
+    }
     try {
       try {
         return client.evalsha(script.sha, run.keys(), run.arguments());

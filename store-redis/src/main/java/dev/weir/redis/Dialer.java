@@ -9,6 +9,7 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
@@ -16,11 +17,15 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.JedisClientConfig;
 
 /** Knows how to log in to the servers and the sentinels of a URL. */
 final class Dialer {
   /** No request waits this long; it is for Weir's own threads, and lets a handshake finish. */
   private static final int SHORTEST_MILLIS = 1000;
+
+  /** Nothing can cut a connect short, and closing waits for it. */
+  private static final int LONGEST_CONNECT_MILLIS = 2000;
 
   private final RedisUrl url;
   private final int timeoutMillis;
@@ -33,30 +38,35 @@ final class Dialer {
     this.trust = ca == null ? null : trusting(Path.of(ca));
   }
 
+  int timeoutMillis() {
+    return timeoutMillis;
+  }
+
   Line server(HostAndPort address) {
-    return new Line(
-        address,
-        config().user(url.user()).password(url.password()).database(url.database()).build());
+    return new Line(address, config(url.user(), url.password(), url.database()));
   }
 
   Line sentinel(HostAndPort address) {
+    Map<String, String> options = url.options();
     return new Line(
-        address,
-        config()
-            .user(url.options().get("sentinel-user"))
-            .password(url.options().get("sentinel-password"))
-            .build());
+        address, config(options.get("sentinel-user"), options.get("sentinel-password"), 0));
   }
 
-  @SuppressWarnings(
-      "deprecation") // SslOptions reads key stores only, and would do so on each connect.
-  private DefaultJedisClientConfig.Builder config() {
+  // SslOptions reads key stores only, and would do so on each connect.
+  @SuppressWarnings("deprecation")
+  private JedisClientConfig config(@Nullable String user, @Nullable String password, int database) {
     return DefaultJedisClientConfig.builder()
+        .user(user)
+        // With no password Jedis skips the login, and would act as the default user.
+        .password(user != null && password == null ? "" : password)
+        .database(database)
         .serverDefaultProtocol()
         .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
-        .timeoutMillis(timeoutMillis)
+        .connectionTimeoutMillis(Math.min(timeoutMillis, LONGEST_CONNECT_MILLIS))
+        .socketTimeoutMillis(timeoutMillis)
         .ssl(url.isTls())
-        .sslSocketFactory(trust);
+        .sslSocketFactory(trust)
+        .build();
   }
 
   private static SSLSocketFactory trusting(Path file) {

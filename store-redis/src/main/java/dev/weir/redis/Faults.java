@@ -83,12 +83,11 @@ final class Faults {
       return StoreException.ofSetup("the URL has a password, but " + server + " has none");
     }
     if (ACL.matcher(error).find()) {
-      Matcher command = COMMAND.matcher(error);
       return StoreException.ofSetup(
-          "the user lacks an ACL right in "
-              + server
-              + (command.find() ? ", to " + command.group(1) : "")
-              + " (Weir needs EVALSHA, EVAL, TIME, MGET and SET, on the keys weir:NAMESPACE:*)");
+          "the user lacks an ACL right in " + server + ": " + right(error));
+    }
+    if (error.contains("max number of clients")) {
+      return new StoreException(server + " has reached maxclients");
     }
     if (error.matches("(MOVED|ASK|CROSSSLOT) .*")) {
       return StoreException.ofSetup(
@@ -110,5 +109,14 @@ final class Faults {
           case "OOM" -> "Redis is out of memory (OOM)";
           default -> server + " answers " + code.group(1);
         });
+  }
+
+  private static String right(String error) {
+    Matcher command = COMMAND.matcher(error);
+    if (command.find()) {
+      return "+" + command.group(1);
+    }
+    // Before 7.2, Redis does not say which of a script's commands it refused.
+    return error.contains(" key") ? "~weir:NAMESPACE:*" : "+time, +mget or +set";
   }
 }

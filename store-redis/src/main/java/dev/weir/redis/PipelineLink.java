@@ -8,6 +8,7 @@ import redis.clients.jedis.Connection;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
+import redis.clients.jedis.exceptions.JedisRedirectionException;
 
 /**
  * Sends all runs in one round trip, on a bare connection. Jedis's own Cluster client would send a
@@ -64,10 +65,12 @@ final class PipelineLink implements Link {
     Iterator<Object> all = connection.getMany(commands).iterator();
     List<Object> replies = new ArrayList<>(runs.size());
     for (Run run : runs) {
-      if (run.isAsking()) {
-        all.next();
-      }
-      replies.add(all.next());
+      Object asked = run.isAsking() ? all.next() : null;
+      Object reply = all.next();
+      // If ASKING was refused, the redirect only leads back, and the refusal is the cause.
+      boolean isRefused =
+          asked instanceof JedisDataException && reply instanceof JedisRedirectionException;
+      replies.add(isRefused ? asked : reply);
     }
     return replies;
   }

@@ -2,7 +2,9 @@ package dev.weir.redis;
 
 import dev.weir.store.Charge;
 import dev.weir.store.RemoteStore;
+import dev.weir.store.StoreException;
 import dev.weir.store.StoreSettings;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,21 +30,23 @@ final class RedisStore implements RemoteStore {
   /** Part of every key. A change of the values' layout needs a new one, and a migration. */
   private static final String FORMAT = "v1";
 
-  private static final int MOST_DETOURS = 200;
+  /** An application's Cluster client runs one slot's script at a time, so it gets several lanes. */
+  private static final int CLIENT_LANES = 8;
+
   private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
   private final String prefix;
+  private final long timeoutNanos;
   private final Topology topology;
-  private final boolean hasSlots;
+
   private final Function<HostAndPort, Link> links;
   private final Map<HostAndPort, Lane> lanes = new ConcurrentHashMap<>();
   private boolean isClosed;
 
-  private RedisStore(
-      String namespace, Topology topology, boolean hasSlots, Function<HostAndPort, Link> links) {
-    this.prefix = "weir:" + namespace + ":" + FORMAT + ":";
+  private RedisStore(StoreSettings settings, Topology topology, Function<HostAndPort, Link> links) {
+    this.prefix = "weir:" + settings.namespace() + ":" + FORMAT + ":";
     this.topology = topology;
-    this.hasSlots = hasSlots;
+    this.timeoutNanos = settings.timeout().toNanos();
     this.links = links;
   }
 
@@ -50,11 +54,9 @@ final class RedisStore implements RemoteStore {
   static RedisStore open(
       RedisUrl url, StoreSettings settings, Script script, UnaryOperator<Link> tap) {
     var dialer = new Dialer(url, settings.timeout());
-    Topology topology = Topology.of(url, dialer);
     return new RedisStore(
-        settings.namespace(),
-        topology,
-        topology.isCluster(),
+        settings,
+        Topology.of(url, dialer),
         server -> tap.apply(new PipelineLink(dialer.server(server), script)));
   }
 
@@ -62,15 +64,16 @@ final class RedisStore implements RemoteStore {
   static RedisStore on(UnifiedJedis client, StoreSettings settings) {
     boolean hasSlots =
         client instanceof RedisClusterClient || client instanceof redis.clients.jedis.JedisCluster;
-    Topology anywhere = Topology.of(new HostAndPort("", 0));
+    HostAndPort[] anywhere = new HostAndPort[hasSlots ? CLIENT_LANES : 1];
+    Arrays.setAll(anywhere, lane -> new HostAndPort("", lane));
     return new RedisStore(
-        settings.namespace(), anywhere, hasSlots, server -> new ClientLink(client, Script.CHARGE));
+        settings, Topology.of(anywhere), server -> new ClientLink(client, Script.CHARGE));
   }
 
   /** A key's hash tag is its client, so all of one client's keys share a slot. */
   @Override
   public int slot(String client) {
-    return hasSlots ? JedisClusterCRC16.getSlot(client) : 0;
+    return topology.isCluster() ? JedisClusterCRC16.getSlot(client) : 0;
   }
 
   @Override
@@ -113,6 +116,7 @@ final class RedisStore implements RemoteStore {
 
   private final class Server implements Lane.Owner {
     private final HostAndPort address;
+    private long restedAt = System.nanoTime();
 
     Server(HostAndPort address) {
       this.address = address;
@@ -131,23 +135,41 @@ final class RedisStore implements RemoteStore {
     /** Sends a call again only where Redis has said that it did not run it. */
     @Override
     public void failed(Call call, RuntimeException failure) {
-      boolean mayDetour = topology.isCluster() && call.detours++ < MOST_DETOURS;
-      if (mayDetour && failure instanceof JedisRedirectionException redirect) {
-        HostAndPort told = redirect.getTargetNode();
-        HostAndPort target =
-            told.getHost().isEmpty() ? new HostAndPort(address.getHost(), told.getPort()) : told;
-        call.isAsking = redirect instanceof JedisAskDataException;
-        if (!call.isAsking) {
-          topology.moved(call.slot, target);
+      boolean isDetour =
+          failure instanceof JedisRedirectionException || Faults.asksToTryAgain(failure);
+      if (!isDetour || !topology.isCluster()) {
+        if (isNeeded()) {
+          topology.doubt();
         }
-        route(call, target);
-      } else if (mayDetour && Faults.asksToTryAgain(failure)) {
-        LockSupport.parkNanos(RETRY_NANOS);
+        call.answer.completeExceptionally(Faults.explain(failure, "Redis"));
+      } else if (!call.detour(timeoutNanos)) {
+        call.answer.completeExceptionally(
+            new StoreException("a slot's move outlasts store-timeout"));
+      } else if (failure instanceof JedisRedirectionException redirect) {
+        follow(call, redirect);
+      } else {
+        rest();
         call.isAsking = false;
         route(call, topology.owner(call.slot));
-      } else {
-        topology.doubt();
-        call.answer.completeExceptionally(Faults.explain(failure, "Redis"));
+      }
+    }
+
+    private void follow(Call call, JedisRedirectionException redirect) {
+      HostAndPort told = redirect.getTargetNode();
+      HostAndPort target =
+          told.getHost().isEmpty() ? new HostAndPort(address.getHost(), told.getPort()) : told;
+      call.isAsking = redirect instanceof JedisAskDataException;
+      if (!call.isAsking) {
+        topology.moved(call.slot, target);
+      }
+      route(call, target);
+    }
+
+    /** Not for each call, or one slot's many calls would hold up the whole lane. */
+    private void rest() {
+      if (System.nanoTime() - restedAt > RETRY_NANOS) {
+        LockSupport.parkNanos(RETRY_NANOS);
+        restedAt = System.nanoTime();
       }
     }
   }

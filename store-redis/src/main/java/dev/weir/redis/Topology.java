@@ -39,10 +39,10 @@ final class Topology {
     owners = new AtomicReferenceArray<>(slots);
   }
 
-  /** One server for good. */
-  static Topology of(HostAndPort server) {
-    var topology = new Topology(1);
-    topology.use(new HostAndPort[] {server});
+  /** These servers for good, which take the slots in turn. */
+  static Topology of(HostAndPort... servers) {
+    var topology = new Topology(servers.length);
+    topology.use(servers);
     return topology;
   }
 
@@ -50,9 +50,11 @@ final class Topology {
     return switch (url.kind()) {
       case SINGLE -> of(url.hosts().get(0));
       case SENTINEL ->
-          new Topology(1).watch(url, dialer::sentinel, line -> askSentinel(line, url.primary()));
+          new Topology(1)
+              .watch(url, dialer, dialer::sentinel, line -> askSentinel(line, url.primary()));
       case CLUSTER ->
-          new Topology(Protocol.CLUSTER_HASHSLOTS).watch(url, dialer::server, Topology::askCluster);
+          new Topology(Protocol.CLUSTER_HASHSLOTS)
+              .watch(url, dialer, dialer::server, Topology::askCluster);
     };
   }
 
@@ -74,7 +76,7 @@ final class Topology {
   }
 
   void moved(int slot, HostAndPort owner) {
-    owners.set(slot, owner);
+    owners.set(slot % owners.length(), owner);
   }
 
   /** A server has failed, so ask soon, and ask someone else. */
@@ -85,12 +87,16 @@ final class Topology {
   }
 
   private Topology watch(
-      RedisUrl url, Function<HostAndPort, Line> dial, Function<Line, HostAndPort[]> ask) {
+      RedisUrl url,
+      Dialer dialer,
+      Function<HostAndPort, Line> dial,
+      Function<Line, HostAndPort[]> ask) {
     var asked = new CountDownLatch(1);
     watcher = Daemons.create("redis-topology", () -> keepAsking(url.hosts(), dial, ask, asked));
     watcher.start();
     try {
-      var unused = asked.await(START_MILLIS, TimeUnit.MILLISECONDS);
+      var unused =
+          asked.await(Math.max(START_MILLIS, dialer.timeoutMillis()), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -143,7 +149,11 @@ final class Topology {
     for (int slot = 0; slot < found.length; slot++) {
       owners.lazySet(slot, found[slot]);
     }
+    Set<HostAndPort> before = servers;
     servers = Set.copyOf(Arrays.stream(found).filter(Objects::nonNull).toList());
+    if (!servers.equals(before)) {
+      doubt.drainPermits(); // It is settled, and the next one asked might not have heard yet.
+    }
   }
 
   private static HostAndPort[] askSentinel(Line line, String primary) {

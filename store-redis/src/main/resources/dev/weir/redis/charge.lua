@@ -10,7 +10,7 @@ local floor, min, max = math.floor, math.min, math.max
 local SLIDING, SHORT_WINDOW, LONG_WINDOW, BUCKET = 1, 2, 3, 4
 local TAKE, REFUND, LAST = 0, 2, 8
 local LEDGER_TAG, BUCKET_TAG = 0x4c, 0x42
-local FIRST_ENTRY, EXACT, SERIALS = 10, 2 ^ 53, 2 ^ 52
+local FIRST_ENTRY, EXACT, SERIALS, MAX_COUNT = 10, 2 ^ 53, 2 ^ 52, 1e15 - 1
 
 local clock = redis.call('TIME')
 local now = clock[1] * 1000000 + clock[2]
@@ -117,7 +117,8 @@ local function readBucket(counter, key)
   if not value or #value ~= 41 then return 0, 0, 0 end
   local tag, used, credit, stamp, serial, reserved = peek('>Bddddd', value)
   if tag ~= BUCKET_TAG or not (used >= 0 and credit >= 0 and credit < counter.period and stamp >= 0
-      and serial >= 0 and serial < SERIALS and reserved >= 0 and reserved < SERIALS) then
+      and serial >= 0 and serial < SERIALS and reserved >= 0 and reserved < SERIALS
+      and used - reserved <= MAX_COUNT and (reserved == 0 or used > reserved)) then
     return 0, 0, 0
   end
   if used > counter.capacity + reserved then used, credit = counter.capacity + reserved, 0 end
@@ -217,7 +218,7 @@ end
 
 local millis = {}
 for key, life in pairs(lives) do
-  millis[life] = millis[life] or string.format('%d', floor(life / 1000) + 2)
+  millis[life] = millis[life] or string.format('%d', floor(min(life, EXACT) / 1000) + 2)
   redis.call('SET', KEYS[key], values[key], 'PX', millis[life])
 end
 return table.concat(output)

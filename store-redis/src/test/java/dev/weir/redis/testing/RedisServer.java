@@ -15,6 +15,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
@@ -23,46 +27,48 @@ public final class RedisServer implements AutoCloseable {
   public static final String HOST = "127.0.0.1";
 
   private final int port = freePort();
+  private final Access access;
   private final Path folder;
   private final List<String> command = new ArrayList<>();
   private final Thread reaper = new Thread(this::kill);
   private volatile Process process;
 
-  private RedisServer(String mode, String... settings) throws IOException {
-    folder = Files.createTempDirectory("weir-redis");
-    List<String> lines =
-        new ArrayList<>(List.of("bind " + HOST, "port " + port, "dir \"" + folder + '"'));
-    lines.addAll(mode.isEmpty() ? List.of("save \"\"") : List.of());
-    lines.addAll(List.of(settings));
-    command.add(RedisProgram.path().toString());
-    command.add(Files.write(folder.resolve("redis.conf"), lines).toString());
-    command.addAll(mode.isEmpty() ? List.of() : List.of(mode));
+  private RedisServer(Access access, List<String> settings, String... arguments) {
+    this.access = access;
+    try {
+      folder = Files.createTempDirectory("weir-redis");
+      List<String> lines = new ArrayList<>(List.of("bind " + HOST, "dir \"" + folder + '"'));
+      lines.addAll(access.settings(port));
+      lines.addAll(settings);
+      command.add(RedisProgram.path().toString());
+      command.add(Files.write(folder.resolve("redis.conf"), lines).toString());
+      command.addAll(List.of(arguments));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     Runtime.getRuntime().addShutdownHook(reaper);
     restart();
   }
 
   /** Starts a server with these lines of redis.conf. */
   public static RedisServer start(String... settings) {
-    return start("", settings);
+    return start(Access.OPEN, settings);
   }
 
-  /** Starts a sentinel with these lines of sentinel.conf. */
-  public static RedisServer startSentinel(String... settings) {
-    return start("--sentinel", settings);
+  public static RedisServer start(Access access, String... settings) {
+    List<String> lines = new ArrayList<>(List.of("save \"\"", "repl-diskless-sync-delay 0"));
+    lines.addAll(List.of(settings));
+    return new RedisServer(access, lines);
   }
 
-  private static RedisServer start(String mode, String[] settings) {
-    try {
-      return new RedisServer(mode, settings);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  static RedisServer startSentinel(Access access, List<String> settings) {
+    return new RedisServer(access, settings, "--sentinel");
   }
 
   /**
    * Below the ports that outgoing connections get, so that it stays free while a server is down.
    */
-  public static int freePort() {
+  static int freePort() {
     while (true) {
       int port = ThreadLocalRandom.current().nextInt(10_000, 32_000);
       try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
@@ -88,7 +94,46 @@ public final class RedisServer implements AutoCloseable {
 
   /** A new connection, for the caller to close. */
   public Jedis connect() {
-    return new Jedis(HOST, port, 30_000);
+    return new Jedis(HOST, port, access.admin());
+  }
+
+  public <T> T ask(Function<Jedis, T> question) {
+    try (Jedis jedis = connect()) {
+      return question.apply(jedis);
+    }
+  }
+
+  public void run(Consumer<Jedis> commands) {
+    try (Jedis jedis = connect()) {
+      commands.accept(jedis);
+    }
+  }
+
+  /** How often the server has run this command, a script's calls included. */
+  public long calls(String name) {
+    Matcher calls =
+        Pattern.compile("cmdstat_" + name + ":calls=(\\d+)")
+            .matcher(ask(jedis -> jedis.info("commandstats")));
+    return calls.find() ? Long.parseLong(calls.group(1)) : 0;
+  }
+
+  /** The connections that others have open. */
+  public long clients() {
+    return ask(Jedis::clientList).lines().count() - 1;
+  }
+
+  /** Starts a replica of this server, and waits until it is in sync. */
+  public RedisServer startReplica() {
+    RedisServer replica = start("replicaof " + HOST + " " + port);
+    replica.awaitSync();
+    return replica;
+  }
+
+  /** Waits until this replica has its primary's data. */
+  public void awaitSync() {
+    until(
+        "the replica is in sync",
+        () -> ask(jedis -> jedis.info("replication")).contains("master_link_status:up"));
   }
 
   /** Starts the server again on its port, after {@link #kill}. */
