@@ -29,6 +29,12 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+      </plugin>
       <!-- The contract that every store's tests extend. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

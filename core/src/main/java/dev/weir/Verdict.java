@@ -1,6 +1,5 @@
 package dev.weir;
 
-import dev.weir.engine.Guard;
 import dev.weir.rate.Charges;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
@@ -9,11 +8,12 @@ import java.time.temporal.ChronoUnit;
 
 /** A decision, worked out from its charges when somebody asks. */
 final class Verdict implements Decision {
-  private final boolean allowed;
+  private final long retryIn;
   private final Charge[] charges;
 
-  Verdict(boolean allowed, Charge... charges) {
-    this.allowed = allowed;
+  /** {@code retryIn} is in microseconds, and 0 if the call is allowed. */
+  Verdict(long retryIn, Charge... charges) {
+    this.retryIn = retryIn;
     this.charges = charges;
   }
 
@@ -24,7 +24,7 @@ final class Verdict implements Decision {
     }
 
     private Verdict whole() {
-      return new Verdict(fits(), this);
+      return new Verdict(fits() ? 0 : Math.max(1, retryIn()), this);
     }
 
     @Override
@@ -60,7 +60,7 @@ final class Verdict implements Decision {
 
   @Override
   public boolean allowed() {
-    return allowed;
+    return retryIn == 0;
   }
 
   @Override
@@ -76,19 +76,12 @@ final class Verdict implements Decision {
   }
 
   private long uncounted() {
-    return allowed ? Long.MAX_VALUE : 0;
+    return allowed() ? Long.MAX_VALUE : 0;
   }
 
   @Override
   public Duration retryAfter() {
-    if (allowed) {
-      return Duration.ZERO;
-    }
-    if (charges.length == 0) {
-      return Guard.DEGRADED_WAIT;
-    }
-    long wait = charges[Charges.slowest(charges)].retryIn();
-    return wait == Charge.NEVER ? NEVER : Duration.of(wait, ChronoUnit.MICROS);
+    return retryIn == Charge.NEVER ? NEVER : Duration.of(retryIn, ChronoUnit.MICROS);
   }
 
   @Override
@@ -99,7 +92,7 @@ final class Verdict implements Decision {
 
   @Override
   public String toString() {
-    return allowed
+    return allowed()
         ? "allowed, " + remaining() + " remaining"
         : "refused, retry after " + retryAfter();
   }

@@ -10,6 +10,7 @@ import dev.weir.config.StoreChoice;
 import dev.weir.engine.Engine;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Guard;
+import dev.weir.engine.Services;
 import dev.weir.http.Request;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
@@ -55,9 +56,10 @@ public final class Weir implements AutoCloseable {
     this.configuration = configuration;
     this.declarations = new Declarations(configuration.resources());
     this.store = reading.store();
-    StoreChoice.Opened opened =
-        store.open(provider, clock == null ? Time.system() : Time.of(clock));
-    this.engine = new Engine(reading.settings(), opened.store(), opened.disguise());
+    Time time = clock == null ? Time.system() : Time.of(clock);
+    StoreChoice.Opened opened = store.open(provider, time);
+    this.engine =
+        new Engine(reading.settings(), new Services(opened.store(), opened.disguise(), time));
   }
 
   public static Builder builder() {
@@ -106,7 +108,7 @@ public final class Weir implements AutoCloseable {
     Declarations.checkNames(names, place, engine.settings());
   }
 
-  /** Closes the store. Closing twice does no harm. */
+  /** Wakes all waiters and closes the store. Closing twice does no harm. */
   @Override
   public synchronized void close() {
     if (!isClosed) {
@@ -181,6 +183,11 @@ public final class Weir implements AutoCloseable {
     /** The clients that the memory store tracks for each rule. */
     public Builder maxKeys(int clients) {
       return set("max-keys", Integer.toString(clients));
+    }
+
+    /** The requests that may wait at once, over all rules. */
+    public Builder maxWaiting(int requests) {
+      return set("max-waiting", Integer.toString(requests));
     }
 
     /** Addresses, ranges or {@code private}. */

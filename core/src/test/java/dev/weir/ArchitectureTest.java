@@ -23,7 +23,13 @@ class ArchitectureTest {
           List.of("dev.weir.address"),
           List.of("dev.weir.rule"),
           List.of("dev.weir.store"),
-          List.of("dev.weir.rate", "dev.weir.shared"),
+          List.of("dev.weir.wait"),
+          List.of(
+              "dev.weir.rate",
+              "dev.weir.shared",
+              "dev.weir.concurrency",
+              "dev.weir.breaker",
+              "dev.weir.load"),
           List.of("dev.weir.fallback"),
           List.of("dev.weir.config", "dev.weir.engine"),
           List.of("dev.weir"));
@@ -31,7 +37,13 @@ class ArchitectureTest {
   @Test
   void importsOnlyPointDown() {
     List<String> below =
-        new ArrayList<>(List.of("java..", "javax.crypto..", "org.jspecify..", "org.snakeyaml.."));
+        new ArrayList<>(
+            List.of(
+                "java..",
+                "javax.crypto..",
+                "com.sun.management",
+                "org.jspecify..",
+                "org.snakeyaml.."));
     for (List<String> floor : FLOORS) {
       for (String room : floor) {
         List<String> allowed = new ArrayList<>(below);

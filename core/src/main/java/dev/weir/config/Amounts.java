@@ -63,7 +63,7 @@ final class Amounts {
     if (!text.matches("\\d.*\\p{L}")) {
       throw BadValue.meaning(
           "expected a number and a unit, as 200ms or 10s",
-          text.matches("\\d+") ? text + "ms" : null);
+          text.matches("\\d+") ? text + (text.length() > 2 ? "ms" : "s") : null);
     }
     Duration duration = period(text).duration();
     if (duration.compareTo(longest) > 0) {

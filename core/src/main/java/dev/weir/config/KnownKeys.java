@@ -19,6 +19,7 @@ final class KnownKeys {
           "store-timeout",
           RuleText.ON_STORE_FAILURE,
           "max-keys",
+          "max-waiting",
           "trusted-proxies",
           "client-ip-header",
           "ipv6-prefix",
@@ -61,6 +62,19 @@ final class KnownKeys {
           ? setting.fail("rules holds named rules, each with its keys indented below its name")
           : setting.fail("unknown setting", guess(key, all));
     }
+    String ruleKey =
+        key.startsWith(RULES) && parts.length > 2
+            ? key.substring(key.indexOf('.', RULES.length()) + 1)
+            : key;
+    if (ruleKey.startsWith("breaker.")) {
+      if (RuleText.KEYS.contains(ruleKey)) {
+        return;
+      }
+      String meant = Spelling.closest(ruleKey, RuleText.KEYS);
+      throw setting.fail(
+          "unknown setting; a breaker has failure-rate, minimum-calls, window, open-for, probes and slow-call",
+          meant == null ? null : key.replace(ruleKey, meant));
+    }
     if (!key.startsWith(RULES)) {
       throw setting.fail("unknown setting", guessNested(key, parts));
     }
@@ -84,7 +98,8 @@ final class KnownKeys {
     if (!RuleText.KEYS.contains(last)) {
       String meant = guess(last, RuleText.KEYS);
       throw setting.fail(
-          "unknown setting; a rule has " + String.join(", ", RuleText.KEYS),
+          "unknown setting; a rule has "
+              + String.join(", ", RuleText.KEYS.stream().filter(k -> !k.contains(".")).toList()),
           meant == null ? null : RULES + parts[1] + "." + meant);
     }
   }

@@ -29,6 +29,8 @@ public final class Reading {
     var rules = new RuleSet(configuration, all.values());
     var exempt = new ArrayList<>(configuration.typedExempt());
     exempt.addAll(values.get("exempt", List.of(), s -> exempt(s, resources)));
+    int maxWaiting =
+        values.get("max-waiting", 64, s -> (int) Amounts.number(s.text(), 1, 1_000_000));
     var proxies =
         new Proxies(
             values.get("trusted-proxies", List.of(), Reading::ranges),
@@ -45,8 +47,9 @@ public final class Reading {
             proxies,
             values.get("headers", EnumSet.of(HeaderStyle.X_RATELIMIT), Reading::headerStyles),
             values.get("time-zone", ZoneOffset.UTC, Reading::zone),
-            values.get(
-                RuleText.ON_STORE_FAILURE, OnStoreFailure.local(), RuleText::onStoreFailure));
+            values.get(RuleText.ON_STORE_FAILURE, OnStoreFailure.local(), RuleText::onStoreFailure),
+            maxWaiting,
+            rules.queueShare(maxWaiting));
     store = new StoreChoice(values, resources);
   }
 

@@ -53,6 +53,18 @@ final class RuleSet {
     return List.copyOf(rules.values());
   }
 
+  /** An equal share of {@code max-waiting}, once it is sure that each rule's queue fits in that. */
+  int queueShare(int maxWaiting) {
+    for (Rule rule : rules.values()) {
+      if (rule.overload().queue() > maxWaiting) {
+        throw text(rule.name())
+            .fail("queue", "a queue cannot be longer than max-waiting, which is 64 unless given");
+      }
+    }
+    long waiting = rules.values().stream().filter(rule -> rule.overload().waits()).count();
+    return (int) Math.max(1, maxWaiting / Math.max(1, waiting));
+  }
+
   Map<String, String> decidedAt() {
     return Map.copyOf(decidedAt);
   }
@@ -64,7 +76,7 @@ final class RuleSet {
   private void addShared(Setting setting) {
     String key = setting.key();
     if (key.startsWith(KnownKeys.RULES)) {
-      int dot = key.lastIndexOf('.');
+      int dot = key.indexOf('.', KnownKeys.RULES.length());
       text(key.substring(KnownKeys.RULES.length(), dot)).put(key.substring(dot + 1), setting);
     } else if (RuleText.KEYS.contains(key)) {
       text(DEFAULT).put(key, setting);

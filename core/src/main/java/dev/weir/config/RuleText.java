@@ -11,11 +11,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The settings of one rule, which it reads into the typed builder. */
 final class RuleText {
   static final List<String> KEYS =
-      List.of("match", "except", "by", "limit", "cost", "fallback", "mode");
+      Stream.concat(
+              Stream.of("match", "except", "by", "limit", "cost", "fallback", "mode"),
+              OverloadText.KEYS.stream())
+          .toList();
 
   /** A rule key that, at the top level, is the default for all rules and makes none. */
   static final String ON_STORE_FAILURE = "on-store-failure";
@@ -25,6 +29,7 @@ final class RuleText {
   private final String name;
   private final Map<String, Setting> settings = new LinkedHashMap<>();
   private Consumer<Rule.Builder> typed = rule -> {};
+  private final OverloadText overload = new OverloadText();
   private boolean matchesAll;
 
   RuleText(String name) {
@@ -83,14 +88,18 @@ final class RuleText {
     return culprit != null ? culprit.fail(complaint) : fail(String.valueOf(complaint.getMessage()));
   }
 
+  SettingException fail(String key, String reason) {
+    Setting culprit = settings.get(key);
+    return culprit == null ? fail(reason) : culprit.fail(reason);
+  }
+
   SettingException fail(String reason) {
     String place =
         settings.values().stream().findFirst().map(Setting::place).orElse("Weir.builder()");
     return new SettingException(place + ": rule \"" + name + "\": " + reason + ".");
   }
 
-  private static Rule.Builder apply(
-      String key, Setting setting, Rule.Builder rule, Resources resources) {
+  private Rule.Builder apply(String key, Setting setting, Rule.Builder rule, Resources resources) {
     return switch (key) {
       case "match" -> rule.match(ConditionText.parse(setting, resources));
       case "except" -> rule.except(ConditionText.parse(setting, resources));
@@ -101,7 +110,7 @@ final class RuleText {
       case "mode" ->
           rule.mode(Mode.valueOf(Spelling.oneOf(setting.text(), MODES).toUpperCase(Locale.ROOT)));
       case ON_STORE_FAILURE -> rule.onStoreFailure(onStoreFailure(setting));
-      default -> throw new AssertionError(key);
+      default -> overload.apply(key, setting.text(), rule);
     };
   }
 

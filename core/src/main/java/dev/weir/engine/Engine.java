@@ -3,18 +3,15 @@ package dev.weir.engine;
 import dev.weir.http.Request;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
-import dev.weir.store.Store;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /** The rules at work on one store, and a gate for each front end. */
 public final class Engine {
-  private final Store store;
-  private final UnaryOperator<String> disguise;
+  private final Services services;
   // Two engines that see one request keep their passages apart.
   private final String attribute = "dev.weir.passage." + UUID.randomUUID();
   private final Map<String, Gate> gates = new HashMap<>();
@@ -23,10 +20,8 @@ public final class Engine {
   private Settings settings;
   private volatile Map<String, Guard> guards = Map.of();
 
-  /** {@code disguise} turns a client's key into what the store may see. */
-  public Engine(Settings settings, Store store, UnaryOperator<String> disguise) {
-    this.store = store;
-    this.disguise = disguise;
+  public Engine(Settings settings, Services services) {
+    this.services = services;
     use(settings);
   }
 
@@ -34,13 +29,12 @@ public final class Engine {
   public synchronized void use(Settings settings) {
     var compiled = new LinkedHashMap<String, Guard>();
     for (Rule rule : settings.rules()) {
-      compiled.put(rule.name(), new Guard(rule, settings, store, disguise));
+      compiled.put(rule.name(), guard(rule, settings));
     }
-    declared.forEach(
-        (name, rule) ->
-            compiled.computeIfAbsent(name, n -> new Guard(rule, settings, store, disguise)));
+    declared.forEach((name, rule) -> compiled.computeIfAbsent(name, n -> guard(rule, settings)));
     prepare(compiled);
     this.settings = settings;
+    services.waiting.allow(settings.maxWaiting());
     gates.forEach((name, gate) -> gate.use(new Routes(name, settings, compiled)));
   }
 
@@ -48,7 +42,7 @@ public final class Engine {
   public synchronized void declare(Rule rule) {
     declared.putIfAbsent(rule.name(), rule);
     if (!guards.containsKey(rule.name())) {
-      var guard = new Guard(rule, settings, store, disguise);
+      var guard = guard(rule, settings);
       var more = new LinkedHashMap<>(guards);
       more.put(rule.name(), guard);
       prepare(more);
@@ -56,9 +50,12 @@ public final class Engine {
     }
   }
 
+  private Guard guard(Rule rule, Settings settings) {
+    return new Guard(rule, settings, services, guards.get(rule.name()));
+  }
+
   private void prepare(Map<String, Guard> compiled) {
-    store.prepare(
-        compiled.values().stream().flatMap(guard -> guard.rate().counters().stream()).toList());
+    services.store.prepare(compiled.values().stream().flatMap(Guard::counters).toList());
     guards = compiled;
   }
 
@@ -81,13 +78,13 @@ public final class Engine {
         frontEnd,
         name ->
             new Gate(
-                store,
+                services,
                 attribute,
                 request -> provider.test(request),
                 new Routes(name, settings, guards)));
   }
 
   public void close() {
-    store.close();
+    services.close();
   }
 }

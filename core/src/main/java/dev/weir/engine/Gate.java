@@ -4,23 +4,20 @@ import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.Mode;
-import dev.weir.store.Charge;
-import dev.weir.store.Store;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Where one front end's requests are decided. */
 public final class Gate {
-  private final Store store;
+  private final Services services;
   private final String attribute;
   private final Predicate<Request> isForProvider;
 
   private volatile Routes routes;
 
-  Gate(Store store, String attribute, Predicate<Request> isForProvider, Routes routes) {
-    this.store = store;
+  Gate(Services services, String attribute, Predicate<Request> isForProvider, Routes routes) {
+    this.services = services;
     this.attribute = attribute;
     this.isForProvider = isForProvider;
 
@@ -75,22 +72,32 @@ public final class Gate {
       return passage;
     }
     List<Demand> demands = routes.meet(request, handler, passage, isEarly);
-    for (Demand unmet = unmet(demands); unmet != null; unmet = unmet(demands)) {
+    List<Demand> shadows = takeShadows(demands);
+    var admission = new Admission(services, demands, passage.demands(), passage.deadline());
+    for (Demand unmet = admission.admit(); unmet != null; unmet = admission.admit()) {
       Refusal refusal = unmet.refusal();
       Reply reply = unmet.answer(request, refusal);
       passage.answer(request, refusal, reply);
       if (!reply.proceeds()) {
-        refund(passage.receipts());
+        Demand.undo(passage.unkept(), services.store);
         return passage;
       }
       demands.remove(unmet);
     }
-    for (Demand demand : demands) {
-      if (demand.mode() == Mode.SHADOW) {
-        demand.guard.take(demand.charges);
+    shadows.forEach(shadow -> shadow.guard.admit(shadow));
+    passage.holdUntilEnd();
+    return passage;
+  }
+
+  private static List<Demand> takeShadows(List<Demand> demands) {
+    for (int i = 0; i < demands.size(); i++) {
+      if (demands.get(i).mode() == Mode.SHADOW) {
+        List<Demand> shadows = demands.stream().filter(d -> d.mode() == Mode.SHADOW).toList();
+        demands.removeAll(shadows);
+        return shadows;
       }
     }
-    return passage;
+    return List.of();
   }
 
   /** The request's passage, if it has been decided before. */
@@ -101,48 +108,9 @@ public final class Gate {
   private Passage passage(Request request, Routes routes) {
     Passage passage = find(request);
     if (passage == null) {
-      passage = new Passage(routes.settings().headers());
+      passage = new Passage(routes.settings().headers(), new Deadline(services.waiting));
       request.setAttribute(attribute, passage);
     }
     return passage;
-  }
-
-  /** Charges all that is enforced and returns null, or nothing and returns the one to answer. */
-  private @Nullable Demand unmet(List<Demand> demands) {
-    Charge[] charges = Demand.NOTHING;
-    for (Demand demand : demands) {
-      if (demand.mode() == Mode.DEGRADE) {
-        return demand;
-      }
-      if (demand.mode() == Mode.ENFORCE) {
-        charges = concat(charges, demand.charges);
-      }
-    }
-    if (charges.length == 0 || store.charge(charges)) {
-      return null;
-    }
-    Demand slowest = null;
-    for (Demand demand : demands) {
-      if (demand.mode() == Mode.ENFORCE
-          && (slowest == null || demand.retryIn() > slowest.retryIn())) {
-        slowest = demand;
-      }
-    }
-    return slowest;
-  }
-
-  private void refund(Charge[] receipts) {
-    if (receipts.length > 0) {
-      store.refund(receipts);
-    }
-  }
-
-  static Charge[] concat(Charge[] first, Charge... second) {
-    if (first.length == 0) {
-      return second;
-    }
-    Charge[] both = Arrays.copyOf(first, first.length + second.length);
-    System.arraycopy(second, 0, both, first.length, second.length);
-    return both;
   }
 }

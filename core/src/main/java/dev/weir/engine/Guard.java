@@ -1,50 +1,69 @@
 package dev.weir.engine;
 
+import dev.weir.breaker.Breaker;
 import dev.weir.fallback.Fallback;
+import dev.weir.http.Refusal.Cause;
 import dev.weir.observe.Notice;
-import dev.weir.rate.Keys;
 import dev.weir.rate.Rate;
 import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
-import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
+import dev.weir.rule.OnStoreFailure;
+import dev.weir.rule.Overload;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
-import dev.weir.rule.Source;
-import dev.weir.store.Charge;
 import dev.weir.store.Counter;
-import dev.weir.store.Store;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A rule at work: it knows whom to count, at what cost, and what to answer. */
+/** A rule at work. */
 public final class Guard {
   /** Nobody knows when a degraded rule is switched back, so this is a guess. */
-  public static final Duration DEGRADED_WAIT = Duration.ofSeconds(30);
+  private static final long DEGRADED_MICROS = 30_000_000;
+
+  final Protections protections;
 
   private final Rule rule;
+  private final Services services;
   private final Rate rate;
   private final Fallback fallback;
-  private final Store store;
-  private final UnaryOperator<String> disguise;
-  private final boolean isGlobal;
-  private final Notice missingSource = new Notice();
-  private final Notice badCost = new Notice();
+  private final Billing billing;
+  private final long longestWait;
+  private final int queueLength;
   private final Notice shadowed = new Notice();
 
-  Guard(Rule rule, Settings settings, Store store, UnaryOperator<String> disguise) {
+  /** Slots in flight and the breaker's state carry over from the guard {@code before}. */
+  Guard(Rule rule, Settings settings, Services services, @Nullable Guard before) {
     this.rule = rule;
-    this.rate = new Rate(rule, settings);
+    this.services = services;
+    OnStoreFailure onFailure =
+        Objects.requireNonNullElse(rule.onStoreFailure(), settings.onStoreFailure());
+    this.rate = new Rate(rule, settings.zone(), onFailure);
     this.fallback = new Fallback(rule);
-    this.store = store;
-    this.disguise = disguise;
-    this.isGlobal = rule.by().contains(Source.global());
+    this.billing = new Billing(rule, services.disguise);
+    Overload overload = rule.overload();
+    this.protections =
+        before != null && before.protections.overload.equals(overload)
+            ? before.protections
+            : new Protections(rule.name(), overload, onFailure, services);
+    this.longestWait =
+        rule.mode() == Mode.ENFORCE ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
+    this.queueLength =
+        overload.queue() > 0
+            ? overload.queue()
+            : overload.waits() ? settings.queueShare() : settings.maxWaiting();
   }
 
   public Rule rule() {
     return rule;
+  }
+
+  public Services services() {
+    return services;
   }
 
   Rate rate() {
@@ -55,94 +74,114 @@ public final class Guard {
     return fallback;
   }
 
-  /** The charges for a Java caller's key. */
-  public Charge[] charges(String key, long cost) {
-    return rate.charges(client(key), cost);
+  Stream<Counter> counters() {
+    return Stream.concat(rate.counters().stream(), protections.counters());
   }
 
   /** What the store counts a Java caller's key under. */
   public String client(String key) {
-    return disguise.apply(isGlobal ? Source.EVERYONE : Keys.of(key));
+    return billing.client(key);
   }
 
-  /** The rule's counter, if charging that one is all there is to a decision. */
+  /** The rule's counter, if charging that one is all there is to a permit. */
   public @Nullable Counter onlyCounter() {
-    return rule.mode() == Mode.ENFORCE && rate.counters().size() == 1
-        ? rate.counters().get(0)
-        : null;
+    boolean isPlain =
+        rule.mode() == Mode.ENFORCE && protections.shedder == null && protections.breaker == null;
+    return isPlain && rate.counters().size() == 1 ? rate.counters().get(0) : null;
   }
 
-  public Store store() {
-    return store;
+  /** The rule's breaker, if a ticket from it is all there is to a call. */
+  public @Nullable Breaker onlyBreaker() {
+    boolean isPlain =
+        rule.mode() == Mode.ENFORCE && protections.shedder == null && protections.bulkhead == null;
+    return isPlain && counters().findAny().isEmpty() ? protections.breaker : null;
   }
 
-  /** The charges for a request that {@code matched} holds for. */
-  Charge[] charges(Caller caller, Condition matched) {
-    boolean isPreflight = caller.isPreflight();
-    List<Source> by = rule.by();
-    String key = key(by.get(0), caller, matched, isPreflight);
-    for (int i = 1; i < by.size(); i++) {
-      key = Keys.join(key, key(by.get(i), caller, matched, isPreflight));
-    }
-    return isPreflight
-        ? rate.charges(disguise.apply(Keys.preflight(key)), 1)
-        : rate.charges(disguise.apply(key), cost(caller));
+  /** What the rule asks of a request that {@code matched} holds for. */
+  Demand demand(Caller caller, Condition matched) {
+    return new Demand(this, billing.client(caller, matched), billing.cost(caller), longestWait);
   }
 
-  private String key(Source source, Caller caller, Condition matched, boolean isPreflight) {
-    String value = source.key(caller, matched);
-    if (value != null) {
-      return Keys.of(value);
-    }
-    if (!isPreflight) { // which never has credentials
-      missingSource.once(
-          () ->
-              this
-                  + " met a request without the "
-                  + source.kind()
-                  + " that it counts by, and counts such requests by their address.");
-    }
-    return Keys.standIn(caller.client());
+  /**
+   * What the rule asks of a Java caller, who waits as long as it says unless {@code wait} is given.
+   */
+  public Demand demand(String key, long cost, @Nullable Duration wait) {
+    return new Demand(
+        this,
+        client(key),
+        cost,
+        wait != null && rule.mode() == Mode.ENFORCE
+            ? TimeUnit.MICROSECONDS.convert(wait)
+            : longestWait);
   }
 
-  private long cost(Caller caller) {
-    String attribute = rule.costAttribute();
-    if (attribute == null) {
-      return rule.cost();
-    }
-    Object value = caller.request().attribute(attribute);
-    double cost = value instanceof Number number ? number.doubleValue() : parseCost(value);
-    if (cost >= 0) {
-      return (long) Math.min(Math.ceil(cost), (double) (Limit.MAX_COUNT + 1));
-    }
-    badCost.once(
-        () ->
-            this
-                + " met a request without a number of 0 or more in its cost attribute, and charges such requests 1.");
-    return 1;
-  }
-
-  private static double parseCost(@Nullable Object value) {
-    return value instanceof String text && text.matches("\\s*+\\d++(\\.\\d++)?\\s*+")
-        ? Double.parseDouble(text)
-        : Double.NaN;
-  }
-
-  /** Charges this rule alone, and says whether the caller may go on. */
-  public boolean take(Charge[] charges) {
-    if (store.charge(charges)) {
+  /** Takes a Java caller's permits, and says whether it may go on. */
+  public boolean permit(Demand demand) {
+    if (rule.mode() == Mode.OFF) {
       return true;
     }
-    if (rule.mode() != Mode.SHADOW) {
+    Admission admission = alone(demand);
+    Demand unmet = admission.permit();
+    while (unmet != null && admission.sitOut(unmet)) {
+      unmet = admission.permit();
+    }
+    return letsBy(unmet);
+  }
+
+  /** Takes all that the rule asks, to be held until {@link Demand#end}. Says whether to go on. */
+  public boolean admit(Demand demand) {
+    return rule.mode() == Mode.OFF || letsBy(alone(demand).admit());
+  }
+
+  private Admission alone(Demand demand) {
+    List<Demand> one = List.of(demand);
+    return new Admission(services, one, one, new Deadline(services.waiting));
+  }
+
+  private boolean letsBy(@Nullable Demand unmet) {
+    if (unmet != null && rule.mode() == Mode.SHADOW) {
+      shadowed.sampled(
+          count ->
+              rule.title() + " is in shadow mode, and would have refused " + count + " so far.");
+    }
+    return unmet == null || rule.mode() == Mode.SHADOW;
+  }
+
+  /** Whether the rule's mode, the load or its breaker would refuse now. */
+  public boolean isDegraded() {
+    return (rule.mode() == Mode.ENFORCE || rule.mode() == Mode.DEGRADE)
+        && switchesOff(new Demand(this));
+  }
+
+  /** The same, and if so tells the demand why. */
+  boolean switchesOff(Demand demand) {
+    long shedFor = protections.shedder == null ? 0 : protections.shedder.refusesFor();
+    long openFor = protections.breaker == null ? 0 : protections.breaker.refusesFor();
+    if (rule.mode() == Mode.DEGRADE) {
+      demand.refuse(Cause.DEGRADED, DEGRADED_MICROS);
+    } else if (shedFor > 0 || openFor > 0) {
+      demand.refuse(openFor >= shedFor ? Cause.BREAKER : Cause.LOAD, Math.max(openFor, shedFor));
+    } else {
       return false;
     }
-    shadowed.sampled(
-        count -> this + " is in shadow mode, and would have refused " + count + " so far.");
     return true;
   }
 
-  @Override
-  public String toString() {
-    return "Weir's rule \"" + rule.name() + '"';
+  boolean enterQueue() {
+    return protections.queue.enter(queueLength);
+  }
+
+  void leaveQueue() {
+    protections.queue.leave();
+  }
+
+  /** The requests and calls that hold one of the rule's slots. */
+  public int inFlight() {
+    return protections.bulkhead == null ? 0 : protections.bulkhead.inFlight();
+  }
+
+  /** Those that wait in its queue. */
+  public int waiting() {
+    return protections.queue.size();
   }
 }

@@ -1,9 +1,13 @@
 package dev.weir.engine;
 
+import dev.weir.breaker.Result;
+import dev.weir.breaker.Ticket;
 import dev.weir.fallback.Fallback;
+import dev.weir.http.Outcome;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.rate.Bandwidth;
 import dev.weir.rate.Charges;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Mode;
@@ -38,7 +42,9 @@ public final class Passage extends Ending {
 
   private final Set<HeaderStyle> styles;
   private final List<Demand> demands = new ArrayList<>(2);
+  private final Deadline deadline;
   private int kept;
+  private boolean holds;
   private boolean isExempt;
   private boolean hasRulesLeft;
   private boolean hasReachedProvider;
@@ -46,7 +52,8 @@ public final class Passage extends Ending {
   private @Nullable Reply reply;
   private @Nullable Reply replaced;
 
-  Passage(Set<HeaderStyle> styles) {
+  Passage(Set<HeaderStyle> styles, Deadline deadline) {
+    this.deadline = deadline;
     this.styles = styles;
   }
 
@@ -117,16 +124,52 @@ public final class Passage extends Ending {
     }
   }
 
-  Charge[] receipts() {
-    Charge[] receipts = Demand.NOTHING;
-    for (Demand demand : demands.subList(kept, demands.size())) {
-      for (Charge charge : demand.charges) {
-        if (charge.isTaken()) {
-          receipts = Gate.concat(receipts, charge);
+  List<Demand> demands() {
+    return demands;
+  }
+
+  List<Demand> unkept() {
+    return demands.subList(kept, demands.size());
+  }
+
+  Deadline deadline() {
+    return deadline;
+  }
+
+  void holdUntilEnd() {
+    for (int i = 0; i < demands.size() && !holds; i++) {
+      holds = demands.get(i).hold != null;
+      if (holds) {
+        onEnd(this::letGo);
+      }
+    }
+  }
+
+  private void letGo(Outcome outcome) {
+    Result result = reply() == null ? Results.of(outcome) : Result.NEUTRAL;
+    demands.forEach(demand -> demand.end(result));
+  }
+
+  /** What the rules met since the last call need to know of the response's body, if anything. */
+  public @Nullable Body claimBody() {
+    if (!holds) {
+      return null;
+    }
+    List<Ticket> tickets = new ArrayList<>(0);
+    List<Bandwidth.Flow> flows = new ArrayList<>(0);
+    for (Demand demand : demands) {
+      Hold hold = demand.hold;
+      if (hold != null && !hold.isWatched) {
+        hold.isWatched = true;
+        if (hold.ticket != null && hold.ticket.isTimed()) {
+          tickets.add(hold.ticket);
+        }
+        if (hold.flow != null && demand.mode() == Mode.ENFORCE) {
+          flows.add(hold.flow);
         }
       }
     }
-    return receipts;
+    return tickets.isEmpty() && flows.isEmpty() ? null : new Body(tickets, flows);
   }
 
   /** What to send in the application's place; null if the request goes on. */

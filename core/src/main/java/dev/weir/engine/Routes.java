@@ -134,11 +134,11 @@ final class Routes {
       Rule rule = guard.rule();
       boolean applies = Condition.firstHolding(rule.except(), caller, matched) == null;
       boolean counts = applies && rule.mode() != Mode.DEGRADE;
-      var demand = new Demand(guard, counts ? guard.charges(caller, matched) : Demand.NOTHING);
+      var demand = counts ? guard.demand(caller, matched) : new Demand(guard);
       if (caller.takeMissedAddress() && rule.limits().stream().allMatch(l -> l.capacity() > 0)) {
         noAddress.sampled(
             count ->
-                guard
+                rule.title()
                     + " IS NOT LIMITING: it counts by address, and this server gives none. Requests"
                     + " that have passed uncounted: "
                     + count

@@ -38,7 +38,7 @@ final class PlainRefusal {
   }
 
   private Reply problem(Refusal refusal, String policy) {
-    boolean isLimit = refusal.cause() == Refusal.Cause.LIMIT;
+    boolean isLimit = refusal.status() == 429;
     String json =
         """
         {"type":"%s","title":"%s","status":%s,"detail":"%s","rule":"%s","violated-policies":["%s"]}
@@ -81,6 +81,9 @@ final class PlainRefusal {
           refusal.retryAfter().isPresent()
               ? "The rate limit is used up."
               : "The rate limit does not allow this request.";
+      case IN_FLIGHT -> "Too many of your requests are still under way.";
+      case BUSY, LOAD -> "The service is too busy for this request.";
+      case BREAKER -> "This part of the service is failing, and is given time to recover.";
       case DEGRADED -> "This part of the service is switched off for now.";
       case STORE -> "The service cannot take this request right now.";
     };

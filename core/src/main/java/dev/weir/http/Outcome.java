@@ -1,6 +1,8 @@
 package dev.weir.http;
 
 import java.io.IOException;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,8 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
   public static final Outcome UNKNOWN = new Outcome(Kind.UNKNOWN, 0, null);
 
   private static final int MOST_CAUSES = 16;
+  private static final Set<String> CLIENTS_ABORTS =
+      Set.of("ClientAbortException", "BadRequestException", "EofException");
 
   public enum Kind {
     ANSWERED,
@@ -25,19 +29,39 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
     return new Outcome(Kind.ANSWERED, status, null);
   }
 
-  /** The application failed before it had answered. */
+  /** The application failed before it had answered, or the client broke its request off. */
   public static Outcome thrown(@Nullable Throwable thrown) {
-    return new Outcome(Kind.THROWN, 0, thrown);
+    boolean isGone = thrown != null && hasCause(thrown, Outcome::isClientsAbort);
+    return new Outcome(isGone ? Kind.CLIENT_GONE : Kind.THROWN, 0, thrown);
   }
 
   /** The body broke off. Servers have no common type for a lost client, so any I/O error is one. */
   public static Outcome cutShort(Throwable thrown) {
-    Throwable cause = thrown;
-    for (int i = 0; cause != null && i < MOST_CAUSES; i++, cause = cause.getCause()) {
-      if (cause instanceof IOException) {
-        return new Outcome(Kind.CLIENT_GONE, 0, thrown);
+    return hasCause(thrown, IOException.class::isInstance)
+        ? new Outcome(Kind.CLIENT_GONE, 0, thrown)
+        : thrown(thrown);
+  }
+
+  /**
+   * Before an answer, an I/O error is more often a backend's, so only the containers' own count.
+   */
+  private static boolean isClientsAbort(Throwable thrown) {
+    for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+      if (CLIENTS_ABORTS.contains(type.getSimpleName()) && thrown instanceof IOException) {
+        return true;
       }
     }
-    return thrown(thrown);
+    return false;
+  }
+
+  /** Internal: whether an exception or one of its causes passes the test. */
+  public static boolean hasCause(Throwable thrown, Predicate<Throwable> test) {
+    Throwable cause = thrown;
+    for (int i = 0; cause != null && i < MOST_CAUSES; i++, cause = cause.getCause()) {
+      if (test.test(cause)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

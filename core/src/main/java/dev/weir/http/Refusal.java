@@ -16,14 +16,22 @@ public record Refusal(String rule, Cause cause, Optional<Duration> retryAfter) {
   public enum Cause {
     /** A limit is used up. */
     LIMIT,
+    /** The client has {@code concurrency-per-client} requests in flight. */
+    IN_FLIGHT,
+    /** No {@code concurrency} slot came free in time, or the wait was cut short. */
+    BUSY,
+    /** The rule's breaker is open. */
+    BREAKER,
+    /** The process is loaded above {@code shed-above}. */
+    LOAD,
     /** The rule's mode is {@code degrade}. */
     DEGRADED,
     /** The store cannot count this request. */
     STORE
   }
 
-  /** 429 for a limit, and 503 for the service's own state. */
+  /** 429 for the client's own limits, and 503 for the service's own state. */
   public int status() {
-    return cause == Cause.LIMIT ? 429 : 503;
+    return cause == Cause.LIMIT || cause == Cause.IN_FLIGHT ? 429 : 503;
   }
 }

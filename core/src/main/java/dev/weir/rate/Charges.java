@@ -1,6 +1,7 @@
 package dev.weir.rate;
 
 import dev.weir.store.Charge;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What several charges say together. */
@@ -35,6 +36,15 @@ public final class Charges {
       }
     }
     return slowest;
+  }
+
+  public static Charge[] concat(Charge[] first, Charge... second) {
+    if (first.length == 0) {
+      return second;
+    }
+    Charge[] both = Arrays.copyOf(first, first.length + second.length);
+    System.arraycopy(second, 0, both, first.length, second.length);
+    return both;
   }
 
   /** Microseconds as seconds, rounded up. */

@@ -5,13 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.rule.Limit;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import java.math.BigInteger;
 import java.net.URLEncoder;
+import java.time.ZoneId;
 import java.util.List;
-import java.util.Objects;
 import java.util.StringJoiner;
 
 /** A rule's limits, ready to be charged and described. */
@@ -20,13 +19,11 @@ public final class Rate {
   private final List<String> names;
   private final String policies;
 
-  public Rate(Rule rule, Settings settings) {
-    OnStoreFailure onFailure =
-        Objects.requireNonNullElse(rule.onStoreFailure(), settings.onStoreFailure());
+  public Rate(Rule rule, ZoneId zone, OnStoreFailure onFailure) {
     List<Limit> limits = rule.limits();
     counters =
         limits.stream()
-            .map(l -> new Counter(rule.name(), l, settings.zone(), onFailure))
+            .map(l -> new Counter(rule.name(), l, zone, onFailure))
             .toArray(Counter[]::new);
     // A structured header's strings are ASCII.
     String name = URLEncoder.encode(rule.name(), UTF_8).replace('+', ' ');
@@ -60,13 +57,13 @@ public final class Rate {
   }
 
   /** One charge for each limit. */
-  public Charge[] charges(String client, long cost) {
+  public Charge[] charges(String client, long cost, long longestWait) {
     if (counters.length == 1) {
-      return new Charge[] {new Charge(counters[0], client, cost)};
+      return new Charge[] {new Charge(counters[0], client, cost, longestWait)};
     }
     var charges = new Charge[counters.length];
     for (int i = 0; i < charges.length; i++) {
-      charges[i] = new Charge(counters[i], client, cost);
+      charges[i] = new Charge(counters[i], client, cost, longestWait);
     }
     return charges;
   }

@@ -1,6 +1,7 @@
 package dev.weir.rule;
 
 import dev.weir.http.DegradationResponder;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,18 @@ public record Rule(
     @Nullable String costAttribute,
     List<DegradationResponder> fallback,
     Mode mode,
-    @Nullable OnStoreFailure onStoreFailure) {
+    @Nullable OnStoreFailure onStoreFailure,
+    Overload overload) {
+
+  /** Internal: how log lines name the rule. */
+  public String title() {
+    return "Weir's rule \"" + name + '"';
+  }
+
+  /** Internal: whether the rule keeps anything for each {@code by} key. */
+  public boolean isByClient() {
+    return !limits.isEmpty() || overload.isByClient();
+  }
 
   /** Internal: whether the rule reads what the application's authentication may have set. */
   public boolean readsIdentity() {
@@ -77,6 +89,13 @@ public record Rule(
     private List<DegradationResponder> fallback = List.of();
     private Mode mode = Mode.ENFORCE;
     private @Nullable OnStoreFailure onStoreFailure;
+    private int concurrency;
+    private int concurrencyPerClient;
+    private Duration longestWait = Duration.ZERO;
+    private int queue;
+    private long bandwidth;
+    private @Nullable BreakerSettings breaker;
+    private int shedAbove;
 
     /** Applications get their builder from {@code Weir.builder().rule(name, ...)}. */
     public Builder(String name) {
@@ -133,6 +152,70 @@ public record Rule(
       return this;
     }
 
+    /** The requests in flight under this rule on this node. */
+    public Builder concurrency(int slots) {
+      concurrency = positive(slots);
+      return this;
+    }
+
+    /** Finds that number from the latency that it measures. */
+    public Builder autoConcurrency() {
+      concurrency = Overload.AUTO;
+      return this;
+    }
+
+    /** The requests in flight for each client, over all nodes that share the store. */
+    public Builder concurrencyPerClient(int requests) {
+      concurrencyPerClient = positive(requests);
+      return this;
+    }
+
+    /** How long a request may wait for a slot, or for a permit of a bucket. */
+    public Builder waitUpTo(Duration longest) {
+      if (longest.isNegative() || longest.compareTo(Duration.ofDays(1)) > 0) {
+        throw new IllegalArgumentException("a wait is from 0 to a day");
+      }
+      longestWait = longest;
+      return this;
+    }
+
+    /** How many may wait; an equal share of {@code max-waiting} unless given. */
+    public Builder queue(int waiters) {
+      queue = positive(waiters);
+      return this;
+    }
+
+    /** The bytes of responses that each client gets in a second. */
+    public Builder bandwidth(long bytesPerSecond) {
+      if (bytesPerSecond < 1 || bytesPerSecond > 1_000_000_000_000L) {
+        throw new IllegalArgumentException("a bandwidth is from 1B/s to 1000GB/s");
+      }
+      bandwidth = bytesPerSecond;
+      return this;
+    }
+
+    /** A circuit breaker; null for none. */
+    public Builder breaker(@Nullable BreakerSettings settings) {
+      breaker = settings;
+      return this;
+    }
+
+    /** Refuses while the process uses more than this share of its CPU. */
+    public Builder shedAboveCpu(int percent) {
+      if (percent < 1 || percent > 99) {
+        throw new IllegalArgumentException("a load to shed above is from 1% to 99%");
+      }
+      shedAbove = percent;
+      return this;
+    }
+
+    private static int positive(int number) {
+      if (number < 1) {
+        throw new IllegalArgumentException("expected a number of 1 or more");
+      }
+      return number;
+    }
+
     /** The steps that are tried in turn for a refused request. */
     public Builder fallback(DegradationResponder... steps) {
       fallback = List.of(steps);
@@ -156,11 +239,18 @@ public record Rule(
      * @throws IllegalArgumentException if its keys do not go together
      */
     public Rule build() {
+      var overload =
+          new Overload(
+              concurrency, concurrencyPerClient, longestWait, queue, bandwidth, breaker, shedAbove);
+      overload.check(limits.stream().anyMatch(Limit::isBucket));
       if (limits.isEmpty()) {
-        if (!by.isEmpty() || cost > 0) {
-          throw BadValue.ofKey(by.isEmpty() ? "cost" : "by", "this has no effect without a limit");
+        if (cost > 0 || (!by.isEmpty() && !overload.isByClient())) {
+          throw BadValue.ofKey(
+              cost > 0 ? "cost" : "by",
+              "this has no effect without a limit"
+                  + (concurrency == 0 ? "" : "; concurrency is for all clients together"));
         }
-        if (mode == Mode.ENFORCE || mode == Mode.SHADOW) {
+        if (!overload.isUsed() && (mode == Mode.ENFORCE || mode == Mode.SHADOW)) {
           throw BadValue.ofKey("limit", "the rule does nothing without a limit, such as 100/min");
         }
       }
@@ -179,7 +269,8 @@ public record Rule(
           costAttribute,
           fallback,
           mode,
-          onStoreFailure);
+          onStoreFailure,
+          overload);
     }
   }
 }

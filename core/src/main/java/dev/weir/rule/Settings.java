@@ -10,6 +10,7 @@ import java.util.Set;
  * Internal: all that the request path goes by.
  *
  * @param decidedAt for each rule that belongs to one front end, the name of that front end
+ * @param queueShare the waiters of a rule that has a {@code wait} and no {@code queue}
  */
 public record Settings(
     List<Rule> rules,
@@ -18,7 +19,9 @@ public record Settings(
     Proxies proxies,
     Set<HeaderStyle> headers,
     ZoneId zone,
-    OnStoreFailure onStoreFailure) {
+    OnStoreFailure onStoreFailure,
+    int maxWaiting,
+    int queueShare) {
 
   /** The name of the JAX-RS provider among the front ends. */
   public static final String PROVIDER = "JAX-RS provider";

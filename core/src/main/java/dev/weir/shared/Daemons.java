@@ -1,6 +1,7 @@
 package dev.weir.shared;
 
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** Weir's own threads, which never keep a process alive or outlast an undeploy. */
@@ -25,6 +26,19 @@ public final class Daemons {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** A timer whose one thread starts with its first task. */
+  public static ScheduledThreadPoolExecutor scheduler(String job) {
+    var scheduler = new ScheduledThreadPoolExecutor(1, work -> create(job, work));
+    scheduler.setRemoveOnCancelPolicy(true);
+    return scheduler;
+  }
+
+  /** Stops a pool and waits for its end. */
+  public static void stop(ExecutorService pool) {
+    pool.shutdownNow();
+    awaitEnd(pool);
   }
 
   static void awaitEnd(ExecutorService pool) {

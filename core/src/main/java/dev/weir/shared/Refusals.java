@@ -55,7 +55,7 @@ final class Refusals {
     long wait =
         Stream.of(charges)
             .filter(c -> !c.fits())
-            .mapToLong(c -> c.retryIn() - c.longestWait())
+            .mapToLong(c -> c.counter().isOfLeases() ? 0 : c.retryIn() - c.longestWait())
             .min()
             .orElse(0);
     long now = time.steady();

@@ -36,7 +36,7 @@ final class Spent {
   /** Takes note of what the store has reported to a charge that nobody will change. */
   void see(Charge usage) {
     Map<String, Sighting> clients = counters.get(usage.counter().id());
-    if (usage.remaining() > 0 || usage.moreIn() < SHORTEST_MICROS) {
+    if (usage.remaining() > 0 || usage.counter().isOfLeases() || usage.moreIn() < SHORTEST_MICROS) {
       if (clients != null) {
         clients.remove(usage.client());
       }

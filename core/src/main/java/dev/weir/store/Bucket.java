@@ -71,6 +71,10 @@ final class Bucket extends Meter {
     }
     var current = new Charge(receipt.counter(), receipt.client(), 0);
     read(current, now);
+    long later = (serial - receipt.serial()) & SERIAL_MASK;
+    if (later > 0 && current.used() > limit.capacity()) {
+      return; // Others wait for turns behind it, and a newcomer would be given one of theirs.
+    }
     used = current.used();
     credit = current.credit();
     long without = used - receipt.cost();
@@ -83,7 +87,6 @@ final class Bucket extends Meter {
         current.credit() - fraction + (borrows ? period : 0));
 
     // At worst, all that was charged since is still there.
-    long later = (serial - receipt.serial()) & SERIAL_MASK;
     lowerTo(Math.max(without, later), without > later ? current.credit() : 0);
     set(used, credit, now, limit.capacity());
   }

@@ -13,6 +13,7 @@ public class Charge {
   public static final long NEVER = Long.MAX_VALUE;
 
   private static final long RETRY_UNCOUNTED = 5_000_000;
+  private static final long RETRY_LEASE = 1_000_000;
 
   // Numbers and not an enum, since storing a reference costs a garbage collector's barrier.
   private static final byte READ = 1;
@@ -182,7 +183,10 @@ public class Charge {
     if (fits()) {
       return 0;
     }
-    return isUnavailable() ? RETRY_UNCOUNTED : couldFit() ? moreIn() : NEVER;
+    if (isUnavailable()) {
+      return RETRY_UNCOUNTED;
+    }
+    return counter.isOfLeases() ? RETRY_LEASE : couldFit() ? moreIn() : NEVER;
   }
 
   /** How long until more permits are there: enough of them, for a charge that waits. */

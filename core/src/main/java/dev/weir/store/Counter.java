@@ -3,12 +3,15 @@ package dev.weir.store;
 import dev.weir.rule.Limit;
 import dev.weir.rule.OnStoreFailure;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /** One limit of one rule. A store keeps one usage for each {@link #id()} and client. */
 public final class Counter {
   /** A sliding window is exact up to this many permits, and has this many steps above. */
   private static final int STEPS = 60;
+
+  private static final String LEASES = ":in-flight";
 
   private record Window(long seenAt, long end) {}
 
@@ -27,6 +30,21 @@ public final class Counter {
 
   public Counter(String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
     this(rule + ":" + limit.shape(), rule, limit, zone, onFailure);
+  }
+
+  /** Internal: counts requests in flight. */
+  public static Counter ofLeases(String rule, Limit limit, OnStoreFailure onFailure) {
+    return new Counter(rule + LEASES, rule, limit, ZoneOffset.UTC, onFailure);
+  }
+
+  /** Internal: counts the bytes of responses. */
+  public static Counter ofBytes(String rule, Limit limit) {
+    return new Counter(rule + ":bandwidth", rule, limit, ZoneOffset.UTC, OnStoreFailure.local());
+  }
+
+  /** Internal: whether permits come back when requests end, at a time that nobody knows. */
+  public boolean isOfLeases() {
+    return id.endsWith(LEASES);
   }
 
   private Counter(String id, String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
@@ -94,6 +112,9 @@ public final class Counter {
 
   /** Whether an expiry is too late to have been set by the clock as it now stands. */
   boolean isAhead(long expiry, long now) {
+    if (!isFixed()) { // whatever the count was, and so the grain
+      return expiry > now + limit.periodMicros() + limit.periodMicros() / STEPS;
+    }
     long latest = expiry(now);
     return expiry > latest && (!isLongWindow() || expiry > Calendar.windowEnd(limit, zone, latest));
   }

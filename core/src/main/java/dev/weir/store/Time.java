@@ -39,6 +39,11 @@ public final class Time {
     return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
   }
 
+  /** Whether this time passes by itself, as a test's clock does not. */
+  public boolean isSystem() {
+    return wall.equals(InstantSource.system());
+  }
+
   /** Reads the clock. */
   public long steady() {
     return steady.getAsLong();

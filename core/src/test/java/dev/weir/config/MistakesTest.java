@@ -93,6 +93,18 @@ class MistakesTest {
           headers          | ietf, none              | stands alone
           headers          | x-rate-limit            | Did you mean "x-ratelimit"?
           time-zone        | europe/berlin           | Did you mean "Europe/Berlin"?
+          wait             | 10s                     | nothing to wait for
+          wait             | 10                      | Did you mean "10s"?
+          queue            | 5                       | without a wait
+          bandwidth        | 500kB/s                 | needs concurrency
+          bandwidth        | 500kb/s                 | bits or bytes
+          concurrency      | 0                       | from 1
+          concurrency      | atuo                    | Did you mean "auto"?
+          shed-above       | 80%                     | Did you mean "cpu 80%"?
+          shed-above       | cpu 120%                | from 1 to 100
+          breaker          | 50%                     | on or off
+          breaker.failure-rate | 150%                | from 1 to 100
+          rules.a.breaker.opne-for | 5s              | Did you mean "rules.a.breaker.open-for"?
           store-timeout    | 200                     | Did you mean "200ms"?
           store-timeout    | 2min                    | the longest is 1m
           on-store-failure | alow                    | Did you mean "allow"?
@@ -126,6 +138,10 @@ class MistakesTest {
         .hasMessageContainingAll("rule \"a\"", "needs a match");
     assertThatThrownBy(() -> new Site("limit: 1/s", "rules.default.limit: 2/s"))
         .hasMessageContaining("duplicate");
+    assertThatThrownBy(() -> new Site("concurrency: 4", "by: user"))
+        .hasMessageContaining("for all clients together");
+    assertThatThrownBy(() -> new Site("concurrency: 4", "wait: 1s", "queue: 65"))
+        .hasMessageContainingAll("queue: \"65\"", "max-waiting");
     assertThatThrownBy(() -> new Site()).hasMessageContaining("has no rules");
   }
 

@@ -8,13 +8,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class EndingTest {
-  private final Passage passage = new Passage(Set.of());
+  private final Ending passage = new Ending() {};
   private final List<Object> seen = new ArrayList<>();
 
   @Test
@@ -65,7 +64,7 @@ class EndingTest {
   void registeringAndFinishingMayRace() {
     var runs = new AtomicInteger();
     for (int round = 0; round < 2000; round++) {
-      var racing = new Passage(Set.of());
+      var racing = new Ending() {};
       IntStream.range(0, 4)
           .parallel()
           .forEach(

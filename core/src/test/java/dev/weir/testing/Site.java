@@ -7,6 +7,7 @@ import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Passage;
+import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,7 +21,12 @@ import java.util.stream.Stream;
 /** A Weir behind the least possible front end. */
 public final class Site {
   /** What a client would see. */
-  public record Answer(int status, Map<String, String> headers, String body) {}
+  public record Answer(int status, Map<String, String> headers, String body, Passage passage) {
+    /** Ends the request, which until then is in flight. */
+    public void end() {
+      passage.finish(Outcome.of(status));
+    }
+  }
 
   public final FakeClock clock = new FakeClock(Instant.parse("2030-01-01T00:00:00Z"));
   public final MapStore.Provider provider = new MapStore.Provider();
@@ -55,7 +61,7 @@ public final class Site {
     passage.writeHeaders(headers::put);
     Reply reply = passage.reply();
     if (reply == null) {
-      return new Answer(200, headers, "live");
+      return new Answer(200, headers, "live", passage);
     }
     reply.headers().forEach(header -> headers.put(header.getKey(), header.getValue()));
     headers.put("Content-Type", reply.contentType());
@@ -65,6 +71,6 @@ public final class Site {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Answer(reply.status(), headers, body.toString(UTF_8));
+    return new Answer(reply.status(), headers, body.toString(UTF_8), passage);
   }
 }

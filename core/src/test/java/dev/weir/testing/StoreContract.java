@@ -122,6 +122,20 @@ public abstract class StoreContract {
   }
 
   @Test
+  void aRefundNeverGivesOneTurnTwice() {
+    Counter paced = counter(Limit.of(5, ofSeconds(1)).paced());
+    List<Charge> turns =
+        Stream.generate(() -> new Charge(paced, "x", 1, 9_000_000)).limit(5).toList();
+    turns.subList(0, 4).forEach(store::charge);
+    store.refund(turns.get(1));
+    store.refund(turns.get(3));
+    store.charge(turns.get(4));
+    assertThat(turns.get(4).turnIn())
+        .as("the last turn is free again, the middle one is not")
+        .isEqualTo(600_000);
+  }
+
+  @Test
   void noTwoSecondsHoldMoreThanTwentyUnderAHammer() {
     Counter window = counter(Limit.of(20, ofSeconds(2)));
     // One early request and then a hammer is what gets twice the limit through a fixed window.

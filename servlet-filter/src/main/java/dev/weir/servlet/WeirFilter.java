@@ -4,6 +4,7 @@ import dev.weir.Deployment;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
+import dev.weir.engine.Body;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
@@ -144,8 +145,12 @@ public final class WeirFilter implements Filter {
         passage.isDegraded() && gate.isForProvider(view)
             ? Fallback.HEADER
             : Responses.describe(passage, request, response);
+    Body body = passage.claimBody();
+    WatchedResponse watched = body == null ? null : new WatchedResponse(response, body);
     try {
-      chain.doFilter(request, response);
+      chain.doFilter(
+          watched == null ? request : watched.keptBy(request),
+          watched == null ? response : watched);
     } finally {
       Responses.restore(witness, passage, request, response);
     }

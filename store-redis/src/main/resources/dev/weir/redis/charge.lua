@@ -143,6 +143,7 @@ local function refundToBucket(counter, key, cost, takenAt, usedThen, serialThen)
   local used, credit, serial = readBucket(counter, key)
   if drained >= usedThen or used == 0 then return end
   local without, later = used - cost, (serial - serialThen) % SERIALS
+  if later > 0 and used > counter.capacity then return end
   local level, less = used, credit
   local function lowerTo(permits, part)
     if permits < level or (permits == level and part > less) then level, less = permits, part end
@@ -164,7 +165,7 @@ for i = 1, byte(input) do
   else
     local expiry, latest
     if kind == SLIDING then -- a period and a grain
-      expiry = now + a + -(now + a) % b
+      expiry, latest = now + a + -(now + a) % b, now + a + floor(a / 60)
     elseif kind == SHORT_WINDOW then -- a period and the end of any one
       expiry = now + a - (now - b) % a
     elseif now < a or now >= c then -- a time and the three ends after it

@@ -1,0 +1,116 @@
+package dev.weir;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.breaker.Result;
+import dev.weir.breaker.Ticket;
+import dev.weir.engine.Demand;
+import dev.weir.engine.Guard;
+import dev.weir.engine.Results;
+import dev.weir.http.RefusedException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a rule's limits, slots and breaker around calls to another service. Where the rule has a
+ * {@code wait}, the calling thread does the waiting.
+ *
+ * <pre>{@code
+ * Quote quote = weir.rule("prices").call(() -> prices.fetch(id), failure -> lastKnown(id));
+ * }</pre>
+ */
+public sealed class Calls permits Limiter {
+
+  /** A call that may throw. */
+  @FunctionalInterface
+  public interface Work<T extends @Nullable Object, E extends Exception> {
+    T run() throws E;
+  }
+
+  private final Guard guard;
+  private final String key;
+  private final @Nullable Breaker onlyBreaker;
+
+  Calls(Guard guard, String key) {
+    this.guard = guard;
+    this.key = key;
+    this.onlyBreaker = guard.onlyBreaker();
+  }
+
+  /**
+   * Runs the work if the rule admits it. Whatever it throws is thrown on, and is a failure.
+   *
+   * @throws RefusedException if the rule refuses
+   */
+  public final <T extends @Nullable Object, E extends Exception> T call(Work<T, E> work) throws E {
+    Ticket ticket = enter();
+    T result;
+    try {
+      result = work.run();
+    } catch (Throwable thrown) {
+      ticket.end(Results.of(thrown));
+      throw thrown;
+    }
+    ticket.end(Result.SUCCESS);
+    return result;
+  }
+
+  /** The same, but the fallback answers for a {@link RefusedException} or the work's exception. */
+  public final <T extends @Nullable Object> T call(
+      Work<T, ?> work, Function<Exception, T> fallback) {
+    try {
+      return call(work);
+    } catch (Exception e) {
+      if (e instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      return fallback.apply(e);
+    }
+  }
+
+  /**
+   * Starts the work if the rule admits it, and holds its slot until its stage completes. The result
+   * fails with a {@link RefusedException}, with the work's exception, or with a {@link
+   * TimeoutException}. A timeout, or cancelling the result, cancels the work's stage.
+   */
+  public final <T extends @Nullable Object> CompletableFuture<T> callAsync(
+      Supplier<? extends CompletionStage<T>> work, Duration timeout) {
+    return start(work, timeout, null);
+  }
+
+  /** The same, but the fallback answers for any of those exceptions. */
+  public final <T extends @Nullable Object> CompletableFuture<T> callAsync(
+      Supplier<? extends CompletionStage<T>> work,
+      Duration timeout,
+      Function<Exception, T> fallback) {
+    return start(work, timeout, fallback);
+  }
+
+  private <T extends @Nullable Object> CompletableFuture<T> start(
+      Supplier<? extends CompletionStage<T>> work,
+      Duration timeout,
+      @Nullable Function<Exception, T> fallback) {
+    if (timeout.isNegative() || timeout.isZero()) {
+      throw new IllegalArgumentException("a timeout is above 0: " + timeout);
+    }
+    var call = new AsyncCall<T>(fallback);
+    call.start(this::enter, work, timeout, guard.services().timeouts());
+    return call.result();
+  }
+
+  private Ticket enter() {
+    Ticket ticket = onlyBreaker == null ? null : onlyBreaker.enter();
+    if (ticket != null) {
+      return ticket;
+    }
+    Demand demand = guard.demand(key, guard.rule().cost(), null);
+    if (!guard.admit(demand)) {
+      throw new RefusedException(demand.refusal());
+    }
+    return demand::end;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.weir.breaker;
+
+import dev.weir.observe.Notice;
+import dev.weir.rule.BreakerSettings;
+import dev.weir.store.Time;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Stops calls to a service that is failing, and tries it again after a while. */
+public final class Breaker {
+  final BreakerSettings settings;
+
+  private final String rule;
+  private final Time time;
+  private final AtomicReference<State> state = new AtomicReference<>();
+  private final Notice opened = new Notice();
+
+  public Breaker(String rule, BreakerSettings settings, Time time) {
+    this.rule = rule;
+    this.settings = settings;
+    this.time = time;
+    state.set(new Closed(this));
+  }
+
+  /** A ticket for one call, or null if the breaker refuses. */
+  public @Nullable Ticket enter() {
+    return current().enter();
+  }
+
+  /** Microseconds until a call may get through; 0 if one would now. */
+  public long refusesFor() {
+    return current().refusesFor();
+  }
+
+  @SuppressWarnings("NullAway") // The state is set in the constructor.
+  private State current() {
+    State seen;
+    do {
+      seen = state.get();
+      seen.catchUp();
+    } while (state.get() != seen);
+    return seen;
+  }
+
+  long now() {
+    return time.steady();
+  }
+
+  static long micros(Duration duration) {
+    return TimeUnit.MICROSECONDS.convert(duration);
+  }
+
+  /** A state that is over moves nothing, whatever its late calls report. */
+  void move(State from, State to) {
+    if (state.compareAndSet(from, to) && from instanceof Closed) {
+      opened.sampled(
+          count ->
+              "The breaker of Weir's rule \""
+                  + rule
+                  + "\" has opened ("
+                  + count
+                  + " times so far).");
+    }
+  }
+}

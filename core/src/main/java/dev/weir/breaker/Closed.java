@@ -1,0 +1,97 @@
+package dev.weir.breaker;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Lets all calls through, and opens when too many of those in the window have failed. */
+final class Closed implements State, Ticket {
+  /** The window moves in so many steps. */
+  private static final int SLICES = 60;
+
+  private static final class Slice {
+    final long end;
+    final LongAdder successes = new LongAdder();
+    long failures;
+
+    Slice(long end) {
+      this.end = end;
+    }
+  }
+
+  private final Breaker breaker;
+  private final long window;
+  private final @Nullable Stopwatches slow;
+  private final ArrayDeque<Slice> slices = new ArrayDeque<>();
+  private volatile Slice latest = new Slice(Long.MIN_VALUE);
+
+  /** Whether one more call, even a good one, could open the breaker by reaching the minimum. */
+  private volatile boolean awaitsMinimum;
+
+  Closed(Breaker breaker) {
+    this.breaker = breaker;
+    this.window = Breaker.micros(breaker.settings.window());
+    long slowCall = Breaker.micros(breaker.settings.slowCall());
+    this.slow = slowCall == 0 ? null : new Stopwatches(breaker, slowCall, false, this::count);
+  }
+
+  @Override
+  public void catchUp() {
+    if (slow != null) {
+      slow.endOverdue();
+    }
+  }
+
+  @Override
+  public Ticket enter() {
+    return slow == null ? this : slow.start();
+  }
+
+  @Override
+  public long refusesFor() {
+    return 0;
+  }
+
+  @Override
+  public void end(Result result) {
+    count(result, breaker.now());
+  }
+
+  /** A success usually takes no lock: within one slice, it cannot raise the failure rate. */
+  private void count(Result result, long at) {
+    Slice slice = latest;
+    if (result == Result.SUCCESS && at < slice.end) {
+      slice.successes.increment();
+      if (awaitsMinimum) {
+        judge(Result.NEUTRAL, at);
+      }
+    } else if (result != Result.NEUTRAL) {
+      judge(result, at);
+    }
+  }
+
+  private synchronized void judge(Result result, long at) {
+    if (at >= latest.end) {
+      latest = new Slice(at + Math.max(1, window / SLICES));
+      slices.add(latest);
+    }
+    slices.removeIf(slice -> slice.end <= at - window);
+    if (result == Result.FAILURE) {
+      latest.failures++;
+      awaitsMinimum = true; // before the sum, so that no success slips between the two
+    } else if (result == Result.SUCCESS) {
+      latest.successes.increment();
+    }
+    long failures = 0;
+    long calls = 0;
+    for (Slice slice : slices) {
+      failures += slice.failures;
+      calls += slice.failures + slice.successes.sum();
+    }
+    boolean isEnough = calls >= breaker.settings.minimumCalls();
+    awaitsMinimum = failures > 0 && !isEnough;
+    if (isEnough && failures * 100 >= calls * breaker.settings.failureRate()) {
+      breaker.move(this, new Open(breaker, at));
+    }
+  }
+}

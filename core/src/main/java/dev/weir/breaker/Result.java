@@ -1,0 +1,9 @@
+package dev.weir.breaker;
+
+/** What a call says of the service behind a breaker. */
+public enum Result {
+  SUCCESS,
+  FAILURE,
+  /** Nothing: the client went away, or Weir refused the call further on. */
+  NEUTRAL
+}

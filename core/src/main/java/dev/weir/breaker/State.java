@@ -1,0 +1,16 @@
+package dev.weir.breaker;
+
+import org.jspecify.annotations.Nullable;
+
+/** One spell of a breaker's being closed, open or half-open. */
+interface State {
+
+  /** Acts on what is due by now, which may move the breaker on. There is no timer to do that. */
+  void catchUp();
+
+  /** Lets a call through, or not. */
+  @Nullable Ticket enter();
+
+  /** Microseconds until a call may get through; 0 if one would now. */
+  long refusesFor();
+}

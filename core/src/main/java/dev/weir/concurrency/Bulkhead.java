@@ -1,0 +1,132 @@
+package dev.weir.concurrency;
+
+import dev.weir.wait.Waiting;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** So many slots on this node. A freed slot goes straight to the longest waiter. */
+public final class Bulkhead {
+  private static final class Waiter {
+    final Thread thread = Thread.currentThread();
+    volatile boolean hasSlot;
+  }
+
+  private final Waiting waiting;
+  private final @Nullable Gauge gauge;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Set<Waiter> waiters = new LinkedHashSet<>();
+  private volatile int size;
+  private int inFlight;
+
+  private Bulkhead(Waiting waiting, int size, @Nullable Gauge gauge) {
+    this.waiting = waiting;
+    this.size = size;
+    this.gauge = gauge;
+  }
+
+  public static Bulkhead of(int size, Waiting waiting) {
+    return new Bulkhead(waiting, size, null);
+  }
+
+  /** One that finds its size from the times that its slots are held for. */
+  public static Bulkhead auto(Waiting waiting) {
+    var gauge = new Gauge(waiting.now());
+    return new Bulkhead(waiting, gauge.limit(), gauge);
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public int inFlight() {
+    lock.lock();
+    try {
+      return inFlight;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Takes a slot if one is free. None is while anybody waits. */
+  public boolean tryEnter() {
+    return enterOrQueue(null);
+  }
+
+  /** Waits for a slot, in order of arrival. */
+  public boolean enter(long deadline) {
+    var waiter = new Waiter();
+    if (enterOrQueue(waiter) || waiting.await(() -> waiter.hasSlot, deadline)) {
+      return true;
+    }
+    lock.lock();
+    try {
+      // A slot that was handed over just as the time ran out is used, not lost.
+      return !waiters.remove(waiter);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private boolean enterOrQueue(@Nullable Waiter waiter) {
+    lock.lock();
+    try {
+      if (inFlight < size) {
+        inFlight++;
+        return true;
+      }
+      if (gauge != null) {
+        gauge.wasFull();
+      }
+      if (waiter != null) {
+        waiters.add(waiter);
+      }
+      return false;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The time to give to {@link #leave(long, boolean)}; reads no clock where none is needed. */
+  public long now() {
+    return gauge == null ? 0 : waiting.now();
+  }
+
+  /** Frees a slot whose request ran from {@code began} until now. */
+  public void leave(long began, boolean hasFailed) {
+    long now = now();
+    lock.lock();
+    try {
+      if (gauge != null) {
+        gauge.sample(began, now, hasFailed);
+        size = gauge.limit();
+      }
+      free();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Frees a slot whose time says nothing of the service. */
+  public void leave() {
+    lock.lock();
+    try {
+      free();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void free() {
+    inFlight--;
+    while (inFlight < size && !waiters.isEmpty()) {
+      Waiter next = waiters.iterator().next();
+      waiters.remove(next);
+      inFlight++;
+      next.hasSlot = true;
+      LockSupport.unpark(next.thread);
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package dev.weir.engine;
+
+import dev.weir.breaker.Result;
+import dev.weir.concurrency.Bulkhead;
+import dev.weir.http.Refusal.Cause;
+import dev.weir.rate.Charges;
+import dev.weir.rule.Mode;
+import dev.weir.store.Charge;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request through the stages, all or nothing. Each stage returns the demand that it refuses.
+ */
+final class Admission {
+  /** Nobody knows when a slot comes free. */
+  private static final long GUESS_MICROS = 1_000_000;
+
+  private final Services services;
+  private final List<Demand> demands;
+  private final List<Demand> all;
+  private final Deadline deadline;
+
+  /** {@code all} has the demands, and those that the request has met at earlier gates. */
+  Admission(Services services, List<Demand> demands, List<Demand> all, Deadline deadline) {
+    this.deadline = deadline;
+    this.services = services;
+    this.demands = demands;
+    this.all = all;
+  }
+
+  /** Meets all demands and returns null; or none, and returns the one that answers. */
+  @Nullable Demand admit() {
+    Demand unmet = switches();
+    boolean holds = unmet == null && openHolds();
+    unmet = unmet != null ? unmet : rate();
+    unmet = unmet != null || !holds ? unmet : slots();
+    unmet = unmet != null || !holds ? unmet : breakers();
+    return undoIf(unmet);
+  }
+
+  /** As {@link #admit}, for a caller who reports no end and so can hold nothing. */
+  @Nullable Demand permit() {
+    Demand unmet = switches();
+    return undoIf(unmet != null ? unmet : rate());
+  }
+
+  private @Nullable Demand undoIf(@Nullable Demand unmet) {
+    if (unmet != null) {
+      unmet.end(Result.NEUTRAL);
+      Demand.undo(demands, services.store);
+    }
+    return unmet;
+  }
+
+  /** Mode, load and open breakers: what can refuse without asking the store. */
+  private @Nullable Demand switches() {
+    Demand slowest = null;
+    for (int i = 0; i < demands.size(); i++) {
+      Demand demand = demands.get(i);
+      if (demand.guard.switchesOff(demand)
+          && (slowest == null || demand.retryIn() > slowest.retryIn())) {
+        slowest = demand;
+      }
+    }
+    return slowest;
+  }
+
+  private boolean openHolds() {
+    boolean any = false;
+    for (int i = 0; i < demands.size(); i++) {
+      Demand demand = demands.get(i);
+      if (demand.guard.protections.areHeld()) {
+        demand.hold = new Hold(demand.guard.protections, demand.client);
+      }
+      any |= demand.hold != null || demand.longestWait > 0;
+    }
+    return any;
+  }
+
+  /** A place in the queue comes before a turn: a turn that is given back may be lost. */
+  private @Nullable Demand rate() {
+    Demand unmet = charge(false);
+    if (unmet == null || unmet.longestWait == 0 || !allCanWait() || !unmet.guard.enterQueue()) {
+      return unmet;
+    }
+    try {
+      Demand late = charge(true);
+      if (late != null) {
+        return late;
+      }
+      leaveSlots();
+      return services.waiting.sleep(lastTurn()) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
+    } finally {
+      unmet.guard.leaveQueue();
+    }
+  }
+
+  /** One store call, for all limits and leases. */
+  private @Nullable Demand charge(boolean reserves) {
+    Charge[] charges = Demand.NOTHING;
+    for (int i = 0; i < demands.size(); i++) {
+      Demand demand = demands.get(i);
+      charges = Charges.concat(charges, demand.ask(reserves ? deadline.left(demand) : 0));
+      Charge lease = demand.hold == null ? null : demand.hold.wantedLease();
+      charges = lease == null ? charges : Charges.concat(charges, lease);
+    }
+    boolean isTaken = charges.length == 0 || services.store.charge(charges);
+    Demand slowest = null;
+    for (int i = 0; i < demands.size(); i++) {
+      Demand demand = demands.get(i);
+      if (isTaken && demand.hold != null) {
+        demand.hold.keepLease();
+      } else if (!isTaken && demand.readCharges() > (slowest == null ? 0 : slowest.retryIn())) {
+        slowest = demand;
+      }
+    }
+    return isTaken || slowest != null ? slowest : demands.get(0).refuse(Cause.STORE, GUESS_MICROS);
+  }
+
+  private boolean allCanWait() {
+    for (Demand demand : demands) {
+      if (demand.hold != null && demand.hold.lease != null && !demand.hold.lease.fits()) {
+        return false;
+      }
+      for (Charge charge : demand.charges) {
+        boolean hasTurns = charge.counter().limit().isBucket() && !charge.isUnavailable();
+        if (!charge.fits() && (!hasTurns || charge.retryIn() > deadline.left(demand))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private long lastTurn() {
+    long last = 0;
+    for (Demand demand : demands) {
+      for (Charge charge : demand.charges) {
+        last = Math.max(last, charge.turnIn());
+      }
+    }
+    return last;
+  }
+
+  /** The narrowest first, so that a flood at a narrow bulkhead never touches a wider one. */
+  private @Nullable Demand slots() {
+    while (true) {
+      Demand next = null;
+      Hold hold = null;
+      Bulkhead narrowest = null;
+      for (Demand demand : all) {
+        Bulkhead bulkhead =
+            demand.hold == null || isApart(demand) ? null : demand.hold.wantedSlot();
+        if (bulkhead != null && (narrowest == null || bulkhead.size() < narrowest.size())) {
+          next = demand;
+          hold = demand.hold;
+          narrowest = bulkhead;
+        }
+      }
+      if (next == null || hold == null || narrowest == null) {
+        return null;
+      }
+      if (!narrowest.tryEnter() && !awaitSlot(next, narrowest)) {
+        return next.refuse(Cause.BUSY, GUESS_MICROS);
+      }
+      hold.gotSlot(narrowest);
+    }
+  }
+
+  private boolean awaitSlot(Demand demand, Bulkhead bulkhead) {
+    if (deadline.left(demand) <= 0 || !demand.guard.enterQueue()) {
+      return false;
+    }
+    try {
+      leaveSlots();
+      return bulkhead.enter(services.waiting.now() + deadline.left(demand));
+    } finally {
+      demand.guard.leaveQueue();
+    }
+  }
+
+  /** A waiter holds no slot, or one full bulkhead would fill the others. */
+  private void leaveSlots() {
+    for (Demand demand : all) {
+      if (demand.hold != null && !isApart(demand)) {
+        demand.hold.leaveSlot(Result.NEUTRAL);
+      }
+    }
+  }
+
+  /** A shadow rule goes through the stages on its own. */
+  private boolean isApart(Demand demand) {
+    return demand.mode() == Mode.SHADOW && !demands.contains(demand);
+  }
+
+  private @Nullable Demand breakers() {
+    for (Demand demand : demands) {
+      Hold hold = demand.hold;
+      if (hold != null && hold.of.breaker != null) {
+        hold.ticket = hold.of.breaker.enter();
+        if (hold.ticket == null) {
+          return demand.refuse(Cause.BREAKER, Math.max(1, hold.of.breaker.refusesFor()));
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Sleeps for as long as a limit without turns says; false if that is not allowed. */
+  boolean sitOut(Demand unmet) {
+    if (unmet.longestWait == 0
+        || unmet.refusal().cause() != Cause.LIMIT
+        || unmet.retryIn() > deadline.left(unmet)
+        || !unmet.guard.enterQueue()) {
+      return false;
+    }
+    try {
+      return services.waiting.sleep(unmet.retryIn());
+    } finally {
+      unmet.guard.leaveQueue();
+    }
+  }
+}

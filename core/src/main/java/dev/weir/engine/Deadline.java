@@ -1,0 +1,25 @@
+package dev.weir.engine;
+
+import dev.weir.wait.Waiting;
+
+/** One request's waiting, over all stages and gates. It runs from the first time it is asked. */
+final class Deadline {
+  private static final long NOT_YET = Long.MIN_VALUE;
+
+  private final Waiting waiting;
+  private long since = NOT_YET;
+
+  Deadline(Waiting waiting) {
+    this.waiting = waiting;
+  }
+
+  /** The microseconds that are left of this demand's wait. */
+  long left(Demand demand) {
+    if (demand.longestWait == 0) {
+      return 0;
+    }
+    long now = waiting.now();
+    since = since == NOT_YET ? now : since;
+    return Math.max(0, demand.longestWait - (now - since));
+  }
+}

@@ -1,0 +1,73 @@
+package dev.weir.engine;
+
+import dev.weir.breaker.Result;
+import dev.weir.breaker.Ticket;
+import dev.weir.concurrency.Bulkhead;
+import dev.weir.rate.Bandwidth;
+import dev.weir.store.Charge;
+import org.jspecify.annotations.Nullable;
+
+/** What one request holds under one rule until it ends: a lease, a slot and a breaker's ticket. */
+final class Hold {
+  final Protections of;
+  final @Nullable Charge lease;
+  final Bandwidth.@Nullable Flow flow;
+  @Nullable Ticket ticket;
+  boolean isWatched;
+
+  private @Nullable Runnable endLease;
+  private boolean hasSlot;
+  private long began;
+
+  Hold(Protections of, String client) {
+    this.of = of;
+    this.lease = of.leases == null ? null : new Charge(of.leases.counter(), client, 1);
+    this.flow = of.bandwidth == null ? null : of.bandwidth.new Flow(client);
+  }
+
+  /** The lease, while it has yet to be asked of the store. */
+  @Nullable Charge wantedLease() {
+    return endLease == null ? lease : null;
+  }
+
+  void keepLease() {
+    if (of.leases != null && lease != null && endLease == null) {
+      endLease = of.leases.keep(lease);
+    }
+  }
+
+  /** The bulkhead, while a slot in it is lacking. */
+  @Nullable Bulkhead wantedSlot() {
+    return hasSlot ? null : of.bulkhead;
+  }
+
+  void gotSlot(Bulkhead bulkhead) {
+    hasSlot = true;
+    began = bulkhead.now();
+  }
+
+  void leaveSlot(Result result) {
+    if (hasSlot && of.bulkhead != null) {
+      hasSlot = false;
+      if (result == Result.NEUTRAL) {
+        of.bulkhead.leave();
+      } else {
+        of.bulkhead.leave(began, result == Result.FAILURE);
+      }
+    }
+  }
+
+  /** The breaker hears first, so that the waiter who gets the slot finds it open if it now is. */
+  void end(Result result) {
+    if (ticket != null) {
+      ticket.end(result);
+    }
+    leaveSlot(result);
+    if (endLease != null) {
+      endLease.run();
+    }
+    if (flow != null) {
+      flow.end();
+    }
+  }
+}

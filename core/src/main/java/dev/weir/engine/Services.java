@@ -1,0 +1,65 @@
+package dev.weir.engine;
+
+import dev.weir.load.Cpu;
+import dev.weir.load.Load;
+import dev.weir.shared.Daemons;
+import dev.weir.shared.SharedStore;
+import dev.weir.store.Store;
+import dev.weir.store.Time;
+import dev.weir.wait.Waiting;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What all of an application's rules share. No thread starts until a rule needs it. */
+public final class Services {
+  final Store store;
+
+  /** Turns a client's key into what the store may see. */
+  final UnaryOperator<String> disguise;
+
+  final Time time;
+  final Waiting waiting;
+  final @Nullable ScheduledExecutorService renewer;
+
+  /** Apart from the renewer, since the application's code runs on it. */
+  private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts");
+
+  private @Nullable Load load;
+
+  public Services(Store store, UnaryOperator<String> disguise, Time time) {
+    this.store = store;
+    this.disguise = disguise;
+    this.time = time;
+    this.waiting = new Waiting(time);
+    this.renewer = store instanceof SharedStore ? Daemons.scheduler("leases") : null;
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public ScheduledExecutorService timeouts() {
+    return timeouts;
+  }
+
+  synchronized Load load() {
+    if (load == null) {
+      load = new Load(new Cpu(), time);
+    }
+    return load;
+  }
+
+  void close() {
+    waiting.close();
+    // Calls that are still open would otherwise never end.
+    List.copyOf(timeouts.getQueue()).forEach(Runnable::run);
+    Daemons.stop(timeouts);
+    if (renewer != null) {
+      Daemons.stop(renewer);
+    }
+    store.close();
+  }
+}

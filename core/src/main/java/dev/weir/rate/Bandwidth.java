@@ -1,0 +1,74 @@
+package dev.weir.rate;
+
+import dev.weir.rule.Limit;
+import dev.weir.store.Charge;
+import dev.weir.store.Counter;
+import dev.weir.store.Store;
+import dev.weir.wait.Waiting;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Each client's response bytes a second: a token bucket in which the writer waits for its turn. */
+public final class Bandwidth {
+  private static final int LARGEST_STEP = 64 << 10;
+  private static final int STEPS_A_SECOND = 20;
+  private static final long LONGEST_WAIT = TimeUnit.DAYS.toMicros(1);
+
+  private final Counter counter;
+  private final int step;
+  private final Store store;
+  private final Waiting waiting;
+
+  public Bandwidth(String rule, long bytesPerSecond, Store store, Waiting waiting) {
+    this.step = (int) Math.max(1, Math.min(bytesPerSecond / STEPS_A_SECOND, LARGEST_STEP));
+    long burst = Math.max(2L * step, 2 * bytesPerSecond / STEPS_A_SECOND);
+    this.counter =
+        Counter.ofBytes(rule, Limit.of(bytesPerSecond, Duration.ofSeconds(1)).burst(burst));
+    this.store = store;
+    this.waiting = waiting;
+  }
+
+  public Counter counter() {
+    return counter;
+  }
+
+  /** One response. Small writes are added up, so that they do not each go to the store. */
+  public final class Flow {
+    private final String client;
+    private boolean hasBegun;
+    private long owed;
+
+    public Flow(String client) {
+      this.client = client;
+    }
+
+    /** The most bytes to {@link #send} at once. */
+    public int step() {
+      return step;
+    }
+
+    /** Waits until these bytes may go; false if the wait was cut short. */
+    public boolean send(int bytes) {
+      owed += bytes;
+      if (hasBegun && owed < step) {
+        return true;
+      }
+      hasBegun = true;
+      return waiting.sleep(pay());
+    }
+
+    /** Leaves the last bytes for the client's next response to wait for. */
+    public void end() {
+      if (owed > 0) {
+        pay();
+      }
+    }
+
+    private long pay() {
+      var charge = new Charge(counter, client, owed, LONGEST_WAIT);
+      owed = 0;
+      store.charge(charge);
+      return charge.turnIn();
+    }
+  }
+}

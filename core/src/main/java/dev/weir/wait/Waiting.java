@@ -1,0 +1,96 @@
+package dev.weir.wait;
+
+import dev.weir.store.Time;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** All of an application's waiters: how many there may be, and how they are woken at its end. */
+public final class Waiting {
+  /** A replaced clock gives no sign when it moves, so waiters look at it this often. */
+  private static final long POLL_MICROS = 1000;
+
+  private final Time time;
+  private final AtomicInteger places = new AtomicInteger();
+  private final Set<Thread> parked = ConcurrentHashMap.newKeySet();
+  private volatile int most;
+  private volatile boolean isClosed;
+
+  public Waiting(Time time) {
+    this.time = time;
+  }
+
+  /** Sets {@code max-waiting}. */
+  public void allow(int most) {
+    this.most = most;
+  }
+
+  /** One rule's places. */
+  public final class Queue {
+    private final AtomicInteger own = new AtomicInteger();
+
+    /** Takes a place if the queue has fewer than {@code length} and the application has room. */
+    public boolean enter(int length) {
+      if (!takeOne(own, length)) {
+        return false;
+      }
+      if (!takeOne(places, most)) {
+        own.decrementAndGet();
+        return false;
+      }
+      return true;
+    }
+
+    public int size() {
+      return own.get();
+    }
+
+    public void leave() {
+      places.decrementAndGet();
+      own.decrementAndGet();
+    }
+  }
+
+  private static boolean takeOne(AtomicInteger taken, int most) {
+    return taken.getAndUpdate(count -> count < most ? count + 1 : count) < most;
+  }
+
+  /** The time that deadlines are in. */
+  public long now() {
+    return time.steady();
+  }
+
+  /** Sleeps; false if an interrupt or the application's end cut that short. */
+  public boolean sleep(long micros) {
+    long until = now() + micros;
+    return await(() -> now() >= until, until) || now() >= until;
+  }
+
+  /**
+   * Parks until the condition holds, which whoever makes it true follows with an unpark. False at
+   * the deadline, on an interrupt (which stays set) or at the application's end.
+   */
+  public boolean await(BooleanSupplier condition, long deadline) {
+    Thread self = Thread.currentThread();
+    parked.add(self);
+    try {
+      while (!condition.getAsBoolean()) {
+        long left = deadline - now();
+        if (left <= 0 || isClosed || self.isInterrupted()) {
+          return false;
+        }
+        LockSupport.parkNanos(this, 1000 * (time.isSystem() ? left : Math.min(left, POLL_MICROS)));
+      }
+      return true;
+    } finally {
+      parked.remove(self);
+    }
+  }
+
+  public void close() {
+    isClosed = true;
+    parked.forEach(LockSupport::unpark);
+  }
+}

@@ -1,0 +1,196 @@
+package dev.weir.breaker;
+
+import static dev.weir.breaker.Result.FAILURE;
+import static dev.weir.breaker.Result.NEUTRAL;
+import static dev.weir.breaker.Result.SUCCESS;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.FakeClock;
+import dev.weir.rule.BreakerSettings;
+import dev.weir.store.Time;
+import dev.weir.testing.Threads;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BreakerTest {
+  private static final BreakerSettings FIVE = BreakerSettings.DEFAULTS.withMinimumCalls(5);
+
+  private final FakeClock clock = new FakeClock(Instant.parse("2030-01-01T00:00:00Z"));
+  private Breaker breaker = breaker(FIVE);
+
+  private Breaker breaker(BreakerSettings settings) {
+    return new Breaker("rule", settings, Time.of(clock));
+  }
+
+  private void calls(Result... results) {
+    Stream.of(results).forEach(result -> breaker.enter().end(result));
+  }
+
+  private boolean isOpen() {
+    return breaker.refusesFor() > 0;
+  }
+
+  private void openAndWait() {
+    calls(FAILURE, FAILURE, FAILURE, FAILURE, FAILURE);
+    assertThat(breaker.refusesFor()).isEqualTo(30_000_000);
+    assertThat(breaker.enter()).isNull();
+    clock.advance(ofSeconds(30));
+  }
+
+  @Test
+  void aSuccessThatReachesTheMinimumCanOpenIt() {
+    calls(FAILURE, FAILURE, FAILURE, SUCCESS);
+    assertThat(isOpen()).isFalse();
+    calls(SUCCESS);
+    assertThat(isOpen()).isTrue();
+  }
+
+  @Test
+  void opensAtTheRateAndNotBelow() {
+    calls(SUCCESS, SUCCESS, SUCCESS, FAILURE, FAILURE, NEUTRAL, NEUTRAL);
+    assertThat(isOpen()).isFalse();
+    calls(FAILURE);
+    assertThat(isOpen()).isTrue();
+  }
+
+  @Test
+  void callsLeaveTheWindow() {
+    calls(FAILURE, FAILURE, FAILURE, FAILURE);
+    clock.advance(ofSeconds(61));
+    calls(FAILURE, SUCCESS, SUCCESS, SUCCESS, SUCCESS, SUCCESS, SUCCESS);
+    assertThat(isOpen()).isFalse();
+    clock.advance(ofSeconds(61));
+    calls(FAILURE, FAILURE, FAILURE, FAILURE, FAILURE);
+    assertThat(isOpen()).isTrue();
+  }
+
+  @Test
+  void closesAfterItsProbesWithAFreshWindow() {
+    openAndWait();
+    List<Ticket> probes = List.of(breaker.enter(), breaker.enter(), breaker.enter());
+    assertThat(breaker.enter()).isNull();
+    probes.forEach(probe -> probe.end(SUCCESS));
+    calls(FAILURE, FAILURE, FAILURE, FAILURE);
+    assertThat(isOpen()).isFalse();
+  }
+
+  @Test
+  void aFailedProbeOpensItAgain() {
+    openAndWait();
+    calls(SUCCESS, FAILURE);
+    assertThat(breaker.refusesFor()).isEqualTo(30_000_000);
+  }
+
+  @Test
+  void aProbeThatEndsNeutrallyMakesRoomForAnother() {
+    openAndWait();
+    calls(SUCCESS, SUCCESS, NEUTRAL, NEUTRAL, SUCCESS);
+    assertThat(Stream.generate(breaker::enter).limit(9)).doesNotContainNull();
+  }
+
+  @Test
+  void aCallFromBeforeIsNoProbe() {
+    List<Ticket> old = List.of(breaker.enter(), breaker.enter(), breaker.enter(), breaker.enter());
+    openAndWait();
+    assertThat(isOpen()).isFalse();
+    old.subList(0, 3).forEach(ticket -> ticket.end(SUCCESS));
+    old.get(3).end(FAILURE);
+    assertThat(Stream.generate(breaker::enter).limit(9).filter(ticket -> ticket != null))
+        .hasSize(3);
+  }
+
+  @Test
+  void aProbeThatNeverReturnsFailsAtOpenFor() {
+    openAndWait();
+    breaker.enter();
+    clock.advance(ofSeconds(40));
+    assertThat(breaker.refusesFor()).isEqualTo(20_000_000);
+  }
+
+  @Test
+  void probesThatStreamForEverCloseIt() {
+    openAndWait();
+    Stream.generate(breaker::enter).limit(3).forEach(Ticket::answering);
+    assertThat(isOpen()).isTrue();
+    clock.advance(ofSeconds(30));
+    assertThat(Stream.generate(breaker::enter).limit(9)).doesNotContainNull();
+  }
+
+  @Test
+  void aCallFailsAsSoonAsItIsSlowAndOnlyOnce() {
+    breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
+    List<Ticket> hanging = Stream.generate(breaker::enter).limit(4).toList();
+    clock.advance(ofSeconds(1));
+    breaker.enter();
+    clock.advance(ofSeconds(1));
+    assertThat(isOpen()).isFalse();
+    hanging.forEach(ticket -> ticket.end(SUCCESS));
+    assertThat(isOpen()).isFalse();
+    clock.advance(ofSeconds(1));
+    assertThat(isOpen()).isTrue();
+  }
+
+  @Test
+  void aSlowReaderIsNoSlowCall() {
+    breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
+    List<Ticket> downloads = Stream.generate(breaker::enter).limit(9).toList();
+    downloads.forEach(Ticket::answering);
+    clock.advance(ofSeconds(10));
+    assertThat(isOpen()).isFalse();
+    downloads.forEach(ticket -> ticket.end(SUCCESS));
+    assertThat(isOpen()).isFalse();
+  }
+
+  @Test
+  void noOrderOfEventsLeavesItStuck() {
+    for (int seed = 0; seed < 300; seed++) {
+      var random = new Random(seed);
+      breaker = breaker(FIVE.withMinimumCalls(2).withSlowCall(ofSeconds(seed % 2 * 5L)));
+      List<Ticket> open = new ArrayList<>();
+      for (int step = 0; step < 100; step++) {
+        switch (open.isEmpty() ? random.nextInt(2) : random.nextInt(5)) {
+          case 0 -> clock.advance(ofSeconds(random.nextInt(20)));
+          case 1, 2 -> Stream.ofNullable(breaker.enter()).forEach(open::add);
+          case 3 -> open.get(random.nextInt(open.size())).answering();
+          default ->
+              open.remove(random.nextInt(open.size()))
+                  .end(List.of(SUCCESS, FAILURE, NEUTRAL).get(random.nextInt(3)));
+        }
+      }
+      // What is still open never ends. The service is well again.
+      for (int second = 0; second < 120; second++) {
+        clock.advance(ofSeconds(1));
+        Stream.ofNullable(breaker.enter()).forEach(ticket -> ticket.end(SUCCESS));
+      }
+      assertThat(Stream.generate(breaker::enter).limit(9)).as("seed %d", seed).doesNotContainNull();
+    }
+  }
+
+  @Test
+  void threadsLoseNoCallAndGetJustTheProbes() {
+    for (int round = 0; round < 100; round++) {
+      breaker = breaker(FIVE.withMinimumCalls(800));
+      Threads.together(
+          4,
+          thread ->
+              Stream.generate(breaker::enter)
+                  .limit(200)
+                  .forEach(t -> t.end(thread < 2 ? SUCCESS : FAILURE)));
+      assertThat(isOpen()).as("just at the minimum and the rate").isTrue();
+      clock.advance(ofSeconds(30));
+      var probes = new AtomicInteger();
+      Threads.together(
+          4,
+          thread ->
+              probes.addAndGet(
+                  (int) Stream.generate(breaker::enter).limit(5).filter(t -> t != null).count()));
+      assertThat(probes).hasValue(3);
+    }
+  }
+}

@@ -1,0 +1,339 @@
+package dev.weir.engine;
+
+import static dev.weir.testing.Eventually.until;
+import static dev.weir.testing.FakeRequest.get;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.FrontEnds;
+import dev.weir.Limiter;
+import dev.weir.config.Setting;
+import dev.weir.http.Outcome;
+import dev.weir.testing.FakeRequest;
+import dev.weir.testing.Site;
+import dev.weir.testing.Site.Answer;
+import dev.weir.testing.Threads;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(120)
+class OverloadTest {
+  private Site site;
+
+  @AfterEach
+  void wakeAll() {
+    site.weir.close();
+  }
+
+  private Limiter rule(String name) {
+    return site.weir.rule(name);
+  }
+
+  /** Starts work on another thread, and returns once that is parked. */
+  private static <T> FutureTask<T> parked(Callable<T> work) {
+    var task = new FutureTask<>(work);
+    var thread = new Thread(task);
+    thread.start();
+    until("it waits", () -> thread.getState() == Thread.State.TIMED_WAITING || task.isDone());
+    assertThat(task).isNotDone();
+    return task;
+  }
+
+  private FutureTask<Answer> waiting(String path) {
+    return parked(() -> site.send(get(path)));
+  }
+
+  @Test
+  void aFullBulkheadRefusesAndThatCostsNoPermit() {
+    site = new Site("limit: 10/min", "concurrency: 1");
+    Answer first = site.send(get("/"));
+    Answer refused = site.send(get("/"));
+    assertThat(refused.status()).isEqualTo(503);
+    assertThat(refused.headers())
+        .containsEntry("X-RateLimit-Remaining", "9")
+        .containsKey("Retry-After");
+    first.end();
+    first.end();
+    assertThat(site.status(get("/"))).isEqualTo(200);
+    assertThat(site.status(get("/"))).isEqualTo(503);
+  }
+
+  @Test
+  void waitersAreServedInOrderAndChargedOnce() throws Exception {
+    site = new Site("limit: 10/min", "concurrency: 1", "wait: 10s", "queue: 3");
+    Answer running = site.send(get("/"));
+    List<FutureTask<Answer>> queue = List.of(waiting("/"), waiting("/"), waiting("/"));
+    assertThat(site.status(get("/"))).as("the queue is full").isEqualTo(503);
+    for (int i = 0; i < queue.size(); i++) {
+      running.end();
+      running = queue.get(i).get();
+      assertThat(running.headers()).containsEntry("X-RateLimit-Remaining", "" + (8 - i));
+      assertThat(rule("default").waiting()).isEqualTo(2 - i);
+    }
+    assertThat(rule("default").tryAcquire("192.0.2.1", 0).remaining()).isEqualTo(6);
+  }
+
+  @Test
+  void oneDeadlineCoversThePermitAndTheSlot() throws Exception {
+    site = new Site("limit: 10/min, 1/4s paced", "concurrency: 1", "wait: 10s");
+    site.send(get("/"));
+    FutureTask<Answer> waiter = waiting("/");
+    site.clock.advance(ofSeconds(4));
+    site.clock.advance(ofSeconds(6));
+    assertThat(waiter.get().status()).isEqualTo(503);
+    assertThat(rule("default").tryAcquire("192.0.2.1", 0).allowed()).isTrue();
+    assertThat(rule("default").waiting()).isZero();
+  }
+
+  @Test
+  void pacedRequestsStartAtTheirTurnsAndLateOnesAreRefusedAtOnce() throws Exception {
+    site = new Site("limit: 5/s paced", "wait: 400ms");
+    assertThat(site.status(get("/"))).isEqualTo(200);
+    FutureTask<Answer> second = waiting("/");
+    FutureTask<Answer> third = waiting("/");
+    assertThat(site.status(get("/"))).isEqualTo(429);
+    site.clock.advance(ofMillis(200));
+    assertThat(second.get().status()).isEqualTo(200);
+    assertThat(rule("default").waiting()).isEqualTo(1);
+    site.clock.advance(ofMillis(200));
+    assertThat(third.get().status()).isEqualTo(200);
+  }
+
+  @Test
+  void aFullQueueReservesNoTurn() throws Exception {
+    site = new Site("limit: 1/s burst 2", "wait: 1min", "queue: 1");
+    site.send(get("/"));
+    site.send(get("/"));
+    FutureTask<Answer> waiter = waiting("/");
+    for (int i = 0; i < 20; i++) {
+      assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "2");
+    }
+    site.clock.advance(ofSeconds(2));
+    assertThat(waiter.get().status()).isEqualTo(200);
+    assertThat(site.status(get("/"))).isEqualTo(200);
+  }
+
+  @Test
+  void maxWaitingIsSharedEquallyAndBoundsAllQueues() {
+    site =
+        new Site(
+            "max-waiting: 4",
+            "rules.a.match: /a",
+            "rules.a.concurrency: 1",
+            "rules.a.wait: 1s",
+            "rules.b.match: /b",
+            "rules.b.concurrency: 1",
+            "rules.b.wait: 1s",
+            "rules.b.queue: 4");
+    for (String path : List.of("/a", "/b")) {
+      site.send(get(path));
+      assertThat(List.of(waiting(path), waiting(path))).noneMatch(FutureTask::isDone);
+      assertThat(site.status(get(path))).isEqualTo(503);
+    }
+  }
+
+  @Test
+  void aWaiterHoldsNoOtherSlotEvenFromAnEarlierGate() throws Exception {
+    site =
+        new Site(
+            "concurrency: 2",
+            "rules.narrow.match: /*",
+            "rules.narrow.concurrency: 1",
+            "rules.narrow.wait: 1s");
+    Gate second =
+        FrontEnds.join(site.weir, "second", List.of(Setting.of("decides", "narrow", "here")));
+    Callable<Passage> both =
+        () -> {
+          FakeRequest request = get("/");
+          site.send(request);
+          return second.decide(request);
+        };
+    Passage running = both.call();
+    FutureTask<Passage> waiter = parked(both);
+    assertThat(rule("default").inFlight()).isEqualTo(1);
+    Answer other = site.send(get("/"));
+    assertThat(other.status()).isEqualTo(200);
+    running.finish(Outcome.of(200));
+    assertThat(waiter.get().reply()).isNull();
+    assertThat(rule("default").inFlight()).isEqualTo(2);
+  }
+
+  @Test
+  void closingAndInterruptsWakeWaitersAndGiveTheirPermitsBack() throws Exception {
+    site =
+        new Site(
+            "limit: 10/min",
+            "concurrency: 1",
+            "wait: 1h",
+            "rules.p.match: /p",
+            "rules.p.limit: 1/min paced",
+            "rules.p.wait: 1h");
+    site.send(get("/p"));
+    Thread.currentThread().interrupt();
+    assertThat(site.status(get("/"))).isEqualTo(503);
+    assertThat(Thread.interrupted()).isTrue();
+    List<FutureTask<Answer>> waiters = List.of(waiting("/"), waiting("/p"));
+    site.weir.close();
+    for (FutureTask<Answer> waiter : waiters) {
+      assertThat(waiter.get().status()).isEqualTo(503);
+    }
+    assertThat(rule("default").tryAcquire("192.0.2.1", 0).remaining()).isEqualTo(9);
+  }
+
+  @Test
+  void aClientsOwnConcurrencyComesFirstAndIsNeverWaitedFor() {
+    site = new Site("limit: 10/min", "concurrency: 1", "concurrency-per-client: 1", "wait: 1h");
+    Answer first = site.send(get("/"));
+    site.clock.advance(ofSeconds(59));
+    Answer refused = site.send(get("/"));
+    assertThat(refused.status()).isEqualTo(429);
+    assertThat(refused.headers())
+        .containsEntry("X-RateLimit-Remaining", "9")
+        .containsEntry("Retry-After", "1");
+    first.end();
+    assertThat(site.status(get("/"))).isEqualTo(200);
+  }
+
+  @Test
+  void onlyTheServicesOwnFailuresOpenTheBreaker() {
+    site =
+        new Site(
+            "breaker.minimum-calls: 2",
+            "breaker.failure-rate: 100%",
+            "rules.x.match: /x",
+            "rules.x.mode: degrade");
+    for (int i = 0; i < 20; i++) {
+      site.send(get("/")).passage().finish(Outcome.cutShort(new IOException("Broken pipe")));
+      site.send(get("/"))
+          .passage()
+          .finish(Outcome.thrown(new RuntimeException(new ClientAbortException())));
+      site.send(get("/x")).passage().finish(Outcome.of(503));
+    }
+    site.send(get("/")).passage().finish(Outcome.of(500));
+    assertThat(rule("default").isDegraded()).isFalse();
+    site.send(get("/")).passage().finish(Outcome.thrown(new IOException("the database is gone")));
+    assertThat(rule("default").isDegraded()).isTrue();
+    site.clock.advance(ofSeconds(10));
+    assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "20");
+  }
+
+  /** Named as Tomcat's. */
+  private static final class ClientAbortException extends IOException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  @Test
+  void proceedGoesOnWithoutTheSlotButWithTheOtherRules() {
+    site =
+        new Site(
+            "concurrency: 1",
+            "fallback: proceed",
+            "rules.wide.match: /*",
+            "rules.wide.concurrency: 2",
+            "rules.wide.limit: 5/min");
+    site.send(get("/"));
+    Answer degraded = site.send(get("/"));
+    assertThat(degraded.headers())
+        .containsEntry("Weir-Fallback", "proceed")
+        .containsEntry("X-RateLimit-Remaining", "3");
+    assertThat(site.status(get("/"))).isEqualTo(503);
+    degraded.end();
+    assertThat(List.of(rule("default").inFlight(), rule("wide").inFlight())).containsExactly(1, 1);
+  }
+
+  @Test
+  void aShadowRuleNeitherRefusesNorHoldsAnybodyUp() {
+    site = new Site("concurrency: 1", "wait: 1h", "bandwidth: 1B/s", "mode: shadow");
+    Answer first = site.send(get("/"));
+    assertThat(first.passage().claimBody()).isNull();
+    site.send(get("/")).end();
+    assertThat(rule("default").inFlight()).isEqualTo(1);
+    first.end();
+    assertThat(rule("default").inFlight()).isZero();
+  }
+
+  @Test
+  void aClientsResponsesShareItsBandwidth() throws InterruptedException, ExecutionException {
+    site = new Site("concurrency: 9", "bandwidth: 1kB/s");
+    var sent = new ByteArrayOutputStream();
+    List<FutureTask<Object>> downloads = new ArrayList<>();
+    for (int i = 0; i < 2; i++) {
+      OutputStream out = site.send(get("/")).passage().claimBody().watch(sent);
+      downloads.add(
+          parked(
+              () -> {
+                out.write(new byte[550]);
+                return null;
+              }));
+    }
+    for (int millis = 0; millis <= 1000; millis += 50) {
+      int due = 100 + millis;
+      until("the bytes that are due have gone", () -> sent.size() >= due);
+      assertThat(sent.size()).isEqualTo(due);
+      site.clock.advance(ofMillis(50));
+    }
+    for (FutureTask<Object> download : downloads) {
+      download.get();
+    }
+  }
+
+  @Test
+  void underStressEverySlotAndLeaseComesBack() {
+    site =
+        new Site(
+            "concurrency: 4",
+            "concurrency-per-client: 3",
+            "breaker: on",
+            "rules.a.match: /a",
+            "rules.a.concurrency: 2",
+            "rules.a.wait: 1h",
+            "rules.b.match: /a, /b",
+            "rules.b.concurrency: 3",
+            "rules.b.wait: 1h");
+    var inA = new AtomicInteger();
+    Threads.together(
+        8,
+        thread -> {
+          for (int i = 0; i < 3000; i++) {
+            int isA = (i + thread) % 2;
+            Answer answer = site.send(get(isA == 1 ? "/a" : "/b").from("192.0.2." + thread % 2));
+            if (answer.status() == 200) {
+              assertThat(inA.addAndGet(isA)).isLessThanOrEqualTo(2);
+              inA.addAndGet(-isA);
+            }
+            answer.end();
+          }
+        });
+    for (String name : List.of("default", "a", "b")) {
+      assertThat(rule(name).inFlight() + rule(name).waiting()).isZero();
+    }
+    for (int status : List.of(200, 200, 200, 429)) {
+      assertThat(site.status(get("/").from("192.0.2.0"))).isEqualTo(status);
+    }
+  }
+
+  @Test
+  void javaCallersCanWaitForAnyLimit() throws Exception {
+    for (String limit : List.of("1/s paced", "1/s", "1/s fixed")) {
+      site = new Site("limit: " + limit);
+      Limiter limiter = rule("default");
+      assertThat(limiter.tryAcquire("a", ofSeconds(1)).allowed()).isTrue();
+      assertThat(limiter.tryAcquire("a", ofMillis(999)).retryAfter()).isEqualTo(ofSeconds(1));
+      FutureTask<Boolean> waiter = parked(() -> limiter.tryAcquire("a", ofSeconds(1)).allowed());
+      site.clock.advance(ofSeconds(1));
+      assertThat(waiter.get()).isTrue();
+      assertThat(limiter.tryAcquire("a").allowed()).isFalse();
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.weir.servlet;
+
+import dev.weir.engine.Body;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a {@link Body} of all that is written. It writes through, and holds nothing back. */
+final class WatchedResponse extends HttpServletResponseWrapper {
+  private final Body body;
+  private @Nullable WatchedStream stream;
+
+  WatchedResponse(HttpServletResponse response, Body body) {
+    super(response);
+    this.body = body;
+  }
+
+  /** The request, changed so that going async does not drop this wrapper. */
+  HttpServletRequest keptBy(HttpServletRequest request) {
+    return new HttpServletRequestWrapper(request) {
+      @Override
+      public AsyncContext startAsync() {
+        return startAsync(this, WatchedResponse.this);
+      }
+    };
+  }
+
+  @Override
+  public void flushBuffer() throws IOException {
+    body.begin();
+    super.flushBuffer();
+  }
+
+  @Override
+  public ServletOutputStream getOutputStream() throws IOException {
+    ServletOutputStream target = super.getOutputStream();
+    if (stream == null || stream.target != target) {
+      stream = new WatchedStream(target);
+    }
+    return stream;
+  }
+
+  @Override
+  public PrintWriter getWriter() throws IOException {
+    PrintWriter target = super.getWriter();
+    return new PrintWriter(new WatchedWriter(target, Charset.forName(getCharacterEncoding()))) {
+      @Override
+      public boolean checkError() {
+        return super.checkError() || target.checkError();
+      }
+    };
+  }
+
+  private final class WatchedStream extends ServletOutputStream {
+    final ServletOutputStream target;
+    private final OutputStream watched;
+    private boolean isNonBlocking;
+
+    WatchedStream(ServletOutputStream target) {
+      this.target = target;
+      this.watched = body.watch(target);
+    }
+
+    @Override
+    public void write(int b) throws IOException {
+      watched.write(b);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      if (isNonBlocking) { // where each isReady allows one write only
+        body.await(length);
+        target.write(bytes, offset, length);
+      } else {
+        watched.write(bytes, offset, length);
+      }
+    }
+
+    /** Containers differ in how they encode this. */
+    @Override
+    public void print(@Nullable String text) throws IOException {
+      body.await(String.valueOf(text).length());
+      target.print(text);
+    }
+
+    @Override
+    public void flush() throws IOException {
+      watched.flush();
+    }
+
+    @Override
+    public void close() throws IOException {
+      watched.close();
+    }
+
+    @Override
+    public boolean isReady() {
+      return target.isReady();
+    }
+
+    @Override
+    public void setWriteListener(WriteListener listener) {
+      isNonBlocking = true;
+      target.setWriteListener(listener);
+    }
+  }
+
+  private final class WatchedWriter extends Writer {
+    private final PrintWriter target;
+    private final Charset charset;
+
+    WatchedWriter(PrintWriter target, Charset charset) {
+      this.target = target;
+      this.charset = charset;
+    }
+
+    @Override
+    public void write(char[] text, int offset, int length) throws IOException {
+      for (int done = 0, now; done < length; done += now) {
+        now = Math.min(length - done, body.step());
+        body.await(
+            body.isSlowed()
+                ? charset.encode(CharBuffer.wrap(text, offset + done, now)).remaining()
+                : 0);
+        target.write(text, offset + done, now);
+        // The container's writer hides a lost client, who would hold the slot to the end.
+        if (now < length && target.checkError()) {
+          throw new IOException("the client has gone");
+        }
+      }
+    }
+
+    @Override
+    public void flush() {
+      body.begin();
+      target.flush();
+    }
+
+    @Override
+    public void close() {
+      target.close();
+    }
+  }
+}
