@@ -128,18 +128,20 @@ final class Batch {
     return (long) ByteBuffer.wrap(reply).getDouble();
   }
 
-  /** Answers the calls; false, with nothing charged, if the guess at the time was too far off. */
-  boolean answer(byte[] reply) {
+  /**
+   * Reports to the calls; false, with nothing charged, if the guess at the time was too far off.
+   */
+  boolean read(byte[] reply) {
     ByteBuffer in = ByteBuffer.wrap(reply);
     long now = (long) in.getDouble();
     if (!in.hasRemaining()) {
       return calls.isEmpty();
     }
     for (Call call : calls) {
-      boolean fit = false;
+
       for (Charge charge : call.charges) {
-        fit = in.get() == 1;
-        boolean taken = fit && call.action == Action.TAKE && charge.cost() > 0;
+        call.fit = in.get() == 1;
+        boolean taken = call.fit && call.action == Action.TAKE && charge.cost() > 0;
         long used = (long) in.getDouble();
         long first = (long) in.getDouble();
         long second = (long) in.getDouble();
@@ -149,7 +151,6 @@ final class Batch {
           charge.reportWindow(now, taken, used, first, Math.max(now, Math.min(first, second)));
         }
       }
-      call.answer.complete(fit);
     }
     return true;
   }

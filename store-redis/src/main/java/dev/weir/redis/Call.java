@@ -15,6 +15,7 @@ final class Call {
   int detours;
 
   boolean isAsking;
+  boolean fit;
 
   private long firstDetourAt;
 
@@ -22,6 +23,11 @@ final class Call {
     this.action = action;
     this.charges = charges;
     this.slot = slot;
+  }
+
+  /** Gives the caller what Redis has decided. */
+  void wake() {
+    answer.complete(fit);
   }
 
   /** Counts a detour, and says whether the call has been on detours for less than this long. */

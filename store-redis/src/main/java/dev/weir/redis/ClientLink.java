@@ -9,8 +9,8 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
 record ClientLink(UnifiedJedis client, Script script) implements Link {
 
   @Override
-  public List<Object> send(List<Run> runs) {
-    return runs.stream().map(this::send).toList();
+  public Replies send(List<Run> runs) {
+    return () -> runs.stream().map(this::send).toList();
   }
 
   private Object send(Run run) {

@@ -1,26 +1,26 @@
 package dev.weir.redis;
 
 import dev.weir.shared.Daemons;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to one server: a queue, a thread and a connection. All calls that arrive during a round
- * trip go together in the next. There is no timer, so a lone call never waits for company.
+ * The way to one server: a queue, a thread and a link. All calls that arrive during a round trip go
+ * together in the next. There is no timer, so a lone call never waits for company; it does not even
+ * change threads, unless Redis keeps it waiting.
  */
 final class Lane {
   /**
    * An idle lane is heard from this often, so that a lost connection is mended before it is needed.
    */
-  private static final long HEARTBEAT_SECONDS = 1;
+  private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Beyond this, a change of threads is no cost, and the caller must be free to give up. */
+  private static final int OWN_THREAD_MILLIS = 1;
 
   /** What a lane asks of its store. */
   interface Owner {
@@ -38,9 +38,15 @@ final class Lane {
   private final Owner owner;
   private final Thread thread = Daemons.create("redis", this::run);
   private final ReentrantLock lock = new ReentrantLock();
-  private final Condition arrival = lock.newCondition();
-  private final Queue<Call> queue = new ArrayDeque<>();
+  private final Condition work = lock.newCondition();
+  private List<Call> queue = new ArrayList<>();
+  private volatile int queued;
   private boolean isClosed;
+
+  /** Whether some thread has the link. The two fields below are that thread's. */
+  private boolean isBusy;
+
+  private @Nullable Trip handedOver;
   private long clockOffset;
 
   Lane(Link link, String prefix, Owner owner) {
@@ -54,15 +60,56 @@ final class Lane {
     return this;
   }
 
-  /** Queues a call; false if the lane has ended. */
+  /** Sends or queues a call; false if the lane has ended. */
   boolean submit(Call call) {
     lock.lock();
     try {
-      if (!isClosed) {
-        queue.add(call);
-        arrival.signal();
+      if (isClosed) {
+        return false;
       }
-      return !isClosed;
+      if (isBusy || queued > 0 || call.detours > 0 || !link.isReady() || isVirtual()) {
+        queue.add(call);
+        queued = queue.size();
+        if (!isBusy) {
+          work.signal();
+        }
+        return true;
+      }
+      isBusy = true;
+    } finally {
+      lock.unlock();
+    }
+    travelAlone(call);
+    return true;
+  }
+
+  /** An interrupt of a virtual thread would close the socket that it reads from. */
+  private static boolean isVirtual() {
+    return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
+  }
+
+  private void travelAlone(Call call) {
+    Trip unfinished = null;
+    try {
+      Trip trip = begin(List.of(call));
+      if (trip.endsWithin(OWN_THREAD_MILLIS)) {
+        end(trip).forEach(Call::wake);
+      } else {
+        unfinished = trip;
+      }
+    } finally {
+      release(unfinished);
+    }
+  }
+
+  private void release(@Nullable Trip unfinished) {
+    lock.lock();
+    try {
+      handedOver = unfinished;
+      isBusy = unfinished != null;
+      if (isBusy || queued > 0) {
+        work.signal();
+      }
     } finally {
       lock.unlock();
     }
@@ -70,105 +117,98 @@ final class Lane {
 
   private void run() {
     try {
-      for (List<Call> calls = next(); calls != null; calls = next()) {
-        exchange(calls);
+      for (Trip first = next(); first != null; first = next()) {
+        for (Trip trip = first; trip != null; ) {
+          trip = wake(end(trip));
+        }
       }
     } catch (InterruptedException e) {
       // Closed.
     } finally {
-      end();
+      shut();
       owner.ended(this);
     }
   }
 
-  /** All that is queued: nothing after an idle second, and null when the lane is to end. */
-  private @Nullable List<Call> next() throws InterruptedException {
+  /** Waits for a trip to see to; null when the lane is to end. */
+  private @Nullable Trip next() throws InterruptedException {
     lock.lock();
     try {
-      long idle = TimeUnit.SECONDS.toNanos(HEARTBEAT_SECONDS);
-      while (queue.isEmpty() && !isClosed && idle > 0) {
-        idle = arrival.awaitNanos(idle);
+      long idle = HEARTBEAT_NANOS;
+      while (!isClosed && handedOver == null && (isBusy || (queued == 0 && idle > 0))) {
+        idle = work.awaitNanos(idle > 0 ? idle : HEARTBEAT_NANOS);
       }
-      isClosed |= queue.isEmpty() && !owner.isNeeded();
-      if (isClosed) {
-        return null;
+      Trip unfinished = handedOver;
+      handedOver = null;
+      isClosed |= unfinished == null && queued == 0 && !owner.isNeeded();
+      if (unfinished != null || isClosed) {
+        return unfinished;
       }
-      List<Call> calls = new ArrayList<>(queue);
-      queue.clear();
+      isBusy = true;
+    } finally {
+      lock.unlock();
+    }
+    return begin(takeQueue());
+  }
+
+  /**
+   * Waking callers takes as long as Redis took to decide for them, so the next trip leaves as soon
+   * as it is as large as what is left to wake. Returns that trip, or null with the link let go.
+   */
+  private @Nullable Trip wake(List<Call> decided) {
+    Trip next = null;
+    for (int left = decided.size(); left > 1; left--) {
+      next = next == null && queued >= left ? begin(takeQueue()) : next;
+      decided.get(decided.size() - left).wake();
+    }
+    next = next == null && queued > 0 ? begin(takeQueue()) : next;
+    if (next == null) {
+      release(null); // before the last wakes, whose next call may then go alone
+    }
+    if (!decided.isEmpty()) {
+      decided.get(decided.size() - 1).wake();
+    }
+    return next;
+  }
+
+  private List<Call> takeQueue() {
+    lock.lock();
+    try {
+      List<Call> calls = queue;
+      queue = new ArrayList<>();
+      queued = 0;
       return calls;
     } finally {
       lock.unlock();
     }
   }
 
-  private void exchange(List<Call> calls) {
-    List<Batch> batches = calls.isEmpty() ? List.of(new Batch()) : batches(calls);
-    try {
-      long now = wallMicros() + clockOffset;
-      List<Link.Run> runs = new ArrayList<>(batches.size());
-      for (Batch batch : batches) {
-        runs.add(batch.encode(prefix, now));
-      }
-      List<Object> replies = link.send(runs);
-      for (int i = 0; i < batches.size(); i++) {
-        deliver(batches.get(i), replies.get(i));
-      }
-    } catch (RuntimeException e) {
-      calls.forEach(call -> owner.failed(call, e));
-    }
+  private Trip begin(List<Call> calls) {
+    return new Trip(calls, link, prefix, wallMicros() + clockOffset);
   }
 
-  /**
-   * One for each slot. A call that has been on a detour goes alone, so that it holds up no other.
-   */
-  private static List<Batch> batches(List<Call> calls) {
-    List<Batch> batches = new ArrayList<>(1);
-    Map<Integer, Batch> open = new HashMap<>();
-    for (Call call : calls) {
-      if (call.answer.isDone()) {
-        continue; // Its caller has given up.
-      }
-      Batch batch = call.detours > 0 ? null : open.get(call.slot);
-      if (batch == null || !batch.add(call)) {
-        batch = new Batch();
-        batch.add(call);
-        batches.add(batch);
-        open.put(call.detours > 0 ? -1 : call.slot, batch);
-      }
-    }
-    return batches;
-  }
-
-  private void deliver(Batch batch, Object reply) {
-    if (reply instanceof RuntimeException failure) {
-      batch.calls().forEach(call -> owner.failed(call, failure));
-      return;
-    }
-    clockOffset = Batch.time((byte[]) reply) - wallMicros();
-    if (!batch.answer((byte[]) reply)) {
-      batch.calls().forEach(this::submit);
-    }
+  private List<Call> end(Trip trip) {
+    return trip.end(now -> clockOffset = now - wallMicros(), this::submit, owner::failed);
   }
 
   private static long wallMicros() {
     return System.currentTimeMillis() * 1000;
   }
 
-  private void end() {
+  private void shut() {
     lock.lock();
     try {
       isClosed = true;
-      queue.forEach(call -> call.answer.completeExceptionally(Faults.closed()));
-      queue.clear();
-      arrival.signal();
+      work.signal();
     } finally {
       lock.unlock();
     }
+    takeQueue().forEach(call -> call.answer.completeExceptionally(Faults.closed()));
     link.close();
   }
 
   void close() {
-    end();
+    shut();
     Daemons.stop(thread);
   }
 }

@@ -8,13 +8,16 @@ import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisSocketFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.PushConsumerChain;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.util.RedisInputStream;
 
 /** One thread's connection to one server, made when needed. Any thread may close it. */
 final class Line {
   private final HostAndPort address;
   private final JedisClientConfig config;
   private @Nullable Connection connection;
+  private @Nullable RedisInputStream input;
   private volatile @Nullable Socket socket;
   private volatile boolean isClosed;
 
@@ -31,12 +34,42 @@ final class Line {
   <T> T use(Function<Connection, T> talk) {
     try {
       if (connection == null) {
-        connection = new Connection(this::dial, config);
+        connection =
+            new Connection(this::dial, config) {
+              @Override
+              protected Object protocolRead(RedisInputStream from, PushConsumerChain pushes) {
+                input = from;
+                return super.protocolRead(from, pushes);
+              }
+            };
       }
       return talk.apply(connection);
     } catch (RuntimeException e) {
       hangUp();
       throw e;
+    }
+  }
+
+  /** Whether it is connected, and has been answered. */
+  boolean isUp() {
+    return connection != null && input != null;
+  }
+
+  /** Waits for a reply's first byte. Unlike a timeout in Jedis, one here breaks nothing. */
+  boolean hearsWithin(int millis) {
+    if (connection == null || input == null) {
+      return false;
+    }
+    try {
+      connection.setSoTimeout(millis);
+      try {
+        input.peek((byte) 0);
+        return true;
+      } finally {
+        connection.setSoTimeout(config.getSocketTimeoutMillis());
+      }
+    } catch (JedisConnectionException e) {
+      return false;
     }
   }
 
@@ -53,6 +86,7 @@ final class Line {
   /** Makes the next use connect anew, and so look the name up again. */
   void hangUp() {
     connection = null;
+    input = null;
     closeSocket();
   }
 

@@ -2,7 +2,7 @@ package dev.weir.redis;
 
 import java.util.List;
 
-/** Runs the script on one server. */
+/** Runs the script on one server, for one thread at a time. */
 interface Link {
 
   /**
@@ -12,8 +12,24 @@ interface Link {
    */
   record Run(List<byte[]> keys, List<byte[]> arguments, boolean isAsking) {}
 
-  /** Gives each run's reply, or the error that Redis answered it with. None runs twice. */
-  List<Object> send(List<Run> runs);
+  /** What is on its way back. */
+  interface Replies {
+    /** Waits for each run's reply, or the error that Redis answered it with. */
+    List<Object> get();
+
+    /** Waits a moment at most, and says whether they have begun to arrive. */
+    default boolean arriveWithin(int millis) {
+      return false;
+    }
+  }
+
+  /** Starts the runs. None runs twice. Their replies must be got before any more are sent. */
+  Replies send(List<Run> runs);
+
+  /** Whether sending takes no time to speak of, so that a request's own thread may do it. */
+  default boolean isReady() {
+    return false;
+  }
 
   /** Ends what is under way. Any thread may call this. */
   default void close() {}

@@ -24,8 +24,28 @@ final class PipelineLink implements Link {
   }
 
   @Override
-  public List<Object> send(List<Run> runs) {
-    List<Object> replies = line.use(connection -> exchange(connection, runs, false));
+  public boolean isReady() {
+    return line.isUp();
+  }
+
+  @Override
+  public Replies send(List<Run> runs) {
+    int commands = line.use(connection -> write(connection, runs, false));
+    return new Replies() {
+      @Override
+      public List<Object> get() {
+        return complete(runs, line.use(connection -> read(connection, runs, commands)));
+      }
+
+      @Override
+      public boolean arriveWithin(int millis) {
+        return line.hearsWithin(millis);
+      }
+    };
+  }
+
+  /** Sends the script itself where Redis did not know it, and so has not run it. */
+  private List<Object> complete(List<Run> runs, List<Object> replies) {
     List<Run> unknown = new ArrayList<>(0);
     for (int i = 0; i < runs.size(); i++) {
       if (replies.get(i) instanceof JedisNoScriptException) {
@@ -34,7 +54,8 @@ final class PipelineLink implements Link {
     }
     if (!unknown.isEmpty()) {
       Iterator<Object> again =
-          line.use(connection -> exchange(connection, unknown, true)).iterator();
+          line.use(connection -> read(connection, unknown, write(connection, unknown, true)))
+              .iterator();
       replies.replaceAll(reply -> reply instanceof JedisNoScriptException ? again.next() : reply);
     }
     for (Object reply : replies) {
@@ -45,7 +66,8 @@ final class PipelineLink implements Link {
     return replies;
   }
 
-  private List<Object> exchange(Connection connection, List<Run> runs, boolean withSource) {
+  /** Returns the number of commands. */
+  private int write(Connection connection, List<Run> runs, boolean withSource) {
     int commands = 0;
     for (Run run : runs) {
       if (run.isAsking()) {
@@ -62,6 +84,11 @@ final class PipelineLink implements Link {
       connection.sendCommand(command);
       commands++;
     }
+    connection.getMany(0); // which flushes
+    return commands;
+  }
+
+  private static List<Object> read(Connection connection, List<Run> runs, int commands) {
     Iterator<Object> all = connection.getMany(commands).iterator();
     List<Object> replies = new ArrayList<>(runs.size());
     for (Run run : runs) {

@@ -31,7 +31,12 @@ final class FakeTime {
   private static Link tell(Link link, Time time) {
     return new Link() {
       @Override
-      public List<Object> send(List<Run> runs) {
+      public boolean isReady() {
+        return link.isReady();
+      }
+
+      @Override
+      public Replies send(List<Run> runs) {
         byte[] now = Long.toString(time.steady()).getBytes(UTF_8);
         return link.send(
             runs.stream()
