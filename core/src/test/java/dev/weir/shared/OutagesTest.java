@@ -1,0 +1,88 @@
+package dev.weir.shared;
+
+import static dev.weir.testing.Eventually.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.store.StoreException;
+import dev.weir.testing.Logs;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Callers' threads report in any order, long after their calls were sent. */
+class OutagesTest {
+  private static final StoreException LOST = new StoreException("lost");
+
+  private final Logs logs = new Logs();
+  private final Set<String> served = ConcurrentHashMap.newKeySet();
+  private final Outages outages = new Outages(served::contains);
+
+  @AfterEach
+  void close() {
+    outages.close(logs::close);
+  }
+
+  @Test
+  void aFailureAmongAnswersIsAMissAndNoOutage() {
+    long sent = now();
+    outages.answered("a", now());
+    outages.failed("a", "ann", sent, LOST);
+    outages.answered("a", now());
+
+    assertThat(outages.isDown("a")).isFalse();
+    assertThat(logs.lines()).singleElement().asString().contains("missed calls", "lost");
+  }
+
+  @Test
+  void theFirstFailureOfAnOutageIsNotLoggedAsAMiss() {
+    long sent = now();
+    outages.answered("a", sent);
+    outages.failed("a", "ann", sent, LOST);
+    outages.answered("a", sent);
+    outages.answered("b", now());
+    outages.failed("a", "ann", now(), LOST);
+
+    assertThat(logs.lines()).singleElement().asString().contains("is down");
+  }
+
+  @Test
+  void aCallFromBeforeTheRecoveryBeginsNoSecondOutage() {
+    long sent = now();
+    outages.failed("a", "ann", sent, LOST);
+    served.add("ann");
+    until("it is back", () -> logs.lines().size() == 2);
+
+    outages.failed("a", "bob", sent, LOST);
+
+    assertThat(outages.isDown("a")).isFalse();
+    assertThat(logs.lines()).hasSize(2);
+  }
+
+  @Test
+  void serversComeBackOneByOneWithinOneOutage() {
+    outages.failed("a", "ann", now(), LOST);
+    outages.failed("b", "bob", now(), LOST);
+
+    served.add("ann");
+    until("a is back", () -> !outages.isDown("a"));
+    assertThat(outages.isDown("b")).isTrue();
+    assertThat(logs.lines()).hasSize(1);
+
+    served.add("bob");
+    until("the end is logged", () -> logs.lines().size() == 2);
+  }
+
+  /** A time that is later than any read before, and earlier than any read after. */
+  private static long now() {
+    long before = System.nanoTime();
+    long now = before;
+    while (now == before) {
+      now = System.nanoTime();
+    }
+    while (System.nanoTime() == now) {
+      Thread.onSpinWait();
+    }
+    return now;
+  }
+}
