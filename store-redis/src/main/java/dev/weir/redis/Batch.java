@@ -39,7 +39,18 @@ final class Batch {
   /** How far a guess at Redis's time may be ahead. A long window is longer than twice this. */
   private static final long CLOCK_SLACK = 30 * 60 * 1_000_000L;
 
-  private record Key(String client, String counter) {}
+  /** On Java 17 a record's own {@code equals} keeps its class loader alive after an undeploy. */
+  private record Key(String client, String counter) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Key key && client.equals(key.client) && counter.equals(key.counter);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * client.hashCode() + counter.hashCode();
+    }
+  }
 
   private final List<Call> calls = new ArrayList<>();
   private int charges;
