@@ -12,8 +12,7 @@ import org.junit.jupiter.api.Test;
 
 /** Callers' threads report in any order, long after their calls were sent. */
 class OutagesTest {
-  private static final StoreException LOST = new StoreException("lost");
-
+  private final StoreException lost = new StoreException("lost");
   private final Logs logs = new Logs();
   private final Set<String> served = ConcurrentHashMap.newKeySet();
   private final Outages outages = new Outages(served::contains);
@@ -27,7 +26,7 @@ class OutagesTest {
   void aFailureAmongAnswersIsAMissAndNoOutage() {
     long sent = now();
     outages.answered("a", now());
-    outages.failed("a", "ann", sent, LOST);
+    outages.failed("a", "ann", sent, lost);
     outages.answered("a", now());
 
     assertThat(outages.isDown("a")).isFalse();
@@ -38,10 +37,10 @@ class OutagesTest {
   void theFirstFailureOfAnOutageIsNotLoggedAsAMiss() {
     long sent = now();
     outages.answered("a", sent);
-    outages.failed("a", "ann", sent, LOST);
+    outages.failed("a", "ann", sent, lost);
     outages.answered("a", sent);
     outages.answered("b", now());
-    outages.failed("a", "ann", now(), LOST);
+    outages.failed("a", "ann", now(), lost);
 
     assertThat(logs.lines()).singleElement().asString().contains("is down");
   }
@@ -49,11 +48,11 @@ class OutagesTest {
   @Test
   void aCallFromBeforeTheRecoveryBeginsNoSecondOutage() {
     long sent = now();
-    outages.failed("a", "ann", sent, LOST);
+    outages.failed("a", "ann", sent, lost);
     served.add("ann");
     until("it is back", () -> logs.lines().size() == 2);
 
-    outages.failed("a", "bob", sent, LOST);
+    outages.failed("a", "bob", sent, lost);
 
     assertThat(outages.isDown("a")).isFalse();
     assertThat(logs.lines()).hasSize(2);
@@ -61,8 +60,8 @@ class OutagesTest {
 
   @Test
   void serversComeBackOneByOneWithinOneOutage() {
-    outages.failed("a", "ann", now(), LOST);
-    outages.failed("b", "bob", now(), LOST);
+    outages.failed("a", "ann", now(), lost);
+    outages.failed("b", "bob", now(), lost);
 
     served.add("ann");
     until("a is back", () -> !outages.isDown("a"));
