@@ -44,8 +44,8 @@ final class Line {
             };
       }
       return talk.apply(connection);
-    } catch (RuntimeException e) {
-      hangUp();
+    } catch (RuntimeException | Error e) {
+      hangUp(); // or the next call might read this one's reply
       throw e;
     }
   }
@@ -55,7 +55,10 @@ final class Line {
     return connection != null && input != null;
   }
 
-  /** Waits for a reply's first byte. Unlike a timeout in Jedis, one here breaks nothing. */
+  /**
+   * Waits for a reply's first byte. Unlike a timeout in Jedis, one here breaks nothing. An error
+   * does not count, as it may lead to another round trip, which no request's thread may wait for.
+   */
   boolean hearsWithin(int millis) {
     if (connection == null || input == null) {
       return false;
@@ -63,8 +66,7 @@ final class Line {
     try {
       connection.setSoTimeout(millis);
       try {
-        input.peek((byte) 0);
-        return true;
+        return !input.peek((byte) '-');
       } finally {
         connection.setSoTimeout(config.getSocketTimeoutMillis());
       }
