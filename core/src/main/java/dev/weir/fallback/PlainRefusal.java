@@ -4,6 +4,7 @@ import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A rule's answer where no step has a better one: a problem report, or a page for a browser. */
@@ -19,10 +20,8 @@ final class PlainRefusal {
       <style>body{font:1.1rem/1.5 system-ui,sans-serif;max-width:32rem;margin:20vh auto;padding:0 1.5rem}</style>
       """;
 
-  private record Kind(Refusal.Cause cause, String policy, boolean isFinal) {}
-
   private final String rule;
-  private final ConcurrentHashMap<Kind, Reply> problems = new ConcurrentHashMap<>();
+  private final ConcurrentHashMap<List<?>, Reply> problems = new ConcurrentHashMap<>();
 
   PlainRefusal(String rule) {
     this.rule = rule;
@@ -32,7 +31,8 @@ final class PlainRefusal {
     if (Accept.prefersHtml(request.header("Accept"))) {
       return page(refusal);
     }
-    var kind = new Kind(refusal.cause(), policy, refusal.retryAfter().isEmpty());
+    // Not a record: on Java 17, the JDK's cache of its equals holds the application's class loader.
+    List<?> kind = List.of(refusal.cause(), policy, refusal.retryAfter().isEmpty());
     Reply known = problems.get(kind);
     return known != null ? known : problems.computeIfAbsent(kind, k -> problem(refusal, policy));
   }
