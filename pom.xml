@@ -16,12 +16,17 @@
     <module>store-memory</module>
     <module>store-redis</module>
     <module>servlet-filter</module>
+    <module>jaxrs-provider</module>
     <module>it</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The oldest lines that the JAX-RS provider supports, and is compiled against. -->
+    <jersey.version>3.1.11</jersey.version>
+    <resteasy.version>6.2.16.Final</resteasy.version>
+    <cxf.version>4.1.9</cxf.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated.*</errorprone>
   </properties>
 
@@ -57,6 +62,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-servlet-filter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-jaxrs-provider</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

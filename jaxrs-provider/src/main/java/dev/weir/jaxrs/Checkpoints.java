@@ -1,0 +1,129 @@
+package dev.weir.jaxrs;
+
+import dev.weir.engine.Gate;
+import dev.weir.engine.Handler;
+import dev.weir.engine.Passage;
+import dev.weir.http.Outcome;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.container.ContainerRequestFilter;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.container.ContainerResponseFilter;
+import jakarta.ws.rs.core.FeatureContext;
+import jakarta.ws.rs.ext.WriterInterceptor;
+import jakarta.ws.rs.ext.WriterInterceptorContext;
+import java.io.IOException;
+
+/**
+ * The places where a request meets Weir. They are global, as some runtimes bind nothing to the
+ * methods of sub-resources, and none to a request that matches no method.
+ */
+final class Checkpoints {
+  private static final int OUTERMOST = 1;
+  // One less than RESTEasy's own filter, which opens an SSE response.
+  private static final int INNERMOST = Integer.MAX_VALUE - 1;
+
+  private final Gate gate;
+  private final Handlers handlers;
+  private final RestRuntime runtime;
+
+  Checkpoints(Gate gate, Handlers handlers, RestRuntime runtime) {
+    this.gate = gate;
+    this.handlers = handlers;
+    this.runtime = runtime;
+  }
+
+  void register(FeatureContext context) {
+    context.register(new BeforeAuthentication(), OUTERMOST);
+    context.register(new AfterAuthentication(), INNERMOST);
+    context.register(new OnResponse(), OUTERMOST);
+    context.register(new AroundBody(), OUTERMOST);
+  }
+
+  private RequestView view(ContainerRequestContext request) {
+    return new RequestView(request, runtime.connection(request));
+  }
+
+  private void passOrAbort(Visit visit, ContainerRequestContext request) {
+    visit.watchIfNeeded(runtime);
+    if (visit.takeReply()) {
+      request.abortWith(Responses.of(visit.passage()));
+    }
+  }
+
+  /** Decides the rules that need no identity, so that a flood does not reach the password check. */
+  public final class BeforeAuthentication implements ContainerRequestFilter {
+    @Override
+    public void filter(ContainerRequestContext request) {
+      RequestView view = view(request);
+      if (!view.connection().isPartOfAnswer()) {
+        Handler handler = handlers.of(request, runtime);
+        passOrAbort(Visit.begin(view, handler, gate.decideAnonymous(view, handler)), request);
+      }
+    }
+  }
+
+  /** Decides the rules that read what the application's filters have found out. */
+  public final class AfterAuthentication implements ContainerRequestFilter {
+    @Override
+    public void filter(ContainerRequestContext request) {
+      Visit visit = Visit.of(request);
+      if (visit == null) {
+        return;
+      }
+      if (visit.passage().hasRulesLeft()) {
+        gate.decideRest(visit.view().on(request), visit.handler());
+      }
+      passOrAbort(visit, request);
+    }
+  }
+
+  /** Sets the headers, and decides what is left for a request that was answered on the way. */
+  public final class OnResponse implements ContainerResponseFilter {
+    @Override
+    public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+      Visit visit = Visit.of(request);
+      if (visit == null) {
+        RequestView view = view(request);
+        if (view.connection().isPartOfAnswer()) {
+          return;
+        }
+        visit = Visit.begin(view, Handler.PLAIN, gate.decideAnswered(view, Handler.PLAIN));
+      } else if (visit.passage().hasRulesLeft()) {
+        gate.decideAnswered(visit.view().on(request), visit.handler());
+      }
+      Passage passage = visit.passage();
+      if (visit.takeReply()) {
+        Responses.replace(response, passage);
+      }
+      Responses.describe(visit, request, response);
+      if (passage.needsEnd()) {
+        passage.cutShort(null); // An answer whose body failed is being replaced.
+        visit.expect(Outcome.of(response.getStatus()));
+        if (visit.watchIfNeeded(runtime)) {
+          runtime.responding(visit);
+        }
+      }
+    }
+  }
+
+  /** Notes a body that breaks off, which runtimes only log once the status is sent. */
+  public static final class AroundBody implements WriterInterceptor {
+    @Override
+    public void aroundWriteTo(WriterInterceptorContext context) throws IOException {
+      if (!(context.getProperty(Visit.PROPERTY) instanceof Visit visit
+          && visit.passage().needsEnd())) {
+        context.proceed();
+        return;
+      }
+      visit.setWritingEntity(true);
+      try {
+        context.proceed();
+      } catch (IOException | RuntimeException | Error e) {
+        visit.passage().cutShort(e);
+        throw e;
+      } finally {
+        visit.setWritingEntity(false);
+      }
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.weir.jaxrs;
+
+import dev.weir.http.Outcome;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.cxf.interceptor.OutgoingChainInterceptor;
+import org.apache.cxf.jaxrs.impl.PropertyHolderFactory;
+import org.apache.cxf.jaxrs.model.MethodInvocationInfo;
+import org.apache.cxf.jaxrs.model.OperationResourceInfo;
+import org.apache.cxf.jaxrs.model.OperationResourceInfoStack;
+import org.apache.cxf.jaxrs.utils.JAXRSUtils;
+import org.apache.cxf.message.Message;
+import org.apache.cxf.phase.AbstractPhaseInterceptor;
+import org.apache.cxf.phase.Phase;
+import org.apache.cxf.transport.http.AbstractHTTPDestination;
+import org.jspecify.annotations.Nullable;
+
+/** CXF 4.1 and 4.2, whose HTTP transports all use the Servlet API. */
+final class Cxf implements RestRuntime {
+  @Override
+  public Host host() {
+    return RestRuntime.has("jakarta.servlet.ServletContext")
+        ? ServletHost.find(type -> null, "org.apache.cxf.")
+        : new Host();
+  }
+
+  private static Message current() {
+    return JAXRSUtils.getCurrentMessage().getExchange().getInMessage();
+  }
+
+  @Override
+  public Connection connection(ContainerRequestContext request) {
+    Message message = current();
+    Object servlet = message.get(AbstractHTTPDestination.HTTP_REQUEST);
+    return servlet == null
+        ? () -> null
+        : ServletConnection.of(servlet, () -> message.get(AbstractHTTPDestination.HTTP_RESPONSE));
+  }
+
+  @Override
+  public ResourceMethod method(ContainerRequestContext request) {
+    return of(current().getExchange().get(OperationResourceInfo.class));
+  }
+
+  @Override
+  public List<ResourceMethod> locators(ContainerRequestContext request) {
+    OperationResourceInfoStack stack = current().get(OperationResourceInfoStack.class);
+    if (stack == null) {
+      return List.of();
+    }
+    var locators = new ArrayList<ResourceMethod>(0);
+    for (MethodInvocationInfo invocation : stack) {
+      if (invocation.getMethodInfo().isSubResourceLocator()) {
+        locators.add(0, of(invocation.getMethodInfo()));
+      }
+    }
+    return locators;
+  }
+
+  private static ResourceMethod of(OperationResourceInfo operation) {
+    return new ResourceMethod(
+        operation.getClassResourceInfo().getServiceClass(), operation.getMethodToInvoke());
+  }
+
+  @Override
+  public @Nullable Object currentProperty(String name) {
+    return PropertyHolderFactory.getPropertyHolder(current()).getProperty(name);
+  }
+
+  @Override
+  public void watch(Visit visit) {
+    if (visit.isOutermost()) {
+      current().getInterceptorChain().add(List.of(new OnFault(visit), new AfterResponse(visit)));
+    }
+  }
+
+  /** Stands at the start of the chain, through which a fault unwinds. */
+  private static final class OnFault extends AbstractPhaseInterceptor<Message> {
+    private final Visit visit;
+
+    OnFault(Visit visit) {
+      super(Phase.RECEIVE);
+      this.visit = visit;
+    }
+
+    @Override
+    public void handleMessage(Message message) {}
+
+    @Override
+    public void handleFault(Message message) {
+      visit.passage().finish(Outcome.thrown(message.getContent(Exception.class)));
+    }
+  }
+
+  /** Stands behind the step that writes the response. */
+  private static final class AfterResponse extends AbstractPhaseInterceptor<Message> {
+    private final Visit visit;
+
+    AfterResponse(Visit visit) {
+      super(Phase.POST_INVOKE);
+      addAfter(OutgoingChainInterceptor.class.getName());
+      this.visit = visit;
+    }
+
+    @Override
+    public void handleMessage(Message message) {
+      if (!visit.view().connection().finishLater(visit)) {
+        visit.finish();
+      }
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.weir.jaxrs;
+
+import dev.weir.FrontEnds;
+import dev.weir.Weir;
+import dev.weir.config.Setting;
+import dev.weir.engine.Handler;
+import jakarta.ws.rs.HttpMethod;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What the annotations say of each resource method. Each is read once. */
+final class Handlers {
+  private static final Pattern VARIABLE = Pattern.compile("(?i)(?<![:\\w-])path *: *([\\w.-]+)");
+
+  private final Weir weir;
+  private final Map<ResourceMethod, Handler> known = new ConcurrentHashMap<>();
+  private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
+
+  Handlers(Weir weir) {
+    this.weir = weir;
+  }
+
+  /** The handler of the matched method, or else of the nearest annotated locator that led to it. */
+  Handler of(ContainerRequestContext request, RestRuntime runtime) {
+    Handler handler = of(runtime.method(request));
+    if (handler.isPlain()) {
+      for (ResourceMethod locator : runtime.locators(request)) {
+        Handler outer = of(locator);
+        if (!outer.isPlain()) {
+          return outer;
+        }
+      }
+    }
+    return handler;
+  }
+
+  private Handler of(ResourceMethod method) {
+    Handler handler = known.get(method);
+    return handler != null ? handler : known.computeIfAbsent(method, this::read);
+  }
+
+  /**
+   * Reads a resource class, and the sub-resources that its locators declare, so that a mistake
+   * stops the deployment and not a request.
+   */
+  void check(Class<?> type) {
+    if (!checked.add(type)) {
+      return;
+    }
+    for (Method method : type.getMethods()) {
+      var resource = new ResourceMethod(type, method);
+      if (method.isBridge() || method.getDeclaringClass() == Object.class) {
+        continue;
+      }
+      if (resource.declarations().anyMatch(Handlers::hasHttpMethod)) {
+        of(resource);
+      } else if (resource.declarations().anyMatch(m -> m.isAnnotationPresent(Path.class))) {
+        of(resource);
+        check(located(method));
+      }
+    }
+  }
+
+  static boolean hasHttpMethod(Method method) {
+    return Stream.of(method.getAnnotations())
+        .anyMatch(annotation -> annotation.annotationType().isAnnotationPresent(HttpMethod.class));
+  }
+
+  /** The class of sub-resource that a locator declares. */
+  static Class<?> located(Method locator) {
+    if (locator.getReturnType() != Class.class) {
+      return locator.getReturnType();
+    }
+    return locator.getGenericReturnType() instanceof ParameterizedType generic
+            && generic.getActualTypeArguments()[0] instanceof Class<?> type
+        ? type
+        : Object.class;
+  }
+
+  private Handler read(ResourceMethod method) {
+    try {
+      return method
+          .nearest(Handlers::isAnnotated)
+          .map(element -> read(method, element))
+          .orElse(Handler.PLAIN);
+    } catch (IllegalArgumentException e) {
+      throw cannotStart(e);
+    }
+  }
+
+  static IllegalStateException cannotStart(IllegalArgumentException mistake) {
+    return new IllegalStateException("Weir cannot start. " + mistake.getMessage(), mistake);
+  }
+
+  private static boolean isAnnotated(AnnotatedElement element) {
+    return element.isAnnotationPresent(NoRateLimit.class) || namesRules(element);
+  }
+
+  private static boolean namesRules(AnnotatedElement element) {
+    return element.isAnnotationPresent(UseRule.class)
+        || element.getAnnotationsByType(RateLimit.class).length > 0;
+  }
+
+  private Handler read(ResourceMethod method, AnnotatedElement element) {
+    String on = element instanceof Class<?> type ? " on " + type.getName() + ", for " : " on ";
+    String place = on + method;
+    if (element.isAnnotationPresent(NoRateLimit.class)) {
+      if (namesRules(element)) {
+        throw new IllegalArgumentException(
+            "@NoRateLimit" + place + ": it cannot stand beside @RateLimit or @UseRule; keep one.");
+      }
+      return Handler.LIFTED;
+    }
+    List<String> rules = new ArrayList<>();
+    for (RateLimit limit : element.getAnnotationsByType(RateLimit.class)) {
+      String name = limit.name();
+      if (name.isEmpty()) {
+        name = method.ruleName() + (rules.isEmpty() ? "" : "-" + (rules.size() + 1));
+      }
+      checkVariables(limit, method, place);
+      rules.add(FrontEnds.declare(weir, name, settings(limit, "@RateLimit" + place)));
+    }
+    UseRule use = element.getAnnotation(UseRule.class);
+    if (use != null) {
+      rules.addAll(FrontEnds.refer(weir, List.of(use.value()), "@UseRule" + place));
+    }
+    return Handler.of(method.ruleName(), rules);
+  }
+
+  private static List<Setting> settings(RateLimit limit, String place) {
+    var settings = new ArrayList<>(List.of(Setting.of("limit", limit.value(), place)));
+    Stream.of(
+            Map.entry("by", limit.by()),
+            Map.entry("cost", limit.cost()),
+            Map.entry("fallback", limit.fallback()))
+        .filter(entry -> !entry.getValue().isEmpty())
+        .forEach(entry -> settings.add(Setting.of(entry.getKey(), entry.getValue(), place)));
+    return settings;
+  }
+
+  /** A sub-resource is left alone, as its variables may be those of any locator. */
+  private static void checkVariables(RateLimit limit, ResourceMethod method, String place) {
+    if (method.supertypes().noneMatch(type -> type.isAnnotationPresent(Path.class))) {
+      return;
+    }
+    for (Matcher variable = VARIABLE.matcher(limit.by()); variable.find(); ) {
+      String name = variable.group(1);
+      Pattern declared = Pattern.compile("\\{\\s*" + Pattern.quote(name) + "\\s*[:}]");
+      if (method.nearest(element -> declared.matcher(template(element)).find()).isEmpty()) {
+        throw new IllegalArgumentException(
+            "@RateLimit%s: by: \"%s\": path:%s needs {%3$s} in the resource's @Path."
+                .formatted(place, limit.by(), name));
+      }
+    }
+  }
+
+  static String template(AnnotatedElement element) {
+    Path path = element.getAnnotation(Path.class);
+    return path == null ? "" : path.value();
+  }
+}

@@ -1,0 +1,130 @@
+package dev.weir.jaxrs;
+
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.FeatureContext;
+import jakarta.ws.rs.core.GenericType;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.function.Supplier;
+import org.glassfish.grizzly.http.server.Request;
+import org.glassfish.jersey.InjectionManagerProvider;
+import org.glassfish.jersey.internal.inject.InjectionManager;
+import org.glassfish.jersey.internal.util.collection.Ref;
+import org.glassfish.jersey.server.ContainerRequest;
+import org.glassfish.jersey.server.model.Invocable;
+import org.glassfish.jersey.server.spi.AbstractContainerLifecycleListener;
+import org.glassfish.jersey.server.spi.Container;
+import org.jspecify.annotations.Nullable;
+
+/** Jersey 3.1 and 4. */
+final class Jersey implements RestRuntime {
+  private final InjectionManager beans;
+  private final Host host;
+  private final Supplier<Connection> connections;
+
+  Jersey(FeatureContext context) {
+    beans = InjectionManagerProvider.getInjectionManager(context);
+    boolean isServlet =
+        RestRuntime.has("jakarta.servlet.ServletContext") && OnServlet.isInUse(beans);
+    host = isServlet ? ServletHost.find(beans::getInstance, "org.glassfish.jersey.") : new Host();
+    if (isServlet) {
+      connections = () -> OnServlet.connection(beans);
+    } else if (RestRuntime.has("org.glassfish.grizzly.http.server.Request")) {
+      connections = () -> OnGrizzly.connection(beans);
+    } else {
+      connections = () -> () -> null;
+    }
+  }
+
+  @Override
+  public Host host() {
+    return host;
+  }
+
+  @Override
+  public void start(FeatureContext context, AnnotationCheck annotations, Runnable stop) {
+    // Jersey shows dynamic features no class that has only locators.
+    context.getConfiguration().getClasses().forEach(annotations::check);
+    context.getConfiguration().getInstances().forEach(bean -> annotations.check(bean.getClass()));
+    if (!host.closesWeir()) {
+      context.register(new Shutdown(stop));
+    }
+  }
+
+  @Override
+  public Connection connection(ContainerRequestContext request) {
+    return connections.get();
+  }
+
+  @Override
+  public ResourceMethod method(ContainerRequestContext request) {
+    return of(((ContainerRequest) request).getUriInfo().getMatchedResourceMethod().getInvocable());
+  }
+
+  @Override
+  public List<ResourceMethod> locators(ContainerRequestContext request) {
+    var locators = ((ContainerRequest) request).getUriInfo().getMatchedResourceLocators();
+    return locators.isEmpty()
+        ? List.of()
+        : locators.stream().map(locator -> of(locator.getInvocable())).toList();
+  }
+
+  private static ResourceMethod of(Invocable invocable) {
+    return new ResourceMethod(
+        invocable.getHandler().getHandlerClass(), invocable.getHandlingMethod());
+  }
+
+  @Override
+  public @Nullable Object currentProperty(String name) {
+    return beans.getInstance(ContainerRequest.class).getProperty(name);
+  }
+
+  @Override
+  public void watch(Visit visit) {
+    var request = (ContainerRequest) visit.view().request();
+    request.setWriter(new JerseyWriter(request.getResponseWriter(), visit));
+  }
+
+  public static final class Shutdown extends AbstractContainerLifecycleListener {
+    private final Runnable stop;
+
+    private Shutdown(Runnable stop) {
+      this.stop = stop;
+    }
+
+    @Override
+    public void onShutdown(Container container) {
+      stop.run();
+    }
+  }
+
+  /** Loaded only where the Servlet API is there. */
+  private static final class OnServlet {
+    private static final Type REQUEST = new GenericType<Ref<HttpServletRequest>>() {}.getType();
+    private static final Type RESPONSE = new GenericType<Ref<HttpServletResponse>>() {}.getType();
+
+    static boolean isInUse(InjectionManager beans) {
+      return beans.getInstance(ServletContext.class) != null;
+    }
+
+    static Connection connection(InjectionManager beans) {
+      return ServletConnection.of(
+          beans.<Ref<?>>getInstance(REQUEST).get(),
+          () -> beans.<Ref<?>>getInstance(RESPONSE).get());
+    }
+  }
+
+  /** Loaded only where Grizzly is there, which does not mean that it is the server. */
+  private static final class OnGrizzly {
+    private static final Type REQUEST = new GenericType<Ref<Request>>() {}.getType();
+
+    static Connection connection(InjectionManager beans) {
+      Ref<Request> request = beans.getInstance(REQUEST);
+      String peer = request == null ? null : request.get().getRemoteAddr();
+      return () -> peer;
+    }
+  }
+}

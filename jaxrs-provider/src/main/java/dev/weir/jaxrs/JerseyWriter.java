@@ -1,0 +1,121 @@
+package dev.weir.jaxrs;
+
+import dev.weir.http.Outcome;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.concurrent.TimeUnit;
+import org.glassfish.jersey.server.ContainerResponse;
+import org.glassfish.jersey.server.spi.ContainerResponseWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finishes a visit when Jersey hands the response back to the server. Jersey's own events come too
+ * early for chunked output and SSE.
+ *
+ * <p>When a client has gone, Jersey may never hand it back, nor complete a suspended request. So
+ * that ending is reported from here even behind a servlet filter, which would wait for ever.
+ */
+final class JerseyWriter implements ContainerResponseWriter {
+  private final ContainerResponseWriter writer;
+  private final Visit visit;
+  private volatile boolean isSuspended;
+
+  JerseyWriter(ContainerResponseWriter writer, Visit visit) {
+    this.writer = writer;
+    this.visit = visit;
+  }
+
+  @Override
+  public void commit() {
+    try {
+      writer.commit();
+    } finally {
+      if (visit.isOutermost()) {
+        visit.finish();
+      }
+    }
+  }
+
+  @Override
+  public void failure(Throwable error) {
+    try {
+      writer.failure(error);
+    } finally {
+      fail(error);
+    }
+  }
+
+  private void fail(Throwable error) {
+    if (visit.isOutermost() || isSuspended) {
+      visit.passage().finish(Outcome.thrown(error));
+    }
+  }
+
+  @Override
+  public @Nullable OutputStream writeResponseStatusAndHeaders(
+      long contentLength, ContainerResponse response) {
+    OutputStream body = writer.writeResponseStatusAndHeaders(contentLength, response);
+    return body == null ? null : new Body(body);
+  }
+
+  @Override
+  public boolean suspend(long timeOut, TimeUnit unit, TimeoutHandler handler) {
+    isSuspended = true;
+    return writer.suspend(timeOut, unit, handler);
+  }
+
+  @Override
+  public void setSuspendTimeout(long timeOut, TimeUnit unit) {
+    writer.setSuspendTimeout(timeOut, unit);
+  }
+
+  @Override
+  public boolean enableResponseBuffering() {
+    return writer.enableResponseBuffering();
+  }
+
+  private interface Write {
+    void run() throws IOException;
+  }
+
+  /** Notices a client that has gone. */
+  private final class Body extends OutputStream {
+    private final OutputStream out;
+
+    Body(OutputStream out) {
+      this.out = out;
+    }
+
+    @Override
+    public void write(int b) throws IOException {
+      watch(() -> out.write(b));
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      watch(() -> out.write(bytes, offset, length));
+    }
+
+    @Override
+    public void flush() throws IOException {
+      watch(out::flush);
+    }
+
+    @Override
+    public void close() throws IOException {
+      watch(out::close);
+    }
+
+    private void watch(Write write) throws IOException {
+      try {
+        write.run();
+      } catch (IOException e) {
+        visit.passage().cutShort(e);
+        if (!visit.isWritingEntity()) {
+          fail(e);
+        }
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.weir.jaxrs;
+
+import static java.util.Comparator.comparingInt;
+
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.UriInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Works out which locators a request has passed, for a runtime that keeps only their objects. */
+final class Locators {
+  private static final Pattern VARIABLE =
+      Pattern.compile("\\{[^:{}]*+(?::((?:[^{}]|\\{[^{}]*+})*+))?}");
+
+  private record Locator(ResourceMethod method, Pattern pattern, int literals) {}
+
+  private final Map<Class<?>, List<Locator>> known = new ConcurrentHashMap<>();
+
+  /** The nearest first. */
+  List<ResourceMethod> of(UriInfo uri) {
+    List<Object> resources = uri.getMatchedResources();
+    if (resources.size() < 2) {
+      return List.of();
+    }
+    // Both lists run backwards. The last path is the root class's, and each locator adds one.
+    List<String> paths = uri.getMatchedURIs(false);
+    var passed = new ArrayList<ResourceMethod>();
+    for (int depth = resources.size() - 2; depth >= 0; depth--) {
+      int at = paths.size() - 1 - depth;
+      if (at < 1) {
+        continue;
+      }
+      String step = trim(paths.get(at - 1).substring(paths.get(at).length()));
+      Class<?> type = resources.get(resources.size() - 1 - depth).getClass();
+      known.computeIfAbsent(type, Locators::read).stream()
+          .filter(locator -> locator.pattern.matcher(step).matches())
+          .findFirst()
+          .ifPresent(locator -> passed.add(locator.method));
+    }
+    return passed;
+  }
+
+  /** A class's locators in the order in which matching prefers them. */
+  private static List<Locator> read(Class<?> type) {
+    return Stream.of(type.getMethods())
+        .filter(method -> !method.isBridge())
+        .map(method -> new ResourceMethod(type, method))
+        .filter(method -> method.declarations().noneMatch(Handlers::hasHttpMethod))
+        .flatMap(
+            method ->
+                method
+                    .declarations()
+                    .filter(declared -> declared.isAnnotationPresent(Path.class))
+                    .limit(1)
+                    .map(declared -> compile(method, trim(Handlers.template(declared)))))
+        .sorted(comparingInt(Locator::literals).reversed())
+        .toList();
+  }
+
+  private static Locator compile(ResourceMethod method, String template) {
+    var regex = new StringBuilder();
+    int end = 0;
+    for (Matcher variable = VARIABLE.matcher(template); variable.find(); end = variable.end()) {
+      String own = variable.group(1);
+      regex.append(Pattern.quote(template.substring(end, variable.start())));
+      regex.append(own == null ? "[^/]+" : "(?:" + own.strip() + ")");
+    }
+    regex.append(Pattern.quote(template.substring(end)));
+    int literals = VARIABLE.matcher(template).replaceAll("").length();
+    return new Locator(method, Pattern.compile(regex.toString()), literals);
+  }
+
+  private static String trim(String path) {
+    int from = path.startsWith("/") ? 1 : 0;
+    return path.substring(from, Math.max(from, path.length() - (path.endsWith("/") ? 1 : 0)));
+  }
+}

@@ -1,0 +1,132 @@
+package dev.weir.jaxrs;
+
+import dev.weir.http.RawPath;
+import dev.weir.http.Request;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.Cookie;
+import jakarta.ws.rs.core.SecurityContext;
+import jakarta.ws.rs.core.UriInfo;
+import java.security.Principal;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A JAX-RS request as Weir's rules see it. */
+record RequestView(ContainerRequestContext request, Connection connection) implements Request {
+
+  /** This request through the object of a later filter, as some runtimes make one for each step. */
+  RequestView on(ContainerRequestContext later) {
+    return new RequestView(later, connection);
+  }
+
+  @Override
+  public String method() {
+    return request.getMethod();
+  }
+
+  /** What the runtime matches by, which keeps dot segments and follows a filter's rewriting. */
+  @Override
+  public String path() {
+    try {
+      UriInfo uri = request.getUriInfo();
+      String base = RawPath.decoded(uri.getBaseUri().getRawPath());
+      String context = RawPath.decoded(contextPath());
+      int from = base.startsWith(context) ? context.length() : 0;
+      int to = Math.max(from, base.length() - (base.endsWith("/") ? 1 : 0));
+      String rest = RawPath.decoded(uri.getPath(false));
+      return base.substring(from, to) + (rest.startsWith("/") ? "" : "/") + rest;
+    } catch (IllegalArgumentException e) {
+      return Objects.requireNonNullElse(connection.path(), "/"); // Not a URI, to the runtime.
+    }
+  }
+
+  @Override
+  public @Nullable String otherPath() {
+    return connection.path();
+  }
+
+  @Override
+  public @Nullable String pathVariable(String name) {
+    // CXF leaves ;parameters in, which would earn a fresh count each.
+    String raw = request.getUriInfo().getPathParameters(false).getFirst(name);
+    return raw == null ? null : RawPath.decoded(raw);
+  }
+
+  @Override
+  public String contextPath() {
+    return connection.contextPath();
+  }
+
+  @Override
+  public @Nullable String query() {
+    return connection.query(request);
+  }
+
+  @Override
+  public String host() {
+    return connection.host(request);
+  }
+
+  @Override
+  public String peer() {
+    return Objects.requireNonNullElse(connection.peer(), "");
+  }
+
+  @Override
+  public boolean knowsPeer() {
+    return connection.peer() != null;
+  }
+
+  @Override
+  public @Nullable String header(String name) {
+    return request.getHeaders().getFirst(name);
+  }
+
+  @Override
+  public List<String> headers(String name) {
+    return Objects.requireNonNullElse(request.getHeaders().get(name), List.of());
+  }
+
+  @Override
+  public @Nullable String cookie(String name) {
+    try {
+      Cookie cookie = request.getCookies().get(name);
+      return cookie == null ? null : cookie.getValue();
+    } catch (RuntimeException e) {
+      return null; // Runtimes throw for malformed cookies.
+    }
+  }
+
+  @Override
+  public @Nullable String user() {
+    SecurityContext security = request.getSecurityContext();
+    Principal principal = security == null ? null : security.getUserPrincipal();
+    return principal == null ? null : principal.getName();
+  }
+
+  @Override
+  public boolean hasRole(String role) {
+    SecurityContext security = request.getSecurityContext();
+    return security != null && security.isUserInRole(role);
+  }
+
+  @Override
+  public @Nullable String session() {
+    return connection.session();
+  }
+
+  @Override
+  public @Nullable Object attribute(String name) {
+    return request.getProperty(name);
+  }
+
+  @Override
+  public void setAttribute(String name, Object value) {
+    request.setProperty(name, value);
+  }
+
+  @Override
+  public <T> @Nullable T unwrap(Class<T> type) {
+    return type.isInstance(request) ? type.cast(request) : connection.unwrap(type);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.weir.jaxrs;
+
+import dev.weir.http.Outcome;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.ws.rs.container.CompletionCallback;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jboss.resteasy.core.ResourceMethodInvoker;
+import org.jboss.resteasy.core.ResteasyContext;
+import org.jboss.resteasy.plugins.server.Cleanables;
+import org.jboss.resteasy.spi.HttpRequest;
+import org.jboss.resteasy.spi.ResteasyAsynchronousContext;
+import org.jspecify.annotations.Nullable;
+
+/** RESTEasy 6.2 and 7. */
+final class Resteasy implements RestRuntime {
+  private static final String INVOKER = ResourceMethodInvoker.class.getName();
+  private static final String END = End.class.getName();
+
+  private final boolean hasServletApi = RestRuntime.has("jakarta.servlet.ServletContext");
+  private final Locators locators = new Locators();
+
+  @Override
+  public Host host() {
+    return hasServletApi
+        ? ServletHost.find(ResteasyContext::getContextData, "org.jboss.resteasy.")
+        : new Host();
+  }
+
+  private static HttpRequest current() {
+    return ResteasyContext.getRequiredContextData(HttpRequest.class);
+  }
+
+  @Override
+  public Connection connection(ContainerRequestContext request) {
+    Object servlet =
+        hasServletApi ? ResteasyContext.getContextData(HttpServletRequest.class) : null;
+    if (servlet == null) {
+      return current()::getRemoteAddress;
+    }
+    Object response = ResteasyContext.getContextData(HttpServletResponse.class);
+    return ServletConnection.of(servlet, () -> response);
+  }
+
+  @Override
+  public ResourceMethod method(ContainerRequestContext request) {
+    var invoker = (ResourceMethodInvoker) request.getProperty(INVOKER);
+    return new ResourceMethod(invoker.getResourceClass(), invoker.getMethod());
+  }
+
+  @Override
+  public List<ResourceMethod> locators(ContainerRequestContext request) {
+    return locators.of(request.getUriInfo());
+  }
+
+  @Override
+  public @Nullable Object currentProperty(String name) {
+    return current().getAttribute(name);
+  }
+
+  @Override
+  public void watch(Visit visit) {
+    if (!visit.isOutermost()) {
+      return;
+    }
+    var end = new End(visit, current().getAsyncContext());
+    current().setAttribute(END, end);
+    ResteasyContext.getRequiredContextData(Cleanables.class).addCleanable(end::dispatched);
+  }
+
+  @Override
+  public void responding(Visit visit) {
+    // Resuming drops the clean-up of a dispatch that has not returned yet.
+    if (current().getAttribute(END) instanceof End end && end.async.isSuspended()) {
+      end.dispatched();
+    }
+  }
+
+  private static final class End {
+    private final Visit visit;
+    private final ResteasyAsynchronousContext async;
+    private final AtomicBoolean isSettled = new AtomicBoolean();
+
+    End(Visit visit, ResteasyAsynchronousContext async) {
+      this.visit = visit;
+      this.async = async;
+    }
+
+    void dispatched() {
+      if (isSettled.getAndSet(true) || visit.view().connection().finishLater(visit)) {
+        return;
+      }
+      if (async.isSuspended()) {
+        async.getAsyncResponse().register((CompletionCallback) thrown -> visit.finish());
+      } else if (visit.isAnswered()) {
+        visit.finish();
+      } else {
+        visit.passage().finish(Outcome.thrown(null));
+      }
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package dev.weir.jaxrs;
+
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpSession;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A request that has come through a servlet container. */
+final class ServletConnection implements Connection, Connection.OuterHeaders {
+  private final HttpServletRequest request;
+  private final Supplier<?> response;
+
+  private ServletConnection(HttpServletRequest request, Supplier<?> response) {
+    this.request = request;
+    this.response = response;
+  }
+
+  /** Takes plain objects, so that its callers load without the Servlet API. */
+  static Connection of(Object request, Supplier<?> response) {
+    return new ServletConnection((HttpServletRequest) request, response);
+  }
+
+  @Override
+  public @Nullable String peer() {
+    return request.getRemoteAddr();
+  }
+
+  @Override
+  public String contextPath() {
+    var context = request.getServletContext();
+    return context == null ? "" : context.getContextPath();
+  }
+
+  @Override
+  public @Nullable String path() {
+    try {
+      String rest = request.getPathInfo();
+      return rest == null ? request.getServletPath() : request.getServletPath() + rest;
+    } catch (IllegalArgumentException e) {
+      return null; // Jetty has no reading of an ambiguous URI.
+    }
+  }
+
+  @Override
+  public String host(ContainerRequestContext ignored) {
+    return Objects.requireNonNullElse(request.getServerName(), "");
+  }
+
+  @Override
+  public @Nullable String query(ContainerRequestContext ignored) {
+    return request.getQueryString();
+  }
+
+  @Override
+  public @Nullable String session() {
+    HttpSession session = request.getSession(false);
+    return session == null ? null : session.getId();
+  }
+
+  @Override
+  public boolean isPartOfAnswer() {
+    DispatcherType type = request.getDispatcherType();
+    return type == DispatcherType.ERROR || type == DispatcherType.INCLUDE;
+  }
+
+  @Override
+  public OuterHeaders outerHeaders() {
+    return this;
+  }
+
+  @Override
+  public List<String> get(String name) {
+    return List.copyOf(response().getHeaders(name));
+  }
+
+  @Override
+  public void set(String name, String value) {
+    response().setHeader(name, value);
+  }
+
+  @Override
+  public void add(String name, String value) {
+    response().addHeader(name, value);
+  }
+
+  private HttpServletResponse response() {
+    return (HttpServletResponse) response.get();
+  }
+
+  @Override
+  public <T> @Nullable T unwrap(Class<T> type) {
+    return type.isInstance(request) ? type.cast(request) : null;
+  }
+
+  @Override
+  public boolean finishLater(Visit visit) {
+    if (!request.isAsyncStarted()) {
+      return false;
+    }
+    request.getAsyncContext().addListener(new Completion(visit));
+    return true;
+  }
+
+  private record Completion(Visit visit) implements AsyncListener {
+    @Override
+    public void onComplete(AsyncEvent event) {
+      visit.finish();
+    }
+
+    @Override
+    public void onError(AsyncEvent event) {
+      visit.passage().cutShort(event.getThrowable());
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {}
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {
+      event.getAsyncContext().addListener(this); // Each new cycle drops its listeners.
+    }
+  }
+}

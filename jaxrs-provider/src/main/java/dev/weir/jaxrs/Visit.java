@@ -1,0 +1,99 @@
+package dev.weir.jaxrs;
+
+import dev.weir.engine.Handler;
+import dev.weir.engine.Passage;
+import dev.weir.http.Outcome;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import org.jspecify.annotations.Nullable;
+
+/** One request on its way through the provider. */
+final class Visit {
+  static final String PROPERTY = Visit.class.getName();
+
+  private final Passage passage;
+  private final boolean isOutermost;
+  private RequestView view;
+  private Handler handler;
+  private boolean isWatched;
+  private boolean isReplySent;
+  private volatile boolean isWritingEntity;
+  private volatile Outcome outcome = Outcome.UNKNOWN;
+
+  private Visit(RequestView view, Handler handler, Passage passage) {
+    this.view = view;
+    this.handler = handler;
+    this.passage = passage;
+    this.isOutermost = passage.claimEnd();
+  }
+
+  /** The visit of a request that has come to the provider, or been forwarded to it once more. */
+  static Visit begin(RequestView view, Handler handler, Passage passage) {
+    Visit visit = of(view.request());
+    if (visit == null || visit.passage != passage) {
+      visit = new Visit(view, handler, passage);
+      view.setAttribute(PROPERTY, visit);
+    }
+    visit.view = view;
+    visit.handler = handler;
+    return visit;
+  }
+
+  static @Nullable Visit of(ContainerRequestContext request) {
+    return request.getProperty(PROPERTY) instanceof Visit visit ? visit : null;
+  }
+
+  RequestView view() {
+    return view;
+  }
+
+  Handler handler() {
+    return handler;
+  }
+
+  Passage passage() {
+    return passage;
+  }
+
+  /** Whether no servlet filter of Weir's stands in front. */
+  boolean isOutermost() {
+    return isOutermost;
+  }
+
+  /** Has the runtime watch for the end, if that is wanted and nobody does yet. */
+  boolean watchIfNeeded(RestRuntime runtime) {
+    if (!isWatched && passage.needsEnd()) {
+      isWatched = true;
+      runtime.watch(this);
+    }
+    return isWatched;
+  }
+
+  /** Whether there is a reply that has not been given to the runtime. True only once. */
+  boolean takeReply() {
+    boolean isDue = !isReplySent && passage.reply() != null;
+    isReplySent |= isDue;
+    return isDue;
+  }
+
+  /** Notes how the request ends, unless something else happens to it. */
+  void expect(Outcome outcome) {
+    this.outcome = outcome;
+  }
+
+  void setWritingEntity(boolean isWritingEntity) {
+    this.isWritingEntity = isWritingEntity;
+  }
+
+  /** Whether the application's code may still be running, to write the body. */
+  boolean isWritingEntity() {
+    return isWritingEntity;
+  }
+
+  boolean isAnswered() {
+    return outcome.kind() != Outcome.Kind.UNKNOWN;
+  }
+
+  void finish() {
+    passage.finish(outcome);
+  }
+}

@@ -1,0 +1,119 @@
+package dev.weir.jaxrs;
+
+import dev.weir.Deployment;
+import dev.weir.FrontEnds;
+import dev.weir.Weir;
+import dev.weir.config.Setting;
+import dev.weir.engine.Gate;
+import dev.weir.engine.Passage;
+import jakarta.ws.rs.ConstrainedTo;
+import jakarta.ws.rs.RuntimeType;
+import jakarta.ws.rs.core.Configuration;
+import jakarta.ws.rs.core.Feature;
+import jakarta.ws.rs.core.FeatureContext;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.ext.ContextResolver;
+import jakarta.ws.rs.ext.Provider;
+import jakarta.ws.rs.ext.Providers;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies Weir's rules and annotations to an application on Jersey, RESTEasy or CXF. Settings come
+ * from properties and context-params that begin with {@code weir.}, and from {@code weir.yaml}.
+ */
+@Provider
+@ConstrainedTo(RuntimeType.SERVER)
+public final class WeirFeature implements Feature, AutoCloseable {
+  private static final String CONFIGURED = WeirFeature.class.getName();
+
+  private final @Nullable Weir given;
+  private volatile @Nullable Deployment deployment;
+
+  /** A feature on the application's Weir, which is closed when the application stops. */
+  public WeirFeature() {
+    this.given = null;
+  }
+
+  /** A feature on a Weir that the caller has built, and closes. */
+  public WeirFeature(Weir weir) {
+    this.given = weir;
+  }
+
+  /** The application's Weir. Resources get the argument with {@code @Context}. */
+  public static Weir weir(Providers providers) {
+    return installed(providers).weir();
+  }
+
+  /** Whether a rule refused the current request, and its {@code proceed} step let it go on. */
+  public static boolean isDegraded(Providers providers) {
+    return installed(providers).runtime().currentProperty(Passage.DEGRADED) != null;
+  }
+
+  private static Installed installed(Providers providers) {
+    var resolver = providers.getContextResolver(Installed.class, MediaType.WILDCARD_TYPE);
+    if (resolver == null) {
+      throw new IllegalStateException("WeirFeature is not registered in this application.");
+    }
+    return resolver.getContext(Installed.class);
+  }
+
+  @Override
+  public boolean configure(FeatureContext context) {
+    Configuration configuration = context.getConfiguration();
+    if (configuration.getRuntimeType() != RuntimeType.SERVER
+        || configuration.getProperty(CONFIGURED) != null) {
+      return false;
+    }
+    context.property(CONFIGURED, true);
+    RestRuntime runtime = RestRuntime.of(context);
+    Host host = runtime.host();
+    Deployment deployment = host.deployment();
+    this.deployment = deployment;
+    // An application that does not start is not stopped either. A Weir that was there is not ours.
+    Runnable onMistake = deployment.hasWeir() || host.closesWeir() ? () -> {} : this::close;
+    try {
+      List<Setting> properties = deployment.properties(configuration.getProperties());
+      Weir weir = given != null ? deployment.adopt(given) : deployment.weirForProvider(properties);
+      Gate gate = FrontEnds.joinProvider(weir, properties, host::leadsToRuntime);
+      var handlers = new Handlers(weir);
+      new Checkpoints(gate, handlers, runtime).register(context);
+      var annotations = new AnnotationCheck(handlers, onMistake);
+      context.register(annotations);
+      context.register(new Resolver(new Installed(weir, runtime)));
+      runtime.start(context, annotations, this::close);
+      return true;
+    } catch (IllegalArgumentException e) {
+      onMistake.run();
+      throw Handlers.cannotStart(e);
+    }
+  }
+
+  /**
+   * Closes the Weir that this feature has built. Only RESTEasy and CXF outside a WAR need this
+   * call, as they do not tell their features of a stop.
+   */
+  @Override
+  public void close() {
+    Deployment deployment = this.deployment;
+    if (deployment != null) {
+      deployment.close();
+    }
+  }
+
+  record Installed(Weir weir, RestRuntime runtime) {}
+
+  /** Internal, and public only because runtimes call it by reflection. */
+  public static final class Resolver implements ContextResolver<Installed> {
+    private final Installed installed;
+
+    private Resolver(Installed installed) {
+      this.installed = installed;
+    }
+
+    @Override
+    public Installed getContext(Class<?> type) {
+      return installed;
+    }
+  }
+}

@@ -1,0 +1,1 @@
+dev.weir.jaxrs.WeirFeature
