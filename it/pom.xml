@@ -18,12 +18,30 @@
     <!-- First, so that mvn -Pdemo starts it without building the others. -->
     <module>demo</module>
     <module>test-app</module>
+    <module>runtimes</module>
     <module>containers</module>
     <module>benchmarks</module>
   </modules>
 
   <properties>
+    <tomcat10.version>10.1.55</tomcat10.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
+
+  <profiles>
+    <!-- mvn verify -Pmatrix: every Jakarta REST runtime, and not only Jersey 3.1. -->
+    <profile>
+      <id>matrix</id>
+      <modules>
+        <module>runtimes/jersey-4</module>
+        <module>runtimes/resteasy-6</module>
+        <module>runtimes/resteasy-7</module>
+        <module>runtimes/resteasy-undertow</module>
+        <module>runtimes/cxf-4.1</module>
+        <module>runtimes/cxf-4.2</module>
+        <module>runtimes/matrix</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

@@ -14,9 +14,9 @@
   <description>One HTTP suite, run against real WARs on Tomcat and Jetty, each in a JVM of its own.</description>
 
   <properties>
-    <tomcat10.version>10.1.55</tomcat10.version>
     <tomcat11.version>11.0.29</tomcat11.version>
     <jetty.version>12.1.15</jetty.version>
+    <excluded.tests>matrix</excluded.tests>
     <jars>${project.build.directory}/jars</jars>
   </properties>
 
@@ -36,6 +36,19 @@
       <artifactId>jetty-ee11-webapp</artifactId>
       <version>${jetty.version}</version>
     </dependency>
+    <!-- Without these, Jetty runs no ServletContainerInitializer. -->
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-annotations</artifactId>
+      <version>${jetty.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee11</groupId>
+      <artifactId>jetty-ee11-annotations</artifactId>
+      <version>${jetty.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-slf4j-impl</artifactId>
@@ -48,6 +61,25 @@
       <version>${project.version}</version>
       <type>war</type>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-jaxrs-provider</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that its jars are copied first. -->
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-runtime-jersey-3</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
@@ -75,13 +107,24 @@
             </configuration>
           </execution>
           <execution>
+            <id>provider</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>weir-jaxrs-provider</includeArtifactIds>
+              <outputDirectory>${jars}/provider</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
             <id>jetty</id>
             <phase>pre-integration-test</phase>
             <goals>
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeGroupIds>org.eclipse.jetty,org.slf4j</includeGroupIds>
+              <includeGroupIds>org.eclipse.jetty,org.slf4j,org.ow2.asm,jakarta.annotation,jakarta.transaction</includeGroupIds>
               <outputDirectory>${jars}/jetty</outputDirectory>
             </configuration>
           </execution>
@@ -139,6 +182,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
+          <excludedGroups>${excluded.tests}</excludedGroups>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
         </configuration>
         <executions>
@@ -152,4 +196,28 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>matrix</id>
+      <properties>
+        <excluded.tests>nothing</excluded.tests>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>dev.weir</groupId>
+          <artifactId>weir-runtime-matrix</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+          <type>pom</type>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -33,6 +33,11 @@ abstract class Launcher {
 
   abstract Deployment deploy(String contextPath, String war) throws Exception;
 
+  /** The port of an application that is served on one of its own, or else 0. */
+  int ownPort(String contextPath) {
+    return 0;
+  }
+
   /** Whether the container started this thread for its own use. */
   abstract boolean owns(Thread thread);
 
@@ -55,6 +60,7 @@ abstract class Launcher {
     return switch (command[0]) {
       case "listen" -> listen(command[1]);
       case "deploy" -> deployAndWatch(command[1], command[2]);
+      case "own-port" -> ownPort(command[1]);
       case "undeploy" -> undeploy(command[1]);
       case "is-loaded" -> isLoaded(command[1]);
       case "threads" -> foreignThreads();

@@ -2,7 +2,6 @@ package dev.weir.it.launcher;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import org.apache.catalina.Context;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.connector.Connector;
 import org.apache.catalina.core.StandardContext;
@@ -32,6 +31,8 @@ public final class TomcatLauncher extends Launcher {
   int listen(String address) {
     var connector = new Connector();
     connector.setProperty("address", address);
+    // Jersey writes on to an SSE response that Tomcat has recycled, and so to another connection.
+    connector.setProperty("processorCache", "0");
     connector.setPort(0);
     tomcat.getService().addConnector(connector);
     return connector.getLocalPort();
@@ -39,7 +40,8 @@ public final class TomcatLauncher extends Launcher {
 
   @Override
   Deployment deploy(String contextPath, String war) {
-    Context context = new StandardContext();
+    var context = new StandardContext();
+    context.setFailCtxIfServletStartFails(true); // as Jetty does
     context.setPath(contextPath);
     context.setDocBase(war);
     var config = new ContextConfig();

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 
 /** A deployed WAR. Paths are relative to its context. */
 public final class App {
   private final Server server;
   private final InetSocketAddress address;
+  private final String name;
   private final String contextPath;
   private final Path war;
   private final boolean started;
@@ -19,12 +21,14 @@ public final class App {
   App(
       Server server,
       InetSocketAddress address,
+      String name,
       String contextPath,
       Path war,
       boolean started,
       int logStart) {
     this.server = server;
     this.address = address;
+    this.name = name;
     this.contextPath = contextPath;
     this.war = war;
     this.started = started;
@@ -71,6 +75,16 @@ public final class App {
     return control("acquire?rule=" + rule + "&key=" + key).body();
   }
 
+  /** The lines of the journal of the request that was sent with this Test-Journal header. */
+  public List<String> journal(String id) {
+    return control("journal?id=" + id).body().lines().toList();
+  }
+
+  /** Lets the request with this journal go on. */
+  public void release(String id) {
+    control("release?id=" + id);
+  }
+
   /** All that the container has logged since this deployment began. */
   public String log() {
     return server.log().substring(logStart);
@@ -79,7 +93,7 @@ public final class App {
   public void undeploy() {
     if (deployed) {
       deployed = false;
-      server.ask("undeploy", contextPath);
+      server.ask("undeploy", name);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
@@ -59,16 +60,28 @@ public record Call(
   }
 
   public Response send() {
-    String request =
-        "%s\r\nHost: %s\r\nConnection: close\r\n%s\r\n%s"
-            .formatted(requestLine, host, headers, body);
-    try (var socket = new Socket(server.getAddress(), server.getPort())) {
-      socket.setSoTimeout(60_000);
-      socket.getOutputStream().write(request.getBytes(ISO_8859_1));
+    return sendFrom(null);
+  }
+
+  /** Sends the request from this loopback address, or any. */
+  public Response sendFrom(String loopback) {
+    try (Socket socket = open(loopback)) {
       return Response.parse(new String(socket.getInputStream().readAllBytes(), ISO_8859_1));
     } catch (IOException e) {
       throw new UncheckedIOException(requestLine, e);
     }
+  }
+
+  /** Sends the request, and leaves the answer to the caller. */
+  public Socket open(String loopback) throws IOException {
+    String request =
+        "%s\r\nHost: %s\r\nConnection: close\r\n%s\r\n%s"
+            .formatted(requestLine, host, headers, body);
+    InetAddress from = loopback == null ? null : InetAddress.getAllByName(loopback)[0];
+    var socket = new Socket(server.getAddress(), server.getPort(), from, 0);
+    socket.setSoTimeout(60_000);
+    socket.getOutputStream().write(request.getBytes(ISO_8859_1));
+    return socket;
   }
 
   /** Sends the request, and returns the status. */

@@ -1,28 +1,47 @@
 package dev.weir.it.harness;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.weir.it.launcher.JettyEe10Launcher;
 import dev.weir.it.launcher.JettyEe11Launcher;
+import dev.weir.it.launcher.SeBootstrapLauncher;
 import dev.weir.it.launcher.TomcatLauncher;
 import java.io.File;
 import java.nio.file.Path;
-import java.util.StringJoiner;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** A servlet container: its launcher, and the directories of jars that the build copies for it. */
+/** A server: its launcher, and the directories of jars that the build copies for it. */
+@SuppressWarnings("ImmutableEnumChecker")
 public enum Container {
   TOMCAT_10(TomcatLauncher.class, "tomcat-10"),
   TOMCAT_11(TomcatLauncher.class, "tomcat-11"),
   JETTY_EE10(JettyEe10Launcher.class, "jetty", "servlet-6.0"),
-  JETTY_EE11(JettyEe11Launcher.class, "jetty", "servlet-6.1");
+  JETTY_EE11(JettyEe11Launcher.class, "jetty", "servlet-6.1"),
+  JERSEY_3_GRIZZLY(Rest.JERSEY_3, "jdk-http"),
+  JERSEY_4_GRIZZLY(Rest.JERSEY_4, "jdk-http"),
+  JERSEY_3_JDK(Rest.JERSEY_3, "grizzly"),
+  RESTEASY_UNDERTOW(Rest.RESTEASY_UNDERTOW, "nothing");
 
   final String mainClass;
-  final String classPath;
+  private final Supplier<Stream<Path>> classPath;
 
   Container(Class<?> launcher, String... jarSets) {
-    var path = new StringJoiner(File.pathSeparator).add(Path.of("target", "classes").toString());
-    for (String set : jarSets) {
-      path.add(Path.of("target", "jars", set) + File.separator + "*");
-    }
     mainClass = launcher.getName();
-    classPath = path.toString();
+    classPath =
+        () ->
+            Stream.of(jarSets).flatMap(set -> War.jarsIn(Path.of("target", "jars", set)).stream());
+  }
+
+  /** A JAX-RS runtime on a server of its own. Jersey has two, so one is left out. */
+  Container(Rest runtime, String leftOut) {
+    mainClass = SeBootstrapLauncher.class.getName();
+    classPath = () -> runtime.jarsWithout(leftOut + "|container-servlet").stream();
+  }
+
+  String classPath() {
+    return Stream.concat(Stream.of(Path.of("target", "classes")), classPath.get())
+        .map(Path::toString)
+        .collect(joining(File.pathSeparator));
   }
 }

@@ -53,7 +53,9 @@ public final class Deployer implements AutoCloseable {
   public String failureOf(War war) {
     App app = attempt(war);
     assertThat(app.started()).as("the application starts").isFalse();
-    assertThat(app.get("/").send().status()).isIn(404, 503);
+    if (server.isListening()) {
+      assertThat(app.get("/").send().status()).isIn(404, 503);
+    }
     app.undeploy();
     return app.log();
   }

@@ -43,6 +43,21 @@ public final class Platform implements BeforeAllCallback, AfterAllCallback, Para
     this.frontEnd = frontEnd;
   }
 
+  /** The JAX-RS provider in a WAR, on the memory store. */
+  public static Platform provider(Container container, Rest runtime) {
+    return new Platform(container, () -> new War().runtime(runtime), Platform::withProvider);
+  }
+
+  /** The JAX-RS provider on a runtime's own server, on the memory store. */
+  public static Platform provider(Container server) {
+    return new Platform(server, () -> new War().provider(), Platform::withProvider);
+  }
+
+  /** The provider as a front end. */
+  public static War withProvider(War war) {
+    return war.application("WeirFeature", "OkResource");
+  }
+
   @Override
   public void beforeAll(ExtensionContext context) throws IOException {
     if (owner == null) {

@@ -48,7 +48,7 @@ public final class Server implements AutoCloseable {
             "-Duser.language=en",
             "-Djava.io.tmpdir=" + directory,
             "-cp",
-            container.classPath,
+            container.classPath(),
             container.mainClass);
     java.environment().put("TEST_SECRET", Deployer.SECRET);
     process = java.redirectError(log.toFile()).start();
@@ -62,6 +62,11 @@ public final class Server implements AutoCloseable {
     return new InetSocketAddress(loopback, Integer.parseInt(ask("listen", loopback)));
   }
 
+  /** False where each application brings a server of its own. */
+  boolean isListening() {
+    return address.getPort() != 0;
+  }
+
   /** Tries to deploy a WAR, under a context path of its own unless it names one. */
   public App deploy(War war) {
     String name = "app" + ++deployments;
@@ -70,7 +75,10 @@ public final class Server implements AutoCloseable {
     String contextPath = war.contextPath().orElse("/" + name);
     int logStart = log().length();
     boolean started = Boolean.parseBoolean(ask("deploy", contextPath, file.toString()));
-    return new App(this, address, contextPath, file, started, logStart);
+    int ownPort = Integer.parseInt(ask("own-port", contextPath));
+    var where = ownPort == 0 ? address : new InetSocketAddress(address.getAddress(), ownPort);
+    return new App(
+        this, where, contextPath, ownPort == 0 ? contextPath : "", file, started, logStart);
   }
 
   /** The names of the live threads that neither the JVM nor the container started for itself. */

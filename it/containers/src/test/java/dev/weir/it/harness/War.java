@@ -10,6 +10,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Builds a WAR file: the test application as Maven packed it, with a web.xml and other files.
@@ -28,6 +30,10 @@ public final class War {
   private final StringBuilder webXml = new StringBuilder();
   private final Map<String, byte[]> files = new HashMap<>();
   private Set<DispatcherType> dispatchers = Set.of();
+  private final List<Path> jars = new ArrayList<>();
+  private final StringBuilder properties = new StringBuilder();
+  private boolean hasProvider;
+  private Rest runtime;
   private String contextPath;
 
   public War() {
@@ -111,6 +117,63 @@ public final class War {
     return xml(tag("servlet-mapping", name, tags("url-pattern", List.of(urlPatterns))));
   }
 
+  /** Adds every jar of a directory to WEB-INF/lib. */
+  public War jars(Path directory) {
+    jars.addAll(jarsIn(directory));
+    return this;
+  }
+
+  static List<Path> jarsIn(Path directory) {
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.sorted().toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Adds Weir's JAX-RS provider, for a runtime that the server has. */
+  public War provider() {
+    hasProvider = true;
+    return jars(Path.of("target", "jars", "provider"));
+  }
+
+  /** Adds the provider and a JAX-RS runtime. */
+  public War runtime(Rest runtime) {
+    this.runtime = runtime;
+    jars.addAll(runtime.jarsWithout("grizzly|jdk-http"));
+    return provider();
+  }
+
+  /** Adds a JAX-RS application on every path, with these parts of {@code TestApplication}. */
+  public War application(String... parts) {
+    return applicationOn("", true, parts);
+  }
+
+  /** Adds a JAX-RS application below a path, to start with the WAR or with its first request. */
+  public War applicationOn(String prefix, boolean isEager, String... parts) {
+    property("parts", String.join(",", parts));
+    if (runtime == null) {
+      return this;
+    }
+    String name = tag("servlet-name", "rest");
+    xml(
+        tag(
+            "servlet",
+            name,
+            tag("servlet-class", runtime.servlet),
+            parameter("init-param", "jakarta.ws.rs.Application", PACKAGE + "rest.TestApplication"),
+            parameter("init-param", "resteasy.servlet.mapping.prefix", prefix),
+            isEager ? tag("load-on-startup", "1") : "",
+            tag("async-supported", "true")));
+    return xml(tag("servlet-mapping", name, tag("url-pattern", prefix + "/*")));
+  }
+
+  /** Gives the JAX-RS application a property. */
+  public War property(String name, String value) {
+    properties.append(name).append('=').append(value).append('\n');
+    return file("/WEB-INF/classes/rest.properties", properties.toString());
+  }
+
   /** Adds to web.xml. */
   public War xml(String elements) {
     webXml.append(elements).append('\n');
@@ -118,18 +181,22 @@ public final class War {
   }
 
   void writeTo(Path war) {
-    // The last attribute and the empty ordering spare the container a scan of every jar.
+    // The last attribute and the ordering spare the container a scan of every jar. With
+    // both, Jetty would not find the provider's either.
     file(
         "/WEB-INF/web.xml",
         """
-        <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0" metadata-complete="true">
-        <absolute-ordering/>
+        <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0" metadata-complete="%s">
+        <absolute-ordering><name>weir</name></absolute-ordering>
         %s</web-app>
         """
-            .formatted(webXml));
+            .formatted(!hasProvider, webXml));
     try {
       Files.copy(Path.of("target", "weir-test-app.war"), war);
-      try (FileSystem zip = FileSystems.newFileSystem(war)) {
+      try (FileSystem zip = FileSystems.newFileSystem(war, Map.of("noCompression", true))) {
+        for (Path jar : jars) {
+          Files.copy(jar, zip.getPath("/WEB-INF/lib/" + jar.getFileName()));
+        }
         for (var file : files.entrySet()) {
           Path path = zip.getPath(file.getKey());
           Files.createDirectories(path.getParent());

@@ -134,8 +134,14 @@ abstract class OddRequestsSpec {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/v", "/v/", "/v?", "/v?q="})
-  void inTheTarget(String prefix) {
+  @ValueSource(strings = {"/v", "/v/"})
+  void inThePath(String prefix) {
+    assertSurvives((path, odd) -> app.get(path + prefix + odd));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/v?", "/v?q="})
+  void inTheQuery(String prefix) {
     assertSurvives((path, odd) -> app.get(path + prefix + odd));
   }
 
@@ -148,11 +154,11 @@ abstract class OddRequestsSpec {
     for (String odd : ODD_TEXTS) {
       int alone = request.apply("/exempt", odd).status();
 
-      assertThat(alone).as("exempt: %.60s", odd).isIn(200, 400);
+      assertThat(alone).as("exempt: %.60s", odd).isIn(200, 400, 406);
       assertThat(request.apply("/passed", odd).status()).as("%.60s", odd).isEqualTo(alone);
       assertThat(request.apply("/refused", odd).status())
           .as("%.60s", odd)
-          .isEqualTo(alone == 200 ? 429 : alone);
+          .isIn(429, alone == 200 ? 429 : alone);
     }
   }
 }

@@ -17,5 +17,8 @@ public abstract class ServletSuite {
   class TwoFilters extends TwoFiltersSpec {}
 
   @Nested
+  class Ends extends ServletEndsSpec {}
+
+  @Nested
   class JavaApi extends JavaApiSpec {}
 }

@@ -21,6 +21,8 @@ public final class ControlFilter extends HttpFilter {
       case "set-clock" -> clock().set(Instant.parse(request.getQueryString()));
       case "new-session" -> response.getWriter().print(request.getSession().getId());
       case "acquire" -> response.getWriter().print(acquire(request));
+      case "journal" -> response.getWriter().print(Journal.of(request.getParameter("id")));
+      case "release" -> Journal.of(request.getParameter("id")).release();
       default -> response.sendError(HttpServletResponse.SC_NOT_FOUND);
     }
   }

@@ -1,0 +1,16 @@
+package dev.weir.it;
+
+import dev.weir.it.harness.Container;
+import dev.weir.it.harness.Gaps;
+import dev.weir.it.harness.Platform;
+import dev.weir.it.harness.Rest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+@Tag("matrix")
+class Cxf42JettyIT extends ProviderInWar {
+  @RegisterExtension
+  static final Platform PLATFORM = Platform.provider(Container.JETTY_EE11, Rest.CXF_4_2);
+
+  @RegisterExtension static final Gaps GAPS = KnownGaps.onJetty(KnownGaps.CXF);
+}

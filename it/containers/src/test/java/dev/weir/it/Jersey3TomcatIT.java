@@ -1,0 +1,14 @@
+package dev.weir.it;
+
+import dev.weir.it.harness.Container;
+import dev.weir.it.harness.Gaps;
+import dev.weir.it.harness.Platform;
+import dev.weir.it.harness.Rest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class Jersey3TomcatIT extends ProviderInWar {
+  @RegisterExtension
+  static final Platform PLATFORM = Platform.provider(Container.TOMCAT_10, Rest.JERSEY_3);
+
+  @RegisterExtension static final Gaps GAPS = KnownGaps.JERSEY;
+}

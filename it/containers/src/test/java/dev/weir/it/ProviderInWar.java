@@ -1,0 +1,22 @@
+package dev.weir.it;
+
+import dev.weir.it.clock.FakeClockSuite;
+import dev.weir.it.http.HttpSuite;
+import dev.weir.it.rest.BesideFilterSuite;
+import dev.weir.it.rest.ProviderSuite;
+import org.junit.jupiter.api.Nested;
+
+/** Every suite that applies to the JAX-RS provider in a servlet container, on the memory store. */
+abstract class ProviderInWar {
+  @Nested
+  class Http extends HttpSuite {}
+
+  @Nested
+  class FakeClock extends FakeClockSuite {}
+
+  @Nested
+  class Provider extends ProviderSuite {}
+
+  @Nested
+  class BesideFilter extends BesideFilterSuite {}
+}

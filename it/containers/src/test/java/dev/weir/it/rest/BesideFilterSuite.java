@@ -1,0 +1,19 @@
+package dev.weir.it.rest;
+
+import dev.weir.it.harness.Deployer;
+import dev.weir.it.harness.War;
+import org.junit.jupiter.api.Nested;
+
+/** What holds for the JAX-RS provider behind Weir's servlet filter. */
+public abstract class BesideFilterSuite {
+  @Nested
+  class Rules extends BesideFilterSpec {}
+
+  @Nested
+  class Ends extends RestEndsSpec {
+    @Override
+    protected War war(Deployer deployer) {
+      return super.war(deployer).weirFilter("weir");
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.weir.it.app;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+
+/** Ends a request in the way that its path names, once the test lets it. */
+public final class EndingServlet extends HttpServlet {
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored")
+  protected void doGet(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    Journal journal = Journal.of(request.getHeader(Journal.HEADER));
+    String way = request.getPathInfo().substring(1);
+    if (way.equals("async-twice") && request.getDispatcherType() == DispatcherType.REQUEST) {
+      request.startAsync().dispatch();
+      return;
+    }
+    switch (way) {
+      case "plain" -> response.getWriter().print(journal.held().join());
+      case "async", "async-twice" -> {
+        AsyncContext async = request.startAsync();
+        journal.held().thenRun(() -> response.setStatus(202)).thenRun(async::complete);
+      }
+      case "timeout" -> {
+        journal.held().join();
+        request.startAsync().setTimeout(1);
+      }
+      case "stream" -> journal.stream(response.getOutputStream());
+      case "flood" -> journal.flood(response.getOutputStream());
+      case "broken-stream" -> {
+        journal.stream(response.getOutputStream());
+        throw new IllegalStateException("The application failed, as it was asked to");
+      }
+      case "mapped" -> {
+        journal.held().join();
+        response.sendError(HttpServletResponse.SC_CONFLICT);
+      }
+      case "error" -> throw new AssertionError(journal.held().join());
+      default -> throw new IOException(journal.held().join());
+    }
+  }
+}

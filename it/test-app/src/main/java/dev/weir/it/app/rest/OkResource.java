@@ -1,0 +1,36 @@
+package dev.weir.it.app.rest;
+
+import dev.weir.jaxrs.WeirFeature;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.OPTIONS;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.ext.Providers;
+
+/** Answers any path with "ok" or "degraded", followed by the request's body. */
+@Path("{any:.*}")
+public class OkResource {
+  @GET
+  public Response get(@Context Providers providers) {
+    return post(providers, "");
+  }
+
+  @POST
+  public Response post(@Context Providers providers, String body) {
+    return Response.ok((WeirFeature.isDegraded(providers) ? "degraded" : "ok") + body, "text/plain")
+        .build();
+  }
+
+  @DELETE
+  public Response delete(@Context Providers providers) {
+    return get(providers);
+  }
+
+  @OPTIONS
+  public Response options(@Context Providers providers) {
+    return get(providers);
+  }
+}
