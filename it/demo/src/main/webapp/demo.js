@@ -18,14 +18,27 @@ const second = () => Math.floor(Date.now() / 1000);
 let selected;
 let stream;
 
-/** Finds each rule in weir.yaml, with the "Title: story" comment above it, if there is one. */
+/** A rule's tab, which takes its words from a "Title: story" comment, if there is one. */
+function describe(comment, rule) {
+  const [, title, story] = comment.replace(/\s*(#|\/\/)\s*/g, ' ').match(/ (.*?): (.*)/) ?? [];
+  return { ...rule, title, story, counts: { allowed: 0, degraded: 0, refused: 0 }, recent: [], permitAt: 0 };
+}
+
+/** Finds each rule in weir.yaml. */
 function parseRules(file) {
   const blocks = file.replaceAll('\r', '').matchAll(/^((?:  #.*\n)*)(  ([\w-]+):\n(?:    .*\n?)+)/gm);
   return [...blocks].map(([, comment, yaml, name]) => {
-    const [, title, story] = comment.replace(/\s*#\s*/g, ' ').match(/ (.*?): (.*)/) ?? [];
     const [, method = 'GET', path] = yaml.match(/match: (?:([A-Z]+) )?(\S+)/);
-    const counts = { allowed: 0, degraded: 0, refused: 0 };
-    return { name, title, story, method, path, yaml, counts, recent: [], permitAt: 0 };
+    return describe(comment, { name, method, path, file: 'WEB-INF/weir.yaml', source: `rules:\n${yaml}` });
+  });
+}
+
+/** Finds the annotated method of the JAX-RS resource. */
+function parseResource(file) {
+  const [, comment, method] = file.replaceAll('\r', '').match(/^((?:  \/\/.*\n)+)([^]*?\n  })/m);
+  return describe(comment, {
+    name: 'reviews', method: 'POST', path: '/rest/products/canoe/reviews',
+    file: 'Reviews.java', source: method.replace(/^  /gm, ''),
   });
 }
 
@@ -78,7 +91,8 @@ function select(rule) {
   for (const tab of $('tabs').children) tab.ariaPressed = tab.name === rule.name;
   $('route').textContent = `${rule.method} ${rule.path}`;
   $('story').textContent = rule.story;
-  $('yaml').textContent = `rules:\n${rule.yaml}`;
+  $('file').textContent = rule.file;
+  $('source').textContent = rule.source;
   showAnswer();
 }
 
@@ -109,7 +123,8 @@ function showTime() {
       .map(answer => element('i', { className: answer.outcome })))));
 }
 
-const rules = parseRules(await (await fetch('rules')).text());
+const read = async path => (await fetch(path)).text();
+const rules = [...parseRules(await read('rules')), parseResource(await read('Reviews.java'))];
 $('tabs').append(...rules.map(rule =>
   element('button', { name: rule.name, onclick: () => select(rule) },
     rule.title ?? rule.name, element('small', {}, rule.name))));

@@ -108,6 +108,14 @@ class ShopIT {
     assertDegraded(afterAllowing(3, "GET /api/offers"), "file", "Free delivery");
   }
 
+  @Test
+  void theJaxRsResourceTakesThreeReviewsOfEachProduct() throws Exception {
+    assertRefused(afterAllowing(3, "POST /rest/products/canoe/reviews"), 10);
+    assertThat(send("POST /rest/products/paddle/reviews").headers().allValues("RateLimit"))
+        .containsExactly("\"reviews\";r=2;t=10");
+    assertThat(send("GET /Reviews.java").body()).contains("@RateLimit");
+  }
+
   /** Expects so many full answers, and returns the answer after them. */
   private static HttpResponse<String> afterAllowing(int count, String route) throws Exception {
     for (int i = 1; i <= count; i++) {
