@@ -4,6 +4,7 @@ import dev.weir.benchmarks.filter.FilterSuite;
 import dev.weir.benchmarks.harness.Contest;
 import dev.weir.benchmarks.harness.Options;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.http.HttpSuite;
 import dev.weir.benchmarks.limiter.ExactnessSuite;
 import dev.weir.benchmarks.limiter.HeapSuite;
 import dev.weir.benchmarks.limiter.MemorySuite;
@@ -18,6 +19,7 @@ public final class Main {
           new MemorySuite(),
           new HeapSuite(),
           new FilterSuite(),
+          new HttpSuite(),
           new ExactnessSuite(),
           new RedisSuite());
 

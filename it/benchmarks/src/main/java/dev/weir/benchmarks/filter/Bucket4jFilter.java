@@ -17,11 +17,11 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
 /** The least that a Bucket4j user writes to limit each address and send true headers. */
-final class Bucket4jFilter implements Filter {
+public final class Bucket4jFilter implements Filter {
   private final LoadingCache<String, Bucket> buckets;
   private final String limit;
 
-  Bucket4jFilter(Quota quota, SynchronizationStrategy locking) {
+  public Bucket4jFilter(Quota quota, SynchronizationStrategy locking) {
     buckets = Peers.buckets(quota, locking);
     limit = Integer.toString(quota.permits());
   }

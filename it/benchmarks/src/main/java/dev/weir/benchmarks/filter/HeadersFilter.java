@@ -11,12 +11,12 @@ import java.io.IOException;
 import java.time.Instant;
 
 /** The floor: limits nothing, and sets ready-made headers of the same length. */
-final class HeadersFilter implements Filter {
+public final class HeadersFilter implements Filter {
   private final String limit;
   private final String remaining;
   private final String reset = Long.toString(Instant.now().getEpochSecond());
 
-  HeadersFilter(Quota quota) {
+  public HeadersFilter(Quota quota) {
     limit = Integer.toString(quota.permits());
     remaining = Integer.toString(quota.permits() - 1);
   }

@@ -1,0 +1,112 @@
+package dev.weir.benchmarks.http;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.weir.Weir;
+import dev.weir.benchmarks.filter.Bucket4jFilter;
+import dev.weir.benchmarks.filter.HeadersFilter;
+import dev.weir.benchmarks.harness.Quota;
+import dev.weir.benchmarks.limiter.Peers;
+import dev.weir.jaxrs.WeirFeature;
+import dev.weir.servlet.WeirFilter;
+import io.github.bucket4j.Bucket;
+import io.github.bucket4j.ConsumptionProbe;
+import io.github.bucket4j.local.SynchronizationStrategy;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.container.ContainerRequestFilter;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.container.ContainerResponseFilter;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.Response;
+import java.time.Instant;
+import java.util.Optional;
+import org.glassfish.jersey.server.ResourceConfig;
+
+/** What stands before the handler: a servlet filter for the servlet, JAX-RS ones for Jersey. */
+enum Contestant {
+  WEIR,
+  BUCKET4J,
+  HEADERS_ONLY,
+  BARE;
+
+  private static final String LIMIT = Integer.toString(Quota.AMPLE.permits());
+
+  Optional<Filter> servletFilter() {
+    return switch (this) {
+      case WEIR -> Optional.of(new WeirFilter(weir()));
+      case BUCKET4J ->
+          Optional.of(new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE));
+      case HEADERS_ONLY -> Optional.of(new HeadersFilter(Quota.AMPLE));
+      case BARE -> Optional.empty();
+    };
+  }
+
+  void register(ResourceConfig application) {
+    switch (this) {
+      case WEIR -> application.register(new WeirFeature(weir()));
+      case BUCKET4J -> application.register(Buckets.class);
+      case HEADERS_ONLY -> application.register(Headers.class);
+      case BARE -> {}
+    }
+  }
+
+  private static Weir weir() {
+    return Peers.weir()
+        .set("rules.api.match", "GET /api/orders/{id}")
+        .set("rules.api.limit", Quota.AMPLE.window())
+        .build();
+  }
+
+  private static void describe(ContainerResponseContext response, String remaining, String reset) {
+    response.getHeaders().putSingle("X-RateLimit-Limit", LIMIT);
+    response.getHeaders().putSingle("X-RateLimit-Remaining", remaining);
+    response.getHeaders().putSingle("X-RateLimit-Reset", reset);
+  }
+
+  /** The floor: limits nothing, and sets ready-made headers of the same length. */
+  public static final class Headers implements ContainerResponseFilter {
+    private final String remaining = Integer.toString(Quota.AMPLE.permits() - 1);
+    private final String reset = Long.toString(Instant.now().getEpochSecond());
+
+    @Override
+    public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+      describe(response, remaining, reset);
+    }
+  }
+
+  /** The least that a Bucket4j user writes to limit each address and send true headers. */
+  public static final class Buckets implements ContainerRequestFilter, ContainerResponseFilter {
+    private final LoadingCache<String, Bucket> buckets =
+        Peers.buckets(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE);
+    private final HttpServletRequest servletRequest;
+
+    public Buckets(@Context HttpServletRequest servletRequest) {
+      this.servletRequest = servletRequest;
+    }
+
+    @Override
+    public void filter(ContainerRequestContext request) {
+      ConsumptionProbe probe =
+          buckets.get(servletRequest.getRemoteAddr()).tryConsumeAndReturnRemaining(1);
+      request.setProperty("probe", probe);
+      if (!probe.isConsumed()) {
+        request.abortWith(Response.status(429).build());
+      }
+    }
+
+    @Override
+    public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+      if (request.getProperty("probe") instanceof ConsumptionProbe probe) {
+        long reset =
+            System.currentTimeMillis() + NANOSECONDS.toMillis(probe.getNanosToWaitForReset());
+        describe(
+            response,
+            Long.toString(probe.getRemainingTokens()),
+            Long.toString((reset + 999) / 1000));
+      }
+    }
+  }
+}
