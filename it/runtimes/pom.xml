@@ -16,6 +16,7 @@
 
   <modules>
     <module>jersey-3</module>
+    <module>redis</module>
   </modules>
 
   <build>

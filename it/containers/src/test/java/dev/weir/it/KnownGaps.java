@@ -3,13 +3,13 @@ package dev.weir.it;
 import dev.weir.it.harness.Gaps;
 
 /** Where JAX-RS runtimes fall short of the suites. docs/jax-rs.md tells users of these. */
-final class KnownGaps {
+public final class KnownGaps {
   private static final Gaps PROVIDER =
       Gaps.NONE.and(
           "a sub-resource may bring the first rule at run time, so the provider only warns",
           "aFrontEndWithoutRulesIsAMistake");
 
-  static final Gaps JERSEY = PROVIDER;
+  public static final Gaps JERSEY = PROVIDER;
 
   static final Gaps RESTEASY = PROVIDER;
 
