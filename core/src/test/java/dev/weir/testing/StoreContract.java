@@ -258,6 +258,24 @@ public abstract class StoreContract {
     assertThat(used).isEqualTo(500);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING", "BURST"})
+  void threadsOnOneKeyEachGetTheirOwnReceipt(Algorithm algorithm) {
+    Limit limit = Limit.of(1001, ofHours(1));
+    Counter counter = counter(algorithm == Algorithm.BURST ? limit.burst(1001) : limit);
+    List<Charge> all = Stream.generate(() -> new Charge(counter, "x", 2)).limit(640).toList();
+    Threads.together(
+        32, thread -> all.subList(20 * thread, 20 * thread + 20).forEach(store::charge));
+    List<Charge> receipts = all.stream().filter(Charge::isTaken).toList();
+    assertThat(receipts.stream().map(Charge::remaining).sorted())
+        .isEqualTo(Stream.iterate(1L, left -> left + 2).limit(500).toList());
+    assertThat(all)
+        .filteredOn(charge -> !charge.isTaken())
+        .allMatch(charge -> charge.remaining() == 1);
+    receipts.subList(0, 100).forEach(store::refund);
+    assertThat(charge(counter, 0).remaining()).isEqualTo(201);
+  }
+
   @Test
   void aLoweredWindowKeepsItsUsageAndTellsTheTrueWait() {
     for (int i = 0; i < 50; i++) {

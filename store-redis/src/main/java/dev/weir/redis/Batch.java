@@ -12,10 +12,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Calls that share one run of the script, and the bytes that go there and back. Each key and each
- * counter is sent once. All numbers are big-endian.
+ * counter is sent once, and calls in a row that ask the same are sent as one with their total cost.
+ * All numbers are big-endian.
  *
  * <pre>
  * there:  byte counters, then for each: byte kind, 5 doubles
@@ -28,11 +30,15 @@ final class Batch {
   /** Keeps the time for which one run holds Redis to a millisecond or two. */
   private static final int MOST_CHARGES = 255;
 
+  /** So that the total cost fits a long. */
+  private static final int LONGEST_ROW = 4096;
+
   private static final byte SLIDING = 1;
   private static final byte SHORT_WINDOW = 2;
   private static final byte LONG_WINDOW = 3;
   private static final byte BUCKET = 4;
   private static final int LAST = 8;
+  private static final long SERIALS = 1L << 52;
   private static final int COUNTER_BYTES = 41;
   private static final int MOST_CHARGE_BYTES = 44;
 
@@ -53,6 +59,7 @@ final class Batch {
   }
 
   private final List<Call> calls = new ArrayList<>();
+  private final List<List<Call>> rows = new ArrayList<>();
   private int charges;
 
   List<Call> calls() {
@@ -61,10 +68,16 @@ final class Batch {
 
   /** Adds the call unless the batch is full. */
   boolean add(Call call) {
-    if (charges > 0 && charges + call.charges.length > MOST_CHARGES) {
-      return false;
+    if (calls.isEmpty()
+        || calls.size() >= LONGEST_ROW
+        || !call.canJoin(calls.get(calls.size() - 1))) {
+      if (charges > 0 && charges + call.charges.length > MOST_CHARGES) {
+        return false;
+      }
+      charges += call.charges.length;
+      rows.add(new ArrayList<>(1));
     }
-    charges += call.charges.length;
+    rows.get(rows.size() - 1).add(call);
     return calls.add(call);
   }
 
@@ -74,7 +87,8 @@ final class Batch {
     Map<Key, Integer> places = new HashMap<>(2 * charges);
     List<byte[]> keys = new ArrayList<>(charges);
     ByteBuffer body = ByteBuffer.allocate(charges * MOST_CHARGE_BYTES);
-    for (Call call : calls) {
+    for (List<Call> row : rows) {
+      Call call = row.get(0);
       for (int i = 0; i < call.charges.length; i++) {
         Charge charge = call.charges[i];
         String id = charge.counter().id();
@@ -86,7 +100,7 @@ final class Batch {
         int counter = counters.computeIfAbsent(charge.counter(), c -> counters.size() + 1);
         body.put((byte) (code(call.action) + (i == call.charges.length - 1 ? LAST : 0)));
         body.putShort(key.shortValue()).put((byte) counter);
-        put(body, charge.cost(), charge.longestWait());
+        put(body, charge.cost() * row.size(), charge.longestWait());
         if (call.action == Action.REFUND) {
           long mark = charge.counter().limit().isBucket() ? charge.serial() : charge.lastExpiry();
           put(body, charge.isTaken() ? charge.at() : 0, charge.used(), mark);
@@ -139,30 +153,40 @@ final class Batch {
     return (long) ByteBuffer.wrap(reply).getDouble();
   }
 
-  /**
-   * Reports to the calls; false, with nothing charged, if the guess at the time was too far off.
-   */
-  boolean read(byte[] reply) {
+  /** Reports to each call, and passes it on as decided, or as not charged and to be sent again. */
+  void read(byte[] reply, Consumer<Call> decided, Consumer<Call> again) {
     ByteBuffer in = ByteBuffer.wrap(reply);
     long now = (long) in.getDouble();
     if (!in.hasRemaining()) {
-      return calls.isEmpty();
+      calls.forEach(again); // The guess at the time was too far off.
+      return;
     }
-    for (Call call : calls) {
-
-      for (Charge charge : call.charges) {
-        call.fit = in.get() == 1;
-        boolean taken = call.fit && call.action == Action.TAKE && charge.cost() > 0;
-        long used = (long) in.getDouble();
-        long first = (long) in.getDouble();
-        long second = (long) in.getDouble();
-        if (charge.counter().limit().isBucket()) {
-          charge.reportBucket(now, taken, used, first, second);
-        } else {
-          charge.reportWindow(now, taken, used, first, Math.max(now, Math.min(first, second)));
-        }
+    for (List<Call> row : rows) {
+      int start = in.position();
+      for (int i = 0; i < row.size(); i++) {
+        Call call = row.get(i);
+        report(call, in.position(start), now, row.size() - 1 - i);
+        // Where the total did not fit, some of its parts still may.
+        call.isApart = !call.fit && row.size() > 1;
+        (call.isApart ? again : decided).accept(call);
       }
     }
-    return true;
+  }
+
+  /** {@code behind} more calls had their permits taken along with this one. */
+  private static void report(Call call, ByteBuffer in, long now, int behind) {
+    for (Charge charge : call.charges) {
+      call.fit = in.get() == 1;
+      boolean taken = call.fit && call.action == Action.TAKE && charge.cost() > 0;
+      long others = taken ? behind * charge.cost() : 0;
+      long used = (long) in.getDouble() - others;
+      long first = (long) in.getDouble();
+      long second = (long) in.getDouble();
+      if (charge.counter().limit().isBucket()) {
+        charge.reportBucket(now, taken, used, first, Math.floorMod(second - others, SERIALS));
+      } else {
+        charge.reportWindow(now, taken, used, first, Math.max(now, Math.min(first, second)));
+      }
+    }
   }
 }

@@ -17,12 +17,27 @@ final class Call {
   boolean isAsking;
   boolean fit;
 
+  /** Whether it was refused together with others, and so must ask by itself. */
+  boolean isApart;
+
   private long firstDetourAt;
 
   Call(Action action, Charge[] charges, int slot) {
     this.action = action;
     this.charges = charges;
     this.slot = slot;
+  }
+
+  /** Whether the two can be charged as one, as on a hot key. */
+  boolean canJoin(Call other) {
+    return isPlain() && other.isPlain() && charges[0].asksTheSameAs(other.charges[0]);
+  }
+
+  private boolean isPlain() {
+    return action == Action.TAKE
+        && charges.length == 1
+        && charges[0].longestWait() == 0
+        && !isApart;
   }
 
   /** Gives the caller what Redis has decided. */

@@ -62,7 +62,7 @@ final class Trip {
    * Waits for the replies, and returns the calls that Redis has decided, not yet woken.
    *
    * @param clock is told Redis's time
-   * @param again takes each call that Redis wants again, as the guess at its time was far off
+   * @param again takes each call that Redis wants again
    * @param failed takes each call that Redis did not run, or whose answer was lost
    */
   List<Call> end(
@@ -77,7 +77,7 @@ final class Trip {
         } else {
           byte[] reply = (byte[]) all.get(i);
           clock.accept(Batch.time(reply));
-          batch.calls().forEach(batch.read(reply) ? decided::add : again);
+          batch.read(reply, decided::add, again);
         }
       }
       return decided;

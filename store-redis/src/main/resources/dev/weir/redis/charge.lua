@@ -76,7 +76,7 @@ local function takeFromLedger(counter, key, cost, used, newest, oldest, first)
   else
     kept = sub(values[key], first)
   end
-  save(key, pack('>Bdc0dd', LEDGER_TAG, used + cost, kept, expiry, count), expiry - now)
+  save(key, pack('>Bd', LEDGER_TAG, used + cost) .. kept .. pack('>dd', expiry, count), expiry - now)
   return used + cost, expiry, oldest
 end
 
