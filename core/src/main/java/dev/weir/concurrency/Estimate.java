@@ -3,49 +3,99 @@ package dev.weir.concurrency;
 /**
  * What an automatic bulkhead believes of its service, as a pure function of what it has measured.
  *
- * <p>By Little's law, of the requests in flight only the share {@code baseline / latency} is being
- * worked on, and the rest queue. The limit is that share and some headroom, so it grows until
- * latency rises. A busy service never shows its baseline, so now and then a probe halves the work.
+ * <p>By Little's law the service works on {@code throughput * baseline} requests at a time, and the
+ * rest queue. In a flood the limit is that number and some headroom. Otherwise it only grows, since
+ * a queue that drains by itself does no harm.
+ *
+ * <p>A flooded service never shows its baseline. So a probe lowers the limit in steps until
+ * throughput begins to fall: then nothing queues, and the latency is the baseline.
  *
  * @param baseline the mean latency without queueing; 0 at first
- * @param untilProbe the full windows left before the next probe; 0 during one
+ * @param capacity the throughput in a flood, as of the last probe
+ * @param untilProbe the flooded windows left before the next probe; 0 during one
  */
-record Estimate(double limit, double baseline, int untilProbe) {
-  static final Estimate FIRST = new Estimate(20, 0, 3);
-
-  private static final double HEADROOM = 1.5;
-  private static final int WINDOWS_BETWEEN_PROBES = 40;
+record Estimate(double limit, double baseline, double capacity, int untilProbe) {
+  private static final int WINDOWS_BETWEEN_PROBES = 100;
+  private static final int WINDOWS_AFTER_SURPRISE = 5;
+  private static final double PROBE_STEP = 0.8;
+  private static final double CALM_HEADROOM = 2.5;
   private static final double MOST = 10_000;
 
-  boolean isProbing() {
-    return untilProbe == 0;
-  }
+  /** A rise or fall by less than this factor is taken for none. */
+  private static final double SLIGHT = 1.1;
+
+  static final Estimate FIRST = new Estimate(20, 0, 0, WINDOWS_BETWEEN_PROBES);
 
   int slots() {
-    return (int) Math.max(1, Math.round(isProbing() ? limit / HEADROOM / 2 : limit));
+    return (int) Math.round(limit);
   }
 
-  /** The estimate after a window with this mean latency and mean number in flight. */
-  Estimate after(double latency, double inFlight, boolean wasFull) {
-    if (isProbing()) {
-      // If the baseline fell far, it may have further to go.
-      boolean hasFallen = latency < 0.7 * baseline;
-      return new Estimate(
-          hasFallen ? limit * latency / baseline : limit,
-          latency,
-          hasFallen ? 1 : WINDOWS_BETWEEN_PROBES);
+  Estimate after(Window window) {
+    if (untilProbe == 0) {
+      return afterProbe(window);
     }
-    double base =
-        baseline == 0
-            ? latency
-            : !wasFull || latency < baseline ? baseline + (latency - baseline) / 4 : baseline;
-    if (!wasFull) {
-      return new Estimate(limit, base, untilProbe);
+    double latency = window.latency();
+    boolean isFaster = latency < baseline && window.tellsApart(latency, baseline);
+    var next =
+        new Estimate(limit, baseline == 0 || isFaster ? latency : baseline, capacity, untilProbe);
+    return window.isFlood(next.baseline) ? next.afterFlood(window) : next.afterCalm(window);
+  }
+
+  private Estimate afterCalm(Window window) {
+    double working = window.throughput() * baseline;
+    if (!window.hasShortQueue(baseline)) {
+      return this;
     }
-    double wanted = Math.min(MOST, HEADROOM * inFlight * Math.min(1, base / latency) + 1);
-    boolean isQueueing = latency > 1.2 * base;
-    boolean isInDoubt = latency > 2.5 * base;
-    int until = isInDoubt ? Math.min(untilProbe - 1, 3) : isQueueing ? untilProbe - 1 : untilProbe;
-    return new Estimate(isQueueing ? (limit + wanted) / 2 : Math.max(limit, wanted), base, until);
+    return withLimit(
+        window.refused() > 0 ? limit + working / 3 : Math.max(limit, CALM_HEADROOM * working));
+  }
+
+  private Estimate afterFlood(Window window) {
+    double throughput = window.throughput();
+    double working = throughput * baseline;
+    double wanted = room(window, window.headroom() * working + 0.5);
+    if (window.latency() < SLIGHT * baseline) {
+      boolean isUncharted = throughput > capacity && window.tellsApart(throughput, capacity);
+      return withLimit(Math.max(limit + 1, isUncharted ? limit + working : wanted));
+    }
+    // A smaller pool and a slower service look the same from here.
+    if (untilProbe == 1 || window.tellsApart(throughput, capacity)) {
+      return probe(window, throughput);
+    }
+    return new Estimate((limit + wanted) / 2, baseline, capacity, untilProbe - 1);
+  }
+
+  private Estimate afterProbe(Window window) {
+    if (SLIGHT * window.throughput() > capacity && slots() > 1) {
+      return probe(window, (capacity + window.throughput()) / 2);
+    }
+    double wanted = room(window, window.headroom() * capacity * window.latency() + 0.5);
+    // Chance can end a probe too early, so a surprise is checked again soon.
+    boolean isSurprise = window.tellsApart(window.latency(), baseline);
+    return new Estimate(
+        wanted,
+        window.latency(),
+        capacity,
+        isSurprise ? WINDOWS_AFTER_SURPRISE : WINDOWS_BETWEEN_PROBES);
+  }
+
+  /** Goes to just under what the service is believed to work on, but by half at the most. */
+  private Estimate probe(Window window, double throughput) {
+    double working = Math.min(window.inFlight(), throughput * baseline);
+    double step = room(window, Math.max(PROBE_STEP * working, window.inFlight() / 2));
+    return new Estimate(Math.max(1, Math.min(slots() - 1, step)), baseline, throughput, 0);
+  }
+
+  /**
+   * The limit that lets so many requests come and go. It allows for slots that did not turn over:
+   * if requests that hang could hold all there are, no window would ever end again.
+   */
+  private double room(Window window, double requests) {
+    double held = slots() - window.inFlight();
+    return Math.min(MOST, Math.max(held + 1, held > limit / 4 ? held + requests : requests));
+  }
+
+  private Estimate withLimit(double wanted) {
+    return new Estimate(Math.min(MOST, wanted), baseline, capacity, untilProbe);
   }
 }

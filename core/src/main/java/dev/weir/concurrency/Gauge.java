@@ -1,49 +1,83 @@
 package dev.weir.concurrency;
 
-/** Gathers the times of an automatic bulkhead's requests into windows, for its {@link Estimate}. */
-public final class Gauge {
-  private static final int FEWEST_SAMPLES = 40;
-  private static final long SHORTEST_MICROS = 50_000;
-  private static final int FEWEST_LATENCIES = 3;
+/**
+ * Gathers the times of an automatic bulkhead's requests into windows, for its {@link Estimate}. A
+ * window ends as soon as its mean can be trusted, so an even service is followed the fastest.
+ */
+final class Gauge {
+  private static final int FEWEST_SAMPLES = 20;
+  private static final int ENOUGH_SAMPLES = 300;
+  private static final double STANDARD_ERROR = 0.07;
+  private static final long SHORTEST_MICROS = 100_000;
+  private static final double FEWEST_LATENCIES = 3;
+  private static final double SETTLING_LATENCIES = 1.2;
 
   private Estimate estimate = Estimate.FIRST;
+  private double settling = 1;
   private long since;
-  private int samples;
-  private long total;
-  private boolean wasFull;
+  private long samples;
+  private long refusals;
+  private double total;
+  private double squares;
 
-  public Gauge(long now) {
+  Gauge(long now) {
     since = now;
   }
 
-  public int limit() {
+  int limit() {
     return estimate.slots();
   }
 
   /** A request found no free slot. */
-  public void wasFull() {
-    wasFull = true;
+  void wasFull() {
+    refusals++;
   }
 
   /** A request has ended. Times are in microseconds. */
-  public void sample(long began, long now, boolean hasFailed) {
-    long latency = Math.max(1, now - began);
-    // Failing fast is not speed, and what queued before a probe is not what the probe measures.
-    if ((hasFailed && (double) latency <= estimate.baseline())
-        || (estimate.isProbing() && began < since)) {
+  void sample(long began, long now, boolean hasFailed) {
+    double latency = (double) Math.max(1, now - began);
+    // A window runs from one end of a request to another, so that batches do not skew its count.
+    if (settling > 0) {
+      if (now - since >= settling) {
+        open(now);
+      }
+      return;
+    }
+    // Failing fast is not speed.
+    if (hasFailed && latency <= estimate.baseline()) {
       return;
     }
     samples++;
     total += latency;
+    squares += latency * latency;
+    double mean = total / (double) samples;
     long length = now - since;
-    if (samples >= FEWEST_SAMPLES
-        && length >= Math.max(SHORTEST_MICROS, FEWEST_LATENCIES * total / samples)) {
+    if (length >= Math.max(SHORTEST_MICROS, FEWEST_LATENCIES * mean) && isPrecise()) {
+      double inFlight = Math.min(limit(), total / (double) length);
       estimate =
-          estimate.after((double) total / samples, (double) total / (double) length, wasFull);
+          estimate.after(
+              new Window(mean, spread(), inFlight, refusals / (double) (refusals + samples)));
+      // What is in flight now tells of the old limit.
       since = now;
-      samples = 0;
-      total = 0;
-      wasFull = false;
+      settling = SETTLING_LATENCIES * mean;
     }
+  }
+
+  private void open(long now) {
+    since = now;
+    settling = 0;
+    samples = 0;
+    refusals = 0;
+    total = 0;
+    squares = 0;
+  }
+
+  private boolean isPrecise() {
+    return samples >= ENOUGH_SAMPLES
+        || (samples >= FEWEST_SAMPLES && spread() <= STANDARD_ERROR * Math.sqrt((double) samples));
+  }
+
+  private double spread() {
+    return Math.sqrt(Math.max(0, (double) samples * squares / (total * total) - 1));
   }
 }
