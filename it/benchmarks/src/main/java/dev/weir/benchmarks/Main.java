@@ -1,5 +1,6 @@
 package dev.weir.benchmarks;
 
+import dev.weir.benchmarks.breaker.BreakerSuite;
 import dev.weir.benchmarks.filter.FilterSuite;
 import dev.weir.benchmarks.harness.Contest;
 import dev.weir.benchmarks.harness.Options;
@@ -8,7 +9,9 @@ import dev.weir.benchmarks.http.HttpSuite;
 import dev.weir.benchmarks.limiter.ExactnessSuite;
 import dev.weir.benchmarks.limiter.HeapSuite;
 import dev.weir.benchmarks.limiter.MemorySuite;
+import dev.weir.benchmarks.overload.OverloadSuite;
 import dev.weir.benchmarks.redis.RedisSuite;
+import dev.weir.benchmarks.simulation.SimulationSuite;
 import java.io.PrintStream;
 import java.util.List;
 
@@ -21,6 +24,9 @@ public final class Main {
           new FilterSuite(),
           new HttpSuite(),
           new ExactnessSuite(),
+          new BreakerSuite(),
+          new SimulationSuite(),
+          new OverloadSuite(),
           new RedisSuite());
 
   private Main() {}

@@ -12,6 +12,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLConnection;
+import java.util.Optional;
 import org.apache.catalina.Context;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.connector.Connector;
@@ -24,11 +25,11 @@ import org.glassfish.jersey.server.ResourceConfig;
 import org.glassfish.jersey.servlet.ServletContainer;
 
 /** A Tomcat on loopback, which ends with this JVM. */
-final class Server {
+public final class Server {
   private final Tomcat tomcat = new Tomcat();
   private final Connector connector = new Connector();
 
-  Server() throws LifecycleException {
+  public Server() throws LifecycleException {
     tomcat.setSilent(true);
     tomcat.setBaseDir(new File("target/tomcat").getAbsolutePath());
     ((StandardServer) tomcat.getServer()).setUtilityThreadsAsDaemon(true);
@@ -36,26 +37,30 @@ final class Server {
     connector.setProperty("maxKeepAliveRequests", "-1");
     connector.setPort(0);
     tomcat.setConnector(connector);
+    tomcat.getHost(); // A server that starts without one logs an error.
     tomcat.start();
   }
 
-  /** Starts an application, checks its headers, and returns the URI of its one resource. */
-  URI deploy(String name, Contestant contestant, boolean isJersey) throws IOException {
+  /** Starts an application, and returns the URI that its servlet's paths begin with. */
+  public String deploy(String name, Servlet servlet, Optional<Filter> limiter) {
     Context context = new StandardContext();
     // Paths of one length, so that all requests are.
     context.setPath("/%08x".formatted(name.hashCode()));
     context.addLifecycleListener(new Tomcat.FixContextListener());
-    Tomcat.addServlet(context, "api", isJersey ? jersey(contestant) : new OrderServlet())
-        .setLoadOnStartup(1);
+    Tomcat.addServlet(context, "api", servlet).setLoadOnStartup(1);
     context.addServletMappingDecoded("/api/*", "api");
-    if (!isJersey) {
-      contestant.servletFilter().ifPresent(filter -> add(filter, context));
-    }
+    limiter.ifPresent(filter -> add(filter, context));
     tomcat.getHost().addChild(context);
+    return "http://127.0.0.1:" + connector.getLocalPort() + context.getPath() + "/api";
+  }
 
-    URI uri =
-        URI.create(
-            "http://127.0.0.1:" + connector.getLocalPort() + context.getPath() + "/api/orders/7");
+  /** Starts an application, checks its headers, and returns the URI of its one resource. */
+  URI deploy(String name, Contestant contestant, boolean isJersey) throws IOException {
+    String api =
+        isJersey
+            ? deploy(name, jersey(contestant), Optional.empty())
+            : deploy(name, new OrderServlet(), contestant.servletFilter());
+    URI uri = URI.create(api + "/orders/7");
     URLConnection probe = uri.toURL().openConnection();
     probe.getInputStream().close();
     if ((probe.getHeaderField("X-RateLimit-Remaining") == null)
