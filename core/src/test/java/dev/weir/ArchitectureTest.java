@@ -1,5 +1,6 @@
 package dev.weir;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -65,6 +66,18 @@ class ArchitectureTest {
     classes()
         .should()
         .resideInAnyPackage(FLOORS.stream().flatMap(List::stream).toArray(String[]::new))
+        .check(CORE);
+  }
+
+  /** On Java 17 the JDK's cache of that method keeps an undeployed application's class loader. */
+  @Test
+  void nothingCallsARecordsOwnEquals() {
+    noClasses()
+        .should()
+        .callMethodWhere(
+            describe(
+                "a record's equals",
+                call -> call.getTargetOwner().isRecord() && call.getName().equals("equals")))
         .check(CORE);
   }
 

@@ -47,7 +47,8 @@ public record Range(Address network, int bits) {
   public static boolean anyContains(List<Range> ranges, Address address) {
     for (int i = 0; i < ranges.size(); i++) {
       Range range = ranges.get(i);
-      if (address.prefix(range.bits).equals(range.network)) {
+      Address prefix = address.prefix(range.bits);
+      if (prefix.high() == range.network.high() && prefix.low() == range.network.low()) {
         return true;
       }
     }

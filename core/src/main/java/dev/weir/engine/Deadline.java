@@ -13,6 +13,10 @@ final class Deadline {
     this.waiting = waiting;
   }
 
+  void expire() {
+    since = Long.MIN_VALUE / 4;
+  }
+
   /** The microseconds that are left of this demand's wait. */
   long left(Demand demand) {
     if (demand.longestWait == 0) {

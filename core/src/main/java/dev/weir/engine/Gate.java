@@ -57,10 +57,11 @@ public final class Gate {
 
   /**
    * As {@link #decideRest}, for a request that the application has answered on the way. A refusal
-   * now gives nothing back, or wrong passwords would cost nothing.
+   * now gives nothing back, or wrong passwords would cost nothing. It neither waits nor holds a
+   * slot.
    */
   public Passage decideAnswered(Request request, Handler handler) {
-    passage(request, routes).keepCharges();
+    passage(request, routes).answered();
     return decideRest(request, handler);
   }
 
@@ -74,7 +75,8 @@ public final class Gate {
     List<Demand> demands = routes.meet(request, handler, passage, isEarly);
     List<Demand> shadows = takeShadows(demands);
     var admission = new Admission(services, demands, passage.demands(), passage.deadline());
-    for (Demand unmet = admission.admit(); unmet != null; unmet = admission.admit()) {
+    for (Demand unmet;
+        (unmet = passage.isAnswered() ? admission.permit() : admission.admit()) != null; ) {
       Refusal refusal = unmet.refusal();
       Reply reply = unmet.answer(request, refusal);
       passage.answer(request, refusal, reply);
@@ -84,7 +86,9 @@ public final class Gate {
       }
       demands.remove(unmet);
     }
-    shadows.forEach(shadow -> shadow.guard.admit(shadow));
+    for (Demand shadow : shadows) {
+      var unused = passage.isAnswered() ? shadow.guard.permit(shadow) : shadow.guard.admit(shadow);
+    }
     passage.holdUntilEnd();
     return passage;
   }

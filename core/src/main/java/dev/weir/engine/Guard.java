@@ -47,7 +47,7 @@ public final class Guard {
     this.billing = new Billing(rule, services.disguise);
     Overload overload = rule.overload();
     this.protections =
-        before != null && before.protections.overload.equals(overload)
+        before != null && before.protections.overload.isSameAs(overload)
             ? before.protections
             : new Protections(rule.name(), overload, onFailure, services);
     this.longestWait =

@@ -45,6 +45,7 @@ public final class Passage extends Ending {
   private final Deadline deadline;
   private int kept;
   private boolean holds;
+  private boolean isAnswered;
   private boolean isExempt;
   private boolean hasRulesLeft;
   private boolean hasReachedProvider;
@@ -110,6 +111,17 @@ public final class Passage extends Ending {
   /** The application has run for what is charged so far, so no later refusal gives that back. */
   public void keepCharges() {
     kept = demands.size();
+  }
+
+  /** The application has answered, so there is nothing left to wait for or to hold a slot for. */
+  void answered() {
+    keepCharges();
+    deadline.expire();
+    isAnswered = true;
+  }
+
+  boolean isAnswered() {
+    return isAnswered;
   }
 
   void answer(Request request, Refusal refusal, Reply reply) {

@@ -1,6 +1,7 @@
 package dev.weir.rule;
 
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,26 @@ public record Overload(
 
   boolean isByClient() {
     return concurrencyPerClient > 0 || bandwidth > 0;
+  }
+
+  /** Not {@code equals}: on Java 17 a record's own keeps its class loader after an undeploy. */
+  public boolean isSameAs(Overload other) {
+    return parts().equals(other.parts());
+  }
+
+  private List<Object> parts() {
+    Object ofBreaker =
+        breaker == null
+            ? List.of()
+            : List.of(
+                breaker.failureRate(),
+                breaker.minimumCalls(),
+                breaker.window(),
+                breaker.openFor(),
+                breaker.probes(),
+                breaker.slowCall());
+    return List.of(
+        concurrency, concurrencyPerClient, longestWait, queue, bandwidth, ofBreaker, shedAbove);
   }
 
   /** Fails if these do not go together. */

@@ -253,6 +253,15 @@ class OverloadTest {
   }
 
   @Test
+  void aRequestThatIsAlreadyAnsweredIsCountedButHoldsAndWaitsForNothing() {
+    site = new Site("limit: 1/s burst 2", "concurrency: 1", "wait: 1h");
+    site.send(get("/"));
+    Gate gate = FrontEnds.join(site.weir, "front", List.of());
+    assertThat(gate.decideAnswered(get("/"), Handler.PLAIN).reply()).isNull();
+    assertThat(gate.decideAnswered(get("/"), Handler.PLAIN).reply().status()).isEqualTo(429);
+  }
+
+  @Test
   void aShadowRuleNeitherRefusesNorHoldsAnybodyUp() {
     site = new Site("concurrency: 1", "wait: 1h", "bandwidth: 1B/s", "mode: shadow");
     Answer first = site.send(get("/"));
