@@ -1,3 +1,6 @@
+import { $, element } from './dom.js';
+import './twins.js';
+
 const BURST = 12;
 const STREAM_PER_SECOND = 4;
 const CHART_SECONDS = 30;
@@ -7,12 +10,6 @@ const SHOWN_HEADERS = [
   'RateLimit-Policy', 'RateLimit',
 ];
 
-const $ = id => document.getElementById(id);
-const element = (tag, properties, ...children) => {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-};
 const second = () => Math.floor(Date.now() / 1000);
 
 let selected;
@@ -89,6 +86,8 @@ function select(rule) {
   stopStream();
   selected = rule;
   for (const tab of $('tabs').children) tab.ariaPressed = tab.name === rule.name;
+  const view = rule.name === 'export' ? 'twins' : 'limit';
+  for (const node of document.querySelectorAll('[data-view]')) node.hidden = node.dataset.view !== view;
   $('route').textContent = `${rule.method} ${rule.path}`;
   $('story').textContent = rule.story;
   $('file').textContent = rule.file;

@@ -24,6 +24,15 @@
   </servlet-mapping>
 
   <servlet>
+    <servlet-name>twins</servlet-name>
+    <servlet-class>dev.weir.demo.TwinsServlet</servlet-class>
+  </servlet>
+  <servlet-mapping>
+    <servlet-name>twins</servlet-name>
+    <url-pattern>/twins/*</url-pattern>
+  </servlet-mapping>
+
+  <servlet>
     <servlet-name>rest</servlet-name>
     <servlet-class>org.glassfish.jersey.servlet.ServletContainer</servlet-class>
     <init-param>

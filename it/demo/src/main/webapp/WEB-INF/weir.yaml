@@ -3,6 +3,12 @@
 headers: x-ratelimit, ietf
 
 rules:
+  # Overload: In two equal shops, a 2-second export and the product page share 8 connections.
+  # A script asks each for 20 exports a second. In one of them, Weir runs only 6 at a time.
+  export:
+    match: GET /twins/on/export
+    concurrency: 6
+
   # Sliding window: Never more than 10 searches in any 10 seconds.
   # Each permit comes back 10 seconds after it was spent.
   search:
