@@ -108,7 +108,7 @@ public final class Simulation {
         Optional<Runnable> leave = door.enter();
         if (leave.isPresent()) {
           admitted++;
-          long service = Math.round(backend.drawMicros(services) * phase.serviceTime());
+          long service = 1 + (long) (backend.drawMicros(services) * phase.serviceTime());
           queue.add(new Job(now, service, leave.get()));
         }
         boolean isHigh = (now - start) * TURNS_IN_A_PHASE / length % 2 == 1;

@@ -59,7 +59,7 @@ public final class OverloadSuite implements Suite {
   @Override
   public List<Double> measureAll(String contestant, Cell cell, Options options) throws Exception {
     int warmup = options.number("warmup", 4000);
-    int time = options.number("time", 4000);
+    int time = options.number("time", 3000);
     if (server == null) {
       server = new Server();
       run(server, Contestant.WEIR_NESTED, false, warmup, time); // for the compiler
