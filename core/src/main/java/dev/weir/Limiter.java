@@ -35,6 +35,10 @@ public final class Limiter extends Calls {
     this.direct = only == null ? store::charge : store.direct(only);
   }
 
+  boolean isOf(Guard other) {
+    return guard == other;
+  }
+
   /** Takes the rule's {@code cost} for this key, if all of the rule's limits allow it now. */
   public Decision tryAcquire(String key) {
     return tryAcquire(key, usualCost);

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -45,6 +46,7 @@ public final class Weir implements AutoCloseable {
   private final Engine engine;
   private final StoreChoice store;
   private final Declarations declarations;
+  private final Map<String, Limiter> limiters = new ConcurrentHashMap<>();
   private Configuration configuration;
   private boolean isClosed;
 
@@ -78,7 +80,12 @@ public final class Weir implements AutoCloseable {
       throw new IllegalArgumentException(
           "Weir has no rule \"" + name + "\"." + Spelling.offer(name, guards.keySet()));
     }
-    return new Limiter(guard);
+    Limiter limiter = limiters.get(name);
+    if (limiter == null || !limiter.isOf(guard)) {
+      limiter = new Limiter(guard);
+      limiters.put(name, limiter);
+    }
+    return limiter;
   }
 
   synchronized Gate join(String frontEnd, List<Setting> parameters) {

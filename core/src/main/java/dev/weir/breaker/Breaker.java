@@ -5,6 +5,7 @@ import dev.weir.rule.BreakerSettings;
 import dev.weir.store.Time;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,12 @@ public final class Breaker {
 
   static long micros(Duration duration) {
     return TimeUnit.MICROSECONDS.convert(duration);
+  }
+
+  void closeIfProved(State from, AtomicInteger successes) {
+    if (successes.get() >= settings.probes()) {
+      move(from, new Closed(this));
+    }
   }
 
   /** A state that is over moves nothing, whatever its late calls report. */

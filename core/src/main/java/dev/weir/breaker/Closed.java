@@ -1,11 +1,12 @@
 package dev.weir.breaker;
 
 import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Lets all calls through, and opens when too many of those in the window have failed. */
-final class Closed implements State, Ticket {
+final class Closed implements State, Ticket, Stopwatches.Listener {
   /** The window moves in so many steps. */
   private static final int SLICES = 60;
 
@@ -32,7 +33,7 @@ final class Closed implements State, Ticket {
     this.breaker = breaker;
     this.window = Breaker.micros(breaker.settings.window());
     long slowCall = Breaker.micros(breaker.settings.slowCall());
-    this.slow = slowCall == 0 ? null : new Stopwatches(breaker, slowCall, false, this::count);
+    this.slow = slowCall == 0 ? null : new Stopwatches(breaker, slowCall, false, this);
   }
 
   @Override
@@ -58,7 +59,8 @@ final class Closed implements State, Ticket {
   }
 
   /** A success usually takes no lock: within one slice, it cannot raise the failure rate. */
-  private void count(Result result, long at) {
+  @Override
+  public void count(Result result, long at) {
     Slice slice = latest;
     if (result == Result.SUCCESS && at < slice.end) {
       slice.successes.increment();
@@ -91,7 +93,7 @@ final class Closed implements State, Ticket {
     boolean isEnough = calls >= breaker.settings.minimumCalls();
     awaitsMinimum = failures > 0 && !isEnough;
     if (isEnough && failures * 100 >= calls * breaker.settings.failureRate()) {
-      breaker.move(this, new Open(breaker, at));
+      breaker.move(this, new Open(breaker, at, new AtomicInteger()));
     }
   }
 }

@@ -5,27 +5,33 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a few probes through. It closes when all have succeeded, and opens when one fails. */
-final class HalfOpen implements State {
+final class HalfOpen implements State, Stopwatches.Listener {
   private static final long GUESS_MICROS = 1_000_000;
 
   private final Breaker breaker;
+  private final long openFor;
+  private final long slowCall;
   private final Semaphore unsent;
-  private final AtomicInteger successes = new AtomicInteger();
+  private final AtomicInteger successes;
   private final Stopwatches probes;
 
-  HalfOpen(Breaker breaker) {
+  /** {@code successes} counts the probes that have succeeded since one really failed. */
+  HalfOpen(Breaker breaker, AtomicInteger successes) {
     this.breaker = breaker;
+    this.successes = successes;
     this.unsent = new Semaphore(breaker.settings.probes());
-    long openFor = Breaker.micros(breaker.settings.openFor());
-    long slowCall = Breaker.micros(breaker.settings.slowCall());
-    this.probes =
-        new Stopwatches(
-            breaker, slowCall == 0 ? openFor : Math.min(slowCall, openFor), true, this::count);
+    this.openFor = Breaker.micros(breaker.settings.openFor());
+    this.slowCall =
+        breaker.settings.slowCall().isZero()
+            ? Long.MAX_VALUE
+            : Breaker.micros(breaker.settings.slowCall());
+    this.probes = new Stopwatches(breaker, Math.min(slowCall, openFor), true, this);
   }
 
   @Override
   public void catchUp() {
     probes.endOverdue();
+    breaker.closeIfProved(this, successes);
   }
 
   @Override
@@ -38,13 +44,25 @@ final class HalfOpen implements State {
     return unsent.availablePermits() > 0 ? 0 : GUESS_MICROS;
   }
 
-  private void count(Result result, long at) {
-    if (result == Result.NEUTRAL) {
-      unsent.release();
-    } else if (result == Result.FAILURE) {
-      breaker.move(this, new Open(breaker, at));
-    } else if (successes.incrementAndGet() == breaker.settings.probes()) {
-      breaker.move(this, new Closed(breaker));
+  @Override
+  public void count(Result result, long at) {
+    switch (result) {
+      case NEUTRAL -> unsent.release();
+      case FAILURE -> breaker.move(this, new Open(breaker, at, new AtomicInteger()));
+      case SUCCESS -> successes.incrementAndGet();
+    }
+  }
+
+  /** A service that is well may take longer than open-for, and must still be able to prove it. */
+  @Override
+  public void overdue(long at) {
+    breaker.move(this, new Open(breaker, at, slowCall > openFor ? successes : new AtomicInteger()));
+  }
+
+  @Override
+  public void succeededLate(long took) {
+    if (took < slowCall) {
+      successes.incrementAndGet();
     }
   }
 }

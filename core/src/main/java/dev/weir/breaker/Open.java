@@ -1,5 +1,6 @@
 package dev.weir.breaker;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses all calls for a while. */
@@ -7,8 +8,11 @@ final class Open implements State {
   private final Breaker breaker;
   private final long length;
   private final long until;
+  private final AtomicInteger successes;
 
-  Open(Breaker breaker, long since) {
+  /** {@code successes} counts good probes, which overdue ones may yet turn out to be. */
+  Open(Breaker breaker, long since, AtomicInteger successes) {
+    this.successes = successes;
     this.breaker = breaker;
     this.length = Breaker.micros(breaker.settings.openFor());
     this.until = since + length;
@@ -16,11 +20,12 @@ final class Open implements State {
 
   @Override
   public void catchUp() {
+    breaker.closeIfProved(this, successes);
     long left = until - breaker.now();
     if (left <= 0) {
-      breaker.move(this, new HalfOpen(breaker));
+      breaker.move(this, new HalfOpen(breaker, successes));
     } else if (left > length) { // A replaced clock has been set back.
-      breaker.move(this, new Open(breaker, until - left));
+      breaker.move(this, new Open(breaker, until - left, successes));
     }
   }
 

@@ -3,15 +3,26 @@ package dev.weir.breaker;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Times calls, and counts one as failed as soon as it is overdue, even if it never returns. */
 final class Stopwatches {
+  /** Hears of each call once, by {@link #count} or as {@link #overdue}. */
+  interface Listener {
+    void count(Result result, long at);
+
+    default void overdue(long at) {
+      count(Result.FAILURE, at);
+    }
+
+    /** A call that was overdue has ended well after all. */
+    default void succeededLate(long took) {}
+  }
+
   private final Breaker breaker;
   private final long allowed;
   private final boolean cannotWait;
-  private final ObjLongConsumer<Result> count;
+  private final Listener listener;
 
   /** In the order in which they fall due. */
   private final Set<Timed> running = new LinkedHashSet<>();
@@ -19,13 +30,12 @@ final class Stopwatches {
   /**
    * @param cannotWait whether a call that is still sending its answer when it falls due counts as a
    *     success then, and not as whatever it ends in
-   * @param count takes each call's result once, with its time
    */
-  Stopwatches(Breaker breaker, long allowed, boolean cannotWait, ObjLongConsumer<Result> count) {
+  Stopwatches(Breaker breaker, long allowed, boolean cannotWait, Listener listener) {
     this.breaker = breaker;
     this.allowed = allowed;
     this.cannotWait = cannotWait;
-    this.count = count;
+    this.listener = listener;
   }
 
   synchronized Ticket start() {
@@ -37,8 +47,10 @@ final class Stopwatches {
   void endOverdue() {
     long now = breaker.now();
     for (Timed call = nextOverdue(now); call != null; call = nextOverdue(now)) {
-      if (!call.isAnswering || cannotWait) {
-        call.settle(call.isAnswering ? Result.SUCCESS : Result.FAILURE, call.due);
+      if (!call.isAnswering && call.settle()) {
+        listener.overdue(call.due);
+      } else if (cannotWait && call.settle()) {
+        listener.count(Result.SUCCESS, call.due);
       }
     }
   }
@@ -75,14 +87,23 @@ final class Stopwatches {
     public void end(Result result) {
       stop(this);
       long now = breaker.now();
-      boolean isLate = !isAnswering && now >= due;
-      settle(isLate ? Result.FAILURE : result, isLate ? due : now);
+      if (isAnswering || now < due) {
+        if (settle()) {
+          listener.count(result, now);
+        }
+        return;
+      }
+      if (settle()) {
+        listener.overdue(due);
+      }
+      if (result == Result.SUCCESS) {
+        listener.succeededLate(now - due + allowed);
+      }
     }
 
-    void settle(Result result, long at) {
-      if (!isSettled.getAndSet(true)) {
-        count.accept(result, at);
-      }
+    /** True for the one caller who is to report the call. */
+    boolean settle() {
+      return !isSettled.getAndSet(true);
     }
   }
 }

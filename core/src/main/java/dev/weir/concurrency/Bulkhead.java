@@ -1,8 +1,8 @@
 package dev.weir.concurrency;
 
 import dev.weir.wait.Waiting;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.Comparator;
+import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +11,25 @@ import org.jspecify.annotations.Nullable;
 public final class Bulkhead {
   private static final class Waiter {
     final Thread thread = Thread.currentThread();
+    final long deadline;
+    long number;
     volatile boolean hasSlot;
+
+    Waiter(long deadline) {
+      this.deadline = deadline;
+    }
   }
 
   private final Waiting waiting;
   private final @Nullable Gauge gauge;
   private final ReentrantLock lock = new ReentrantLock();
-  private final Set<Waiter> waiters = new LinkedHashSet<>();
+
+  /** By deadline, so that one who has waited at another bulkhead keeps its place. */
+  private final TreeSet<Waiter> waiters =
+      new TreeSet<>(
+          Comparator.<Waiter>comparingLong(w -> w.deadline).thenComparingLong(w -> w.number));
+
+  private long arrivals;
   private volatile int size;
   private int inFlight;
 
@@ -57,7 +69,7 @@ public final class Bulkhead {
 
   /** Waits for a slot, in order of arrival. */
   public boolean enter(long deadline) {
-    var waiter = new Waiter();
+    var waiter = new Waiter(deadline);
     if (enterOrQueue(waiter) || waiting.await(() -> waiter.hasSlot, deadline)) {
       return true;
     }
@@ -81,6 +93,7 @@ public final class Bulkhead {
         gauge.wasFull();
       }
       if (waiter != null) {
+        waiter.number = arrivals++;
         waiters.add(waiter);
       }
       return false;
@@ -122,7 +135,7 @@ public final class Bulkhead {
   private void free() {
     inFlight--;
     while (inFlight < size && !waiters.isEmpty()) {
-      Waiter next = waiters.iterator().next();
+      Waiter next = waiters.first();
       waiters.remove(next);
       inFlight++;
       next.hasSlot = true;

@@ -7,6 +7,7 @@ import dev.weir.rate.Charges;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,44 +67,61 @@ final class Admission {
     return slowest;
   }
 
+  /** Returns whether the request holds anything, from this gate or an earlier one. */
   private boolean openHolds() {
-    boolean any = false;
     for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
-      if (demand.guard.protections.areHeld()) {
-        demand.hold = new Hold(demand.guard.protections, demand.client);
-      }
-      any |= demand.hold != null || demand.longestWait > 0;
+      demands.get(i).openHold();
     }
-    return any;
+    for (int i = 0; i < all.size(); i++) {
+      if (all.get(i).hold != null) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  /** A place in the queue comes before a turn: a turn that is given back may be lost. */
+  /**
+   * Takes all permits and leases in one store call. If only buckets refuse, it may wait for their
+   * turns; the other limits are charged after that, when the request really starts.
+   */
   private @Nullable Demand rate() {
-    Demand unmet = charge(false);
-    if (unmet == null || unmet.longestWait == 0 || !allCanWait() || !unmet.guard.enterQueue()) {
-      return unmet;
+    for (int i = 0; i < demands.size(); i++) {
+      demands.get(i).ask();
     }
-    try {
-      Demand late = charge(true);
+    Demand unmet = charge(false);
+    // A place in the queue comes before a turn: a turn that is given back may be lost.
+    while (unmet != null && unmet.longestWait > 0 && allCanWait() && unmet.guard.enterQueue()) {
+      Demand late;
+      try {
+        late = awaitTurn(unmet);
+      } finally {
+        unmet.guard.leaveQueue();
+      }
       if (late != null) {
         return late;
       }
-      leaveSlots();
-      return services.waiting.sleep(lastTurn()) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
-    } finally {
-      unmet.guard.leaveQueue();
+      unmet = charge(false);
     }
+    return unmet;
   }
 
-  /** One store call, for all limits and leases. */
-  private @Nullable Demand charge(boolean reserves) {
+  private @Nullable Demand awaitTurn(Demand unmet) {
+    demands.forEach(demand -> demand.reserve(deadline.left(demand)));
+    List<Charge> reserved =
+        demands.stream().flatMap(demand -> Stream.of(demand.wanted(true))).toList();
+    Demand late = charge(true);
+    if (late != null) {
+      return late;
+    }
+    stepBack();
+    long turn = reserved.stream().mapToLong(Charge::turnIn).max().orElse(0);
+    return services.waiting.sleep(turn) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
+  }
+
+  private @Nullable Demand charge(boolean turnsOnly) {
     Charge[] charges = Demand.NOTHING;
     for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
-      charges = Charges.concat(charges, demand.ask(reserves ? deadline.left(demand) : 0));
-      Charge lease = demand.hold == null ? null : demand.hold.wantedLease();
-      charges = lease == null ? charges : Charges.concat(charges, lease);
+      charges = Charges.concat(charges, demands.get(i).wanted(turnsOnly));
     }
     boolean isTaken = charges.length == 0 || services.store.charge(charges);
     Demand slowest = null;
@@ -131,16 +149,6 @@ final class Admission {
       }
     }
     return true;
-  }
-
-  private long lastTurn() {
-    long last = 0;
-    for (Demand demand : demands) {
-      for (Charge charge : demand.charges) {
-        last = Math.max(last, charge.turnIn());
-      }
-    }
-    return last;
   }
 
   /** The narrowest first, so that a flood at a narrow bulkhead never touches a wider one. */
@@ -173,18 +181,21 @@ final class Admission {
       return false;
     }
     try {
-      leaveSlots();
-      return bulkhead.enter(services.waiting.now() + deadline.left(demand));
+      stepBack();
+      return bulkhead.enter(deadline.end(demand));
     } finally {
       demand.guard.leaveQueue();
     }
   }
 
-  /** A waiter holds no slot, or one full bulkhead would fill the others. */
-  private void leaveSlots() {
+  /**
+   * A waiter holds no slot, or one full bulkhead would fill the others; and its wait is no slow
+   * call.
+   */
+  private void stepBack() {
     for (Demand demand : all) {
       if (demand.hold != null && !isApart(demand)) {
-        demand.hold.leaveSlot(Result.NEUTRAL);
+        demand.hold.stepBack();
       }
     }
   }
@@ -195,9 +206,9 @@ final class Admission {
   }
 
   private @Nullable Demand breakers() {
-    for (Demand demand : demands) {
+    for (Demand demand : all) {
       Hold hold = demand.hold;
-      if (hold != null && hold.of.breaker != null) {
+      if (hold != null && hold.of.breaker != null && hold.ticket == null && !isApart(demand)) {
         hold.ticket = hold.of.breaker.enter();
         if (hold.ticket == null) {
           return demand.refuse(Cause.BREAKER, Math.max(1, hold.of.breaker.refusesFor()));

@@ -13,6 +13,11 @@ final class Deadline {
     this.waiting = waiting;
   }
 
+  /** When this demand's wait is over, once {@link #left} has been asked. */
+  long end(Demand demand) {
+    return since + demand.longestWait;
+  }
+
   void expire() {
     since = Long.MIN_VALUE / 4;
   }

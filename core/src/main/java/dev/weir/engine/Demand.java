@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one rule asks of one request or call, and what that has been given so far. */
@@ -29,6 +30,10 @@ public final class Demand {
   Charge[] charges = NOTHING;
   @Nullable Hold hold;
 
+  /** False where the container drops what the application writes, as for HEAD. */
+  boolean hasBody = true;
+
+  private boolean hasReserved;
   private @Nullable Cause cause;
   private long retryIn;
 
@@ -48,10 +53,38 @@ public final class Demand {
     return guard.rule().mode();
   }
 
-  /** Makes fresh charges, which buckets may reserve this far ahead. */
-  Charge[] ask(long ahead) {
-    charges = guard.rate().charges(client, cost, ahead);
-    return charges;
+  void openHold() {
+    if (guard.protections.areHeld()) {
+      hold = new Hold(guard.protections, client, hasBody);
+    }
+  }
+
+  /** Makes fresh charges. */
+  void ask() {
+    charges = guard.rate().charges(client, cost);
+    hasReserved = false;
+  }
+
+  /** Lets the charges that did not fit take a turn this far ahead. */
+  void reserve(long ahead) {
+    hasReserved = true;
+    for (int i = 0; i < charges.length; i++) {
+      if (!charges[i].fits()) {
+        charges[i] = charges[i].reserving(ahead);
+      }
+    }
+  }
+
+  /** What is still to be asked of the store: the lease, and the permits or only the turns. */
+  Charge[] wanted(boolean turnsOnly) {
+    Charge[] permits =
+        hasReserved
+            ? Stream.of(charges)
+                .filter(c -> !c.isTaken() && (c.longestWait() > 0) == turnsOnly)
+                .toArray(Charge[]::new)
+            : charges;
+    Charge lease = hold == null ? null : hold.wantedLease();
+    return lease == null ? permits : Charges.concat(permits, lease);
   }
 
   /** Notes what the store said, and returns the wait: 0 if this demand was no reason to refuse. */

@@ -99,7 +99,10 @@ public final class Guard {
 
   /** What the rule asks of a request that {@code matched} holds for. */
   Demand demand(Caller caller, Condition matched) {
-    return new Demand(this, billing.client(caller, matched), billing.cost(caller), longestWait);
+    var demand =
+        new Demand(this, billing.client(caller, matched), billing.cost(caller), longestWait);
+    demand.hasBody = protections.bandwidth == null || !caller.request().method().equals("HEAD");
+    return demand;
   }
 
   /**

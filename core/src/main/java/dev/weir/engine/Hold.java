@@ -13,16 +13,17 @@ final class Hold {
   final @Nullable Charge lease;
   final Bandwidth.@Nullable Flow flow;
   @Nullable Ticket ticket;
-  boolean isWatched;
+  boolean isTicketWatched;
+  boolean isFlowWatched;
 
   private @Nullable Runnable endLease;
   private boolean hasSlot;
   private long began;
 
-  Hold(Protections of, String client) {
+  Hold(Protections of, String client, boolean hasBody) {
     this.of = of;
     this.lease = of.leases == null ? null : new Charge(of.leases.counter(), client, 1);
-    this.flow = of.bandwidth == null ? null : of.bandwidth.new Flow(client);
+    this.flow = of.bandwidth == null || !hasBody ? null : of.bandwidth.new Flow(client);
   }
 
   /** The lease, while it has yet to be asked of the store. */
@@ -46,7 +47,18 @@ final class Hold {
     began = bulkhead.now();
   }
 
-  void leaveSlot(Result result) {
+  /** Gives up the slot and the ticket for the time of a wait. */
+  void stepBack() {
+    leave(Result.NEUTRAL);
+    isTicketWatched = false;
+  }
+
+  /** The breaker hears first, so that the waiter who gets the slot finds it open if it now is. */
+  private void leave(Result result) {
+    if (ticket != null) {
+      ticket.end(result);
+      ticket = null;
+    }
     if (hasSlot && of.bulkhead != null) {
       hasSlot = false;
       if (result == Result.NEUTRAL) {
@@ -57,12 +69,8 @@ final class Hold {
     }
   }
 
-  /** The breaker hears first, so that the waiter who gets the slot finds it open if it now is. */
   void end(Result result) {
-    if (ticket != null) {
-      ticket.end(result);
-    }
-    leaveSlot(result);
+    leave(result);
     if (endLease != null) {
       endLease.run();
     }

@@ -148,11 +148,13 @@ public final class Passage extends Ending {
     return deadline;
   }
 
+  /** For each decision anew, since a forward may come after the end has been reported. */
   void holdUntilEnd() {
-    for (int i = 0; i < demands.size() && !holds; i++) {
-      holds = demands.get(i).hold != null;
-      if (holds) {
+    for (int i = 0; i < demands.size(); i++) {
+      if (demands.get(i).hold != null) {
+        holds = true;
         onEnd(this::letGo);
+        return;
       }
     }
   }
@@ -171,14 +173,15 @@ public final class Passage extends Ending {
     List<Bandwidth.Flow> flows = new ArrayList<>(0);
     for (Demand demand : demands) {
       Hold hold = demand.hold;
-      if (hold != null && !hold.isWatched) {
-        hold.isWatched = true;
-        if (hold.ticket != null && hold.ticket.isTimed()) {
+      if (hold != null) {
+        if (!hold.isTicketWatched && hold.ticket != null && hold.ticket.isTimed()) {
           tickets.add(hold.ticket);
         }
-        if (hold.flow != null && demand.mode() == Mode.ENFORCE) {
+        if (!hold.isFlowWatched && hold.flow != null && demand.mode() == Mode.ENFORCE) {
           flows.add(hold.flow);
         }
+        hold.isTicketWatched = true;
+        hold.isFlowWatched = true;
       }
     }
     return tickets.isEmpty() && flows.isEmpty() ? null : new Body(tickets, flows);

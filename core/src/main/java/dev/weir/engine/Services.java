@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What all of an application's rules share. No thread starts until a rule needs it. */
 public final class Services {
+  /** Each renews about 1,500 leases in time where a round trip takes a millisecond. */
+  private static final int RENEWERS = 16;
+
   final Store store;
 
   /** Turns a client's key into what the store may see. */
@@ -25,7 +28,7 @@ public final class Services {
   final @Nullable ScheduledExecutorService renewer;
 
   /** Apart from the renewer, since the application's code runs on it. */
-  private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts");
+  private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts", 1);
 
   private @Nullable Load load;
 
@@ -34,7 +37,7 @@ public final class Services {
     this.disguise = disguise;
     this.time = time;
     this.waiting = new Waiting(time);
-    this.renewer = store instanceof SharedStore ? Daemons.scheduler("leases") : null;
+    this.renewer = store instanceof SharedStore ? Daemons.scheduler("leases", RENEWERS) : null;
   }
 
   public Store store() {

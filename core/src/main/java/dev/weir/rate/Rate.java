@@ -57,13 +57,13 @@ public final class Rate {
   }
 
   /** One charge for each limit. */
-  public Charge[] charges(String client, long cost, long longestWait) {
+  public Charge[] charges(String client, long cost) {
     if (counters.length == 1) {
-      return new Charge[] {new Charge(counters[0], client, cost, longestWait)};
+      return new Charge[] {new Charge(counters[0], client, cost)};
     }
     var charges = new Charge[counters.length];
     for (int i = 0; i < charges.length; i++) {
-      charges[i] = new Charge(counters[i], client, cost, longestWait);
+      charges[i] = new Charge(counters[i], client, cost);
     }
     return charges;
   }

@@ -28,9 +28,9 @@ public final class Daemons {
     }
   }
 
-  /** A timer whose one thread starts with its first task. */
-  public static ScheduledThreadPoolExecutor scheduler(String job) {
-    var scheduler = new ScheduledThreadPoolExecutor(1, work -> create(job, work));
+  /** A timer whose threads start with its first tasks. */
+  public static ScheduledThreadPoolExecutor scheduler(String job, int threads) {
+    var scheduler = new ScheduledThreadPoolExecutor(threads, work -> create(job, work));
     scheduler.setRemoveOnCancelPolicy(true);
     return scheduler;
   }

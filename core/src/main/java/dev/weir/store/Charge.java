@@ -219,6 +219,11 @@ public class Charge {
         && client.equals(other.client);
   }
 
+  /** Internal: a fresh charge like this one that may take a turn this far ahead. */
+  public Charge reserving(long ahead) {
+    return new Charge(counter, client, cost, Math.max(1, ahead));
+  }
+
   /** Internal: another like this one, of the counter that was asked. */
   public Charge copy() {
     return isShare ? new Charge(counter, client, cost, longestWait) : copyFor(counter);

@@ -114,6 +114,19 @@ class BreakerTest {
   }
 
   @Test
+  void aServiceThatIsWellButSlowerThanOpenForCloses() {
+    openAndWait();
+    for (int i = 0; i < 3; i++) {
+      Ticket probe = breaker.enter();
+      clock.advance(ofSeconds(40));
+      assertThat(isOpen()).isTrue();
+      probe.end(SUCCESS);
+      clock.advance(ofSeconds(20));
+    }
+    assertThat(Stream.generate(breaker::enter).limit(9)).doesNotContainNull();
+  }
+
+  @Test
   void probesThatStreamForEverCloseIt() {
     openAndWait();
     Stream.generate(breaker::enter).limit(3).forEach(Ticket::answering);

@@ -23,6 +23,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -151,8 +152,7 @@ class OverloadTest {
             "rules.narrow.match: /*",
             "rules.narrow.concurrency: 1",
             "rules.narrow.wait: 1s");
-    Gate second =
-        FrontEnds.join(site.weir, "second", List.of(Setting.of("decides", "narrow", "here")));
+    Gate second = secondGate("narrow");
     Callable<Passage> both =
         () -> {
           FakeRequest request = get("/");
@@ -259,6 +259,99 @@ class OverloadTest {
     Gate gate = FrontEnds.join(site.weir, "front", List.of());
     assertThat(gate.decideAnswered(get("/"), Handler.PLAIN).reply()).isNull();
     assertThat(gate.decideAnswered(get("/"), Handler.PLAIN).reply().status()).isEqualTo(429);
+  }
+
+  private Gate secondGate(String decides) {
+    return FrontEnds.join(site.weir, "second", List.of(Setting.of("decides", decides, "here")));
+  }
+
+  @Test
+  void aRuleThatIsMetAfterTheEndKeepsNoSlot() {
+    site = new Site("concurrency: 5", "rules.view.match: /*", "rules.view.concurrency: 2");
+    Gate forward = secondGate("view");
+    FakeRequest request = get("/");
+    site.send(request).end();
+    forward.decide(request);
+    assertThat(rule("view").inFlight()).isZero();
+  }
+
+  @Test
+  void aWaiterThatProceedsTakesItsEarlierSlotAgainAndItsWaitIsNoSlowCall() throws Exception {
+    site =
+        new Site(
+            "concurrency: 2",
+            "breaker.slow-call: 1s",
+            "breaker.minimum-calls: 1",
+            "rules.e.match: /*",
+            "rules.e.concurrency: 1",
+            "rules.e.wait: 5s",
+            "rules.e.fallback: proceed");
+    Gate second = secondGate("e");
+    Callable<Passage> both =
+        () -> {
+          FakeRequest request = get("/");
+          site.send(request);
+          return second.decide(request);
+        };
+    both.call().claimBody().begin();
+    FutureTask<Passage> waiter = parked(both);
+    site.clock.advance(ofSeconds(5));
+    assertThat(waiter.get().isDegraded()).isTrue();
+    assertThat(rule("default").inFlight()).isEqualTo(2);
+    assertThat(rule("default").isDegraded()).isFalse();
+  }
+
+  @Test
+  void aWaitersOtherLimitsCountWhenItStarts() throws Exception {
+    site =
+        new Site(
+            "limit: 1/s paced",
+            "wait: 5s",
+            "rules.all.match: /*",
+            "rules.all.by: global",
+            "rules.all.limit: 1/200ms");
+    site.send(get("/"));
+    site.clock.advance(ofMillis(200));
+    FutureTask<Answer> waiter = waiting("/");
+    site.clock.advance(ofMillis(800));
+    assertThat(waiter.get().status()).isEqualTo(200);
+    assertThat(site.status(get("/").from("192.0.2.2"))).isEqualTo(429);
+  }
+
+  @Test
+  void aWaiterKeepsItsPlaceWhenItMovesToAnotherBulkhead() throws Exception {
+    site =
+        new Site(
+            "rules.a.match: /a, /both",
+            "rules.a.concurrency: 1",
+            "rules.a.wait: 1h",
+            "rules.b.match: /b, /both",
+            "rules.b.concurrency: 1",
+            "rules.b.wait: 1h");
+    Answer inA = site.send(get("/a"));
+    Answer inB = site.send(get("/b"));
+    var mover = new AtomicReference<Thread>();
+    FutureTask<Answer> early =
+        parked(
+            () -> {
+              mover.set(Thread.currentThread());
+              return site.send(get("/both"));
+            });
+    site.clock.advance(ofSeconds(1));
+    FutureTask<Answer> late = waiting("/b");
+    inA.end();
+    until(
+        "both wait for b",
+        () -> rule("b").waiting() == 2 && mover.get().getState() == Thread.State.TIMED_WAITING);
+    inB.end();
+    assertThat(early.get().status()).isEqualTo(200);
+    assertThat(late).isNotDone();
+  }
+
+  @Test
+  void aBodyThatIsNotSentIsNotSlowed() {
+    site = new Site("concurrency: 9", "bandwidth: 1kB/s");
+    assertThat(site.send(new FakeRequest("HEAD /")).passage().claimBody()).isNull();
   }
 
   @Test

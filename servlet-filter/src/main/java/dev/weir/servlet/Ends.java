@@ -58,7 +58,7 @@ final class Ends {
     public void onError(AsyncEvent event) {
       Throwable thrown = event.getThrowable();
       if (failure == null) {
-        failure = thrown == null ? Outcome.UNKNOWN : Outcome.cutShort(thrown);
+        failure = thrown == null ? Outcome.UNKNOWN : outcome(response, thrown);
       }
     }
 

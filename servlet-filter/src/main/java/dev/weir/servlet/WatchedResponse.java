@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class WatchedResponse extends HttpServletResponseWrapper {
   private final Body body;
   private @Nullable WatchedStream stream;
+  private long uncheckedChars;
+  private boolean isClientGone;
 
   WatchedResponse(HttpServletResponse response, Body body) {
     super(response);
@@ -128,6 +130,9 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     @Override
     public void write(char[] text, int offset, int length) throws IOException {
       for (int done = 0, now; done < length; done += now) {
+        if (isClientGone) {
+          throw new IOException("the client has gone");
+        }
         now = Math.min(length - done, body.step());
         body.await(
             body.isSlowed()
@@ -135,8 +140,10 @@ final class WatchedResponse extends HttpServletResponseWrapper {
                 : 0);
         target.write(text, offset + done, now);
         // The container's writer hides a lost client, who would hold the slot to the end.
-        if (now < length && target.checkError()) {
-          throw new IOException("the client has gone");
+        uncheckedChars += now;
+        if (body.isSlowed() && uncheckedChars >= body.step()) {
+          uncheckedChars = 0;
+          isClientGone = target.checkError();
         }
       }
     }
