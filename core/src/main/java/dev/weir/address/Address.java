@@ -1,8 +1,5 @@
 package dev.weir.address;
 
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +28,7 @@ public record Address(long high, long low) {
     return text.indexOf(':', colon + 1) < 0 ? parseV4(text, colon) : parseV6(text);
   }
 
-  // By hand, since InetAddress would ask DNS about text that is no address.
+  // By hand, since InetAddress is slow, and would ask DNS about text that is no address.
   private static @Nullable Address parseV4(String text, int end) {
     long bits = 0;
     int at = 0;
@@ -52,25 +49,45 @@ public record Address(long high, long low) {
     return at == end ? new Address(0, MAPPED | bits) : null;
   }
 
-  @SuppressWarnings("AddressSelection") // Brackets make it a literal, which has one address.
   private static @Nullable Address parseV6(String text) {
     int zone = text.indexOf('%');
-    String literal = zone < 0 ? text : text.substring(0, zone);
-    if (literal.indexOf(':') < 0 || !literal.chars().allMatch(Address::isV6Character)) {
-      return null;
+    int end = zone < 0 ? text.length() : zone;
+    int[] groups = new int[8];
+    int count = 0;
+    int gap = text.startsWith("::") ? 0 : -1;
+    for (int at = gap == 0 ? 2 : 0; at < end; ) {
+      int start = at;
+      int group = 0;
+      while (at < end && at - start < 4 && HexFormat.isHexDigit(text.charAt(at))) {
+        group = group << 4 | HexFormat.fromHexDigit(text.charAt(at++));
+      }
+      Address v4 =
+          at < end && text.charAt(at) == '.' ? parseV4(text.substring(start), end - start) : null;
+      if (v4 != null && count <= 6) {
+        groups[count++] = (int) (v4.low >> 16) & 0xffff;
+        groups[count++] = (int) v4.low & 0xffff;
+        break;
+      }
+      if (at == start || count == 8 || (at < end && (text.charAt(at++) != ':' || at == end))) {
+        return null;
+      }
+      groups[count++] = group;
+      if (gap < 0 && at < end && text.charAt(at) == ':') {
+        gap = count;
+        at++;
+      }
     }
-    try {
-      var bytes = ByteBuffer.wrap(InetAddress.getByName("[" + literal + "]").getAddress());
-      return bytes.remaining() == 4
-          ? new Address(0, MAPPED | Integer.toUnsignedLong(bytes.getInt()))
-          : new Address(bytes.getLong(), bytes.getLong());
-    } catch (UnknownHostException e) {
-      return null;
-    }
+    return (gap < 0) == (count == 8) ? join(groups, count, gap) : null;
   }
 
-  private static boolean isV6Character(int c) {
-    return c == ':' || c == '.' || HexFormat.isHexDigit(c);
+  /** The groups from {@code gap} on belong at the end, with zeros before them. */
+  private static Address join(int[] groups, int count, int gap) {
+    long[] halves = new long[2];
+    for (int i = 0; i < count; i++) {
+      int place = gap >= 0 && i >= gap ? i + 8 - count : i;
+      halves[place / 4] |= (long) groups[i] << (48 - 16 * (place % 4));
+    }
+    return new Address(halves[0], halves[1]);
   }
 
   /** The first {@code bits} of the 128, and zeros after them. */

@@ -32,6 +32,9 @@ final class Admission {
 
   /** Meets all demands and returns null; or none, and returns the one that answers. */
   @Nullable Demand admit() {
+    if (all.size() == 1 && demands.size() == 1 && demands.get(0).guard.hasOnlyLimits) {
+      return demands.get(0).chargeAlone(services.store); // the usual request
+    }
     Demand unmet = switches();
     boolean holds = unmet == null && openHolds();
     unmet = unmet != null ? unmet : rate();

@@ -65,6 +65,16 @@ public final class Demand {
     hasReserved = false;
   }
 
+  /** All that a rule with only limits asks: returns null, or this if it is not met. */
+  @Nullable Demand chargeAlone(Store store) {
+    ask();
+    if (store.charge(charges)) {
+      return null;
+    }
+    readCharges();
+    return this;
+  }
+
   /** Lets the charges that did not fit take a turn this far ahead. */
   void reserve(long ahead) {
     hasReserved = true;

@@ -86,7 +86,8 @@ public final class Gate {
       }
       demands.remove(unmet);
     }
-    for (Demand shadow : shadows) {
+    for (int i = 0; i < shadows.size(); i++) {
+      Demand shadow = shadows.get(i);
       var unused = passage.isAnswered() ? shadow.guard.permit(shadow) : shadow.guard.admit(shadow);
     }
     passage.holdUntilEnd();

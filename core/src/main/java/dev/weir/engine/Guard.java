@@ -26,6 +26,7 @@ public final class Guard {
   private static final long DEGRADED_MICROS = 30_000_000;
 
   final Protections protections;
+  final boolean hasOnlyLimits;
 
   private final Rule rule;
   private final Services services;
@@ -50,6 +51,7 @@ public final class Guard {
         before != null && before.protections.overload.isSameAs(overload)
             ? before.protections
             : new Protections(rule.name(), overload, onFailure, services);
+    this.hasOnlyLimits = rule.mode() == Mode.ENFORCE && !overload.isUsed();
     this.longestWait =
         rule.mode() == Mode.ENFORCE ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
     this.queueLength =

@@ -9,6 +9,7 @@ import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rate.Bandwidth;
 import dev.weir.rate.Charges;
+import dev.weir.rate.Rate;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
@@ -226,17 +227,20 @@ public final class Passage extends Ending {
 
   private @Nullable String writeTightest(BiConsumer<String, String> set) {
     Charge tightest = null;
-    for (Demand demand : demands) {
-      if (demand.mode() == Mode.ENFORCE) {
-        tightest = Charges.tightest(tightest, demand.charges);
-      }
+    Rate rate = null;
+    for (int i = 0; i < demands.size(); i++) {
+      Demand demand = demands.get(i);
+      Charge tighter =
+          demand.mode() == Mode.ENFORCE ? Charges.tightest(tightest, demand.charges) : tightest;
+      rate = tighter == tightest ? rate : demand.guard.rate();
+      tightest = tighter;
     }
-    if (tightest == null) {
+    if (tightest == null || rate == null) {
       return null;
     }
-    set.accept("X-RateLimit-Limit", Long.toString(tightest.capacity()));
+    set.accept("X-RateLimit-Limit", rate.limitText.of(tightest.capacity()));
     set.accept("X-RateLimit-Remaining", Long.toString(tightest.remaining()));
-    set.accept("X-RateLimit-Reset", Long.toString(Charges.seconds(tightest.resetAt())));
+    set.accept("X-RateLimit-Reset", rate.resetText.of(Charges.seconds(tightest.resetAt())));
     return "X-RateLimit-Limit";
   }
 

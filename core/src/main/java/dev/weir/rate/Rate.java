@@ -15,6 +15,11 @@ import java.util.StringJoiner;
 
 /** A rule's limits, ready to be charged and described. */
 public final class Rate {
+  /** For the two headers that seldom differ from one request to the next. */
+  public final Digits limitText = new Digits();
+
+  public final Digits resetText = new Digits();
+
   private final Counter[] counters;
   private final List<String> names;
   private final String policies;

@@ -24,7 +24,7 @@ public record Overload(
   public static final int AUTO = -1;
 
   /** Whether the rule does anything but limit a rate. */
-  boolean isUsed() {
+  public boolean isUsed() {
     return concurrency != 0
         || concurrencyPerClient > 0
         || waits()
