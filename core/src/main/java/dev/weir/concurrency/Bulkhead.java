@@ -134,7 +134,8 @@ public final class Bulkhead {
 
   private void free() {
     inFlight--;
-    while (inFlight < size && !waiters.isEmpty()) {
+    // Closing ends open calls, whose slots must not let a waiter into a stopped application.
+    while (inFlight < size && !waiters.isEmpty() && !waiting.isClosed()) {
       Waiter next = waiters.first();
       waiters.remove(next);
       inFlight++;

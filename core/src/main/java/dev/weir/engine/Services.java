@@ -25,7 +25,7 @@ public final class Services {
 
   final Time time;
   final Waiting waiting;
-  final @Nullable ScheduledExecutorService renewer;
+  final @Nullable ScheduledThreadPoolExecutor renewer;
 
   /** Apart from the renewer, since the application's code runs on it. */
   private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts", 1);

@@ -1,7 +1,10 @@
 package dev.weir.shared;
 
-import java.util.concurrent.ExecutorService;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** Weir's own threads, which never keep a process alive or outlast an undeploy. */
@@ -30,22 +33,45 @@ public final class Daemons {
 
   /** A timer whose threads start with its first tasks. */
   public static ScheduledThreadPoolExecutor scheduler(String job, int threads) {
-    var scheduler = new ScheduledThreadPoolExecutor(threads, work -> create(job, work));
+    var scheduler = new ScheduledThreadPoolExecutor(threads, new Crew(job));
     scheduler.setRemoveOnCancelPolicy(true);
     return scheduler;
   }
 
   /** Stops a pool and waits for its end. */
-  public static void stop(ExecutorService pool) {
+  public static void stop(ThreadPoolExecutor pool) {
     pool.shutdownNow();
     awaitEnd(pool);
   }
 
-  static void awaitEnd(ExecutorService pool) {
+  static void awaitEnd(ThreadPoolExecutor pool) {
     try {
-      pool.awaitTermination(END_MILLIS, TimeUnit.MILLISECONDS);
+      // A pool has ended a moment before its threads have, and in that moment Tomcat reports a
+      // leak.
+      if (pool.awaitTermination(END_MILLIS, TimeUnit.MILLISECONDS)
+          && pool.getThreadFactory() instanceof Crew crew) {
+        crew.threads.forEach(Daemons::stop);
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Makes a pool's threads, and remembers them. */
+  static final class Crew implements ThreadFactory {
+    private final String job;
+    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
+    Crew(String job) {
+      this.job = job;
+    }
+
+    @Override
+    public Thread newThread(Runnable work) {
+      threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
+      Thread thread = create(job, work);
+      threads.add(thread);
+      return thread;
     }
   }
 }

@@ -23,7 +23,7 @@ final class Pooled implements RemoteStore {
           1,
           TimeUnit.MINUTES,
           new SynchronousQueue<>(),
-          work -> Daemons.create("store", work));
+          new Daemons.Crew("store"));
 
   Pooled(Store store) {
     this.store = store;

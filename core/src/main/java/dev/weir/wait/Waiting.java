@@ -89,6 +89,10 @@ public final class Waiting {
     }
   }
 
+  public boolean isClosed() {
+    return isClosed;
+  }
+
   public void close() {
     isClosed = true;
     parked.forEach(LockSupport::unpark);
