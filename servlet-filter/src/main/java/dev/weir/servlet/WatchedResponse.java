@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class WatchedResponse extends HttpServletResponseWrapper {
   private final Body body;
   private @Nullable WatchedStream stream;
-  private long uncheckedChars;
-  private boolean isClientGone;
+
+  /** The bytes that writers have sent since the client was last seen to be there. */
+  private long unchecked;
 
   WatchedResponse(HttpServletResponse response, Body body) {
     super(response);
@@ -130,22 +131,31 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     @Override
     public void write(char[] text, int offset, int length) throws IOException {
       for (int done = 0, now; done < length; done += now) {
-        if (isClientGone) {
+        now = Math.min(length - done, body.step());
+        if (done + now < length && Character.isHighSurrogate(text[offset + done + now - 1])) {
+          now++; // Half a pair has no encoding.
+        }
+        if (body.isSlowed()) {
+          await(charset.encode(CharBuffer.wrap(text, offset + done, now)).remaining());
+        }
+        body.begin();
+        target.write(text, offset + done, now);
+      }
+    }
+
+    /**
+     * The container's writer hides a lost client, who would hold the slot to the end. Asking it
+     * flushes, so that is done once for each step, and never to a response that can still be reset.
+     */
+    private void await(int bytes) throws IOException {
+      if (unchecked >= body.step() && isCommitted()) {
+        if (target.checkError()) {
           throw new IOException("the client has gone");
         }
-        now = Math.min(length - done, body.step());
-        body.await(
-            body.isSlowed()
-                ? charset.encode(CharBuffer.wrap(text, offset + done, now)).remaining()
-                : 0);
-        target.write(text, offset + done, now);
-        // The container's writer hides a lost client, who would hold the slot to the end.
-        uncheckedChars += now;
-        if (body.isSlowed() && uncheckedChars >= body.step()) {
-          uncheckedChars = 0;
-          isClientGone = target.checkError();
-        }
+        unchecked = 0;
       }
+      unchecked += bytes;
+      body.await(bytes);
     }
 
     @Override
