@@ -37,6 +37,7 @@ final class Checkpoints {
     context.register(new AfterAuthentication(), INNERMOST);
     context.register(new OnResponse(), OUTERMOST);
     context.register(new AroundBody(), OUTERMOST);
+    context.register(new Upload(), OUTERMOST);
   }
 
   private RequestView view(ContainerRequestContext request) {
@@ -97,7 +98,7 @@ final class Checkpoints {
       }
       Responses.describe(visit, request, response);
       if (passage.needsEnd()) {
-        passage.cutShort(null); // An answer whose body failed is being replaced.
+        visit.watchBody(response);
         visit.expect(Outcome.of(response.getStatus()));
         if (visit.watchIfNeeded(runtime)) {
           runtime.responding(visit);

@@ -1,9 +1,12 @@
 package dev.weir.jaxrs;
 
+import dev.weir.engine.Body;
 import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
 import dev.weir.http.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One request on its way through the provider. */
@@ -17,6 +20,7 @@ final class Visit {
   private boolean isWatched;
   private boolean isReplySent;
   private volatile boolean isWritingEntity;
+  private volatile @Nullable IOException lostUpload;
   private volatile Outcome outcome = Outcome.UNKNOWN;
 
   private Visit(RequestView view, Handler handler, Passage passage) {
@@ -75,8 +79,23 @@ final class Visit {
     return isDue;
   }
 
+  /** Shows the body to the rules that no filter watches for. SSE may pass no writer interceptor. */
+  void watchBody(ContainerResponseContext response) {
+    Body body = passage.reply() == null ? passage.claimBody() : null;
+    if (body != null) {
+      response.setEntityStream(body.watch(response.getEntityStream()));
+    }
+  }
+
+  /** The client has broken its request off, so no answer says anything of the service. */
+  void loseUpload(IOException cause) {
+    lostUpload = cause;
+    passage.cutShort(cause);
+  }
+
   /** Notes how the request ends, unless something else happens to it. */
   void expect(Outcome outcome) {
+    passage.cutShort(lostUpload); // An answer whose body failed may be being replaced.
     this.outcome = outcome;
   }
 
