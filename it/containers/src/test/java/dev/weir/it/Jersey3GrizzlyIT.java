@@ -3,10 +3,9 @@ package dev.weir.it;
 import dev.weir.it.harness.Container;
 import dev.weir.it.harness.Gaps;
 import dev.weir.it.harness.Platform;
-import dev.weir.it.rest.ProviderSuite;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class Jersey3GrizzlyIT extends ProviderSuite {
+class Jersey3GrizzlyIT extends ProviderAlone {
   @RegisterExtension static final Platform PLATFORM = Platform.provider(Container.JERSEY_3_GRIZZLY);
   @RegisterExtension static final Gaps GAPS = KnownGaps.JERSEY;
 }

@@ -22,6 +22,8 @@ public final class KnownGaps {
           .and(
               "CXF has SSE in a module of its own, which is not among the tested jars",
               "sseEndsWhenItsSinkIsClosed",
+              "sseMayTakeAnyTime",
+              "aBodyInPiecesIsSlowedAndUnchanged",
               "sseEndsWhenItsClientHasGone")
           .and("CXF answers a malformed query with 500, before any filter", "inTheQuery")
           .and("CXF loads no features as services", "theFeatureIsFoundByItself");

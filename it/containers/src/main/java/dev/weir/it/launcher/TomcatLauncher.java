@@ -42,6 +42,7 @@ public final class TomcatLauncher extends Launcher {
   Deployment deploy(String contextPath, String war) {
     var context = new StandardContext();
     context.setFailCtxIfServletStartFails(true); // as Jetty does
+    context.setUnloadDelay(200); // how long an undeploy waits for requests before it stops filters
     context.setPath(contextPath);
     context.setDocBase(war);
     var config = new ContextConfig();

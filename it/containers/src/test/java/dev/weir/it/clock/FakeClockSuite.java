@@ -9,4 +9,7 @@ public abstract class FakeClockSuite {
 
   @Nested
   class Waits extends WaitsSpec {}
+
+  @Nested
+  class Deadlines extends DeadlinesSpec {}
 }

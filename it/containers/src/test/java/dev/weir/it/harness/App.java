@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /** A deployed WAR. Paths are relative to its context. */
 public final class App {
@@ -17,6 +19,7 @@ public final class App {
   private final boolean started;
   private final int logStart;
   private boolean deployed = true;
+  private Duration patience = Duration.ofSeconds(20);
 
   App(
       Server server,
@@ -83,6 +86,32 @@ public final class App {
   /** Lets the request with this journal go on. */
   public void release(String id) {
     control("release?id=" + id);
+  }
+
+  /** Has the application's own code start a {@code callAsync} that does not end. */
+  public void startCall(String rule) {
+    control("call?rule=" + rule);
+  }
+
+  /** The busy rules, as "export 1+2" for one in flight and two waiting. */
+  public String load() {
+    return control("load").body();
+  }
+
+  /** Waits for this {@link #load}. After one wait in vain, later ones give up sooner. */
+  public void awaitLoad(String expected) {
+    Instant deadline = Instant.now().plus(patience);
+    for (String load = load(); !load.equals(expected); load = load()) {
+      if (Instant.now().isAfter(deadline)) {
+        patience = Duration.ofSeconds(1);
+        assertThat(load).as("in flight + waiting").isEqualTo(expected);
+      }
+      LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
+    }
+  }
+
+  boolean isRunning() {
+    return started && deployed;
   }
 
   /** All that the container has logged since this deployment began. */

@@ -35,9 +35,13 @@ public record Call(
   }
 
   public Call body(String contentType, String body) {
-    return new Call(server, requestLine, host, headers, body)
-        .header("Content-Type", contentType)
-        .header("Content-Length", Integer.toString(body.length()));
+    return header("Content-Type", contentType).bodyBegins(body, body.length());
+  }
+
+  /** Announces a body of this length, and sends only its start. */
+  public Call bodyBegins(String start, int length) {
+    return new Call(server, requestLine, host, headers, start)
+        .header("Content-Length", Integer.toString(length));
   }
 
   /** Signs the caller in. */

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
@@ -16,9 +17,11 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
  * What a suite runs on: a container, a store and a front end. It runs the container for as long as
- * the class that registers it, and gives a {@link Deployer} to each method that asks for one.
+ * the class that registers it, and gives a {@link Deployer} to each method that asks for one. After
+ * each test it checks that nothing is in flight and nobody waits.
  */
-public final class Platform implements BeforeAllCallback, AfterAllCallback, ParameterResolver {
+public final class Platform
+    implements BeforeAllCallback, AfterEachCallback, AfterAllCallback, ParameterResolver {
   private final Container container;
   private final Supplier<War> base;
   private final UnaryOperator<War> frontEnd;
@@ -66,6 +69,11 @@ public final class Platform implements BeforeAllCallback, AfterAllCallback, Para
       directory = Files.createTempDirectory(Path.of("target"), name).toAbsolutePath();
       server = new Server(container, directory, Path.of("target", name + ".log"));
     }
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) {
+    server.awaitIdle();
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +23,7 @@ public final class Server implements AutoCloseable {
   private final PrintStream commands;
   private final BufferedReader answers;
   private final InetSocketAddress address;
+  private final List<App> controlled = new ArrayList<>();
   private int deployments;
 
   /** Starts the container, with its files in {@code directory}. Its log is left in {@code log}. */
@@ -77,8 +79,17 @@ public final class Server implements AutoCloseable {
     boolean started = Boolean.parseBoolean(ask("deploy", contextPath, file.toString()));
     int ownPort = Integer.parseInt(ask("own-port", contextPath));
     var where = ownPort == 0 ? address : new InetSocketAddress(address.getAddress(), ownPort);
-    return new App(
-        this, where, contextPath, ownPort == 0 ? contextPath : "", file, started, logStart);
+    var app =
+        new App(this, where, contextPath, ownPort == 0 ? contextPath : "", file, started, logStart);
+    if (isListening() || war.hasControlResource()) {
+      controlled.add(app);
+    }
+    return app;
+  }
+
+  /** Fails unless every slot comes back, and every waiter leaves, in each running application. */
+  void awaitIdle() {
+    controlled.stream().filter(App::isRunning).forEach(app -> app.awaitLoad(""));
   }
 
   /** The names of the live threads that neither the JVM nor the container started for itself. */

@@ -26,6 +26,7 @@ import java.util.stream.Stream;
  */
 public final class War {
   private static final String PACKAGE = "dev.weir.it.app.";
+  private static final String CONTROL = "Endings$Control";
 
   private final StringBuilder webXml = new StringBuilder();
   private final Map<String, byte[]> files = new HashMap<>();
@@ -166,6 +167,22 @@ public final class War {
             isEager ? tag("load-on-startup", "1") : "",
             tag("async-supported", "true")));
     return xml(tag("servlet-mapping", name, tag("url-pattern", prefix + "/*")));
+  }
+
+  /** Adds authentication, the front end, and the handlers of /ends/* and /download/*. */
+  public War endings() {
+    return hasProvider
+        ? application(
+            "WeirFeature", "Authentication", "Downloads", "Endings", "Endings$Mapper", CONTROL)
+        : filter("IdentityFilter")
+            .weirFilter("weir")
+            .servlet("EndingServlet", "/ends/*")
+            .servlet("DownloadServlet", "/download/*");
+  }
+
+  /** Whether the application takes a test's commands even where there is no servlet container. */
+  boolean hasControlResource() {
+    return properties.indexOf(CONTROL) >= 0;
   }
 
   /** Gives the JAX-RS application a property. */

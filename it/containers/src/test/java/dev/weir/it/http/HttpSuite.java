@@ -2,7 +2,7 @@ package dev.weir.it.http;
 
 import org.junit.jupiter.api.Nested;
 
-/** What holds for every front end and every store. No test here depends on the time. */
+/** What holds for every front end and every store. No test here sets the time. */
 public abstract class HttpSuite {
   @Nested
   class Settings extends SettingsSpec {}
@@ -39,6 +39,9 @@ public abstract class HttpSuite {
 
   @Nested
   class OddRequests extends OddRequestsSpec {}
+
+  @Nested
+  class Overload extends OverloadSpec {}
 
   @Nested
   class Lifecycle extends LifecycleSpec {}

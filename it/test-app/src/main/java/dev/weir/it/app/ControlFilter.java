@@ -2,13 +2,16 @@ package dev.weir.it.app;
 
 import dev.weir.Decision;
 import dev.weir.FakeClock;
+import dev.weir.Weir;
 import dev.weir.servlet.WeirFilter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
 
 /** Does what a test asks inside the application. It stands first, so no rule counts these calls. */
 public final class ControlFilter extends HttpFilter {
@@ -21,6 +24,8 @@ public final class ControlFilter extends HttpFilter {
       case "set-clock" -> clock().set(Instant.parse(request.getQueryString()));
       case "new-session" -> response.getWriter().print(request.getSession().getId());
       case "acquire" -> response.getWriter().print(acquire(request));
+      case "load" -> response.getWriter().print(load());
+      case "call" -> callAndNeverEnd(request.getParameter("rule"));
       case "journal" -> response.getWriter().print(Journal.of(request.getParameter("id")));
       case "release" -> Journal.of(request.getParameter("id")).release();
       default -> response.sendError(HttpServletResponse.SC_NOT_FOUND);
@@ -29,6 +34,20 @@ public final class ControlFilter extends HttpFilter {
 
   private FakeClock clock() {
     return (FakeClock) getServletContext().getAttribute(WeirFilter.CLOCK);
+  }
+
+  /** An application that starts with its first request may have no Weir yet. */
+  private String load() {
+    return getServletContext().getAttribute(Weir.class.getName()) instanceof Weir weir
+        ? Loads.of(weir)
+        : "";
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void callAndNeverEnd(String rule) {
+    WeirFilter.weir(getServletContext())
+        .rule(rule)
+        .callAsync(CompletableFuture<String>::new, Duration.ofHours(1));
   }
 
   private String acquire(HttpServletRequest request) {

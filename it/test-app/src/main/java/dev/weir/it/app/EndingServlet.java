@@ -6,6 +6,8 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
 
 /** Ends a request in the way that its path names, once the test lets it. */
 public final class EndingServlet extends HttpServlet {
@@ -13,8 +15,11 @@ public final class EndingServlet extends HttpServlet {
   @SuppressWarnings("FutureReturnValueIgnored")
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    Journal journal = Journal.of(request.getHeader(Journal.HEADER));
     String way = request.getPathInfo().substring(1);
+    if (way.equals("now")) {
+      return;
+    }
+    Journal journal = Journal.of(request.getHeader(Journal.HEADER));
     if (way.equals("async-twice") && request.getDispatcherType() == DispatcherType.REQUEST) {
       request.startAsync().dispatch();
       return;
@@ -35,12 +40,33 @@ public final class EndingServlet extends HttpServlet {
         journal.stream(response.getOutputStream());
         throw new IllegalStateException("The application failed, as it was asked to");
       }
+      case "sse" -> {
+        AsyncContext async = request.startAsync();
+        PrintWriter events = response.getWriter();
+        events.print("data: first\n\n");
+        events.flush();
+        journal.held().thenRun(async::complete);
+      }
+      case "unavailable" -> {
+        journal.held().join();
+        response.setStatus(HttpServletResponse.SC_BAD_GATEWAY);
+      }
       case "mapped" -> {
         journal.held().join();
         response.sendError(HttpServletResponse.SC_CONFLICT);
       }
       case "error" -> throw new AssertionError(journal.held().join());
       default -> throw new IOException(journal.held().join());
+    }
+  }
+
+  @Override
+  protected void doPost(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    if (request.getPathInfo().equals("/upload")) {
+      request.getReader().transferTo(Writer.nullWriter());
+    } else {
+      request.getInputStream().readAllBytes();
     }
   }
 }

@@ -1,10 +1,13 @@
 package dev.weir.it.app.rest;
 
 import dev.weir.it.app.Journal;
+import dev.weir.it.app.Loads;
 import dev.weir.jaxrs.NoRateLimit;
+import dev.weir.jaxrs.WeirFeature;
 import jakarta.annotation.Priority;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HeaderParam;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
@@ -18,9 +21,11 @@ import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
 import jakarta.ws.rs.ext.ExceptionMapper;
 import jakarta.ws.rs.ext.Provider;
+import jakarta.ws.rs.ext.Providers;
 import jakarta.ws.rs.sse.Sse;
 import jakarta.ws.rs.sse.SseEventSink;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
@@ -43,6 +48,30 @@ public class Endings {
   @Path("plain")
   public String plain() {
     return journal().held().join();
+  }
+
+  @GET
+  @Path("now")
+  public String now() {
+    return "ok";
+  }
+
+  @POST
+  @Path("upload")
+  public String upload(String body) {
+    return body;
+  }
+
+  @POST
+  @Path("upload-stream")
+  public byte[] uploadStream(InputStream body) throws IOException {
+    return body.readAllBytes();
+  }
+
+  @GET
+  @Path("unavailable")
+  public Response unavailable() {
+    return Response.status(502).entity(journal().held().join()).build();
   }
 
   @GET
@@ -159,7 +188,7 @@ public class Endings {
             });
   }
 
-  private static void close(AutoCloseable sink) {
+  static void close(AutoCloseable sink) {
     try {
       sink.close();
     } catch (Exception e) {
@@ -217,6 +246,12 @@ public class Endings {
     @Path("journal")
     public String journal(@QueryParam("id") String id) {
       return Journal.of(id).toString();
+    }
+
+    @GET
+    @Path("load")
+    public String load(@Context Providers providers) {
+      return Loads.of(WeirFeature.weir(providers));
     }
 
     @GET
