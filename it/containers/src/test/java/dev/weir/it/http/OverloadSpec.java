@@ -209,9 +209,14 @@ public abstract class OverloadSpec {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"stream", "writer", "async"})
+  @ValueSource(strings = {"stream", "writer"})
   void aBodyIsSlowedAndUnchanged(String way) {
     assertSlowed(way);
+  }
+
+  @Test
+  void anAsyncBodyIsSlowedAndUnchanged() {
+    assertSlowed("async");
   }
 
   /** From a servlet that is non-blocking output, and from a resource SSE. */
