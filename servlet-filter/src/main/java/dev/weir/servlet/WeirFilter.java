@@ -145,7 +145,10 @@ public final class WeirFilter implements Filter {
         passage.isDegraded() && gate.isForProvider(view)
             ? Fallback.HEADER
             : Responses.describe(passage, request, response);
-    Body body = passage.claimBody();
+    // A runtime that resumes writes to the response of its first dispatch, so the provider watches.
+    boolean resumesProvider =
+        request.getDispatcherType() == DispatcherType.ASYNC && gate.isForProvider(view);
+    Body body = resumesProvider ? null : passage.claimBody();
     WatchedResponse watched = body == null ? null : new WatchedResponse(response, body);
     try {
       chain.doFilter(
