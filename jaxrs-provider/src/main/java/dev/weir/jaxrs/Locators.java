@@ -2,6 +2,7 @@ package dev.weir.jaxrs;
 
 import static java.util.Comparator.comparingInt;
 
+import dev.weir.http.RawPath;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.UriInfo;
 import java.util.ArrayList;
@@ -17,7 +18,12 @@ final class Locators {
   private static final Pattern VARIABLE =
       Pattern.compile("\\{[^:{}]*+(?::((?:[^{}]|\\{[^{}]*+})*+))?}");
 
-  private record Locator(ResourceMethod method, Pattern pattern, int literals) {}
+  private record Locator(ResourceMethod method, Pattern pattern, int literals) {
+    /** A template may be written with its escapes or without. */
+    boolean matches(String step) {
+      return pattern.matcher(step).matches() || pattern.matcher(RawPath.decoded(step)).matches();
+    }
+  }
 
   private final Map<Class<?>, List<Locator>> known = new ConcurrentHashMap<>();
 
@@ -38,7 +44,7 @@ final class Locators {
       String step = trim(paths.get(at - 1).substring(paths.get(at).length()));
       Class<?> type = resources.get(resources.size() - 1 - depth).getClass();
       known.computeIfAbsent(type, Locators::read).stream()
-          .filter(locator -> locator.pattern.matcher(step).matches())
+          .filter(locator -> locator.matches(step))
           .findFirst()
           .ifPresent(locator -> passed.add(locator.method));
     }

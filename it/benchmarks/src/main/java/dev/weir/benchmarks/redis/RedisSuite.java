@@ -97,7 +97,7 @@ public final class RedisSuite implements Suite {
               contestant));
       command.addAll(List.of(cell.get("load").split("-", -1)));
       command.addAll(
-          List.of("" + options.number("warmup", 3000), "" + options.number("time", 1500)));
+          List.of("" + options.number("warmup", 4500), "" + options.number("time", 1200)));
       Process load = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
       List<String> lines = new String(load.getInputStream().readAllBytes(), UTF_8).lines().toList();
       if (load.onExit().join().exitValue() != 0) {

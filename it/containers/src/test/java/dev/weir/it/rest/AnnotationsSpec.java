@@ -178,6 +178,7 @@ abstract class AnnotationsSpec {
     assertThat(app.get("/locating/small/1/one").exhaust()).isEqualTo(1);
     assertThat(app.get("/locating/small/2/one").exhaust()).isEqualTo(2);
     assertThat(app.get("/locating/large/1/one").exhaust()).isEqualTo(3);
+    assertThat(app.get("/locating/with%20space/one").exhaust()).isEqualTo(6);
     assertFree("/locating/free/1/one");
   }
 

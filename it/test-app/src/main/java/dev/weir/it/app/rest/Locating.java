@@ -32,6 +32,12 @@ public class Locating {
     return new Items();
   }
 
+  @Path("with space")
+  @RateLimit("6/h")
+  public Items spaced() {
+    return new Items();
+  }
+
   @Path("surprise")
   public Object surprise() {
     return new Surprise();
