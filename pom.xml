@@ -27,6 +27,7 @@
     <jersey.version>3.1.11</jersey.version>
     <resteasy.version>6.2.16.Final</resteasy.version>
     <cxf.version>4.1.9</cxf.version>
+    <formatter.version>1.28.0</formatter.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated.*</errorprone>
   </properties>
 
@@ -160,7 +161,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -170,6 +171,16 @@
   </build>
 
   <profiles>
+    <!-- No one version of the formatter runs on both Java 17 and Java 25. -->
+    <profile>
+      <id>java-21</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <!-- The formatter, Error Prone and NullAway. On unless -Dquick is given. -->
     <profile>
       <id>checks</id>
