@@ -20,6 +20,8 @@ public final class TestApplication extends Application {
   private final Set<Class<?>> classes = new HashSet<>();
   private final Set<Object> singletons = new HashSet<>();
 
+  private boolean isOnItsOwnServer;
+
   public TestApplication() throws IOException, ClassNotFoundException {
     try (InputStream in = getClass().getResourceAsStream("/rest.properties")) {
       properties.load(requireNonNull(in));
@@ -42,14 +44,24 @@ public final class TestApplication extends Application {
         SeBootstrap.Configuration.builder()
             .host("127.0.0.1")
             .port(SeBootstrap.Configuration.FREE_PORT);
+    var application = new TestApplication();
+    application.isOnItsOwnServer = true;
     SeBootstrap.Instance server =
-        SeBootstrap.start(new TestApplication(), where.build()).toCompletableFuture().get();
+        SeBootstrap.start(application, where.build()).toCompletableFuture().get();
     return Map.entry(
         server.configuration().port(), () -> server.stop().toCompletableFuture().get());
   }
 
+  /** Jersey starts on the common pool, whose threads do not see this application's jars. */
+  private void lendClassLoader() {
+    if (isOnItsOwnServer) {
+      Thread.currentThread().setContextClassLoader(getClass().getClassLoader());
+    }
+  }
+
   @Override
   public Set<Class<?>> getClasses() {
+    lendClassLoader();
     return classes;
   }
 
@@ -61,6 +73,7 @@ public final class TestApplication extends Application {
 
   @Override
   public Map<String, Object> getProperties() {
+    lendClassLoader();
     return properties.stringPropertyNames().stream().collect(toMap(name -> name, this::value));
   }
 
