@@ -35,12 +35,21 @@ final class Admission {
     if (all.size() == 1 && demands.size() == 1 && demands.get(0).guard.hasOnlyLimits) {
       return demands.get(0).chargeAlone(services.store); // the usual request
     }
+    return undoIf(stages());
+  }
+
+  private @Nullable Demand stages() {
     Demand unmet = switches();
-    boolean holds = unmet == null && openHolds();
-    unmet = unmet != null ? unmet : rate();
-    unmet = unmet != null || !holds ? unmet : slots();
-    unmet = unmet != null || !holds ? unmet : breakers();
-    return undoIf(unmet);
+    if (unmet != null) {
+      return unmet;
+    }
+    boolean holds = openHolds();
+    unmet = rate();
+    if (unmet != null || !holds) {
+      return unmet;
+    }
+    unmet = slots();
+    return unmet != null ? unmet : breakers();
   }
 
   /** As {@link #admit}, for a caller who reports no end and so can hold nothing. */

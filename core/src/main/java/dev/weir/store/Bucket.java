@@ -8,7 +8,7 @@ import dev.weir.rule.Limit;
  */
 final class Bucket extends Meter {
   private static final int BYTES = 64;
-  private static final long SERIAL_MASK = (1L << 52) - 1;
+  private static final long SERIAL_MASK = Charge.SERIALS - 1;
 
   private long used;
   private long credit;

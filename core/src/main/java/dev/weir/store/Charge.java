@@ -15,6 +15,9 @@ public class Charge {
   private static final long RETRY_UNCOUNTED = 5_000_000;
   private static final long RETRY_LEASE = 1_000_000;
 
+  /** A bucket's serial counts modulo this, which a Lua number holds exactly. */
+  public static final long SERIALS = 1L << 52;
+
   // Numbers and not an enum, since storing a reference costs a garbage collector's barrier.
   private static final byte READ = 1;
   private static final byte TAKEN = 2;
@@ -84,7 +87,7 @@ public class Charge {
    *
    * @param used the permits in use, rounded up, this charge's among them if it was taken
    * @param credit how much of one of them has drained, where the period is a whole one
-   * @param serial the permits that the bucket has ever given out, modulo 2^52
+   * @param serial the permits that the bucket has ever given out, modulo {@link #SERIALS}
    */
   public void reportBucket(long now, boolean taken, long used, long credit, long serial) {
     report(now, taken, used, credit, serial);

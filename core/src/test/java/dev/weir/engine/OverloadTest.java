@@ -153,12 +153,7 @@ class OverloadTest {
             "rules.narrow.concurrency: 1",
             "rules.narrow.wait: 1s");
     Gate second = secondGate("narrow");
-    Callable<Passage> both =
-        () -> {
-          FakeRequest request = get("/");
-          site.send(request);
-          return second.decide(request);
-        };
+    Callable<Passage> both = throughBoth(second);
     Passage running = both.call();
     FutureTask<Passage> waiter = parked(both);
     assertThat(rule("default").inFlight()).isEqualTo(1);
@@ -261,6 +256,14 @@ class OverloadTest {
     assertThat(gate.decideAnswered(get("/"), Handler.PLAIN).reply().status()).isEqualTo(429);
   }
 
+  private Callable<Passage> throughBoth(Gate second) {
+    return () -> {
+      FakeRequest request = get("/");
+      site.send(request);
+      return second.decide(request);
+    };
+  }
+
   private Gate secondGate(String decides) {
     return FrontEnds.join(site.weir, "second", List.of(Setting.of("decides", decides, "here")));
   }
@@ -287,12 +290,7 @@ class OverloadTest {
             "rules.e.wait: 5s",
             "rules.e.fallback: proceed");
     Gate second = secondGate("e");
-    Callable<Passage> both =
-        () -> {
-          FakeRequest request = get("/");
-          site.send(request);
-          return second.decide(request);
-        };
+    Callable<Passage> both = throughBoth(second);
     both.call().claimBody().begin();
     FutureTask<Passage> waiter = parked(both);
     site.clock.advance(ofSeconds(5));

@@ -38,7 +38,7 @@ final class Batch {
   private static final byte LONG_WINDOW = 3;
   private static final byte BUCKET = 4;
   private static final int LAST = 8;
-  private static final long SERIALS = 1L << 52;
+
   private static final int COUNTER_BYTES = 41;
   private static final int MOST_CHARGE_BYTES = 44;
 
@@ -183,7 +183,8 @@ final class Batch {
       long first = (long) in.getDouble();
       long second = (long) in.getDouble();
       if (charge.counter().limit().isBucket()) {
-        charge.reportBucket(now, taken, used, first, Math.floorMod(second - others, SERIALS));
+        charge.reportBucket(
+            now, taken, used, first, Math.floorMod(second - others, Charge.SERIALS));
       } else {
         charge.reportWindow(now, taken, used, first, Math.max(now, Math.min(first, second)));
       }
