@@ -12,5 +12,5 @@ class Jersey3JettyIT extends ProviderInWar {
   @RegisterExtension
   static final Platform PLATFORM = Platform.provider(Container.JETTY_EE10, Rest.JERSEY_3);
 
-  @RegisterExtension static final Gaps GAPS = KnownGaps.onJetty(KnownGaps.JERSEY);
+  @RegisterExtension static final Gaps GAPS = KnownGaps.JERSEY_ON_JETTY;
 }

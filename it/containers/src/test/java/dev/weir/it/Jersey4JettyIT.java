@@ -12,5 +12,5 @@ class Jersey4JettyIT extends ProviderInWar {
   @RegisterExtension
   static final Platform PLATFORM = Platform.provider(Container.JETTY_EE11, Rest.JERSEY_4);
 
-  @RegisterExtension static final Gaps GAPS = KnownGaps.onJetty(KnownGaps.JERSEY);
+  @RegisterExtension static final Gaps GAPS = KnownGaps.JERSEY_ON_JETTY;
 }
