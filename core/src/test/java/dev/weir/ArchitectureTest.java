@@ -21,18 +21,21 @@ class ArchitectureTest {
   private static final List<List<String>> FLOORS =
       List.of(
           List.of("dev.weir.http", "dev.weir.observe"),
-          List.of("dev.weir.address"),
+          List.of("dev.weir.address", "dev.weir.body"),
           List.of("dev.weir.rule"),
           List.of("dev.weir.store"),
           List.of("dev.weir.wait"),
           List.of(
               "dev.weir.rate",
+              "dev.weir.ban",
               "dev.weir.shared",
               "dev.weir.concurrency",
               "dev.weir.breaker",
               "dev.weir.load"),
+          List.of("dev.weir.cache"),
           List.of("dev.weir.fallback"),
           List.of("dev.weir.config", "dev.weir.engine"),
+          List.of("dev.weir.control"),
           List.of("dev.weir"));
 
   @Test
@@ -55,6 +58,7 @@ class ArchitectureTest {
             .should()
             .onlyDependOnClassesThat()
             .resideInAnyPackage(allowed.toArray(String[]::new))
+            .allowEmptyShould(true)
             .check(CORE);
       }
       below.addAll(floor);

@@ -1,5 +1,7 @@
 package dev.weir.http;
 
+import java.security.cert.X509Certificate;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,14 @@ public interface Request {
   /** The host name that was asked for, without the port. */
   String host();
 
+  /** The scheme, host, port and path as they came to this server, not decoded; no query. */
+  String url();
+
+  /** The client's TLS certificate, if it showed one. */
+  default @Nullable X509Certificate certificate() {
+    return null;
+  }
+
   /** The address at the other end of the connection, which may be a proxy's. */
   String peer();
 
@@ -52,6 +62,14 @@ public interface Request {
 
   /** Every line of a header, in order. */
   List<String> headers(String name);
+
+  /** The name of each header, in any case and order. */
+  Collection<String> headerNames();
+
+  /** Internal: the fields of the body. */
+  default Fields fields() {
+    return Fields.NONE;
+  }
 
   /** The value of the first cookie of this name. */
   @Nullable String cookie(String name);

@@ -2,6 +2,7 @@ package dev.weir.store;
 
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the usage of each counter by each client. {@link Meter} has the arithmetic. All methods are
@@ -27,6 +28,24 @@ public interface Store extends AutoCloseable {
 
   /** Tells the store of the counters in use, at the start and when the rules change. */
   default void prepare(List<Counter> counters) {}
+
+  /** Internal: the store's shelves, if it has any. */
+  default @Nullable Shelves shelves() {
+    return this instanceof Shelves shelves ? shelves : null;
+  }
+
+  /** Internal: this store for one request, whose calls all share one {@code store-timeout}. */
+  default Store forOneRequest() {
+    return this;
+  }
+
+  /** Internal: whether any of the store's servers is in an outage. */
+  default boolean isDown() {
+    return false;
+  }
+
+  /** Internal: sets who is told when an outage begins (true) and ends (false). */
+  default void onOutage(Consumer<Boolean> listener) {}
 
   /** Ends every thread and connection that the store has started. */
   @Override

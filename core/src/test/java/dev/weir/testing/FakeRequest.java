@@ -2,6 +2,7 @@ package dev.weir.testing;
 
 import dev.weir.http.Request;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,16 @@ public final class FakeRequest implements Request {
   @Override
   public String host() {
     return headers.getOrDefault("Host", List.of("shop.example")).get(0);
+  }
+
+  @Override
+  public String url() {
+    return "http://" + host() + contextPath() + path();
+  }
+
+  @Override
+  public Collection<String> headerNames() {
+    return headers.keySet();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.weir.jaxrs;
 
 import jakarta.ws.rs.container.ContainerRequestContext;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,10 @@ interface Connection {
 
   default @Nullable String query(ContainerRequestContext request) {
     return request.getUriInfo().getRequestUri().getRawQuery();
+  }
+
+  default @Nullable X509Certificate certificate() {
+    return null;
   }
 
   default @Nullable String session() {

@@ -7,6 +7,8 @@ import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.core.UriInfo;
 import java.security.Principal;
+import java.security.cert.X509Certificate;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,21 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
   @Override
   public String host() {
     return connection.host(request);
+  }
+
+  @Override
+  public String url() {
+    return request.getUriInfo().getAbsolutePath().toString();
+  }
+
+  @Override
+  public @Nullable X509Certificate certificate() {
+    return connection.certificate();
+  }
+
+  @Override
+  public Collection<String> headerNames() {
+    return request.getHeaders().keySet();
   }
 
   @Override

@@ -4,10 +4,12 @@ import dev.weir.Deployment;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
+import dev.weir.engine.Counted;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Passage;
 import jakarta.ws.rs.ConstrainedTo;
 import jakarta.ws.rs.RuntimeType;
+import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Configuration;
 import jakarta.ws.rs.core.Feature;
 import jakarta.ws.rs.core.FeatureContext;
@@ -48,6 +50,18 @@ public final class WeirFeature implements Feature, AutoCloseable {
   /** Whether a rule refused the current request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(Providers providers) {
     return installed(providers).runtime().currentProperty(Passage.DEGRADED) != null;
+  }
+
+  /** Keeps the current request charged under rules with a {@code count}, whatever its status. */
+  public static void count(Providers providers) {
+    // A resource runs after all rules have been met, and those with a count have set the attribute.
+    Counted.mark(
+        installed(providers).runtime().currentProperty(Counted.ATTRIBUTE), (name, value) -> {});
+  }
+
+  /** The same, for a filter. */
+  public static void count(ContainerRequestContext request) {
+    Counted.mark(request.getProperty(Counted.ATTRIBUTE), request::setProperty);
   }
 
   private static Installed installed(Providers providers) {

@@ -7,6 +7,8 @@ import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpSession;
 import java.security.Principal;
+import java.security.cert.X509Certificate;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
@@ -66,6 +68,25 @@ record ServletRequestView(HttpServletRequest request) implements Request {
   @Override
   public String host() {
     return Objects.requireNonNullElse(request.getServerName(), "");
+  }
+
+  @Override
+  public String url() {
+    return request.getRequestURL().toString();
+  }
+
+  @Override
+  public @Nullable X509Certificate certificate() {
+    return request.getAttribute("jakarta.servlet.request.X509Certificate")
+                instanceof X509Certificate[] chain
+            && chain.length > 0
+        ? chain[0]
+        : null;
+  }
+
+  @Override
+  public Collection<String> headerNames() {
+    return Collections.list(request.getHeaderNames());
   }
 
   @Override

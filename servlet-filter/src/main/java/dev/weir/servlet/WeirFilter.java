@@ -5,6 +5,7 @@ import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
 import dev.weir.engine.Body;
+import dev.weir.engine.Counted;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
@@ -68,6 +69,11 @@ public final class WeirFilter implements Filter {
   /** Whether a rule refused the request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(ServletRequest request) {
     return request.getAttribute(Passage.DEGRADED) != null;
+  }
+
+  /** Keeps the request charged under rules with a {@code count}, whatever its status will be. */
+  public static void count(ServletRequest request) {
+    Counted.mark(request.getAttribute(Counted.ATTRIBUTE), request::setAttribute);
   }
 
   @Override

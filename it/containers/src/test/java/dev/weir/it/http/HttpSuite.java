@@ -38,6 +38,12 @@ public abstract class HttpSuite {
   class Fallbacks extends FallbacksSpec {}
 
   @Nested
+  class Cache extends CacheSpec {}
+
+  @Nested
+  class BodyKeys extends BodyKeysSpec {}
+
+  @Nested
   class OddRequests extends OddRequestsSpec {}
 
   @Nested

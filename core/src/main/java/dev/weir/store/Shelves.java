@@ -1,0 +1,26 @@
+package dev.weir.store;
+
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values that all nodes share: cached responses and overrides. A shared {@link Store} may offer
+ * this too; where it does not, each node keeps its own. All methods may block, are called from many
+ * threads, and throw a {@link StoreException} if the store fails.
+ */
+public interface Shelves {
+  /** A named map, which drops the values that were put longest ago to stay within its bounds. */
+  record Shelf(String name, int mostEntries, long mostBytes) {}
+
+  /** The value, or null if there is none or its life is over. */
+  byte @Nullable [] get(Shelf shelf, String key);
+
+  /** Every live value. For small shelves only. */
+  Map<String, byte[]> all(Shelf shelf);
+
+  /** Sets or replaces a value, for good if {@code life} is null. */
+  void put(Shelf shelf, String key, byte[] value, @Nullable Duration life);
+
+  void remove(Shelf shelf, String key);
+}

@@ -1,0 +1,3 @@
+package dev.weir.it.http;
+
+abstract class CacheSpec {}
