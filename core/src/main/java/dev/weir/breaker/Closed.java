@@ -72,7 +72,14 @@ final class Closed implements State, Ticket, Stopwatches.Listener {
     }
   }
 
-  private synchronized void judge(Result result, long at) {
+  /** The move logs, so it is made outside the monitor. */
+  private void judge(Result result, long at) {
+    if (failsTooOftenWith(result, at)) {
+      breaker.move(this, new Open(breaker, at, new AtomicInteger()));
+    }
+  }
+
+  private synchronized boolean failsTooOftenWith(Result result, long at) {
     if (at >= latest.end) {
       latest = new Slice(at + Math.max(1, window / SLICES));
       slices.add(latest);
@@ -92,8 +99,6 @@ final class Closed implements State, Ticket, Stopwatches.Listener {
     }
     boolean isEnough = calls >= breaker.settings.minimumCalls();
     awaitsMinimum = failures > 0 && !isEnough;
-    if (isEnough && failures * 100 >= calls * breaker.settings.failureRate()) {
-      breaker.move(this, new Open(breaker, at, new AtomicInteger()));
-    }
+    return isEnough && failures * 100 >= calls * breaker.settings.failureRate();
   }
 }
