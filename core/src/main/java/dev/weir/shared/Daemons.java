@@ -3,6 +3,7 @@ package dev.weir.shared;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -10,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 /** Weir's own threads, which never keep a process alive or outlast an undeploy. */
 public final class Daemons {
   private static final long END_MILLIS = 3000;
+  private static final int MOST_THREADS = 1024;
 
   private Daemons() {}
 
@@ -38,6 +40,12 @@ public final class Daemons {
     return scheduler;
   }
 
+  /** For calls that block: each gets a thread at once, or is rejected. */
+  static ThreadPoolExecutor pool(String job) {
+    return new ThreadPoolExecutor(
+        0, MOST_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), new Crew(job));
+  }
+
   /** Stops a pool and waits for its end. */
   public static void stop(ThreadPoolExecutor pool) {
     pool.shutdownNow();
@@ -58,7 +66,7 @@ public final class Daemons {
   }
 
   /** Makes a pool's threads, and remembers them. */
-  static final class Crew implements ThreadFactory {
+  private static final class Crew implements ThreadFactory {
     private final String job;
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 

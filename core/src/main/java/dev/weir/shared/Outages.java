@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +42,15 @@ final class Outages {
 
   private final Set<String> toldCauses = ConcurrentHashMap.newKeySet();
   private final Notice missed = new Notice();
+  private final Notice listenerFailed = new Notice();
 
   /** Keeps the log's lines in order. Not a monitor, since a request's thread logs under it. */
   private final ReentrantLock lock = new ReentrantLock();
 
   private @Nullable Thread prober;
+  private boolean isOut;
   private boolean isClosed;
+  private volatile @Nullable Consumer<Boolean> listener;
 
   /** {@code probe} says whether the store takes a charge for a client, and in time. */
   Outages(Predicate<String> probe) {
@@ -55,6 +59,15 @@ final class Outages {
 
   boolean isDown(Object server) {
     return !down.isEmpty() && down.containsKey(server);
+  }
+
+  boolean isAnyDown() {
+    return !down.isEmpty();
+  }
+
+  /** Sets who hears of outages. The prober calls it, so it holds up no request. */
+  void tell(Consumer<Boolean> listener) {
+    this.listener = listener;
   }
 
   void answered(Object server, long sentAt) {
@@ -103,30 +116,55 @@ final class Outages {
     lock.lock();
     try {
       down.putIfAbsent(server, client);
-      if (prober == null && !isClosed) {
+      if (!isOut && !isClosed) {
+        isOut = true;
         toldCauses.add(String.valueOf(cause.getMessage()));
         Notice.LOG.log(
             Level.WARNING,
             "Weir's store is down: "
                 + cause.getMessage()
                 + ". Until it is back, on-store-failure decides.");
-        prober = Daemons.create("probe", this::probeUntilAllAreUp);
-        prober.start();
+        if (prober == null) {
+          prober = Daemons.create("probe", this::probeWhileNeeded);
+          prober.start();
+        }
       }
     } finally {
       lock.unlock();
     }
   }
 
-  private void probeUntilAllAreUp() {
-    long began = System.nanoTime();
+  private void probeWhileNeeded() {
     try {
       do {
-        Thread.sleep(PROBE_MILLIS);
-        down.forEach(this::tryAgain);
-      } while (!end(began));
+        probeUntilAllAreUp();
+      } while (!retire());
     } catch (InterruptedException e) {
       // Closed.
+    }
+  }
+
+  private void probeUntilAllAreUp() throws InterruptedException {
+    long began = System.nanoTime();
+    Consumer<Boolean> told = null;
+    do {
+      if (told == null) { // An outage at the start begins before anyone listens.
+        told = listener;
+        announce(told, true);
+      }
+      Thread.sleep(PROBE_MILLIS);
+      down.forEach(this::tryAgain);
+    } while (!end(began));
+    announce(told, false);
+  }
+
+  private void announce(@Nullable Consumer<Boolean> to, boolean isDown) {
+    try {
+      if (to != null) {
+        to.accept(isDown);
+      }
+    } catch (RuntimeException | Error e) { // or the outage would never end
+      listenerFailed.once(() -> "A listener to Weir's store threw " + Notice.describe(e) + ".");
     }
   }
 
@@ -145,11 +183,24 @@ final class Outages {
       if (!down.isEmpty()) {
         return false;
       }
-      prober = null;
+      isOut = false;
       toldCauses.clear();
       long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
       Notice.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
       return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** False if another outage began while the listener heard of the last one's end. */
+  private boolean retire() {
+    lock.lock();
+    try {
+      if (!isOut) {
+        prober = null;
+      }
+      return !isOut;
     } finally {
       lock.unlock();
     }

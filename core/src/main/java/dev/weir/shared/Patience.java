@@ -5,6 +5,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One caller's deadline, over all that it waits for. Time in which this process stood still is not
@@ -27,8 +28,14 @@ final class Patience {
     return left <= 0;
   }
 
+  /** Whether so much is left that a call which outlasts it is the store's fault. */
+  boolean isAmple() {
+    return left >= slice * SLICES / 2;
+  }
+
   /** Waits through an interrupt, and leaves that set: the request still needs its answer. */
-  <T> T await(Future<T> answer) throws ExecutionException, TimeoutException {
+  <T extends @Nullable Object> T await(Future<T> answer)
+      throws ExecutionException, TimeoutException {
     boolean interrupted = false;
     try {
       while (left > 0) {

@@ -7,23 +7,12 @@ import dev.weir.store.Store;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** Calls a store that blocks on other threads, so that a caller can stop waiting for it. */
 final class Pooled implements RemoteStore {
-  private static final int MOST_THREADS = 1024;
-
   private final Store store;
-  private final ThreadPoolExecutor pool =
-      new ThreadPoolExecutor(
-          0,
-          MOST_THREADS,
-          1,
-          TimeUnit.MINUTES,
-          new SynchronousQueue<>(),
-          new Daemons.Crew("store"));
+  private final ThreadPoolExecutor pool = Daemons.pool("store");
 
   Pooled(Store store) {
     this.store = store;

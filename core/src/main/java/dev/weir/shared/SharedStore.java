@@ -4,8 +4,10 @@ import dev.weir.observe.Notice;
 import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
+import dev.weir.store.RemoteShelves;
 import dev.weir.store.RemoteStore;
 import dev.weir.store.RemoteStore.Action;
+import dev.weir.store.Shelves;
 import dev.weir.store.Store;
 import dev.weir.store.StoreException;
 import dev.weir.store.Time;
@@ -19,8 +21,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shared store as requests see it: it answers within the timeout whatever the real one does, and
@@ -47,6 +52,10 @@ public final class SharedStore implements Store {
   private final Spent spent;
   private final StandIn standIn;
   private final Outages outages = new Outages(this::probe);
+  private final @Nullable ShelfGuard shelfGuard;
+
+  /** Apart from the counters' threads, which shelves that hang must not use up. */
+  private final ThreadPoolExecutor shelfPool = Daemons.pool("shelves");
 
   /**
    * @param local counts during an outage
@@ -59,6 +68,15 @@ public final class SharedStore implements Store {
     this.refusals = new Refusals(time);
     this.spent = new Spent(time);
     this.standIn = new StandIn(local, spent);
+    RemoteShelves shelves = remote.remoteShelves();
+    Shelves blocking = shared.shelves();
+    if (shelves == null && blocking != null) {
+      shelves = new PooledShelves(blocking, shelfPool);
+    }
+    this.shelfGuard =
+        shelves == null
+            ? null
+            : new ShelfGuard(shelves, client -> outages.isDown(remote.server(client)));
   }
 
   /** Makes first contact, so that no request pays for it and a fault is logged at the start. */
@@ -76,13 +94,60 @@ public final class SharedStore implements Store {
   }
 
   @Override
+  public @Nullable Shelves shelves() {
+    return shelfGuard == null ? null : shelfGuard.within(this::patience);
+  }
+
+  @Override
+  public Store forOneRequest() {
+    return new OneRequest();
+  }
+
+  private final class OneRequest implements Store {
+    private final Patience patience = patience();
+
+    @Override
+    public boolean charge(Charge... charges) {
+      return take(charges, patience);
+    }
+
+    @Override
+    public void refund(Charge... receipts) {
+      giveBack(receipts, patience);
+    }
+
+    @Override
+    public @Nullable Shelves shelves() {
+      return shelfGuard == null ? null : shelfGuard.within(() -> patience);
+    }
+
+    @Override
+    public boolean isDown() {
+      return outages.isAnyDown();
+    }
+  }
+
+  @Override
+  public boolean isDown() {
+    return outages.isAnyDown();
+  }
+
+  @Override
+  public void onOutage(Consumer<Boolean> listener) {
+    outages.tell(listener);
+  }
+
+  @Override
   public boolean charge(Charge... charges) {
+    return take(charges, patience());
+  }
+
+  private boolean take(Charge[] charges, Patience patience) {
     if (refusals.recall(charges)) {
       return false;
     }
 
     long askedAt = time.steady();
-    Patience patience = patience();
     boolean fit = true;
     List<Charge> unanswered = new ArrayList<>(0);
     for (Charge[] slot : bySlot(charges)) {
@@ -141,6 +206,7 @@ public final class SharedStore implements Store {
     for (int i = 0; i < copies.length; i++) {
       copies[i] = charges[i].copy();
     }
+    boolean hadTime = patience.isAmple();
     long sentAt = System.nanoTime();
     try {
       boolean fit = await(action, copies, patience);
@@ -154,7 +220,8 @@ public final class SharedStore implements Store {
       }
       return fit ? Answer.FIT : Answer.REFUSED;
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
-      if (!isLate) {
+      // Running out of what earlier steps have left over says nothing about the server.
+      if (hadTime || !(isLate || e instanceof TimeoutException)) {
         outages.failed(server, client, sentAt, cause(e));
       }
       return Answer.NONE;
@@ -173,7 +240,7 @@ public final class SharedStore implements Store {
     }
   }
 
-  private static StoreException cause(Exception failure) {
+  static StoreException cause(Exception failure) {
     if (failure instanceof TimeoutException) {
       return new StoreException("no answer within store-timeout");
     }
@@ -220,7 +287,12 @@ public final class SharedStore implements Store {
 
   @Override
   public void close() {
+    if (shelfGuard != null) {
+      shelfGuard.close();
+    }
+    shelfPool.shutdownNow();
     outages.close(remote::close);
+    Daemons.awaitEnd(shelfPool);
     standIn.close();
   }
 }

@@ -1,6 +1,7 @@
 package dev.weir.store;
 
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shared store that answers without holding the caller's thread, and may have several servers.
@@ -32,6 +33,11 @@ public interface RemoteStore extends Store {
   /** Stands for the server that has this client now. Each server has its own outages. */
   default Object server(String client) {
     return this;
+  }
+
+  /** Internal: what the store offers in place of {@link #shelves}, if anything. */
+  default @Nullable RemoteShelves remoteShelves() {
+    return null;
   }
 
   @Override

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * threads, and throw a {@link StoreException} if the store fails.
  */
 public interface Shelves {
-  /** A named map, which drops the values that were put longest ago to stay within its bounds. */
+  /**
+   * A named map. To stay within its bounds it drops the values whose life is over, and then those
+   * that were put longest ago. The bytes include keys and the store's own bookkeeping.
+   */
   record Shelf(String name, int mostEntries, long mostBytes) {}
 
   /** The value, or null if there is none or its life is over. */
@@ -19,7 +22,10 @@ public interface Shelves {
   /** Every live value. For small shelves only. */
   Map<String, byte[]> all(Shelf shelf);
 
-  /** Sets or replaces a value, for good if {@code life} is null. */
+  /**
+   * Sets or replaces a value, for good if {@code life} is null. One that would not fit the empty
+   * shelf fails, and changes nothing.
+   */
   void put(Shelf shelf, String key, byte[] value, @Nullable Duration life);
 
   void remove(Shelf shelf, String key);

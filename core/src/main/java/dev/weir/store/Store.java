@@ -44,7 +44,10 @@ public interface Store extends AutoCloseable {
     return false;
   }
 
-  /** Internal: sets who is told when an outage begins (true) and ends (false). */
+  /**
+   * Internal: sets who is told when an outage begins (true) and ends (false), in order and on a
+   * thread of the store's. An outage that is under way is told too.
+   */
   default void onOutage(Consumer<Boolean> listener) {}
 
   /** Ends every thread and connection that the store has started. */

@@ -18,6 +18,10 @@ public final class MapStore implements Store {
   public static final class Provider implements StoreProvider {
     public MapStore opened;
     public boolean isShared = true;
+    public boolean hasShelves = true;
+
+    /** If set, every store that is opened has these, as nodes on one database do. */
+    public MapShelves shelves;
 
     @Override
     public boolean isShared() {
@@ -31,13 +35,15 @@ public final class MapStore implements Store {
 
     @Override
     public Store open(StoreSettings settings) {
-      opened = new MapStore(settings.time());
+      MapShelves offered = shelves != null ? shelves : new MapShelves(settings.time());
+      opened = new MapStore(settings.time(), hasShelves ? offered : null);
       return opened;
     }
   }
 
   private final Map<String, long[]> rows = new HashMap<>();
   private final Time time;
+  private final MapShelves shelves;
   private int closings;
   private int calls;
 
@@ -45,7 +51,17 @@ public final class MapStore implements Store {
   public volatile Runnable fault = () -> {};
 
   public MapStore(Time time) {
+    this(time, new MapShelves(time));
+  }
+
+  private MapStore(Time time, MapShelves shelves) {
     this.time = time;
+    this.shelves = shelves;
+  }
+
+  @Override
+  public MapShelves shelves() {
+    return shelves;
   }
 
   @Override

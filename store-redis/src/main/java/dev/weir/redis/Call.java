@@ -1,49 +1,29 @@
 package dev.weir.redis;
 
-import dev.weir.store.Charge;
-import dev.weir.store.RemoteStore.Action;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** One request's charges in one slot, on their way to Redis. One thread has it at a time. */
-final class Call {
-  final Action action;
-  final Charge[] charges;
+/** A question on its way to Redis. One thread has it at a time. */
+abstract class Call<T extends @Nullable Object> {
   final int slot;
-  final CompletableFuture<Boolean> answer = new CompletableFuture<>();
+  final CompletableFuture<T> answer = new CompletableFuture<>();
 
   /** How often Redis has sent it elsewhere, or asked for it again. */
   int detours;
 
   boolean isAsking;
-  boolean fit;
-
-  /** Whether it was refused together with others, and so must ask by itself. */
-  boolean isApart;
 
   private long firstDetourAt;
 
-  Call(Action action, Charge[] charges, int slot) {
-    this.action = action;
-    this.charges = charges;
+  Call(int slot) {
     this.slot = slot;
   }
 
-  /** Whether the two can be charged as one, as on a hot key. */
-  boolean canJoin(Call other) {
-    return isPlain() && other.isPlain() && charges[0].asksTheSameAs(other.charges[0]);
-  }
+  /** Whether it may be too large for a socket's buffer, so that sending it can block. */
+  abstract boolean isBulky();
 
-  private boolean isPlain() {
-    return action == Action.TAKE
-        && charges.length == 1
-        && charges[0].longestWait() == 0
-        && !isApart;
-  }
-
-  /** Gives the caller what Redis has decided. */
-  void wake() {
-    answer.complete(fit);
-  }
+  /** Gives the caller what Redis has answered. */
+  abstract void wake();
 
   /** Counts a detour, and says whether the call has been on detours for less than this long. */
   boolean detour(long longestNanos) {

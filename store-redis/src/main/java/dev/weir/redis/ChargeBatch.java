@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * Calls that share one run of the script, and the bytes that go there and back. Each key and each
@@ -26,7 +27,7 @@ import java.util.function.Consumer;
  * back:   double now; for each charge: byte whether its request fit, 3 doubles of usage
  * </pre>
  */
-final class Batch {
+final class ChargeBatch implements Batch<ChargeCall> {
   /** Keeps the time for which one run holds Redis to a millisecond or two. */
   private static final int MOST_CHARGES = 255;
 
@@ -41,6 +42,7 @@ final class Batch {
 
   private static final int COUNTER_BYTES = 41;
   private static final int MOST_CHARGE_BYTES = 44;
+  private static final int USAGE_BYTES = 25;
 
   /** How far a guess at Redis's time may be ahead. A long window is longer than twice this. */
   private static final long CLOCK_SLACK = 30 * 60 * 1_000_000L;
@@ -58,16 +60,22 @@ final class Batch {
     }
   }
 
-  private final List<Call> calls = new ArrayList<>();
-  private final List<List<Call>> rows = new ArrayList<>();
+  private final String prefix;
+  private final List<ChargeCall> calls = new ArrayList<>();
+  private final List<List<ChargeCall>> rows = new ArrayList<>();
   private int charges;
 
-  List<Call> calls() {
+  ChargeBatch(String prefix) {
+    this.prefix = prefix;
+  }
+
+  @Override
+  public List<ChargeCall> calls() {
     return calls;
   }
 
-  /** Adds the call unless the batch is full. */
-  boolean add(Call call) {
+  @Override
+  public boolean add(ChargeCall call) {
     if (calls.isEmpty()
         || calls.size() >= LONGEST_ROW
         || !call.canJoin(calls.get(calls.size() - 1))) {
@@ -81,14 +89,15 @@ final class Batch {
     return calls.add(call);
   }
 
-  /** {@code now} is a guess at Redis's time, around which calendar windows are worked out. */
-  Link.Run encode(String prefix, long now) {
+  /** Calendar windows are worked out around {@code now}. */
+  @Override
+  public Link.Run encode(long now) {
     Map<Counter, Integer> counters = new LinkedHashMap<>();
     Map<Key, Integer> places = new HashMap<>(2 * charges);
     List<byte[]> keys = new ArrayList<>(charges);
     ByteBuffer body = ByteBuffer.allocate(charges * MOST_CHARGE_BYTES);
-    for (List<Call> row : rows) {
-      Call call = row.get(0);
+    for (List<ChargeCall> row : rows) {
+      ChargeCall call = row.get(0);
       for (int i = 0; i < call.charges.length; i++) {
         Charge charge = call.charges[i];
         String id = charge.counter().id();
@@ -148,23 +157,25 @@ final class Batch {
     }
   }
 
-  /** Redis's time, which every reply begins with. */
-  static long time(byte[] reply) {
-    return (long) ByteBuffer.wrap(reply).getDouble();
+  @Override
+  public int replyBytes() {
+    return Double.BYTES + charges * USAGE_BYTES;
   }
 
-  /** Reports to each call, and passes it on as decided, or as not charged and to be sent again. */
-  void read(byte[] reply, Consumer<Call> decided, Consumer<Call> again) {
-    ByteBuffer in = ByteBuffer.wrap(reply);
+  @Override
+  public void read(
+      Object reply, LongConsumer clock, Consumer<ChargeCall> decided, Consumer<ChargeCall> again) {
+    ByteBuffer in = ByteBuffer.wrap((byte[]) reply);
     long now = (long) in.getDouble();
+    clock.accept(now);
     if (!in.hasRemaining()) {
       calls.forEach(again); // The guess at the time was too far off.
       return;
     }
-    for (List<Call> row : rows) {
+    for (List<ChargeCall> row : rows) {
       int start = in.position();
       for (int i = 0; i < row.size(); i++) {
-        Call call = row.get(i);
+        ChargeCall call = row.get(i);
         report(call, in.position(start), now, row.size() - 1 - i);
         // Where the total did not fit, some of its parts still may.
         call.isApart = !call.fit && row.size() > 1;
@@ -174,7 +185,7 @@ final class Batch {
   }
 
   /** {@code behind} more calls had their permits taken along with this one. */
-  private static void report(Call call, ByteBuffer in, long now, int behind) {
+  private static void report(ChargeCall call, ByteBuffer in, long now, int behind) {
     for (Charge charge : call.charges) {
       call.fit = in.get() == 1;
       boolean taken = call.fit && call.action == Action.TAKE && charge.cost() > 0;

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * together in the next. There is no timer, so a lone call never waits for company; it does not even
  * change threads, unless Redis keeps it waiting.
  */
-final class Lane {
+final class Lane<C extends Call<?>> {
   /**
    * An idle lane is heard from this often, so that a lost connection is mended before it is needed.
    */
@@ -22,52 +23,58 @@ final class Lane {
   /** Beyond this, a change of threads is no cost, and the caller must be free to give up. */
   private static final int OWN_THREAD_MILLIS = 1;
 
-  /** What a lane asks of its store. */
-  interface Owner {
+  /** What a lane asks of its router. */
+  interface Owner<C extends Call<?>> {
     /** Redis did not run the call, or its answer was lost. */
-    void failed(Call call, RuntimeException failure);
+    void failed(C call, RuntimeException failure);
 
     /** Whether the lane, which is idle, is still needed. */
     boolean isNeeded();
 
-    void ended(Lane lane);
+    void ended(Lane<C> lane);
   }
 
   private final Link link;
-  private final String prefix;
-  private final Owner owner;
+  private final Supplier<Batch<C>> batches;
+  private final Owner<C> owner;
   private final Thread thread = Daemons.create("redis", this::run);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
-  private List<Call> queue = new ArrayList<>();
+  private List<C> queue = new ArrayList<>();
   private volatile int queued;
   private boolean isClosed;
 
   /** Whether some thread has the link. The two fields below are that thread's. */
   private boolean isBusy;
 
-  private @Nullable Trip handedOver;
+  private @Nullable Trip<C> handedOver;
   private long clockOffset;
 
-  Lane(Link link, String prefix, Owner owner) {
+  Lane(Link link, Supplier<Batch<C>> batches, Owner<C> owner) {
     this.link = link;
-    this.prefix = prefix;
+    this.batches = batches;
     this.owner = owner;
   }
 
-  Lane start() {
+  Lane<C> start() {
     thread.start();
     return this;
   }
 
   /** Sends or queues a call; false if the lane has ended. */
-  boolean submit(Call call) {
+  boolean submit(C call) {
+    if (call.isBulky()) {
+      link.endIfStuck();
+    }
     lock.lock();
     try {
       if (isClosed) {
         return false;
       }
-      if (isBusy || queued > 0 || call.detours > 0 || !link.isReady() || isVirtual()) {
+      if (isBusy || queued > 0 || !mayTravelAlone(call)) {
+        if (call.isBulky()) {
+          queue.removeIf(waiting -> waiting.answer.isDone()); // Their callers have given up.
+        }
         queue.add(call);
         queued = queue.size();
         if (!isBusy) {
@@ -83,17 +90,21 @@ final class Lane {
     return true;
   }
 
+  private boolean mayTravelAlone(C call) {
+    return call.detours == 0 && !call.isBulky() && link.isReady() && !isVirtual();
+  }
+
   /** An interrupt of a virtual thread would close the socket that it reads from. */
   private static boolean isVirtual() {
     return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
   }
 
-  private void travelAlone(Call call) {
-    Trip unfinished = null;
+  private void travelAlone(C call) {
+    Trip<C> unfinished = null;
     try {
-      Trip trip = begin(List.of(call));
+      Trip<C> trip = begin(List.of(call));
       if (trip.endsWithin(OWN_THREAD_MILLIS)) {
-        end(trip).forEach(Call::wake);
+        end(trip).forEach(C::wake);
       } else {
         unfinished = trip;
       }
@@ -102,7 +113,7 @@ final class Lane {
     }
   }
 
-  private void release(@Nullable Trip unfinished) {
+  private void release(@Nullable Trip<C> unfinished) {
     lock.lock();
     try {
       handedOver = unfinished;
@@ -117,8 +128,8 @@ final class Lane {
 
   private void run() {
     try {
-      for (Trip first = next(); first != null; first = next()) {
-        for (Trip trip = first; trip != null; ) {
+      for (Trip<C> first = next(); first != null; first = next()) {
+        for (Trip<C> trip = first; trip != null; ) {
           trip = wake(end(trip));
         }
       }
@@ -131,14 +142,14 @@ final class Lane {
   }
 
   /** Waits for a trip to see to; null when the lane is to end. */
-  private @Nullable Trip next() throws InterruptedException {
+  private @Nullable Trip<C> next() throws InterruptedException {
     lock.lock();
     try {
       long idle = HEARTBEAT_NANOS;
       while (!isClosed && handedOver == null && (isBusy || (queued == 0 && idle > 0))) {
         idle = work.awaitNanos(idle > 0 ? idle : HEARTBEAT_NANOS);
       }
-      Trip unfinished = handedOver;
+      Trip<C> unfinished = handedOver;
       handedOver = null;
       isClosed |= unfinished == null && queued == 0 && !owner.isNeeded();
       if (unfinished != null || isClosed) {
@@ -155,8 +166,8 @@ final class Lane {
    * Waking callers takes as long as Redis took to decide for them, so the next trip leaves as soon
    * as it is as large as what is left to wake. Returns that trip, or null with the link let go.
    */
-  private @Nullable Trip wake(List<Call> decided) {
-    Trip next = null;
+  private @Nullable Trip<C> wake(List<C> decided) {
+    Trip<C> next = null;
     for (int left = decided.size(); left > 1; left--) {
       next = next == null && queued >= left ? begin(takeQueue()) : next;
       decided.get(decided.size() - left).wake();
@@ -171,10 +182,10 @@ final class Lane {
     return next;
   }
 
-  private List<Call> takeQueue() {
+  private List<C> takeQueue() {
     lock.lock();
     try {
-      List<Call> calls = queue;
+      List<C> calls = queue;
       queue = new ArrayList<>();
       queued = 0;
       return calls;
@@ -183,11 +194,11 @@ final class Lane {
     }
   }
 
-  private Trip begin(List<Call> calls) {
-    return new Trip(calls, link, prefix, wallMicros() + clockOffset);
+  private Trip<C> begin(List<C> calls) {
+    return new Trip<>(calls, batches, link, wallMicros() + clockOffset);
   }
 
-  private List<Call> end(Trip trip) {
+  private List<C> end(Trip<C> trip) {
     return trip.end(now -> clockOffset = now - wallMicros(), this::submit, owner::failed);
   }
 

@@ -2,6 +2,7 @@ package dev.weir.redis;
 
 import java.io.IOException;
 import java.net.Socket;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
@@ -20,6 +21,8 @@ final class Line {
   private @Nullable RedisInputStream input;
   private volatile @Nullable Socket socket;
   private volatile boolean isClosed;
+  private volatile boolean isWriting;
+  private volatile long writingSince;
 
   Line(HostAndPort address, JedisClientConfig config) {
     this.address = address;
@@ -50,27 +53,51 @@ final class Line {
     }
   }
 
+  /** As {@link #use}, for talk that only writes: a socket's timeout does not cover that. */
+  <T> T write(Function<Connection, T> talk) {
+    return use(
+        connected -> {
+          writingSince = System.nanoTime();
+          isWriting = true;
+          try {
+            return talk.apply(connected);
+          } finally {
+            isWriting = false;
+          }
+        });
+  }
+
+  /** Fails a write that has outlasted the timeout. Any thread may call this. */
+  void endIfStuck() {
+    long longest = TimeUnit.MILLISECONDS.toNanos(config.getSocketTimeoutMillis());
+    if (isWriting && System.nanoTime() - writingSince > longest) {
+      closeSocket();
+    }
+  }
+
   /** Whether it is connected, and has been answered. */
   boolean isUp() {
     return connection != null && input != null;
   }
 
   /**
-   * Waits for a reply's first byte. Unlike a timeout in Jedis, one here breaks nothing. An error
-   * does not count, as it may lead to another round trip, which no request's thread may wait for.
+   * Waits for a reply to begin, and says whether it is a string of so many bytes and all there. The
+   * rest of any other may stall or lead to another round trip, which no request's thread may wait
+   * for. Unlike a timeout in Jedis, one here breaks nothing.
    */
-  boolean hearsWithin(int millis) {
+  boolean hearsWithin(int millis, int bytes) {
     if (connection == null || input == null) {
       return false;
     }
     try {
       connection.setSoTimeout(millis);
       try {
-        return !input.peek((byte) '-');
+        long framed = "$\r\n\r\n".length() + Integer.toString(bytes).length() + (long) bytes;
+        return input.peek((byte) '$') && input.available() >= framed;
       } finally {
         connection.setSoTimeout(config.getSocketTimeoutMillis());
       }
-    } catch (JedisConnectionException e) {
+    } catch (JedisConnectionException | IOException e) {
       return false;
     }
   }

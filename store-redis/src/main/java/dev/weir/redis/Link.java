@@ -2,7 +2,7 @@ package dev.weir.redis;
 
 import java.util.List;
 
-/** Runs the script on one server, for one thread at a time. */
+/** Runs one script on one server, for one thread at a time. */
 interface Link {
 
   /**
@@ -17,8 +17,8 @@ interface Link {
     /** Waits for each run's reply, or the error that Redis answered it with. */
     List<Object> get();
 
-    /** Waits a moment at most, and says whether they have begun to arrive. */
-    default boolean arriveWithin(int millis) {
+    /** Waits a moment at most, and says whether a lone reply of so many bytes is all there. */
+    default boolean arriveWithin(int millis, int bytes) {
       return false;
     }
   }
@@ -30,6 +30,9 @@ interface Link {
   default boolean isReady() {
     return false;
   }
+
+  /** Fails a send that has outlasted the socket's timeout. Any thread may call this. */
+  default void endIfStuck() {}
 
   /** Ends what is under way. Any thread may call this. */
   default void close() {}

@@ -30,7 +30,7 @@ final class PipelineLink implements Link {
 
   @Override
   public Replies send(List<Run> runs) {
-    int commands = line.use(connection -> write(connection, runs, false));
+    int commands = line.write(connection -> write(connection, runs, false));
     return new Replies() {
       @Override
       public List<Object> get() {
@@ -38,8 +38,8 @@ final class PipelineLink implements Link {
       }
 
       @Override
-      public boolean arriveWithin(int millis) {
-        return line.hearsWithin(millis);
+      public boolean arriveWithin(int millis, int bytes) {
+        return line.hearsWithin(millis, bytes);
       }
     };
   }
@@ -53,9 +53,9 @@ final class PipelineLink implements Link {
       }
     }
     if (!unknown.isEmpty()) {
+      int commands = line.write(connection -> write(connection, unknown, true));
       Iterator<Object> again =
-          line.use(connection -> read(connection, unknown, write(connection, unknown, true)))
-              .iterator();
+          line.use(connection -> read(connection, unknown, commands)).iterator();
       replies.replaceAll(reply -> reply instanceof JedisNoScriptException ? again.next() : reply);
     }
     for (Object reply : replies) {
@@ -100,6 +100,11 @@ final class PipelineLink implements Link {
       replies.add(isRefused ? asked : reply);
     }
     return replies;
+  }
+
+  @Override
+  public void endIfStuck() {
+    line.endIfStuck();
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.weir.redis;
 import dev.weir.store.Store;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.StoreSettings;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.UnifiedJedis;
 
@@ -38,8 +37,7 @@ public final class RedisStoreProvider implements StoreProvider {
   @Override
   public Store open(StoreSettings settings) {
     return client == null
-        ? RedisStore.open(
-            RedisUrl.parse(settings.url()), settings, Script.CHARGE, UnaryOperator.identity())
+        ? RedisStore.open(RedisUrl.parse(settings.url()), settings, PipelineLink::new)
         : RedisStore.on(client, settings);
   }
 }

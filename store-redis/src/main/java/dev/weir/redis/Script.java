@@ -13,6 +13,7 @@ import java.util.Objects;
 /** A Lua script, and the digest that Redis knows it by. */
 final class Script {
   static final Script CHARGE = new Script(resource("charge.lua"));
+  static final Script SHELF = new Script(resource("shelf.lua"));
 
   final byte[] source;
   final byte[] sha;

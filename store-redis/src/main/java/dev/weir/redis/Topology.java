@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
+import redis.clients.jedis.util.JedisClusterCRC16;
 
 /** Which server has which slot. With Sentinel or a Cluster, a thread keeps asking. */
 final class Topology {
@@ -56,6 +57,11 @@ final class Topology {
           new Topology(Protocol.CLUSTER_HASHSLOTS)
               .watch(url, dialer, dialer::server, Topology::askCluster);
     };
+  }
+
+  /** The slot of the keys with this hash tag. */
+  int slot(String tag) {
+    return isCluster() ? JedisClusterCRC16.getSlot(tag) : 0;
   }
 
   @Nullable HostAndPort owner(int slot) {

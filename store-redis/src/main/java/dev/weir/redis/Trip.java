@@ -7,31 +7,33 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 
 /** Calls that go to one server and back together. With none, it is a heartbeat. */
-final class Trip {
-  private final List<Batch> batches;
+final class Trip<C extends Call<?>> {
+  private final List<Batch<C>> batches;
   private final Link.Replies replies;
 
   /** Sends the calls. {@code now} is a guess at Redis's time. */
-  Trip(List<Call> calls, Link link, String prefix, long now) {
-    this.batches = calls.isEmpty() ? List.of(new Batch()) : batches(calls);
-    this.replies = send(link, prefix, now);
+  Trip(List<C> calls, Supplier<Batch<C>> empty, Link link, long now) {
+    this.batches = calls.isEmpty() ? List.of(empty.get()) : batches(calls, empty);
+    this.replies = send(link, now);
   }
 
   /**
    * One for each slot. A call that has been on a detour goes alone, so that it holds up no other.
    */
-  private static List<Batch> batches(List<Call> calls) {
-    List<Batch> batches = new ArrayList<>(1);
-    Map<Integer, Batch> open = new HashMap<>();
-    for (Call call : calls) {
+  private static <C extends Call<?>> List<Batch<C>> batches(
+      List<C> calls, Supplier<Batch<C>> empty) {
+    List<Batch<C>> batches = new ArrayList<>(1);
+    Map<Integer, Batch<C>> open = new HashMap<>();
+    for (C call : calls) {
       if (call.answer.isDone()) {
         continue; // Its caller has given up.
       }
-      Batch batch = call.detours > 0 ? null : open.get(call.slot);
+      Batch<C> batch = call.detours > 0 ? null : open.get(call.slot);
       if (batch == null || !batch.add(call)) {
-        batch = new Batch();
+        batch = empty.get();
         batch.add(call);
         batches.add(batch);
         open.put(call.detours > 0 ? -1 : call.slot, batch);
@@ -40,11 +42,11 @@ final class Trip {
     return batches;
   }
 
-  private Link.Replies send(Link link, String prefix, long now) {
+  private Link.Replies send(Link link, long now) {
     try {
       List<Link.Run> runs = new ArrayList<>(batches.size());
-      for (Batch batch : batches) {
-        runs.add(batch.encode(prefix, now));
+      for (Batch<C> batch : batches) {
+        runs.add(batch.encode(now));
       }
       return link.send(runs);
     } catch (RuntimeException e) {
@@ -54,8 +56,9 @@ final class Trip {
     }
   }
 
+  /** For a trip of one call: whether {@link #end} would not wait, after this long at most. */
   boolean endsWithin(int millis) {
-    return replies.arriveWithin(millis);
+    return batches.size() == 1 && replies.arriveWithin(millis, batches.get(0).replyBytes());
   }
 
   /**
@@ -65,19 +68,16 @@ final class Trip {
    * @param again takes each call that Redis wants again
    * @param failed takes each call that Redis did not run, or whose answer was lost
    */
-  List<Call> end(
-      LongConsumer clock, Consumer<Call> again, BiConsumer<Call, RuntimeException> failed) {
-    List<Call> decided = new ArrayList<>();
+  List<C> end(LongConsumer clock, Consumer<C> again, BiConsumer<C, RuntimeException> failed) {
+    List<C> decided = new ArrayList<>();
     try {
       List<Object> all = replies.get();
       for (int i = 0; i < batches.size(); i++) {
-        Batch batch = batches.get(i);
+        Batch<C> batch = batches.get(i);
         if (all.get(i) instanceof RuntimeException failure) {
           batch.calls().forEach(call -> failed.accept(call, failure));
         } else {
-          byte[] reply = (byte[]) all.get(i);
-          clock.accept(Batch.time(reply));
-          batch.read(reply, decided::add, again);
+          batch.read(all.get(i), clock, decided::add, again);
         }
       }
       return decided;

@@ -1,5 +1,5 @@
 -- Decides a batch of requests, each all or nothing, with one TIME, one MGET and one SET for each
--- key that changed. It is the twin of Ledger and Bucket in core. Batch.java has the wire format.
+-- key that changed. It is the twin of Ledger and Bucket in core. ChargeBatch has the wire format.
 --
 -- Times are microseconds. Numbers travel as doubles, since Lua's text keeps only 14 digits.
 -- A value that is not ours counts as absent, and is replaced.

@@ -9,23 +9,33 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.stream.Stream;
 
-/** Opens a store on a real Redis whose script is told the time, and whose keys do not run out. */
+/**
+ * Opens a store on a real Redis whose scripts are told the time, and whose counters do not run out.
+ */
 final class FakeTime {
   private FakeTime() {}
 
   static RedisStore open(String url, Time time) {
-    String source = new String(Script.CHARGE.source, UTF_8);
-    assertThat(source).contains("redis.call('TIME')", "'PX', millis[life]");
-    String told =
-        source
-            .replace("redis.call('TIME')", "{0, ARGV[2]}")
-            .replace("'PX', millis[life]", "'PX', 600000");
     var settings =
         new StoreSettings(
             url, UUID.randomUUID().toString(), Duration.ofMinutes(1), OptionalLong.empty(), time);
     return RedisStore.open(
-        RedisUrl.parse(url), settings, new Script(told.getBytes(UTF_8)), link -> tell(link, time));
+        RedisUrl.parse(url),
+        settings,
+        (line, script) -> tell(new PipelineLink(line, told(script)), time));
+  }
+
+  private static Script told(Script script) {
+    assertThat(new String(Script.CHARGE.source, UTF_8)).contains("'PX', millis[life]");
+    String source = new String(script.source, UTF_8);
+    assertThat(source).contains("redis.call('TIME')");
+    return new Script(
+        source
+            .replace("redis.call('TIME')", "{0, ARGV[#ARGV]}")
+            .replace("'PX', millis[life]", "'PX', 600000")
+            .getBytes(UTF_8));
   }
 
   private static Link tell(Link link, Time time) {
@@ -42,7 +52,10 @@ final class FakeTime {
             runs.stream()
                 .map(
                     run ->
-                        new Run(run.keys(), List.of(run.arguments().get(0), now), run.isAsking()))
+                        new Run(
+                            run.keys(),
+                            Stream.concat(run.arguments().stream(), Stream.of(now)).toList(),
+                            run.isAsking()))
                 .toList());
       }
 
