@@ -45,6 +45,7 @@ class ArchitectureTest {
             List.of(
                 "java..",
                 "javax.crypto..",
+                "com.google.gson.stream",
                 "com.sun.management",
                 "org.jspecify..",
                 "org.snakeyaml.."));

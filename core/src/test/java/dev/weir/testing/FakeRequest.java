@@ -1,6 +1,14 @@
 package dev.weir.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.body.BodyFields;
+import dev.weir.body.Content;
+import dev.weir.body.Inlet;
+import dev.weir.http.Fields;
 import dev.weir.http.Request;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,6 +23,7 @@ public final class FakeRequest implements Request {
   private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, Object> attributes = new HashMap<>();
   private String peer = "192.0.2.1";
+  private InputStream body = InputStream.nullInputStream();
 
   /** Takes a line such as {@code GET /a?b=c}. */
   public FakeRequest(String line) {
@@ -35,6 +44,48 @@ public final class FakeRequest implements Request {
   public FakeRequest with(String header, String value) {
     headers.computeIfAbsent(header, name -> new ArrayList<>()).add(value);
     return this;
+  }
+
+  public FakeRequest form(String body) {
+    return body("application/x-www-form-urlencoded", body.getBytes(UTF_8));
+  }
+
+  public FakeRequest json(String body) {
+    return body("application/json", body.getBytes(UTF_8));
+  }
+
+  public FakeRequest body(String contentType, byte[] body) {
+    return with("Content-Type", contentType)
+        .with("Content-Length", Integer.toString(body.length))
+        .body(new ByteArrayInputStream(body));
+  }
+
+  /** A body without the headers that describe it. */
+  public FakeRequest body(InputStream body) {
+    this.body = body;
+    return this;
+  }
+
+  /** The body as the application gets it. */
+  public InputStream body() {
+    return body;
+  }
+
+  @Override
+  public Fields fields() {
+    return new BodyFields(
+        this,
+        new Inlet() {
+          @Override
+          public InputStream open() {
+            return body;
+          }
+
+          @Override
+          public void giveBack(Content content) {
+            body = content.replay();
+          }
+        });
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.weir.jaxrs;
 
+import dev.weir.body.BodyFields;
+import dev.weir.http.Fields;
 import dev.weir.http.RawPath;
 import dev.weir.http.Request;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -102,6 +104,11 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
   @Override
   public List<String> headers(String name) {
     return Objects.requireNonNullElse(request.getHeaders().get(name), List.of());
+  }
+
+  @Override
+  public Fields fields() {
+    return new BodyFields(this, new EntityInlet(request, connection));
   }
 
   @Override

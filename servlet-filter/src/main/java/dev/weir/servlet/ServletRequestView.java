@@ -1,8 +1,13 @@
 package dev.weir.servlet;
 
+import dev.weir.body.BodyFields;
+import dev.weir.body.Content;
+import dev.weir.http.Fields;
 import dev.weir.http.RawPath;
 import dev.weir.http.Request;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpSession;
@@ -16,7 +21,42 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A servlet request as Weir's rules see it. */
-record ServletRequestView(HttpServletRequest request) implements Request {
+final class ServletRequestView implements Request {
+  private final @Nullable ServletResponse response;
+  private HttpServletRequest request;
+  private boolean mayBeRead;
+
+  ServletRequestView(HttpServletRequest request) {
+    this(request, null);
+  }
+
+  /** Takes the response that a no-argument {@code startAsync()} is to go on with. */
+  ServletRequestView(HttpServletRequest request, @Nullable ServletResponse response) {
+    this.request = request;
+    this.response = response;
+  }
+
+  /** The request to pass on, which has its whole body even if a rule has read that. */
+  HttpServletRequest request() {
+    if ((mayBeRead || request.getDispatcherType() != DispatcherType.REQUEST)
+        && request.getAttribute(Content.ATTRIBUTE) instanceof Content content
+        && !isReplayed()) {
+      request = new ReplayedRequest(request, response, content);
+    }
+    return request;
+  }
+
+  private boolean isReplayed() {
+    return request instanceof ReplayedRequest
+        || (request instanceof ServletRequestWrapper wrapper
+            && wrapper.isWrapperFor(ReplayedRequest.class));
+  }
+
+  @Override
+  public Fields fields() {
+    mayBeRead = true;
+    return new BodyFields(this, new ServletInlet(request));
+  }
 
   @Override
   public String method() {
@@ -148,6 +188,7 @@ record ServletRequestView(HttpServletRequest request) implements Request {
 
   @Override
   public <T> @Nullable T unwrap(Class<T> type) {
-    return type.isInstance(request) ? type.cast(request) : null;
+    HttpServletRequest whole = request();
+    return type.isInstance(whole) ? type.cast(whole) : null;
   }
 }

@@ -1,0 +1,118 @@
+package dev.weir.body;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The charsets that an application might read a body in. */
+final class Charsets {
+  /** What a decoder puts in the place of bytes that it cannot read. */
+  static final char UNREADABLE = 0xFFFD;
+
+  /** What applications choose, and what the Servlet specification falls back to. */
+  private static final List<Charset> DEFAULTS = List.of(UTF_8, ISO_8859_1);
+
+  private Charsets() {}
+
+  /** The known charsets among those that the headers and the server name. */
+  static List<Charset> declared(List<String> contentTypes, @Nullable String ofServer) {
+    List<String> names = HeaderValue.parameters(contentTypes, "charset");
+    if (ofServer != null) {
+      names.add(ofServer);
+    }
+    List<Charset> charsets = new ArrayList<>(names.size());
+    for (String name : names) {
+      addOnce(charsets, named(name, UTF_8));
+    }
+    return charsets;
+  }
+
+  static Charset named(String name, Charset otherwise) {
+    return Objects.requireNonNullElse(named(name), otherwise);
+  }
+
+  static @Nullable Charset named(String name) {
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      return null;
+    }
+  }
+
+  static List<Charset> withDefaults(List<Charset> declared) {
+    return DEFAULTS.containsAll(declared) ? DEFAULTS : both(declared, DEFAULTS);
+  }
+
+  static boolean isDefault(Charset charset) {
+    return DEFAULTS.contains(charset);
+  }
+
+  /** Each different text that a JSON parser might be given, or make of the bytes itself. */
+  static List<String> jsonTexts(byte[] body, List<Charset> declared) {
+    Charset evident = evident(body);
+    List<String> texts = new ArrayList<>(2);
+    for (Charset charset :
+        evident == null ? withDefaults(declared) : both(declared, List.of(evident))) {
+      String text = new String(body, charset);
+      addOnce(texts, text);
+      if (charset.equals(UTF_8) && text.indexOf(UNREADABLE) >= 0) {
+        addOnce(texts, laxUtf8(body));
+      }
+    }
+    return texts;
+  }
+
+  /** What a byte order mark says, or the zeros of a first character that is ASCII. */
+  private static @Nullable Charset evident(byte[] body) {
+    if (body.length < 4) {
+      return null;
+    }
+    int first = (body[0] & 0xFF) << 8 | (body[1] & 0xFF);
+    if (first == 0) {
+      return Charset.forName("UTF-32BE");
+    }
+    if (first == 0xFFFE || body[1] == 0) {
+      return body[2] == 0 && body[3] == 0 ? Charset.forName("UTF-32LE") : UTF_16LE;
+    }
+    if (first == 0xFEFF || body[0] == 0) {
+      return UTF_16BE;
+    }
+    return first == 0xEFBB ? UTF_8 : null;
+  }
+
+  /** UTF-8 as Jackson reads it: a character may take more bytes than it needs. */
+  private static String laxUtf8(byte[] body) {
+    var text = new StringBuilder(body.length);
+    for (int at = 0; at < body.length; ) {
+      int lead = body[at++];
+      int ones = Integer.numberOfLeadingZeros(~lead << 24 | 0xFFFFFF);
+      int point = lead & (0xFF >> ones);
+      int missing = Math.max(0, ones - 1);
+      for (; missing > 0 && at < body.length && (body[at] & 0xC0) == 0x80; missing--) {
+        point = point << 6 | (body[at++] & 0x3F);
+      }
+      boolean isRead = missing == 0 && ones != 1 && ones <= 4 && Character.isValidCodePoint(point);
+      text.appendCodePoint(isRead ? point : UNREADABLE);
+    }
+    return text.toString();
+  }
+
+  private static List<Charset> both(List<Charset> first, List<Charset> second) {
+    List<Charset> all = new ArrayList<>(first);
+    second.forEach(charset -> addOnce(all, charset));
+    return all;
+  }
+
+  private static <T> void addOnce(List<T> list, T item) {
+    if (!list.contains(item)) {
+      list.add(item);
+    }
+  }
+}

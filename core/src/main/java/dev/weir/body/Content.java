@@ -1,0 +1,121 @@
+package dev.weir.body;
+
+import dev.weir.http.BadBody;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has been read of a body. That is all of it, unless it is too large or broke off: a rule in
+ * shadow mode lets even those go on.
+ */
+public final class Content {
+  /** The request attribute that carries this over dispatches and front ends. */
+  public static final String ATTRIBUTE = Content.class.getName();
+
+  /** The most bytes that are searched for a field. */
+  static final int MAX_BYTES = 1 << 20;
+
+  /** The most bytes that are held to parse, for the application, a form that is too large. */
+  private static final int MAX_FORM_BYTES = 16 << 20;
+
+  private byte[] bytes = {};
+  private @Nullable InputStream rest;
+  private @Nullable IOException failure;
+
+  private Content() {}
+
+  /** Reads to the end, or to just past the limit. A filter may have made the length untrue. */
+  static Content read(Inlet inlet, int likelyLength) {
+    var content = new Content();
+    try {
+      content.rest = inlet.open();
+      content.readUpTo(likelyLength);
+      content.readUpTo(MAX_BYTES);
+    } catch (IOException e) {
+      content.failure = e;
+    }
+    return content;
+  }
+
+  private void readUpTo(int length) throws IOException {
+    if (rest == null || bytes.length > length) {
+      return;
+    }
+    byte[] more = rest.readNBytes(length + 1 - bytes.length);
+    if (bytes.length == 0) {
+      bytes = more;
+    } else {
+      bytes = Arrays.copyOf(bytes, bytes.length + more.length);
+      System.arraycopy(more, 0, bytes, bytes.length - more.length, more.length);
+    }
+    if (bytes.length <= length) {
+      rest = null;
+    }
+  }
+
+  static BadBody tooLarge() {
+    return new BadBody(413, "The request's body is larger than 1 MiB.");
+  }
+
+  /** The body, to search it. */
+  byte[] searchable() {
+    if (failure != null) {
+      throw new BadBody(400, "The request's body broke off.");
+    }
+    if (bytes.length > MAX_BYTES) {
+      throw tooLarge();
+    }
+    return bytes;
+  }
+
+  /** The body, to parse it in the container's place. */
+  byte[] whole() throws IOException {
+    if (failure != null) {
+      throw failure;
+    }
+    readUpTo(MAX_FORM_BYTES);
+    if (rest != null) {
+      throw new IllegalStateException("The form is larger than 16 MiB");
+    }
+    return bytes;
+  }
+
+  /** Whether there was no body, or none left. */
+  public boolean isEmpty() {
+    return bytes.length == 0 && failure == null;
+  }
+
+  /** The server's own stream, if that has more to give. */
+  public @Nullable InputStream rest() {
+    return failure == null ? rest : null;
+  }
+
+  /** How many bytes are held. */
+  public int length() {
+    return bytes.length;
+  }
+
+  /** The body from its start. It fails if the upload did. */
+  public InputStream replay() {
+    IOException failure = this.failure;
+    if (failure != null) {
+      return new InputStream() {
+        @Override
+        public int read() throws IOException {
+          throw failure;
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+          throw failure;
+        }
+      };
+    }
+    var held = new ByteArrayInputStream(bytes);
+    return rest == null ? held : new SequenceInputStream(held, rest);
+  }
+}

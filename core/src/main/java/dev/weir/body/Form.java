@@ -1,0 +1,124 @@
+package dev.weir.body;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.http.BadBody;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Parses a form in the place of the container, which can no longer read it. Like a container, it
+ * throws an {@link IllegalStateException} for one that is too large.
+ */
+public final class Form {
+  private Form() {}
+
+  public static boolean isUrlEncoded(@Nullable String type) {
+    return type != null && HeaderValue.is(type, UrlEncoded.TYPE);
+  }
+
+  public static boolean isMultipart(@Nullable String type) {
+    return type != null && HeaderValue.is(type, Multipart.TYPE);
+  }
+
+  /** The fields that are not files. A form that is broken has none. */
+  public static Map<String, List<String>> parameters(
+      Content content, String type, Charset charset) {
+    Map<String, List<String>> fields = new LinkedHashMap<>();
+    BiConsumer<String, String> add =
+        (name, value) -> fields.computeIfAbsent(name, key -> new ArrayList<>(1)).add(value);
+    try {
+      if (isMultipart(type)) {
+        Multipart form = multipart(content, type, charset);
+        Charset ofForm = form.charset(charset);
+        for (Section section : form.sections()) {
+          if (section.fileName() == null && !section.name().isEmpty()) {
+            add.accept(section.name(), new String(section.bytes(), section.charset(ofForm)));
+          }
+        }
+      } else {
+        UrlEncoded.parse(content.whole(), charset, add);
+      }
+      return fields;
+    } catch (IOException e) {
+      return Map.of();
+    } catch (BadBody e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
+  }
+
+  /** The parts that have a name. */
+  public static List<Section> parts(Content content, String type, Charset ofHeaders)
+      throws IOException {
+    try {
+      return multipart(content, type, ofHeaders).sections().stream()
+          .filter(section -> !section.name().isEmpty())
+          .toList();
+    } catch (BadBody e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
+  }
+
+  private static Multipart multipart(Content content, String type, Charset ofHeaders)
+      throws IOException {
+    List<String> boundaries = HeaderValue.parameter(type, "boundary");
+    if (boundaries.isEmpty()) {
+      throw new IOException("The multipart form's Content-Type names no boundary");
+    }
+    var form = new Multipart(content.whole(), boundaries.get(0), ofHeaders);
+    if (!form.isClosed()) {
+      throw new IOException("The multipart form ends before its last boundary");
+    }
+    return form;
+  }
+
+  /** The charset of this name, if there is one. */
+  public static @Nullable Charset charset(@Nullable String name) {
+    return name == null ? null : Charsets.named(name);
+  }
+
+  /** The container's parameters, and then those of the body. */
+  public static Map<String, String[]> join(
+      Map<String, String[]> ofContainer, Map<String, List<String>> ofBody) {
+    Map<String, String[]> all = new LinkedHashMap<>(ofContainer);
+    ofBody.forEach((name, values) -> all.put(name, join(all.get(name), values)));
+    return Collections.unmodifiableMap(all);
+  }
+
+  /** The container's values of one parameter, and then those of the body. */
+  public static String[] join(String @Nullable [] ofContainer, List<String> ofBody) {
+    List<String> all = new ArrayList<>(ofBody);
+    if (ofContainer != null) {
+      all.addAll(0, Arrays.asList(ofContainer));
+    }
+    return all.toArray(String[]::new);
+  }
+
+  /**
+   * Whether the container's parameters have these fields already, as they do behind a filter that
+   * keeps a copy of the body too.
+   */
+  public static boolean isAmong(
+      Map<String, List<String>> fields, Map<String, String[]> parameters, @Nullable String query) {
+    List<String> inQuery = new ArrayList<>();
+    if (query != null) {
+      UrlEncoded.parse(query.getBytes(UTF_8), UTF_8, (name, value) -> inQuery.add(name));
+    }
+    for (var field : fields.entrySet()) {
+      String[] values = parameters.get(field.getKey());
+      int expected = field.getValue().size() + Collections.frequency(inQuery, field.getKey());
+      if (values == null || values.length < expected) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.weir.jaxrs;
+
+import dev.weir.body.Content;
+import dev.weir.body.Inlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The entity of a JAX-RS request. */
+record EntityInlet(ContainerRequestContext request, Connection connection) implements Inlet {
+  @Override
+  public InputStream open() {
+    try {
+      return Objects.requireNonNullElse(request.getEntityStream(), InputStream.nullInputStream());
+    } catch (IllegalStateException e) {
+      return InputStream.nullInputStream(); // A filter has read the entity, and closed it.
+    }
+  }
+
+  @Override
+  public void giveBack(Content content) {
+    try {
+      request.setEntityStream(content.replay());
+    } catch (IllegalStateException e) {
+      // The request has been answered already, so nobody will read it.
+    }
+  }
+
+  @Override
+  public @Nullable String charset() {
+    return connection instanceof ServletConnection ? OnServlet.charset(connection) : null;
+  }
+
+  @Override
+  public List<String> parameter(String name) {
+    return connection instanceof ServletConnection
+        ? OnServlet.parameter(connection, name)
+        : List.of();
+  }
+
+  /** Loaded only where the Servlet API is there. */
+  private static final class OnServlet {
+    static @Nullable String charset(Connection connection) {
+      return request(connection).getCharacterEncoding();
+    }
+
+    static List<String> parameter(Connection connection, String name) {
+      String[] values = request(connection).getParameterValues(name);
+      return values == null ? List.of() : Arrays.asList(values);
+    }
+
+    private static HttpServletRequest request(Connection connection) {
+      return Objects.requireNonNull(connection.unwrap(HttpServletRequest.class));
+    }
+  }
+}

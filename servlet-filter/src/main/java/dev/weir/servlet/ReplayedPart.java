@@ -1,0 +1,74 @@
+package dev.weir.servlet;
+
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+
+import dev.weir.body.Section;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.http.Part;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** A part of a form that Weir holds in memory. */
+final class ReplayedPart implements Part {
+  private final Section section;
+  private final ServletContext context;
+
+  ReplayedPart(Section section, ServletContext context) {
+    this.section = section;
+    this.context = context;
+  }
+
+  @Override
+  public InputStream getInputStream() {
+    return section.open();
+  }
+
+  @Override
+  public @Nullable String getContentType() {
+    return getHeader("Content-Type");
+  }
+
+  @Override
+  public String getName() {
+    return section.name();
+  }
+
+  @Override
+  public @Nullable String getSubmittedFileName() {
+    return section.fileName();
+  }
+
+  @Override
+  public long getSize() {
+    return section.size();
+  }
+
+  /** A filter is not shown the servlet's multipart-config, so this takes the default location. */
+  @Override
+  public void write(String fileName) throws IOException {
+    var location = (File) context.getAttribute(ServletContext.TEMPDIR);
+    Files.copy(section.open(), location.toPath().resolve(fileName), REPLACE_EXISTING);
+  }
+
+  @Override
+  public void delete() {}
+
+  @Override
+  public @Nullable String getHeader(String name) {
+    return section.headers(name).stream().findFirst().orElse(null);
+  }
+
+  @Override
+  public Collection<String> getHeaders(String name) {
+    return section.headers(name);
+  }
+
+  @Override
+  public Collection<String> getHeaderNames() {
+    return section.headerNames();
+  }
+}

@@ -1,0 +1,77 @@
+package dev.weir.servlet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.weir.body.Inlet;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStreamWriter;
+import java.io.Reader;
+import java.io.Writer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The body of a servlet request. {@link ServletRequestView#request()} gives it back. */
+record ServletInlet(HttpServletRequest request) implements Inlet {
+  @Override
+  public InputStream open() throws IOException {
+    try {
+      return request.getInputStream();
+    } catch (IllegalStateException e) {
+      // An earlier filter has asked for the reader, which rules the stream out.
+      return new Encoded(
+          request.getReader(), Objects.requireNonNullElse(charset(), ISO_8859_1.name()));
+    }
+  }
+
+  @Override
+  public @Nullable String charset() {
+    return request.getCharacterEncoding();
+  }
+
+  @Override
+  public List<String> parameter(String name) {
+    String[] values = request.getParameterValues(name);
+    return values == null ? List.of() : Arrays.asList(values);
+  }
+
+  /** Turns characters into bytes again. */
+  private static final class Encoded extends InputStream {
+    private final Reader reader;
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    private final Writer writer;
+    private final char[] chars = new char[1024];
+    private InputStream ready = nullInputStream();
+
+    Encoded(Reader reader, String charset) throws IOException {
+      this.reader = reader;
+      this.writer = new OutputStreamWriter(bytes, charset);
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+      while (length > 0 && ready.available() == 0) {
+        int count = reader.read(chars);
+        if (count < 0) {
+          return -1;
+        }
+        writer.write(chars, 0, count);
+        writer.flush();
+        ready = new ByteArrayInputStream(bytes.toByteArray());
+        bytes.reset();
+      }
+      return length == 0 ? 0 : ready.read(into, offset, length);
+    }
+  }
+}
