@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.store.StoreException;
 import dev.weir.testing.Logs;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -70,6 +72,27 @@ class OutagesTest {
 
     served.add("bob");
     until("the end is logged", () -> logs.lines().size() == 2);
+  }
+
+  @Test
+  void aListenerHearsOfEachOutageInOrderEvenIfItComesLateOrThrows() {
+    List<Boolean> heard = new CopyOnWriteArrayList<>();
+    outages.failed("a", "ann", now(), lost);
+    outages.tell(
+        isDown -> {
+          heard.add(isDown);
+          if (heard.size() == 2) {
+            outages.failed("b", "ann", now(), lost);
+          }
+          throw new IllegalStateException();
+        });
+    until("it has heard of the first", () -> !heard.isEmpty());
+
+    served.add("ann");
+
+    until("both are over", () -> heard.size() == 4);
+    assertThat(heard).containsExactly(true, false, true, false);
+    assertThat(outages.isAnyDown()).isFalse();
   }
 
   /** A time that is later than any read before, and earlier than any read after. */

@@ -67,7 +67,7 @@ local function drop(name)
   local parts = call('hdel', VALUES, name, WEIGHT .. name)
     + call('zrem', ORDER, name) + call('zrem', ENDS, name)
   if parts == 0 then return true end
-  if parts < 4 or not weight then return false end
+  if parts < 4 or not (weight and weight > 0) then return false end
   count, total = count - 1, total - weight
   return total >= count
 end
@@ -88,11 +88,13 @@ end
 local function put(value, life, weight, mostEntries, mostBytes)
   local ends = math.min(now + life, NEVER)
   local _, latest = at(ORDER, -1)
+  local serial = (latest or 0) + 1
+  if not (serial > 0 and serial < NEVER) then return false end
   local replaced = tonumber(call('hget', VALUES, WEIGHT .. key))
   -- The first write, since a full Redis refuses no other.
   local added = call('hset', VALUES,
     key, struct.pack(HEADER, TAG, ends, #value) .. value, WEIGHT .. key, weight)
-    + call('zadd', ORDER, whole((latest or 0) + 1), key) + call('zadd', ENDS, whole(ends), key)
+    + call('zadd', ORDER, whole(serial), key) + call('zadd', ENDS, whole(ends), key)
   if added ~= (replaced and 0 or 4) then return false end
   count, total = count + (replaced and 0 or 1), total + weight - (replaced or 0)
   return total >= tonumber(weight) and makeRoom(tonumber(mostEntries), tonumber(mostBytes))

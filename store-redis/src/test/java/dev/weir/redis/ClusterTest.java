@@ -12,7 +12,10 @@ import dev.weir.Weir;
 import dev.weir.engine.Gate;
 import dev.weir.redis.testing.RedisCluster;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.store.Shelves;
+import dev.weir.store.Shelves.Shelf;
 import dev.weir.testing.Threads;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -26,6 +29,7 @@ import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.RedisClusterClient;
 import redis.clients.jedis.args.ClusterFailoverOption;
+import redis.clients.jedis.util.JedisClusterCRC16;
 
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterTest {
@@ -33,6 +37,29 @@ class ClusterTest {
   private static final List<RedisServer> SHARDS = CLUSTER.nodes();
 
   @AutoClose private final Nodes nodes = new Nodes();
+
+  @Test
+  void aShelfFollowsItsSlot() {
+    var shelf = new Shelf("pages", 9, 9999);
+    int slot = JedisClusterCRC16.getSlot("shelf:pages");
+    RedisServer home = SHARDS.get(RedisCluster.shardOf(slot));
+    RedisServer away = SHARDS.get((RedisCluster.shardOf(slot) + 1) % SHARDS.size());
+    Shelves shelves = nodes.store(CLUSTER.url()).shelves();
+    shelves.put(shelf, "before", new byte[1], null);
+
+    Runnable finish = CLUSTER.beginMove(slot, home, away);
+    shelves.put(shelf, "during", new byte[1], null);
+    finish.run();
+    shelves.put(shelf, "after", new byte[1], null);
+    CLUSTER.beginMove(slot, away, home).run();
+
+    assertThat(shelves.all(shelf)).containsOnlyKeys("before", "during", "after");
+    try (var client = RedisClusterClient.create(new HostAndPort(RedisServer.HOST, home.port()))) {
+      Shelves own =
+          nodes.store(new RedisStoreProvider(client), "", Duration.ofSeconds(20)).shelves();
+      assertThat(own.all(shelf)).hasSize(3);
+    }
+  }
 
   @Test
   void clientsSpreadOverTheShardsThatOneAddressLeadsTo() {

@@ -6,9 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.rate.Keys;
+import dev.weir.shared.SharedStore;
+import dev.weir.store.Store;
+import dev.weir.store.StoreSettings;
+import dev.weir.store.Time;
 import dev.weir.testing.Logs;
+import dev.weir.testing.MapStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
@@ -16,6 +23,9 @@ import java.util.stream.IntStream;
 final class Nodes implements AutoCloseable {
   final String namespace;
 
+  private static final String SHELF_FAULT = "Weir could not use its shared values";
+
+  private final List<Store> stores = new ArrayList<>();
   private final Logs logs = new Logs();
   private final List<Weir> open = new ArrayList<>();
 
@@ -50,6 +60,20 @@ final class Nodes implements AutoCloseable {
     return weir;
   }
 
+  /** Opens a node's store by itself. */
+  Store store(String url) {
+    return store(new RedisStoreProvider(), url, Duration.ofSeconds(20));
+  }
+
+  Store store(RedisStoreProvider provider, String url, Duration timeout) {
+    Time time = Time.system();
+    var settings = new StoreSettings(url, namespace, timeout, OptionalLong.empty(), time);
+    var store = new SharedStore(provider.open(settings), new MapStore(time), timeout, time);
+    stores.add(store);
+    store.greet();
+    return store;
+  }
+
   /** The key in Redis of a client of the rule api. */
   String key(String client, String shape) {
     return "weir:" + namespace + ":v1:{" + Keys.hash(client) + "}:api:" + shape;
@@ -64,8 +88,13 @@ final class Nodes implements AutoCloseable {
     return usage.limit() - usage.remaining();
   }
 
+  /** Without the shelves' lines: a background call may or may not meet a fault first. */
   List<String> log() {
-    return logs.lines();
+    return logs.lines().stream().filter(line -> !line.startsWith(SHELF_FAULT)).toList();
+  }
+
+  List<String> shelfLog() {
+    return logs.lines().stream().filter(line -> line.startsWith(SHELF_FAULT)).toList();
   }
 
   void awaitLog(String text) {
@@ -88,6 +117,7 @@ final class Nodes implements AutoCloseable {
   @Override
   public void close() {
     open.forEach(Weir::close);
+    stores.forEach(Store::close);
     logs.close();
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().startsWith("weir-"));

@@ -4,6 +4,7 @@ import static dev.weir.redis.Nodes.admitted;
 import static dev.weir.testing.Eventually.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.Limiter;
 import dev.weir.redis.testing.Access;
@@ -11,10 +12,15 @@ import dev.weir.redis.testing.Certificate;
 import dev.weir.redis.testing.RedisCluster;
 import dev.weir.redis.testing.RedisSentinel;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.store.Shelves;
+import dev.weir.store.Shelves.Shelf;
+import dev.weir.store.Store;
+import dev.weir.store.StoreException;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -27,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** Each topology with TLS, and a user who has just the rights that the manual gives. */
@@ -104,7 +111,7 @@ class SecurityTest {
 
   @AfterEach
   void theLogHasNoSecretHostOrUser() {
-    assertThat(nodes.log().toString())
+    assertThat(nodes.log().toString() + nodes.shelfLog())
         .doesNotContain(PASSWORD, USER, RedisServer.HOST, "localhost", ".pem");
   }
 
@@ -120,12 +127,43 @@ class SecurityTest {
       assertThat(admitted(second, client + i, 3)).isEqualTo(2);
     }
 
+    useAShelf(nodes.store(kind.url()).shelves(), nodes.store(kind.url()).shelves());
+
     assertThat(nodes.log()).isEmpty();
     List<RedisServer> all = new ArrayList<>(kind.servers());
     all.add(sentinel.server());
     assertThat(all).anyMatch(SecurityTest::hasOurConnection);
     nodes.close();
     until("no connection is left", () -> all.stream().noneMatch(SecurityTest::hasOurConnection));
+  }
+
+  /** Takes every command that a shelf needs. */
+  private void useAShelf(Shelves writer, Shelves reader) {
+    var shelf = new Shelf(client, 1, 8 << 20);
+    writer.put(shelf, "a", new byte[1], Duration.ofHours(1));
+    writer.put(shelf, "b", new byte[1 << 20], null);
+    assertThat(reader.get(shelf, "b")).hasSize(1 << 20);
+    assertThat(reader.all(shelf)).containsOnlyKeys("b");
+    writer.remove(shelf, "b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "hget", "hgetall", "hset", "hdel", "hlen", "zadd", "zrem", "zrange", "zcard", "pexpire",
+        "persist", "unlink"
+      })
+  void aRightThatOnlyShelvesNeedIsNamedAndItsLackIsNoOutage(String command) {
+    grant(List.of(single), "-" + command);
+    Store store = nodes.store(Kind.SINGLE.url());
+
+    assertThatThrownBy(() -> useAShelf(store.shelves(), store.shelves()))
+        .isInstanceOf(StoreException.class);
+
+    assertThat(nodes.shelfLog()).singleElement().asString().endsWith("+" + command + ".");
+    assertThat(store.isDown()).isFalse();
+    grant(List.of(single), "+" + command);
+    useAShelf(store.shelves(), store.shelves());
   }
 
   private static boolean hasOurConnection(RedisServer server) {

@@ -11,14 +11,16 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 
-/** Passes loopback connections on to a server, and can lose a reply. */
+/** Passes loopback connections on to a server, and can lose or stall a reply. */
 public final class Relay implements AutoCloseable {
   private final ServerSocket listener;
   private final List<Closeable> sockets = new CopyOnWriteArrayList<>();
   private final AtomicReference<String> doomed = new AtomicReference<>();
   private volatile RedisServer target;
+  private volatile boolean stalls;
+  private volatile boolean staysOpen;
 
   public Relay(RedisServer target) throws IOException {
     this.target = target;
@@ -40,6 +42,21 @@ public final class Relay implements AutoCloseable {
     doomed.set(text);
   }
 
+  /** The same, but the connection stays open, and silent. */
+  public void holdReplyTo(String text) {
+    staysOpen = true;
+    loseReplyTo(text);
+  }
+
+  public boolean isHolding() {
+    return staysOpen && doomed.get() == null;
+  }
+
+  /** From now on, passes only the first byte of what the server sends. */
+  public void stallReplies() {
+    stalls = true;
+  }
+
   private void accept() {
     try {
       while (true) {
@@ -48,30 +65,39 @@ public final class Relay implements AutoCloseable {
         sockets.addAll(List.of(client, server));
         var losesReply = new AtomicBoolean();
         inBackground(() -> copy(client, server, command -> note(command, losesReply)));
-        inBackground(() -> copy(server, client, reply -> !losesReply.get()));
+        inBackground(() -> copy(server, client, reply -> passing(reply, losesReply.get())));
       }
     } catch (IOException e) {
       // Closed.
     }
   }
 
-  private boolean note(String command, AtomicBoolean losesReply) {
+  private int passing(String reply, boolean isLost) {
+    if (isLost) {
+      return staysOpen ? 0 : -1;
+    }
+    return stalls ? 1 : reply.length();
+  }
+
+  private int note(String command, AtomicBoolean losesReply) {
     String text = doomed.get();
     if (text != null && command.contains(text) && doomed.compareAndSet(text, null)) {
       losesReply.set(true);
     }
-    return true;
+    return command.length();
   }
 
-  private static void copy(Socket from, Socket to, Predicate<String> passes) {
+  /** {@code passing} says how many bytes of each piece go on, or -1 to hang up. */
+  private static void copy(Socket from, Socket to, ToIntFunction<String> passing) {
     try (from;
         to) {
       byte[] bytes = new byte[65_536];
       for (int size; (size = from.getInputStream().read(bytes)) > 0; ) {
-        if (!passes.test(new String(bytes, 0, size, StandardCharsets.ISO_8859_1))) {
+        int passed = passing.applyAsInt(new String(bytes, 0, size, StandardCharsets.ISO_8859_1));
+        if (passed < 0) {
           return;
         }
-        to.getOutputStream().write(bytes, 0, size);
+        to.getOutputStream().write(bytes, 0, passed);
       }
     } catch (IOException e) {
       // One end has hung up, and now both have.

@@ -1,0 +1,29 @@
+package dev.weir.breaker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.rule.BreakerSettings;
+import dev.weir.store.Time;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.Test;
+
+class ClosedTest {
+  @Test
+  void theOpeningIsLoggedOutsideTheMonitor() {
+    Ticket closed =
+        new Breaker("rule", BreakerSettings.DEFAULTS.withMinimumCalls(1), Time.system()).enter();
+    assertThat(closed).isInstanceOf(Closed.class);
+    List<Boolean> held = new ArrayList<>();
+    Logger logger = Logger.getLogger("dev.weir");
+    logger.setFilter(line -> held.add(Thread.holdsLock(closed)));
+    try {
+      closed.end(Result.FAILURE);
+    } finally {
+      logger.setFilter(null);
+    }
+
+    assertThat(held).containsExactly(false);
+  }
+}
