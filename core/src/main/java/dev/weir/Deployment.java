@@ -4,6 +4,7 @@ import dev.weir.config.Configuration;
 import dev.weir.config.Resources;
 import dev.weir.config.Setting;
 import dev.weir.rule.Settings;
+import dev.weir.wait.Waiter;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ public final class Deployment {
 
   private static final String WEIR = Weir.class.getName();
   private static final String OWNED = WEIR + ".owned";
+  private static final String STANDALONE = WEIR + ".standalone";
   private static final String PREFIX = "weir.";
 
   private final Function<String, @Nullable Object> attributes;
@@ -44,7 +46,7 @@ public final class Deployment {
 
   /** An application outside a servlet container. */
   public static Deployment standalone() {
-    Map<String, Object> attributes = new HashMap<>();
+    Map<String, Object> attributes = new HashMap<>(Map.of(STANDALONE, true));
     return new Deployment(attributes::get, attributes::put, List.of(), name -> name, path -> null);
   }
 
@@ -116,8 +118,19 @@ public final class Deployment {
     }
   }
 
+  /**
+   * Refuses the web application's waiting requests, at whatever Weir, while they can still be
+   * answered. It is called by the thread that stops the application, and closes nothing.
+   */
+  public void dismissWaiters() {
+    if (attributes.apply(STANDALONE) == null) {
+      Waiter.dismiss(Thread.currentThread().getContextClassLoader());
+    }
+  }
+
   /** Closes the Weir if it was built here. It stays in place, so that none is built again. */
   public void close() {
+    dismissWaiters();
     if (attributes.apply(OWNED) instanceof Weir weir) {
       weir.close();
     }

@@ -1,8 +1,6 @@
 package dev.weir.wait;
 
 import dev.weir.store.Time;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -14,7 +12,6 @@ public final class Waiting {
 
   private final Time time;
   private final AtomicInteger places = new AtomicInteger();
-  private final Set<Thread> parked = ConcurrentHashMap.newKeySet();
   private volatile int most;
   private volatile boolean isClosed;
 
@@ -73,19 +70,18 @@ public final class Waiting {
    * the deadline, on an interrupt (which stays set) or at the application's end.
    */
   public boolean await(BooleanSupplier condition, long deadline) {
-    Thread self = Thread.currentThread();
-    parked.add(self);
+    Waiter self = Waiter.enter(this);
     try {
       while (!condition.getAsBoolean()) {
         long left = deadline - now();
-        if (left <= 0 || isClosed || self.isInterrupted()) {
+        if (left <= 0 || isClosed || self.isDismissed() || Thread.currentThread().isInterrupted()) {
           return false;
         }
         LockSupport.parkNanos(this, 1000 * (time.isSystem() ? left : Math.min(left, POLL_MICROS)));
       }
       return true;
     } finally {
-      parked.remove(self);
+      self.leave();
     }
   }
 
@@ -95,6 +91,6 @@ public final class Waiting {
 
   public void close() {
     isClosed = true;
-    parked.forEach(LockSupport::unpark);
+    Waiter.wakeAll(this);
   }
 }

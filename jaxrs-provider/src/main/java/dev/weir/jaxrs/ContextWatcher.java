@@ -1,9 +1,15 @@
 package dev.weir.jaxrs;
 
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
 import jakarta.servlet.ServletContextListener;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,6 +33,7 @@ public final class ContextWatcher implements ServletContainerInitializer {
   public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
     ClassLoader loader = context.getClassLoader();
     RUNNING.put(loader, context);
+    context.addFilter(EarlyWarning.class.getName(), new EarlyWarning(context));
     context.addListener(
         new ServletContextListener() {
           @Override
@@ -35,5 +42,28 @@ public final class ContextWatcher implements ServletContainerInitializer {
             ServletHost.deployment(context).close();
           }
         });
+  }
+
+  /**
+   * Mapped to nothing. Jetty waits for no request, but it destroys filters before servlets, so this
+   * hears of the stop while the runtime can still write a refusal.
+   */
+  private static final class EarlyWarning implements Filter {
+    private final ServletContext context;
+
+    EarlyWarning(ServletContext context) {
+      this.context = context;
+    }
+
+    @Override
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+        throws IOException, ServletException {
+      chain.doFilter(request, response);
+    }
+
+    @Override
+    public void destroy() {
+      ServletHost.deployment(context).dismissWaiters();
+    }
   }
 }

@@ -49,9 +49,7 @@ final class Jersey implements RestRuntime {
     // Jersey shows dynamic features no class that has only locators.
     context.getConfiguration().getClasses().forEach(annotations::check);
     context.getConfiguration().getInstances().forEach(bean -> annotations.check(bean.getClass()));
-    if (!host.closesWeir()) {
-      context.register(new Shutdown(stop));
-    }
+    context.register(new Shutdown(stop));
   }
 
   @Override

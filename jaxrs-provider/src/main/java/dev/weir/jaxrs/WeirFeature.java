@@ -95,7 +95,8 @@ public final class WeirFeature implements Feature, AutoCloseable {
       var annotations = new AnnotationCheck(handlers, onMistake);
       context.register(annotations);
       context.register(new Resolver(new Installed(weir, runtime)));
-      runtime.start(context, annotations, this::close);
+      runtime.start(
+          context, annotations, host.closesWeir() ? deployment::dismissWaiters : this::close);
       return true;
     } catch (IllegalArgumentException e) {
       onMistake.run();

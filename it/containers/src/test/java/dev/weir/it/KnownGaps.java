@@ -28,12 +28,7 @@ public final class KnownGaps {
           .and("CXF answers a malformed query with 500, before any filter", "inTheQuery")
           .and("CXF loads no features as services", "theFeatureIsFoundByItself");
 
-  public static final Gaps JERSEY_WAITERS =
-      JERSEY.and(
-          "a waiter that an undeploy wakes can get an empty 200 in place of its refusal",
-          "undeployingRefusesAllWaiters");
-
-  static final Gaps JERSEY_ON_JETTY = onJetty(JERSEY_WAITERS);
+  static final Gaps JERSEY_ON_JETTY = onJetty(JERSEY);
 
   private KnownGaps() {}
 

@@ -64,9 +64,8 @@ abstract class LifecycleSpec {
 
     app.undeploy();
 
-    // A JAX-RS runtime may have stopped too far to write the refusal.
-    assertThat(forSlot.answer().status()).isIn(503, 500);
-    assertThat(forTurn.answer().status()).isIn(503, 500);
+    assertThat(forSlot.answer().status()).isEqualTo(503);
+    assertThat(forTurn.answer().status()).isEqualTo(503);
   }
 
   /** Last, since the thread stays. */

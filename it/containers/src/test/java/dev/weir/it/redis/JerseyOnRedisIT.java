@@ -17,5 +17,5 @@ class JerseyOnRedisIT extends OnRedis {
           () -> Wars.on(redis).runtime(Rest.JERSEY_3),
           Platform::withProvider);
 
-  @RegisterExtension static final Gaps GAPS = KnownGaps.JERSEY_WAITERS;
+  @RegisterExtension static final Gaps GAPS = KnownGaps.JERSEY;
 }

@@ -1,0 +1,75 @@
+package dev.weir.wait;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parked thread, and the web application that it works for. A container shows that by the
+ * thread's context class loader, which it takes back when the request has been answered.
+ */
+public final class Waiter {
+  private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+  /** Of every Weir, since an application may wait at one that it does not own. */
+  private static final Set<Waiter> ALL = ConcurrentHashMap.newKeySet();
+
+  private final Waiting at;
+  private final Thread thread = Thread.currentThread();
+  private final @Nullable ClassLoader application = thread.getContextClassLoader();
+  private volatile boolean isDismissed;
+
+  private Waiter(Waiting at) {
+    this.at = at;
+  }
+
+  /** The calling thread, until it leaves. */
+  static Waiter enter(Waiting at) {
+    var waiter = new Waiter(at);
+    ALL.add(waiter);
+    return waiter;
+  }
+
+  void leave() {
+    ALL.remove(this);
+  }
+
+  boolean isDismissed() {
+    return isDismissed;
+  }
+
+  static void wakeAll(Waiting at) {
+    ALL.stream().filter(w -> w.at == at).forEach(w -> LockSupport.unpark(w.thread));
+  }
+
+  /**
+   * Ends the waits of a web application that is stopping, and gives their threads a moment to
+   * answer. Later they would find its runtime stopped and its class loader closed.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public static void dismiss(@Nullable ClassLoader application) {
+    if (application == null || application == ClassLoader.getSystemClassLoader()) {
+      return; // It does not tell this application's threads from others.
+    }
+    Set<Thread> answering = new HashSet<>();
+    long began = System.nanoTime();
+    do {
+      for (Waiter waiter : ALL) {
+        if (waiter.application == application) {
+          waiter.isDismissed = true;
+          answering.add(waiter.thread);
+          LockSupport.unpark(waiter.thread);
+        }
+      }
+      answering.removeIf(t -> !t.isAlive() || t.getContextClassLoader() != application);
+      if (answering.isEmpty()) {
+        return;
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+    } while (System.nanoTime() - began < LONGEST_NANOS);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weir.wait;
+
+import static dev.weir.testing.Eventually.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.store.Time;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class WaiterTest {
+  private static final long HOUR_MICROS = 3_600_000_000L;
+
+  private final Waiting waiting = new Waiting(Time.system());
+  private final ClassLoader shop = new ClassLoader() {};
+  private final List<String> refused = new CopyOnWriteArrayList<>();
+
+  @AfterEach
+  void close() {
+    waiting.close();
+  }
+
+  @Test
+  void onlyTheStoppingApplicationsWaitersAreRefusedAndTheyHaveAnsweredByThen() {
+    waitIn(shop, () -> refused.add("shop"));
+    Thread blog = waitIn(new ClassLoader() {}, () -> refused.add("blog"));
+    waitIn(ClassLoader.getSystemClassLoader(), () -> refused.add("plain"));
+
+    Waiter.dismiss(ClassLoader.getSystemClassLoader());
+    Waiter.dismiss(shop);
+
+    assertThat(refused).containsExactly("shop");
+    assertThat(blog.isAlive()).isTrue();
+    assertThat(waiting.isClosed()).isFalse();
+  }
+
+  @Test
+  void aThreadThatNeverAnswersDoesNotHoldUpTheStopForEver() {
+    var hang = new Semaphore(0);
+    Thread stuck = waitIn(shop, hang::acquireUninterruptibly);
+
+    Waiter.dismiss(shop);
+
+    assertThat(stuck.isAlive()).isTrue();
+    hang.release();
+  }
+
+  private Thread waitIn(ClassLoader application, Runnable onRefusal) {
+    var thread =
+        new Thread(
+            () -> {
+              if (!waiting.sleep(HOUR_MICROS)) {
+                onRefusal.run();
+              }
+            });
+    thread.setContextClassLoader(application);
+    thread.start();
+    until("it waits", () -> thread.getState() == Thread.State.TIMED_WAITING);
+    return thread;
+  }
+}
