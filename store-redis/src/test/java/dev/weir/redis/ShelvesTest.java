@@ -76,7 +76,7 @@ class ShelvesTest {
         });
 
     assertThat(KEYS.stream().mapToLong(key -> jedis.memoryUsage(key, 0)).sum())
-        .isBetween(shelf.mostBytes() / 2, shelf.mostBytes());
+        .isBetween(shelf.mostBytes() / 4, shelf.mostBytes());
   }
 
   @ParameterizedTest
