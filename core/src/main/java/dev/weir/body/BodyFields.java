@@ -60,7 +60,7 @@ public final class BodyFields implements Fields {
     try {
       inlet.parameter(name).forEach(found::add);
     } catch (RuntimeException e) {
-      found.doubt(); // Containers throw for a malformed query.
+      // The query is malformed or the parts are gone, so the container gives no value to anyone.
     }
     return found.values();
   }

@@ -8,7 +8,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The charsets that an application might read a body in. */
@@ -39,11 +41,7 @@ final class Charsets {
   }
 
   static @Nullable Charset named(String name) {
-    try {
-      return Charset.forName(name);
-    } catch (IllegalArgumentException e) {
-      return null;
-    }
+    return name.equalsIgnoreCase("UTF-8") ? UTF_8 : Known.BY_NAME.get(name);
   }
 
   static List<Charset> withDefaults(List<Charset> declared) {
@@ -113,6 +111,18 @@ final class Charsets {
   private static <T> void addOnce(List<T> list, T item) {
     if (!list.contains(item)) {
       list.add(item);
+    }
+  }
+
+  /** {@link Charset#forName} searches the class path for each unknown name that a client sends. */
+  private static final class Known {
+    static final Map<String, Charset> BY_NAME = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    static {
+      for (Charset charset : Charset.availableCharsets().values()) {
+        BY_NAME.put(charset.name(), charset);
+        charset.aliases().forEach(alias -> BY_NAME.put(alias, charset));
+      }
     }
   }
 }

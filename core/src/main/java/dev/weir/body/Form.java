@@ -1,5 +1,6 @@
 package dev.weir.body;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.http.BadBody;
@@ -33,8 +34,7 @@ public final class Form {
   public static Map<String, List<String>> parameters(
       Content content, String type, Charset charset) {
     Map<String, List<String>> fields = new LinkedHashMap<>();
-    BiConsumer<String, String> add =
-        (name, value) -> fields.computeIfAbsent(name, key -> new ArrayList<>(1)).add(value);
+    BiConsumer<String, String> add = into(fields);
     try {
       if (isMultipart(type)) {
         Multipart form = multipart(content, type, charset);
@@ -53,6 +53,18 @@ public final class Form {
     } catch (BadBody e) {
       throw new IllegalStateException(e.getMessage(), e);
     }
+  }
+
+  public static Map<String, List<String>> ofQuery(@Nullable String query) {
+    Map<String, List<String>> fields = new LinkedHashMap<>();
+    if (query != null) {
+      UrlEncoded.parse(query.getBytes(UTF_8), UTF_8, into(fields));
+    }
+    return fields;
+  }
+
+  private static BiConsumer<String, String> into(Map<String, List<String>> fields) {
+    return (name, value) -> fields.computeIfAbsent(name, key -> new ArrayList<>(1)).add(value);
   }
 
   /** The parts that have a name. */
@@ -78,6 +90,20 @@ public final class Form {
       throw new IOException("The multipart form ends before its last boundary");
     }
     return form;
+  }
+
+  /** What a server reads a form in that names no charset. Jetty departs from the specification. */
+  public static Charset defaultCharset(String serverInfo) {
+    return isJetty(serverInfo) ? UTF_8 : ISO_8859_1;
+  }
+
+  /** Whether a server takes parameters from a URL-encoded body that comes with this method. */
+  public static boolean isParsed(String method, String serverInfo) {
+    return method.equals("POST") || (method.equals("PUT") && isJetty(serverInfo));
+  }
+
+  private static boolean isJetty(String serverInfo) {
+    return serverInfo.startsWith("jetty");
   }
 
   /** The charset of this name, if there is one. */
@@ -108,13 +134,11 @@ public final class Form {
    */
   public static boolean isAmong(
       Map<String, List<String>> fields, Map<String, String[]> parameters, @Nullable String query) {
-    List<String> inQuery = new ArrayList<>();
-    if (query != null) {
-      UrlEncoded.parse(query.getBytes(UTF_8), UTF_8, (name, value) -> inQuery.add(name));
-    }
+    Map<String, List<String>> inQuery = ofQuery(query);
     for (var field : fields.entrySet()) {
       String[] values = parameters.get(field.getKey());
-      int expected = field.getValue().size() + Collections.frequency(inQuery, field.getKey());
+      int expected =
+          field.getValue().size() + inQuery.getOrDefault(field.getKey(), List.of()).size();
       if (values == null || values.length < expected) {
         return false;
       }

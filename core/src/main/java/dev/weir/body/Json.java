@@ -153,9 +153,9 @@ final class Json {
       return;
     }
     found.doubt();
-    if (text.length() <= MAX_DIGITS && Double.isFinite(Double.parseDouble(text))) {
-      boolean isFraction = Math.abs(Double.parseDouble(text)) < 0.5;
-      found.add(isFraction ? "0" : new BigDecimal(text).toBigInteger().toString());
+    double size = text.length() <= MAX_DIGITS ? Math.abs(Double.parseDouble(text)) : Double.NaN;
+    if (size < 1e20) {
+      found.add(size < 0.5 ? "0" : new BigDecimal(text).toBigInteger().toString());
     }
   }
 

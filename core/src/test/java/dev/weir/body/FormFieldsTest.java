@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,6 +163,15 @@ class FormFieldsTest {
 
     assertThat(file.fileName()).isEqualTo("ë+.txt");
     assertThat(file.open()).hasContent("1\r\n2");
+  }
+
+  @Test
+  void fieldsThatAnotherWrapperHasParsedAreToldFromTheQuery() {
+    var fields = Map.of("u", List.of("ann"));
+
+    assertThat(Form.isAmong(fields, Map.of("u", new String[] {"ann"}), null)).isTrue();
+    assertThat(Form.isAmong(fields, Map.of("u", new String[] {"ann"}), "u=ann")).isFalse();
+    assertThat(Form.isAmong(fields, Map.of("u", new String[] {"bob", "ann"}), "u=bob")).isTrue();
   }
 
   @Test

@@ -103,7 +103,9 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
 
   @Override
   public List<String> headers(String name) {
-    return Objects.requireNonNullElse(request.getHeaders().get(name), List.of());
+    List<String> lines = request.getHeaders().get(name);
+    // CXF gives a missing Content-Type one line, which is null.
+    return lines == null || lines.isEmpty() || lines.get(0) == null ? List.of() : lines;
   }
 
   @Override

@@ -25,6 +25,8 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request whose body Weir has read, which gives it in each way that the container would. */
@@ -97,15 +99,18 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
 
   @Override
   public @Nullable String getParameter(String name) {
-    String first = super.getParameter(name);
     List<String> inBody = fields().get(name);
+    String first =
+        ask(
+            () -> super.getParameter(name),
+            query -> query.containsKey(name) ? query.get(name)[0] : null);
     return first != null || inBody == null ? first : inBody.get(0);
   }
 
   @Override
   public String @Nullable [] getParameterValues(String name) {
-    String[] first = super.getParameterValues(name);
     List<String> inBody = fields().get(name);
+    String[] first = ask(() -> super.getParameterValues(name), query -> query.get(name));
     return inBody == null ? first : Form.join(first, inBody);
   }
 
@@ -117,34 +122,53 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
   /** Not kept, as Tomcat puts the parameters of a forward underneath this wrapper. */
   @Override
   public Map<String, String[]> getParameterMap() {
-    return Form.join(super.getParameterMap(), fields());
+    Map<String, List<String>> inBody = fields();
+    return Form.join(ask(super::getParameterMap, query -> query), inBody);
   }
 
+  /** Jetty's ee10 fails on a multipart body that is gone, and so withholds the query too. */
+  private <T extends @Nullable Object> T ask(
+      Supplier<T> container, Function<Map<String, String[]>, T> query) {
+    try {
+      return container.get();
+    } catch (RuntimeException e) {
+      if (content.isEmpty() || !Form.isMultipart(getContentType())) {
+        throw e;
+      }
+      return query.apply(Form.join(Map.of(), Form.ofQuery(getQueryString())));
+    }
+  }
+
+  /** Comes before asking the container, or Jetty would take what is left of a large form. */
   private Map<String, List<String>> fields() {
+    if (stream != null && content.rest() != null) {
+      return Map.of(); // The application is reading it.
+    }
     if (fields == null) {
       String type = getContentType();
+      String server = getServletContext().getServerInfo();
       boolean isParsed =
           Form.isMultipart(type)
-              || (Form.isUrlEncoded(type)
-                  && (getMethod().equals("POST") || (getMethod().equals("PUT") && isOnJetty())));
+              || (Form.isUrlEncoded(type) && Form.isParsed(sentMethod(), server));
       Map<String, List<String>> parsed =
           isParsed
-              ? Form.parameters(content, type, charset(isOnJetty() ? UTF_8 : ISO_8859_1))
+              ? Form.parameters(content, type, charset(Form.defaultCharset(server)))
               : Map.of();
       fields = isKnownBelow(parsed) ? Map.of() : parsed;
     }
     return fields;
   }
 
+  /** Servlet 6.1 shows an error page every request as a GET. */
+  private String sentMethod() {
+    return getAttribute("jakarta.servlet.error.method") instanceof String sent ? sent : getMethod();
+  }
+
   /** Only a wrapper that was there before this one can have parsed the same form. */
   private boolean isKnownBelow(Map<String, List<String>> parsed) {
     return below instanceof ServletRequestWrapper
-        && Form.isAmong(parsed, below.getParameterMap(), below.getQueryString());
-  }
-
-  /** Jetty departs from the specification: it parses a PUT too, and a form as UTF-8. */
-  private boolean isOnJetty() {
-    return getServletContext().getServerInfo().startsWith("jetty");
+        && Form.isAmong(
+            parsed, ask(below::getParameterMap, query -> query), below.getQueryString());
   }
 
   private Charset charset(Charset otherwise) {
