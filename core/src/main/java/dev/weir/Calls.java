@@ -5,6 +5,7 @@ import dev.weir.breaker.Result;
 import dev.weir.breaker.Ticket;
 import dev.weir.engine.Demand;
 import dev.weir.engine.Guard;
+import dev.weir.engine.LiveRule;
 import dev.weir.engine.Results;
 import dev.weir.http.RefusedException;
 import java.time.Duration;
@@ -31,14 +32,14 @@ public sealed class Calls permits Limiter {
     T run() throws E;
   }
 
-  private final Guard guard;
+  final LiveRule rule;
+  final @Nullable String plan;
   private final String key;
-  private final @Nullable Breaker onlyBreaker;
 
-  Calls(Guard guard, String key) {
-    this.guard = guard;
+  Calls(LiveRule rule, @Nullable String plan, String key) {
+    this.rule = rule;
+    this.plan = plan;
     this.key = key;
-    this.onlyBreaker = guard.onlyBreaker();
   }
 
   /**
@@ -98,16 +99,19 @@ public sealed class Calls permits Limiter {
       throw new IllegalArgumentException("a timeout is above 0: " + timeout);
     }
     var call = new AsyncCall<T>(fallback);
-    call.start(this::enter, work, timeout, guard.services().timeouts());
+    call.start(this::enter, work, timeout, rule.guard().services().timeouts());
     return call.result();
   }
 
   private Ticket enter() {
+    Guard guard = rule.guard();
+    Breaker onlyBreaker = guard.onlyBreaker();
     Ticket ticket = onlyBreaker == null ? null : onlyBreaker.enter();
     if (ticket != null) {
+      rule.tally().allowed.increment();
       return ticket;
     }
-    Demand demand = guard.demand(key, guard.rule().cost(), null);
+    Demand demand = guard.demand(key, plan, guard.rule().cost(), null);
     if (!guard.admit(demand)) {
       throw new RefusedException(demand.refusal());
     }

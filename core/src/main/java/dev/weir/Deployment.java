@@ -62,7 +62,7 @@ public final class Deployment {
       }
       List<Setting> shared = settings(parameters, "context-param ");
       var configuration =
-          new Configuration(new Resources(web), shared, frontEnds.get(), Map.of(), List.of());
+          new Configuration(new Resources(web), shared, frontEnds.get(), Map.of(), List.of(), null);
       var weir = new Weir(configuration, null, (InstantSource) attributes.apply(CLOCK));
       setAttribute.accept(WEIR, weir);
       setAttribute.accept(OWNED, weir);

@@ -12,7 +12,7 @@ public final class FrontEnds {
 
   /** The gate of a filter, whose parameters are taken in if they are new. */
   public static Gate join(Weir weir, String name, List<Setting> parameters) {
-    return weir.join(name, parameters);
+    return weir.setup.join(name, parameters);
   }
 
   /**
@@ -22,17 +22,17 @@ public final class FrontEnds {
    */
   public static Gate joinProvider(
       Weir weir, List<Setting> properties, Predicate<Request> isOnItsWay) {
-    return weir.joinProvider(properties, isOnItsWay);
+    return weir.setup.joinProvider(properties, isOnItsWay);
   }
 
   /** Adds a rule for handlers to name, unless the settings have one so named. Returns the name. */
   public static String declare(Weir weir, String name, List<Setting> settings) {
-    return weir.declare(name, settings);
+    return weir.setup.declare(name, settings);
   }
 
   /** Returns the names, once it is sure that a handler may use these rules of the settings. */
   public static List<String> refer(Weir weir, List<String> names, String place) {
-    weir.checkNames(names, place);
+    weir.setup.refer(names, place);
     return names;
   }
 }

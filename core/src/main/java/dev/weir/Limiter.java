@@ -1,14 +1,16 @@
 package dev.weir;
 
+import dev.weir.control.Client;
 import dev.weir.engine.Demand;
 import dev.weir.engine.Guard;
+import dev.weir.engine.LiveRule;
+import dev.weir.http.Refusal.Cause;
+import dev.weir.rate.Rate;
 import dev.weir.rule.Source;
-import dev.weir.store.Charge;
 import dev.weir.store.Counter;
-import dev.weir.store.Store;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,27 +23,19 @@ import org.jspecify.annotations.Nullable;
 public final class Limiter extends Calls {
   private static final Duration LONGEST_WAIT = Duration.ofDays(365);
 
-  private final Guard guard;
-  private final long usualCost;
-  private final @Nullable Counter only;
-  private final Consumer<Charge> direct;
-
-  Limiter(Guard guard) {
-    super(guard, Source.EVERYONE);
-    this.guard = guard;
-    this.usualCost = guard.rule().cost();
-    this.only = guard.onlyCounter();
-    Store store = guard.services().store();
-    this.direct = only == null ? store::charge : store.direct(only);
+  Limiter(LiveRule rule, @Nullable String plan) {
+    super(rule, plan, Source.EVERYONE);
   }
 
-  boolean isOf(Guard other) {
-    return guard == other;
+  /** This rule with the limits of a plan. One that it does not list gets its {@code limit}. */
+  public Limiter plan(@Nullable String plan) {
+    return new Limiter(rule, plan);
   }
 
   /** Takes the rule's {@code cost} for this key, if all of the rule's limits allow it now. */
   public Decision tryAcquire(String key) {
-    return tryAcquire(key, usualCost);
+    Guard guard = rule.guard();
+    return tryAcquire(guard, key, guard.rule().cost());
   }
 
   /**
@@ -50,18 +44,25 @@ public final class Limiter extends Calls {
    * @throws IllegalArgumentException if the cost is negative
    */
   public Decision tryAcquire(String key, long cost) {
-    if (only == null) {
+    return tryAcquire(rule.guard(), key, cost);
+  }
+
+  private Decision tryAcquire(Guard guard, String key, long cost) {
+    Rate rate = guard.rates().of(plan);
+    Counter only = rate.only();
+    if (only == null || !guard.permitsByLimits()) {
       return tryAcquire(key, cost, Duration.ZERO);
     }
     check(key, cost);
     var single = new Verdict.Single(only, guard.client(key), cost);
-    direct.accept(single);
+    rate.chargeOnly(single);
+    guard.count(single);
     return single;
   }
 
   /** As {@link #tryAcquire(String, long, Duration)}, with the rule's {@code cost}. */
   public Decision tryAcquire(String key, Duration timeout) {
-    return tryAcquire(key, usualCost, timeout);
+    return tryAcquire(key, rule.guard().rule().cost(), timeout);
   }
 
   /**
@@ -75,10 +76,11 @@ public final class Limiter extends Calls {
         timeout.isNegative()
             ? Duration.ZERO
             : timeout.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : timeout;
-    Demand demand = guard.demand(key, cost, wait);
+    Guard guard = rule.guard();
+    Demand demand = guard.demand(key, plan, cost, wait);
     return guard.permit(demand)
-        ? new Verdict(0, demand.charges())
-        : new Verdict(demand.retryIn(), demand.charges());
+        ? new Verdict(0, false, demand.charges())
+        : new Verdict(demand.retryIn(), demand.cause() == Cause.BAN, demand.charges());
   }
 
   private static void check(String key, long cost) {
@@ -90,21 +92,31 @@ public final class Limiter extends Calls {
 
   /** Calls that are counted under this key. This object's own calls all share one. */
   public Calls forKey(String key) {
-    return new Calls(guard, Objects.requireNonNull(key, "key"));
+    return new Calls(rule, plan, Objects.requireNonNull(key, "key"));
+  }
+
+  /**
+   * One client, to read, reset or ban: by the key that Java code gives, or by one value for each of
+   * the rule's {@code by} sources.
+   */
+  public Client client(String... values) {
+    Guard guard = rule.guard();
+    String client = guard.client(List.of(values));
+    return new Client(rule, plan, client, guard.label(client));
   }
 
   /** Whether the rule's mode, the load or its breaker has switched it off. Charges nothing. */
   public boolean isDegraded() {
-    return guard.isDegraded();
+    return rule.guard().isDegraded();
   }
 
   /** The requests and calls that hold one of the rule's {@code concurrency} slots on this node. */
   public int inFlight() {
-    return guard.inFlight();
+    return rule.guard().inFlight();
   }
 
   /** The requests and calls that wait in the rule's queue on this node. */
   public int waiting() {
-    return guard.waiting();
+    return rule.guard().waiting();
   }
 }

@@ -9,10 +9,12 @@ import java.time.temporal.ChronoUnit;
 /** A decision, worked out from its charges when somebody asks. */
 final class Verdict implements Decision {
   private final long retryIn;
+  private final boolean isBanned;
   private final Charge[] charges;
 
   /** {@code retryIn} is in microseconds, and 0 if the call is allowed. */
-  Verdict(long retryIn, Charge... charges) {
+  Verdict(long retryIn, boolean isBanned, Charge... charges) {
+    this.isBanned = isBanned;
     this.retryIn = retryIn;
     this.charges = charges;
   }
@@ -24,7 +26,7 @@ final class Verdict implements Decision {
     }
 
     private Verdict whole() {
-      return new Verdict(fits() ? 0 : Math.max(1, retryIn()), this);
+      return new Verdict(fits() ? 0 : Math.max(1, retryIn()), false, this);
     }
 
     @Override
@@ -72,7 +74,7 @@ final class Verdict implements Decision {
   @Override
   public long remaining() {
     Charge tightest = Charges.tightest(null, charges);
-    return tightest == null ? uncounted() : tightest.remaining();
+    return tightest == null || isBanned ? uncounted() : tightest.remaining();
   }
 
   private long uncounted() {
@@ -87,7 +89,8 @@ final class Verdict implements Decision {
   @Override
   public Duration resetAfter() {
     Charge tightest = Charges.tightest(null, charges);
-    return tightest == null ? Duration.ZERO : Duration.of(tightest.resetIn(), ChronoUnit.MICROS);
+    long resetIn = tightest == null ? 0 : tightest.resetIn();
+    return Duration.of(isBanned ? Math.max(resetIn, retryIn) : resetIn, ChronoUnit.MICROS);
   }
 
   @Override

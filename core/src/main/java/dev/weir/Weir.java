@@ -1,24 +1,20 @@
 package dev.weir;
 
 import dev.weir.config.Configuration;
-import dev.weir.config.Declarations;
-import dev.weir.config.Reading;
 import dev.weir.config.Resources;
 import dev.weir.config.Setting;
 import dev.weir.config.Spelling;
-import dev.weir.config.StoreChoice;
-import dev.weir.engine.Engine;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Guard;
-import dev.weir.engine.Services;
-import dev.weir.http.Request;
+import dev.weir.control.Control;
+import dev.weir.control.Setup;
+import dev.weir.engine.LiveRule;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.ZoneId;
@@ -26,9 +22,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,25 +38,15 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Weir implements AutoCloseable {
-  private final Engine engine;
-  private final StoreChoice store;
-  private final Declarations declarations;
-  private final Map<String, Limiter> limiters = new ConcurrentHashMap<>();
-  private Configuration configuration;
-  private boolean isClosed;
+  final Setup setup;
+
+  private final AtomicBoolean isClosed = new AtomicBoolean();
 
   Weir(
       Configuration configuration,
       @Nullable StoreProvider provider,
       @Nullable InstantSource clock) {
-    Reading reading = configuration.read();
-    this.configuration = configuration;
-    this.declarations = new Declarations(configuration.resources());
-    this.store = reading.store();
-    Time time = clock == null ? Time.system() : Time.of(clock);
-    StoreChoice.Opened opened = store.open(provider, time);
-    this.engine =
-        new Engine(reading.settings(), new Services(opened.store(), opened.disguise(), time));
+    setup = new Setup(configuration, provider, clock == null ? Time.system() : Time.of(clock));
   }
 
   public static Builder builder() {
@@ -69,58 +54,29 @@ public final class Weir implements AutoCloseable {
   }
 
   /**
-   * The rule of this name.
+   * The rule of this name. It follows reloads and overrides, so it can be kept.
    *
    * @throws IllegalArgumentException if there is none
    */
   public Limiter rule(String name) {
-    Map<String, Guard> guards = engine.guards();
-    Guard guard = guards.get(name);
-    if (guard == null) {
-      throw new IllegalArgumentException(
-          "Weir has no rule \"" + name + "\"." + Spelling.offer(name, guards.keySet()));
+    Map<String, LiveRule> rules = setup.engine().rules();
+    LiveRule rule = rules.get(name);
+    if (rule == null) {
+      throw Spelling.noSuchRule(name, rules.keySet());
     }
-    Limiter limiter = limiters.get(name);
-    if (limiter == null || !limiter.isOf(guard)) {
-      limiter = new Limiter(guard);
-      limiters.put(name, limiter);
-    }
-    return limiter;
+    return new Limiter(rule, null);
   }
 
-  synchronized Gate join(String frontEnd, List<Setting> parameters) {
-    if (!configuration.has(frontEnd, parameters)) {
-      Configuration joined = configuration.with(frontEnd, parameters);
-      Reading reading = joined.read();
-      reading.store().checkSameAs(store);
-      engine.use(reading.settings());
-      configuration = joined;
-    }
-    return engine.gate(frontEnd);
-  }
-
-  synchronized Gate joinProvider(List<Setting> properties, Predicate<Request> isOnItsWay) {
-    Gate gate = join(Settings.PROVIDER, configuration.withProviderProperties(properties));
-    engine.expectAtProvider(isOnItsWay);
-    return gate;
-  }
-
-  synchronized String declare(String name, List<Setting> settings) {
-    Rule rule = declarations.read(name, settings);
-    engine.declare(rule);
-    return rule.name();
-  }
-
-  void checkNames(List<String> names, String place) {
-    Declarations.checkNames(names, place, engine.settings());
+  /** What an operator sees and changes: counts, events and overrides. */
+  public Control control() {
+    return setup.control();
   }
 
   /** Wakes all waiters and closes the store. Closing twice does no harm. */
   @Override
-  public synchronized void close() {
-    if (!isClosed) {
-      isClosed = true;
-      engine.close();
+  public void close() {
+    if (!isClosed.getAndSet(true)) {
+      setup.close();
     }
   }
 
@@ -223,6 +179,11 @@ public final class Weir implements AutoCloseable {
       return set("time-zone", zone.getId());
     }
 
+    /** The bytes of all cached responses, and of the largest body that is cached. */
+    public Builder cacheSize(long bytes, int entryBytes) {
+      return set("cache-size", bytes + "B").set("cache-entry-size", entryBytes + "B");
+    }
+
     /** Adds requests that no rule applies to. */
     public Builder exempt(Condition... any) {
       exempt.addAll(List.of(any));
@@ -241,14 +202,33 @@ public final class Weir implements AutoCloseable {
      * @throws IllegalArgumentException for a wrong setting, with its place and its value
      */
     public Weir build() {
-      var configuration =
-          new Configuration(
-              new Resources(path -> null),
-              List.copyOf(parameters),
-              Map.of(),
-              new LinkedHashMap<>(rules),
-              List.copyOf(exempt));
-      return new Weir(configuration, provider, clock);
+      return new Weir(configuration(path -> null, Map.of()), provider, clock);
+    }
+
+    /**
+     * Reads the settings as a web application in this directory would, and opens nothing. For a
+     * test that finds a wrong rules file before a deployment does.
+     *
+     * @param webapp the directory that holds {@code WEB-INF}, as {@code src/main/webapp}
+     * @throws IllegalArgumentException for a wrong setting, with its place and its value
+     */
+    public void check(Path webapp) {
+      Resources.Web web =
+          path -> {
+            Path file = webapp.resolve(path.substring(1));
+            return Files.exists(file) ? file.toUri().toURL() : null;
+          };
+      configuration(web, Map.of("weir", List.of())).withFile().read().store().check();
+    }
+
+    private Configuration configuration(Resources.Web web, Map<String, List<Setting>> frontEnds) {
+      return new Configuration(
+          new Resources(web),
+          List.copyOf(parameters),
+          frontEnds,
+          new LinkedHashMap<>(rules),
+          List.copyOf(exempt),
+          null);
     }
   }
 }

@@ -1,5 +1,8 @@
 package dev.weir.address;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +100,16 @@ public record Address(long high, long low) {
 
   private static long mask(int bits) {
     return bits <= 0 ? 0 : bits >= 64 ? -1L : -1L << (64 - bits);
+  }
+
+  @Override
+  public String toString() {
+    byte[] bytes = ByteBuffer.allocate(16).putLong(high).putLong(low).array();
+    try {
+      return InetAddress.getByAddress(bytes).getHostAddress();
+    } catch (UnknownHostException e) {
+      throw new AssertionError("16 bytes are an address", e);
+    }
   }
 
   /** One text for all addresses that are one client. */

@@ -48,6 +48,12 @@ public final class Proxies {
     return address == null ? peer : address.client(ipv6Prefix);
   }
 
+  /** The same for an address that is given as text. Any other text stays as it is. */
+  public String client(String text) {
+    Address address = text.indexOf(':') == text.lastIndexOf(':') ? null : Address.parse(text);
+    return address == null ? text : address.client(ipv6Prefix);
+  }
+
   private void warnOfIgnoredHeader(Request request) {
     if (!untrusted.isGiven() && request.header(header) != null) {
       untrusted.once(

@@ -1,5 +1,7 @@
 package dev.weir.breaker;
 
+import dev.weir.observe.Event;
+import dev.weir.observe.Events;
 import dev.weir.observe.Notice;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.store.Time;
@@ -11,18 +13,58 @@ import org.jspecify.annotations.Nullable;
 
 /** Stops calls to a service that is failing, and tries it again after a while. */
 public final class Breaker {
-  final BreakerSettings settings;
+  volatile BreakerSettings settings;
 
   private final String rule;
   private final Time time;
+  private final Events events;
   private final AtomicReference<State> state = new AtomicReference<>();
   private final Notice opened = new Notice();
 
-  public Breaker(String rule, BreakerSettings settings, Time time) {
+  public Breaker(String rule, BreakerSettings settings, Time time, Events events) {
+    this.events = events;
     this.rule = rule;
     this.settings = settings;
     this.time = time;
     state.set(new Closed(this));
+  }
+
+  /**
+   * Goes by these from now on. An open breaker stays open, and a closed one starts its window anew.
+   */
+  public void use(BreakerSettings next, @Nullable Boolean isForcedOpen) {
+    BreakerSettings before = settings;
+    settings = next;
+    State now = current();
+    // The others are read each time that they are needed.
+    boolean hasNewWindow =
+        !next.window().equals(before.window()) || !next.slowCall().equals(before.slowCall());
+    if (isForcedOpen != null) {
+      State forced = isForcedOpen ? Forced.OPEN : Forced.CLOSED;
+      tell(state.getAndSet(forced), forced);
+    } else if (now instanceof Forced || (now instanceof Closed && hasNewWindow)) {
+      var closed = new Closed(this);
+      if (state.compareAndSet(now, closed)) {
+        tell(now, closed);
+      }
+    }
+  }
+
+  /** {@code closed}, {@code open} or {@code half-open}. */
+  public String state() {
+    return name(current());
+  }
+
+  private static String name(@Nullable State state) {
+    return state instanceof Open || state == Forced.OPEN
+        ? "open"
+        : state instanceof HalfOpen ? "half-open" : "closed";
+  }
+
+  private void tell(@Nullable State from, State to) {
+    if (!name(from).equals(name(to))) {
+      events.tell(Event.Kind.BREAKER, rule, null, name(to));
+    }
   }
 
   /** A ticket for one call, or null if the breaker refuses. */
@@ -61,7 +103,11 @@ public final class Breaker {
 
   /** A state that is over moves nothing, whatever its late calls report. */
   void move(State from, State to) {
-    if (state.compareAndSet(from, to) && from instanceof Closed) {
+    if (!state.compareAndSet(from, to)) {
+      return;
+    }
+    tell(from, to);
+    if (from instanceof Closed) {
       opened.sampled(
           count ->
               "The breaker of Weir's rule \""

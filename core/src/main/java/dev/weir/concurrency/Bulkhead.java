@@ -1,5 +1,6 @@
 package dev.weir.concurrency;
 
+import dev.weir.rule.Overload;
 import dev.weir.wait.Waiting;
 import java.util.Comparator;
 import java.util.TreeSet;
@@ -20,8 +21,10 @@ public final class Bulkhead {
     }
   }
 
+  private static final long UNTIMED = Long.MIN_VALUE;
+
   private final Waiting waiting;
-  private final @Nullable Gauge gauge;
+  private volatile @Nullable Gauge gauge;
   private final ReentrantLock lock = new ReentrantLock();
 
   /** By deadline, so that one who has waited at another bulkhead keeps its place. */
@@ -47,6 +50,19 @@ public final class Bulkhead {
   public static Bulkhead auto(Waiting waiting) {
     var gauge = new Gauge(waiting.now());
     return new Bulkhead(waiting, gauge.limit(), gauge);
+  }
+
+  /** Takes another size, or {@link Overload#AUTO}. Those in flight keep their slots. */
+  public void resize(int slots) {
+    lock.lock();
+    try {
+      Gauge next = slots != Overload.AUTO ? null : gauge != null ? gauge : new Gauge(waiting.now());
+      gauge = next;
+      size = next == null ? slots : next.limit();
+      handOver();
+    } finally {
+      lock.unlock();
+    }
   }
 
   public int size() {
@@ -104,7 +120,7 @@ public final class Bulkhead {
 
   /** The time to give to {@link #leave(long, boolean)}; reads no clock where none is needed. */
   public long now() {
-    return gauge == null ? 0 : waiting.now();
+    return gauge == null ? UNTIMED : waiting.now();
   }
 
   /** Frees a slot whose request ran from {@code began} until now. */
@@ -112,7 +128,7 @@ public final class Bulkhead {
     long now = now();
     lock.lock();
     try {
-      if (gauge != null) {
+      if (gauge != null && began != UNTIMED && now != UNTIMED) {
         gauge.sample(began, now, hasFailed);
         size = gauge.limit();
       }
@@ -134,6 +150,10 @@ public final class Bulkhead {
 
   private void free() {
     inFlight--;
+    handOver();
+  }
+
+  private void handOver() {
     // Closing ends open calls, whose slots must not let a waiter into a stopped application.
     while (inFlight < size && !waiters.isEmpty() && !waiting.isClosed()) {
       Waiter next = waiters.first();

@@ -1,6 +1,7 @@
 package dev.weir.config;
 
 import dev.weir.rule.BadValue;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -9,11 +10,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads whole numbers and lengths of time. */
 final class Amounts {
   private static final Pattern NUMBER = Pattern.compile("\\d[\\d_]{0,40}");
   private static final Pattern PERIOD = Pattern.compile("([\\d_.]*+) *+(\\p{L}++)");
+  private static final Pattern BYTES = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,2})?) *([kKMG]i?)?B");
   private static final Map<String, ChronoUnit> UNITS = new LinkedHashMap<>();
 
   static {
@@ -68,9 +71,36 @@ final class Amounts {
     Duration duration = period(text).duration();
     if (duration.compareTo(longest) > 0) {
       throw new IllegalArgumentException(
-          "the longest is " + longest.toString().substring(2).toLowerCase(Locale.ROOT));
+          "the longest is "
+              + (longest.toDays() > 1
+                  ? longest.toDays() + "d"
+                  : longest.toString().substring(2).toLowerCase(Locale.ROOT)));
     }
     return duration;
+  }
+
+  /** Reads a number of bytes, such as {@code 500kB} or {@code 2MiB}. */
+  static long bytes(String text, long least, long most) {
+    Matcher parts = BYTES.matcher(text);
+    if (!parts.matches()) {
+      throw BadValue.meaning(
+          "expected a size, as 500kB or 2MiB", text.matches("\\d+ *[kKMG]") ? text + "B" : null);
+    }
+    double bytes = scaled(parts.group(1), parts.group(2));
+    if (bytes < (double) least || bytes > (double) most) {
+      throw new IllegalArgumentException(
+          "expected a size from " + least / 1000 + "kB to " + most / 1_000_000 + "MB");
+    }
+    return (long) bytes;
+  }
+
+  /** A number times its prefix, as {@code k} or {@code Mi}. */
+  static double scaled(String number, @Nullable String written) {
+    String prefix = written == null ? " " : written.toUpperCase(Locale.ROOT);
+    BigDecimal unit =
+        BigDecimal.valueOf(prefix.endsWith("I") ? 1024 : 1000)
+            .pow(" KMG".indexOf(prefix.charAt(0)));
+    return new BigDecimal(number).multiply(unit).doubleValue();
   }
 
   /** Reads {@code 33%}. */

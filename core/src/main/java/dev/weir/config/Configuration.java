@@ -16,13 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param parameters settings for the whole application; of two with one key, the later wins
  * @param frontEnds each front end's own parameters, by its name
  * @param typedRules what Java code says of each rule
+ * @param file the rules file as it was last found right; null before that, and if there is none
  */
 public record Configuration(
     Resources resources,
     List<Setting> parameters,
     Map<String, List<Setting>> frontEnds,
     Map<String, Consumer<Rule.Builder>> typedRules,
-    List<Condition> typedExempt) {
+    List<Condition> typedExempt,
+    @Nullable RulesText file) {
 
   private static final List<String> USUAL_FILES =
       List.of(
@@ -47,21 +49,50 @@ public record Configuration(
   public Configuration with(String frontEnd, List<Setting> own) {
     var all = new LinkedHashMap<>(frontEnds);
     all.put(frontEnd, own);
-    return new Configuration(resources, parameters, all, typedRules, typedExempt);
+    return new Configuration(resources, parameters, all, typedRules, typedExempt, file);
+  }
+
+  /** This with the rules file that it names, which is read unless it has been. */
+  public Configuration withFile() {
+    Setting config = given().get("config");
+    if (config == null && file != null) {
+      return this;
+    }
+    if (config == null) {
+      config =
+          USUAL_FILES.stream()
+              .filter(resources::exists)
+              .findFirst()
+              .map(usual -> Setting.of("config", usual, "the default"))
+              .orElse(null);
+    }
+    if (config == null || config.read(Setting::text).equals("none")) {
+      return holding(null);
+    }
+    return file != null && file.isNamedBy(config)
+        ? this
+        : holding(new RulesText(config, resources));
+  }
+
+  /** This with the rules file as it is after an edit. */
+  public Configuration withEdited(RulesText edited) {
+    edited.checkNotEmpty();
+    return holding(edited);
+  }
+
+  private Configuration holding(@Nullable RulesText text) {
+    return new Configuration(resources, parameters, frontEnds, typedRules, typedExempt, text);
   }
 
   /**
-   * Reads the rules file and all settings.
+   * Reads all settings, with those of the {@link #file}.
    *
    * @throws SettingException for the first that is wrong
    */
   public Reading read() {
-    Map<String, Setting> given = new LinkedHashMap<>();
-    parameters.forEach(setting -> add(setting, given));
-    sharedByFrontEnds().values().forEach(setting -> add(setting, given));
-
+    Map<String, Setting> given = given();
     Map<String, Setting> all = new LinkedHashMap<>();
-    for (Setting setting : file(given.get("config"))) {
+    for (Setting setting : file == null ? List.<Setting>of() : file.settings()) {
       if (setting.key().equals("config")) {
         throw setting.fail("a rules file cannot name another");
       }
@@ -79,6 +110,14 @@ public record Configuration(
     return new Reading(this, all);
   }
 
+  private Map<String, Setting> given() {
+    Map<String, Setting> given = new LinkedHashMap<>();
+    parameters.forEach(setting -> add(setting, given));
+    sharedByFrontEnds().values().forEach(setting -> add(setting, given));
+
+    return given;
+  }
+
   private static void add(Setting setting, Map<String, Setting> settings) {
     KnownKeys.check(setting);
     if (!setting.isVoid()) {
@@ -89,7 +128,7 @@ public record Configuration(
   /** Whether a front end's parameter is about that front end alone. */
   private static boolean isOwn(String frontEnd, Setting setting) {
     return setting.key().equals(KnownKeys.DECIDES)
-        || (RuleText.KEYS.contains(setting.key()) && !frontEnd.equals(Settings.PROVIDER));
+        || (RuleText.isKey(setting.key()) && !frontEnd.equals(Settings.PROVIDER));
   }
 
   private Map<String, Setting> sharedByFrontEnds() {
@@ -106,20 +145,5 @@ public record Configuration(
       }
     }
     return shared;
-  }
-
-  private List<Setting> file(@Nullable Setting config) {
-    if (config == null) {
-      return USUAL_FILES.stream()
-          .filter(resources::exists)
-          .findFirst()
-          .map(usual -> file(Setting.of("config", usual, "the default")))
-          .orElse(List.of());
-    }
-    return config.read(
-        s ->
-            s.text().equals("none")
-                ? List.of()
-                : RulesFile.read(s.shown(), resources.read(s.text(), RulesFile.LARGEST)));
   }
 }

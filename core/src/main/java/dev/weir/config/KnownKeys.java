@@ -25,7 +25,9 @@ final class KnownKeys {
           "ipv6-prefix",
           "headers",
           "time-zone",
-          "exempt");
+          "exempt",
+          "cache-size",
+          "cache-entry-size");
 
   /** Other limiters' words for our keys. */
   private static final Map<String, String> SYNONYMS =
@@ -49,8 +51,12 @@ final class KnownKeys {
 
   static void check(Setting setting) {
     String key = setting.key();
-    if (GLOBAL.contains(key) || RuleText.KEYS.contains(key) || key.equals(DECIDES)) {
+    if (GLOBAL.contains(key) || RuleText.isKey(key) || key.equals(DECIDES)) {
       return;
+    }
+    if (key.matches("(rules\\.[^.]+\\.)?plans")) {
+      throw setting.fail(
+          "plans holds each plan's name and its limits, indented below it, as pro: 100/s");
     }
     String[] parts = key.split("\\.", -1);
     String last = parts[parts.length - 1];
@@ -66,6 +72,9 @@ final class KnownKeys {
         key.startsWith(RULES) && parts.length > 2
             ? key.substring(key.indexOf('.', RULES.length()) + 1)
             : key;
+    if (ruleKey.startsWith(PolicyText.PLANS) && RuleText.isKey(ruleKey)) {
+      return;
+    }
     if (ruleKey.startsWith("breaker.")) {
       if (RuleText.KEYS.contains(ruleKey)) {
         return;

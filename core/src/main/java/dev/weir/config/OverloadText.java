@@ -3,7 +3,6 @@ package dev.weir.config;
 import dev.weir.rule.BadValue;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.rule.Rule;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -88,12 +87,7 @@ final class OverloadText {
       throw new IllegalArgumentException(
           "expected bytes a second, as 500kB/s, 2MiB/s or 10Mbit/s; a small b could be bits or bytes");
     }
-    String prefix = parts.group(2) == null ? " " : parts.group(2).toUpperCase(Locale.ROOT);
-    BigDecimal unit =
-        BigDecimal.valueOf(prefix.endsWith("I") ? 1024 : 1000)
-            .pow(" KMG".indexOf(prefix.charAt(0)));
     return (long)
-        (new BigDecimal(parts.group(1)).multiply(unit).doubleValue()
-            / (parts.group(3).equals("B") ? 1 : 8));
+        (Amounts.scaled(parts.group(1), parts.group(2)) / (parts.group(3).equals("B") ? 1 : 8));
   }
 }

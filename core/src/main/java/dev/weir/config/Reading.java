@@ -39,6 +39,11 @@ public final class Reading {
                 "ipv6-prefix",
                 64,
                 s -> (int) Amounts.number(s.text().replaceFirst("^/", ""), 1, 128)));
+    long cacheSize =
+        values.get(
+            "cache-size",
+            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 20),
+            s -> Amounts.bytes(s.text(), 10_000, 100_000_000_000L));
     settings =
         new Settings(
             rules.rules(),
@@ -49,7 +54,12 @@ public final class Reading {
             values.get("time-zone", ZoneOffset.UTC, Reading::zone),
             values.get(RuleText.ON_STORE_FAILURE, OnStoreFailure.local(), RuleText::onStoreFailure),
             maxWaiting,
-            rules.queueShare(maxWaiting));
+            rules.queueShare(maxWaiting),
+            cacheSize,
+            values.get(
+                "cache-entry-size",
+                (int) Math.min(1 << 20, cacheSize / 8),
+                s -> entrySize(s, cacheSize)));
     store = new StoreChoice(values, resources);
   }
 
@@ -59,6 +69,14 @@ public final class Reading {
 
   public StoreChoice store() {
     return store;
+  }
+
+  private static int entrySize(Setting setting, long cacheSize) {
+    long size = Amounts.bytes(setting.text(), 1000, 100_000_000);
+    if (size > cacheSize / 2) {
+      throw new IllegalArgumentException("an entry can have half of cache-size at most");
+    }
+    return (int) size;
   }
 
   private static List<Range> ranges(Setting setting) {

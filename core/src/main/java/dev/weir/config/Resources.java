@@ -36,6 +36,11 @@ public final class Resources {
     return find(location) != null;
   }
 
+  boolean isOnDisk(String location) {
+    URL url = find(location);
+    return url != null && url.getProtocol().equals("file");
+  }
+
   private @Nullable URL find(String location) {
     if (location.startsWith(CLASSPATH)) {
       return loader.getResource(location.substring(CLASSPATH.length()).replaceFirst("^/", ""));

@@ -78,7 +78,7 @@ final class RuleSet {
     if (key.startsWith(KnownKeys.RULES)) {
       int dot = key.indexOf('.', KnownKeys.RULES.length());
       text(key.substring(KnownKeys.RULES.length(), dot)).put(key.substring(dot + 1), setting);
-    } else if (RuleText.KEYS.contains(key)) {
+    } else if (RuleText.isKey(key)) {
       text(DEFAULT).put(key, setting);
       text(DEFAULT).matchAll();
     }
@@ -87,7 +87,7 @@ final class RuleSet {
   private void addOwn(String frontEnd, List<Setting> parameters) {
     boolean isTaken = texts.containsKey(frontEnd);
     for (Setting setting : parameters) {
-      if (RuleText.KEYS.contains(setting.key()) && !setting.isVoid()) {
+      if (RuleText.isKey(setting.key()) && !setting.isVoid()) {
         if (isTaken) {
           throw setting.fail(
               "this makes a rule named after the filter, and there is one of that name; rename either");

@@ -6,6 +6,7 @@ import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,9 +17,20 @@ import java.util.stream.Stream;
 /** The settings of one rule, which it reads into the typed builder. */
 final class RuleText {
   static final List<String> KEYS =
-      Stream.concat(
-              Stream.of("match", "except", "by", "limit", "cost", "fallback", "mode"),
-              OverloadText.KEYS.stream())
+      Stream.of(
+              List.of(
+                  "match",
+                  "except",
+                  "by",
+                  "limit",
+                  "cost",
+                  "fallback",
+                  "max-stale",
+                  "cache-ignore",
+                  "mode"),
+              PolicyText.KEYS,
+              OverloadText.KEYS)
+          .flatMap(List::stream)
           .toList();
 
   /** A rule key that, at the top level, is the default for all rules and makes none. */
@@ -34,6 +46,11 @@ final class RuleText {
 
   RuleText(String name) {
     this.name = name;
+  }
+
+  static boolean isKey(String key) {
+    return KEYS.contains(key)
+        || (key.startsWith(PolicyText.PLANS) && !key.equals(PolicyText.PLANS));
   }
 
   void put(String key, Setting setting) {
@@ -104,14 +121,22 @@ final class RuleText {
       case "match" -> rule.match(ConditionText.parse(setting, resources));
       case "except" -> rule.except(ConditionText.parse(setting, resources));
       case "by" -> rule.by(SourceText.parseJoined(setting.list(), resources));
-      case "limit" -> rule.limit(LimitText.parse(setting.list()));
+      case "limit" -> rule.limit(PolicyText.limits(setting.list()));
       case "cost" -> cost(setting.text(), rule);
       case "fallback" -> rule.fallback(StepText.parse(setting.list(), resources));
-      case "mode" ->
-          rule.mode(Mode.valueOf(Spelling.oneOf(setting.text(), MODES).toUpperCase(Locale.ROOT)));
+      case "max-stale" -> rule.maxStale(Amounts.duration(setting.text(), Duration.ofDays(366)));
+      case "cache-ignore" -> rule.cacheIgnore(setting.list().toArray(String[]::new));
+      case "mode" -> rule.mode(mode(setting));
       case ON_STORE_FAILURE -> rule.onStoreFailure(onStoreFailure(setting));
-      default -> overload.apply(key, setting.text(), rule);
+      default ->
+          OverloadText.KEYS.contains(key)
+              ? overload.apply(key, setting.text(), rule)
+              : PolicyText.apply(key, setting, rule, resources);
     };
+  }
+
+  static Mode mode(Setting setting) {
+    return Mode.valueOf(Spelling.oneOf(setting.text(), MODES).toUpperCase(Locale.ROOT));
   }
 
   static OnStoreFailure onStoreFailure(Setting setting) {

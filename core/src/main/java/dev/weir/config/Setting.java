@@ -48,6 +48,10 @@ public final class Setting {
     return place;
   }
 
+  List<String> items() {
+    return items;
+  }
+
   boolean hasSameValue(Setting other) {
     return items.equals(other.items);
   }

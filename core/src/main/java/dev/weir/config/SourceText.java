@@ -11,7 +11,7 @@ final class SourceText {
   private static final List<String> PLAIN =
       List.of("ip", "user", "role", "session", "host", "route", "global");
   private static final List<String> NAMED =
-      List.of("header", "cookie", "query", "path", "attribute", "class");
+      List.of("header", "cookie", "query", "form", "json", "path", "attribute", "class");
   private static final List<String> ALL = Stream.concat(PLAIN.stream(), NAMED.stream()).toList();
 
   private SourceText() {}
@@ -51,6 +51,8 @@ final class SourceText {
       case "header" -> Source.header(name);
       case "cookie" -> Source.cookie(name);
       case "query" -> Source.query(name);
+      case "form" -> Source.form(name);
+      case "json" -> Source.json(name);
       case "path" -> Source.path(name);
       case "attribute" -> Source.attribute(name);
       case "class" -> Source.of(resources.instantiate(name, RequestSource.class));

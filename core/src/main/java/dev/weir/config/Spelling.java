@@ -12,8 +12,12 @@ public final class Spelling {
   private Spelling() {}
 
   /** A sentence that offers the closest of the known words; empty if none is close. */
-  public static String offer(String word, Collection<String> known) {
+  static String offer(String word, Collection<String> known) {
     return ask(closest(word, known));
+  }
+
+  public static IllegalArgumentException noSuchRule(String name, Collection<String> known) {
+    return new IllegalArgumentException("Weir has no rule \"" + name + "\"." + offer(name, known));
   }
 
   static String ask(@Nullable String meant) {

@@ -3,6 +3,7 @@ package dev.weir.config;
 import dev.weir.fallback.Steps;
 import dev.weir.http.DegradationResponder;
 import java.net.URLConnection;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -11,7 +12,9 @@ import java.util.regex.Pattern;
 /** Reads fallback steps such as {@code file:/WEB-INF/busy.html 200}. */
 final class StepText {
   private static final int LARGEST_FILE = 4 << 20;
-  private static final List<String> STEPS = List.of("file", "redirect", "proceed", "class");
+  private static final List<String> STEPS =
+      List.of("cache", "shared-cache", "file", "redirect", "proceed", "waiting-room", "class");
+  private static final List<String> WITH_ARGUMENT = List.of("file", "redirect", "class");
   private static final Pattern WITH_STATUS = Pattern.compile("(.*\\S) +(\\d{1,9})");
 
   private StepText() {}
@@ -26,9 +29,9 @@ final class StepText {
       }
       String kind = Spelling.oneOf(parts[0].strip(), STEPS);
       String argument = parts.length == 2 ? parts[1].strip() : "";
-      if (kind.equals("proceed") != argument.isEmpty()) {
+      if (WITH_ARGUMENT.contains(kind) == argument.isEmpty() && !kind.equals("waiting-room")) {
         throw new IllegalArgumentException(
-            "steps are written file:PATH, redirect:URL, class:NAME and proceed");
+            "steps are written file:PATH, redirect:URL and class:NAME, and the others take nothing");
       }
       if (i < steps.length - 1 && (kind.equals("file") || kind.equals("proceed"))) {
         throw new IllegalArgumentException(
@@ -37,6 +40,12 @@ final class StepText {
       steps[i] =
           switch (kind) {
             case "file" -> file(argument, resources);
+            case "cache" -> Steps.cache();
+            case "shared-cache" -> Steps.sharedCache();
+            case "waiting-room" ->
+                argument.isEmpty()
+                    ? Steps.waitingRoom()
+                    : Steps.waitingRoom(Amounts.duration(argument, Duration.ofDays(1)));
             case "redirect" -> Steps.redirect(argument);
             case "class" -> resources.instantiate(argument, DegradationResponder.class);
             default -> Steps.proceed();

@@ -11,6 +11,7 @@ import dev.weir.store.Time;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class StoreChoice {
   private static final List<String> KEYS =
       List.of("store", "namespace", "secret", "store-timeout", "max-keys");
+
+  private static final String NEEDS_NAMESPACE =
+      "a shared store needs a namespace, such as the application's name, to keep its counts apart from others'";
 
   /** An open store, and what turns a client's key into what that store may see. */
   public record Opened(Store store, UnaryOperator<String> disguise) {}
@@ -33,33 +37,47 @@ public final class StoreChoice {
 
   /** Opens the store, with the provider given or else the one that serves the setting. */
   public Opened open(@Nullable StoreProvider given, Time time) {
-    Setting store = values.find("store").orElse(Setting.of("store", "memory", "the default"));
-    var settings =
-        new StoreSettings(
-            store.read(Setting::text),
-            values.get("namespace", "", StoreChoice::namespace),
-            values.get(
-                "store-timeout",
-                Duration.ofMillis(200),
-                s -> Amounts.duration(s.text(), Duration.ofMinutes(1))),
-            values.get(
-                "max-keys",
-                OptionalLong.empty(),
-                s -> OptionalLong.of(Amounts.number(s.text(), 1, Integer.MAX_VALUE))),
-            time);
+    Setting store = store();
+    StoreSettings settings = settings(time);
     UnaryOperator<String> hash = values.get("secret", Keys::hash, s -> Keys.keyedHash(s.text()));
     StoreProvider provider = given != null ? given : store.read(s -> provider(s.text()));
     if (!provider.isShared()) {
       return new Opened(store.read(s -> provider.open(settings)), UnaryOperator.identity());
     }
     if (settings.namespace().isEmpty()) {
-      String reason =
-          "a shared store needs a namespace, such as the application's name, to keep its counts apart from others'";
       throw given == null
-          ? store.fail(reason)
-          : new SettingException("Weir.builder(): " + reason + ".");
+          ? store.fail(NEEDS_NAMESPACE)
+          : new SettingException("Weir.builder(): " + NEEDS_NAMESPACE + ".");
     }
     return new Opened(store.read(s -> openShared(provider, settings)), hash);
+  }
+
+  /** Fails for whatever is wrong and can be found without opening the store. */
+  public void check() {
+    boolean isShared =
+        store().read(s -> !s.text().equalsIgnoreCase("memory") && provider(s.text()).isShared());
+    if (settings(Time.system()).namespace().isEmpty() && isShared) {
+      throw store().fail(NEEDS_NAMESPACE);
+    }
+  }
+
+  private Setting store() {
+    return values.find("store").orElse(Setting.of("store", "memory", "the default"));
+  }
+
+  private StoreSettings settings(Time time) {
+    return new StoreSettings(
+        store().read(Setting::text),
+        values.get("namespace", "", StoreChoice::namespace),
+        values.get(
+            "store-timeout",
+            Duration.ofMillis(200),
+            s -> Amounts.duration(s.text(), Duration.ofMinutes(1))),
+        values.get(
+            "max-keys",
+            OptionalLong.empty(),
+            s -> OptionalLong.of(Amounts.number(s.text(), 1, Integer.MAX_VALUE))),
+        time);
   }
 
   private Store openShared(StoreProvider provider, StoreSettings settings) {
@@ -95,6 +113,15 @@ public final class StoreChoice {
         "expected memory, a URL such as redis://host:6379, or a scheme that a provider on the class path serves",
         Spelling.closest(
             scheme, List.of("memory", "redis", "rediss", "redis-sentinel", "redis-cluster")));
+  }
+
+  /** The keys that have another value there. */
+  public List<String> differencesFrom(StoreChoice other) {
+    return KEYS.stream().filter(key -> !written(key).equals(other.written(key))).toList();
+  }
+
+  private Optional<List<String>> written(String key) {
+    return values.find(key).map(Setting::items);
   }
 
   /** Fails if these settings differ from those of the store that is open. */

@@ -1,11 +1,14 @@
 package dev.weir.engine;
 
+import dev.weir.breaker.Breaker;
 import dev.weir.breaker.Result;
 import dev.weir.concurrency.Bulkhead;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Charges;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
+import dev.weir.store.Store;
+import dev.weir.wait.Waiting;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,15 +20,18 @@ final class Admission {
   /** Nobody knows when a slot comes free. */
   private static final long GUESS_MICROS = 1_000_000;
 
-  private final Services services;
+  private final Waiting waiting;
+  private final Store store;
   private final List<Demand> demands;
   private final List<Demand> all;
   private final Deadline deadline;
 
   /** {@code all} has the demands, and those that the request has met at earlier gates. */
-  Admission(Services services, List<Demand> demands, List<Demand> all, Deadline deadline) {
+  Admission(
+      Waiting waiting, Store store, List<Demand> demands, List<Demand> all, Deadline deadline) {
     this.deadline = deadline;
-    this.services = services;
+    this.waiting = waiting;
+    this.store = store;
     this.demands = demands;
     this.all = all;
   }
@@ -33,7 +39,7 @@ final class Admission {
   /** Meets all demands and returns null; or none, and returns the one that answers. */
   @Nullable Demand admit() {
     if (all.size() == 1 && demands.size() == 1 && demands.get(0).guard.hasOnlyLimits) {
-      return demands.get(0).chargeAlone(services.store); // the usual request
+      return demands.get(0).chargeAlone(store); // the usual request
     }
     return undoIf(stages());
   }
@@ -61,9 +67,25 @@ final class Admission {
   private @Nullable Demand undoIf(@Nullable Demand unmet) {
     if (unmet != null) {
       unmet.end(Result.NEUTRAL);
-      Demand.undo(demands, services.store);
+      Demand.undo(demands, store);
     }
     return unmet;
+  }
+
+  /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */
+  @Nullable Demand punish(@Nullable Demand unmet) {
+    if (unmet == null) {
+      return null;
+    }
+    Demand answering = unmet;
+    for (int i = 0; i < demands.size(); i++) {
+      Demand demand = demands.get(i);
+      long bannedFor = demand.bannedFor(store);
+      if (bannedFor > 0) {
+        answering = demand.refuse(Cause.BAN, Math.max(bannedFor, answering.retryIn()));
+      }
+    }
+    return answering;
   }
 
   /** Mode, load and open breakers: what can refuse without asking the store. */
@@ -96,9 +118,9 @@ final class Admission {
    * Takes all permits and leases in one store call. If only buckets refuse, it may wait for their
    * turns; the other limits are charged after that, when the request really starts.
    */
-  private @Nullable Demand rate() {
+  @Nullable Demand rate() {
     for (int i = 0; i < demands.size(); i++) {
-      demands.get(i).ask();
+      demands.get(i).ask(store);
     }
     Demand unmet = charge(false);
     // A place in the queue comes before a turn: a turn that is given back may be lost.
@@ -127,7 +149,7 @@ final class Admission {
     }
     stepBack();
     long turn = reserved.stream().mapToLong(Charge::turnIn).max().orElse(0);
-    return services.waiting.sleep(turn) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
+    return waiting.sleep(turn) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
   }
 
   private @Nullable Demand charge(boolean turnsOnly) {
@@ -135,7 +157,7 @@ final class Admission {
     for (int i = 0; i < demands.size(); i++) {
       charges = Charges.concat(charges, demands.get(i).wanted(turnsOnly));
     }
-    boolean isTaken = charges.length == 0 || services.store.charge(charges);
+    boolean isTaken = charges.length == 0 || store.charge(charges);
     Demand slowest = null;
     for (int i = 0; i < demands.size(); i++) {
       Demand demand = demands.get(i);
@@ -220,10 +242,11 @@ final class Admission {
   private @Nullable Demand breakers() {
     for (Demand demand : all) {
       Hold hold = demand.hold;
-      if (hold != null && hold.of.breaker != null && hold.ticket == null && !isApart(demand)) {
-        hold.ticket = hold.of.breaker.enter();
+      Breaker breaker = hold == null || isApart(demand) ? null : hold.wantedTicket();
+      if (hold != null && breaker != null) {
+        hold.ticket = breaker.enter();
         if (hold.ticket == null) {
-          return demand.refuse(Cause.BREAKER, Math.max(1, hold.of.breaker.refusesFor()));
+          return demand.refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
         }
       }
     }
@@ -233,13 +256,14 @@ final class Admission {
   /** Sleeps for as long as a limit without turns says; false if that is not allowed. */
   boolean sitOut(Demand unmet) {
     if (unmet.longestWait == 0
-        || unmet.refusal().cause() != Cause.LIMIT
+        || unmet.cause() != Cause.LIMIT
+        || unmet.isKnownToBeBanned()
         || unmet.retryIn() > deadline.left(unmet)
         || !unmet.guard.enterQueue()) {
       return false;
     }
     try {
-      return services.waiting.sleep(unmet.retryIn());
+      return waiting.sleep(unmet.retryIn());
     } finally {
       unmet.guard.leaveQueue();
     }

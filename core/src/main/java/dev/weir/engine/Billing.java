@@ -1,5 +1,7 @@
 package dev.weir.engine;
 
+import dev.weir.address.Proxies;
+import dev.weir.http.BadBody;
 import dev.weir.observe.Notice;
 import dev.weir.rate.Keys;
 import dev.weir.rule.Caller;
@@ -7,14 +9,31 @@ import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a rule counts, and at what cost. */
 final class Billing {
+  /** A body that gives a key more values than this is no honest one. */
+  private static final int MOST_CLIENTS = 8;
+
+  private static final int LONGEST_LABEL = 100;
+
+  final boolean readsBody;
+
   private final Rule rule;
   private final Source[] by;
+  private final Proxies proxies;
+  private final Services services;
   private final UnaryOperator<String> disguise;
+  private final boolean isByClient;
+
+  /** Whether a Java caller's key may be a value that requests give too. */
+  private final boolean sharesKeys;
 
   /** Set where all callers are one, or where the rule keeps nothing for each. */
   private final @Nullable String everyone;
@@ -22,36 +41,91 @@ final class Billing {
   private final Notice missingSource = new Notice();
   private final Notice badCost = new Notice();
 
-  Billing(Rule rule, UnaryOperator<String> disguise) {
+  Billing(Rule rule, Proxies proxies, Services services) {
     this.rule = rule;
     this.by = rule.by().toArray(Source[]::new);
-    this.disguise = disguise;
+    this.proxies = proxies;
+    this.services = services;
+    this.disguise = services.disguise;
+    this.isByClient = rule.isByClient();
+    this.readsBody = rule.by().stream().anyMatch(Source::isOfBody);
+    this.sharesKeys = by.length == 1 && rule.match() != null;
     this.everyone =
-        by[0] == Source.global() || !rule.isByClient() ? disguise.apply(Source.EVERYONE) : null;
+        by[0] == Source.global() || !isByClient ? disguise.apply(Source.EVERYONE) : null;
   }
 
+  /** The client of a Java caller's key. */
   String client(String key) {
-    return everyone != null ? everyone : disguise.apply(Keys.of(key));
+    return everyone != null
+        ? everyone
+        : disguise.apply(sharesKeys ? key(by[0], key) : Keys.of(key));
+  }
+
+  /** The client that has these values, one for each source. */
+  String client(List<String> values) {
+    if (values.size() == 1) {
+      return client(values.get(0));
+    }
+    if (values.size() != by.length) {
+      throw new IllegalArgumentException(
+          rule.title()
+              + " counts by "
+              + by.length
+              + " values, and "
+              + values.size()
+              + " are given.");
+    }
+    String key = key(by[0], values.get(0));
+    for (int i = 1; i < by.length; i++) {
+      key = Keys.join(key, key(by[i], values.get(i)));
+    }
+    return disguise.apply(key);
+  }
+
+  private String key(Source source, String value) {
+    return Keys.of(
+        source == Source.ip()
+            ? proxies.client(value)
+            : Objects.requireNonNullElse(source.asKey(value), ""));
   }
 
   /** The client of a request that {@code matched} holds for. */
   String client(Caller caller, Condition matched) {
-    if (caller.isPreflight() && rule.isByClient()) {
-      return disguise.apply(Keys.preflight(key(caller, matched)));
+    boolean isPreflight = isByClient && caller.isPreflight();
+    if (everyone != null && !isPreflight) {
+      return everyone;
     }
-    return everyone != null ? everyone : disguise.apply(key(caller, matched));
-  }
-
-  private String key(Caller caller, Condition matched) {
-    String key = key(by[0], caller, matched);
+    String key = key(by[0], by[0].key(caller, matched), caller);
     for (int i = 1; i < by.length; i++) {
-      key = Keys.join(key, key(by[i], caller, matched));
+      key = Keys.join(key, key(by[i], by[i].key(caller, matched), caller));
     }
-    return key;
+    return disguise.apply(isPreflight ? Keys.preflight(key) : key);
   }
 
-  private String key(Source source, Caller caller, Condition matched) {
-    String value = source.key(caller, matched);
+  /** Every client that the application might take a request with a body for. */
+  List<String> clients(Caller caller, Condition matched) {
+    if (caller.isPreflight()) {
+      return List.of(client(caller, matched));
+    }
+    List<String> keys = List.of("");
+    for (int i = 0; i < by.length; i++) {
+      List<String> longer = new ArrayList<>(1);
+      for (String value : by[i].keys(caller, matched)) {
+        for (String start : keys) {
+          String key = key(by[i], value, caller);
+          longer.add(i == 0 ? key : Keys.join(start, key));
+        }
+        if (longer.size() > MOST_CLIENTS) {
+          throw new BadBody(400, "The request gives one field too many different values.");
+        }
+      }
+      keys = longer;
+    }
+    keys.replaceAll(disguise);
+    return keys;
+  }
+
+  private String key(Source source, @Nullable String value, Caller caller) {
     if (value != null) {
       return Keys.of(value);
     }
@@ -64,6 +138,35 @@ final class Billing {
                   + " that it counts by, and counts such requests by their address.");
     }
     return Keys.standIn(caller.client());
+  }
+
+  /** What an operator may see of a Java caller, whose key may be a secret. */
+  String label(String client) {
+    return everyone != null ? "everyone" : services.veil(client);
+  }
+
+  /** What an operator may see of a request's client. */
+  String label(String client, Caller caller, Condition matched) {
+    if (everyone != null) {
+      return label(client);
+    }
+    var label = new StringJoiner(" + ");
+    boolean isWhole = true;
+    for (Source source : by) {
+      isWhole &= source.isVisible();
+      if (source.isVisible()) {
+        String value = source == Source.ip() ? null : source.key(caller, matched);
+        label.add(value == null ? caller.addressText() : printable(value));
+      }
+    }
+    String shown = (isWhole ? label : label.add(label(client))).toString();
+    return caller.isPreflight() ? shown + " (preflight)" : shown;
+  }
+
+  private static String printable(String value) {
+    return value
+        .substring(0, Math.min(value.length(), LONGEST_LABEL))
+        .replaceAll("[\\p{C}\\v]", "?");
   }
 
   long cost(Caller caller) {

@@ -1,15 +1,16 @@
 package dev.weir.engine;
 
+import dev.weir.ban.Bans;
 import dev.weir.breaker.Result;
 import dev.weir.http.Refusal;
 import dev.weir.http.Refusal.Cause;
-import dev.weir.http.Reply;
-import dev.weir.http.Request;
 import dev.weir.rate.Charges;
+import dev.weir.rate.Rate;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,28 +18,31 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one rule asks of one request or call, and what that has been given so far. */
-public final class Demand {
+public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   static final Charge[] NOTHING = {};
 
   final Guard guard;
+  final Rate rate;
   final String client;
-  private final long cost;
+  final long cost;
 
   /** In microseconds, over all that the request waits for. */
   final long longestWait;
 
+  /** One for each limit of the rate, and then any others that go with them. */
   Charge[] charges = NOTHING;
+
   @Nullable Hold hold;
 
-  /** False where the container drops what the application writes, as for HEAD. */
-  boolean hasBody = true;
-
+  private @Nullable Standing standing;
   private boolean hasReserved;
+  private boolean isCounted;
   private @Nullable Cause cause;
   private long retryIn;
 
-  Demand(Guard guard, String client, long cost, long longestWait) {
+  Demand(Guard guard, Rate rate, String client, long cost, long longestWait) {
     this.guard = guard;
+    this.rate = rate;
     this.client = client;
     this.cost = cost;
     this.longestWait = longestWait;
@@ -46,29 +50,45 @@ public final class Demand {
 
   /** For a rule that matches and asks nothing. */
   Demand(Guard guard) {
-    this(guard, "", 0, 0);
+    this(guard, guard.rates().of(null), "", 0, 0);
+    isCounted = true;
   }
 
   Mode mode() {
     return guard.rule().mode();
   }
 
+  /** Whether the permits come back unless the answer is of a kind that counts. */
+  boolean isLoan() {
+    return false;
+  }
+
+  /** What an operator may see of the client. */
+  String label() {
+    return guard.label(client);
+  }
+
   void openHold() {
     if (guard.protections.areHeld()) {
-      hold = new Hold(guard.protections, client, hasBody);
+      hold = new Hold(guard.protections, client, true);
     }
   }
 
   /** Makes fresh charges. */
-  void ask() {
-    charges = guard.rate().charges(client, cost);
+  void ask(Store store) {
+    charges = rate.charges(client, cost);
     hasReserved = false;
+    Bans bans = guard.protections.bans;
+    if (bans != null) {
+      standing = standing != null ? standing : new Standing(bans, client);
+      charges = standing.addTo(charges, store, isLoan() ? cost : 0);
+    }
   }
 
   /** All that a rule with only limits asks: returns null, or this if it is not met. */
   @Nullable Demand chargeAlone(Store store) {
-    ask();
-    if (store.charge(charges)) {
+    ask(store);
+    if (charges.length == 0 || store.charge(charges)) {
       return null;
     }
     readCharges();
@@ -111,6 +131,28 @@ public final class Demand {
     return retryIn;
   }
 
+  boolean isKnownToBeBanned() {
+    return standing != null && standing.isKnownToBeBanned();
+  }
+
+  /** For a request that is being refused: how long the client is banned, by this refusal too. */
+  long bannedFor(Store store) {
+    Bans bans = guard.protections.bans;
+    if (bans == null) {
+      return 0;
+    }
+    standing = standing != null ? standing : new Standing(bans, client);
+    long known = standing.bannedFor(store);
+    if (known > 0 || mode() != Mode.ENFORCE) {
+      return known;
+    }
+    long fresh = standing.strike(charges, store);
+    if (fresh > 0) {
+      guard.tally.banned(Duration.of(fresh, ChronoUnit.MICROS), label());
+    }
+    return fresh;
+  }
+
   Demand refuse(Cause cause, long retryIn) {
     this.cause = cause;
     this.retryIn = retryIn;
@@ -126,20 +168,39 @@ public final class Demand {
     return retryIn;
   }
 
-  /** Why this demand was not met. The wait is in whole seconds. */
+  /** Why it was not met. */
+  public Cause cause() {
+    return Objects.requireNonNull(cause);
+  }
+
+  /** The same, with the wait in whole seconds. */
   public Refusal refusal() {
     return new Refusal(
         guard.rule().name(),
-        Objects.requireNonNull(cause),
+        cause(),
         retryIn == Charge.NEVER
             ? Optional.empty()
             : Optional.of(Duration.ofSeconds(Charges.seconds(retryIn))));
   }
 
-  Reply answer(Request request, Refusal refusal) {
-    String policy =
-        cause == Cause.LIMIT ? guard.rate().names().get(Charges.slowest(charges)) : refusal.rule();
-    return guard.fallback().answer(request, refusal, policy);
+  /** Adds this to the rule's counts, once. {@code step} is the fallback that answered, if any. */
+  void count(boolean isMet, @Nullable String step) {
+    if (isMet && isCounted) {
+      return;
+    }
+    isCounted = true;
+    if (isMet) {
+      guard.tally.allowed.increment();
+    } else if (mode() == Mode.SHADOW) {
+      guard.tally.wouldRefuse(cause(), client, this::label);
+    } else {
+      guard.tally.refused(cause(), step, client, this::label);
+    }
+  }
+
+  /** Leaves it out of the counts of what was allowed. */
+  void countNever() {
+    isCounted = true;
   }
 
   /** Lets go of all that is held. Only the first call counts. */
@@ -151,16 +212,23 @@ public final class Demand {
     }
   }
 
+  /** These receipts and the demand's own: of all its permits, or only the note of their loan. */
+  Charge[] addReceipts(Charge[] receipts, boolean ofPermits) {
+    Charge[] all = receipts;
+    for (Charge charge : charges) {
+      if (charge.isTaken() && (ofPermits || (standing != null && standing.isLoan(charge)))) {
+        all = Charges.concat(all, charge);
+      }
+    }
+    return all;
+  }
+
   /** Makes it as if these had never been asked. */
-  static void undo(List<Demand> demands, Store store) {
+  static void undo(List<? extends Demand> demands, Store store) {
     Charge[] receipts = NOTHING;
     for (Demand demand : demands) {
       demand.end(Result.NEUTRAL);
-      for (Charge charge : demand.charges) {
-        if (charge.isTaken()) {
-          receipts = Charges.concat(receipts, charge);
-        }
-      }
+      receipts = demand.addReceipts(receipts, true);
     }
     if (receipts.length > 0) {
       store.refund(receipts);

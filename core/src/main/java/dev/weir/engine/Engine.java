@@ -1,62 +1,111 @@
 package dev.weir.engine;
 
 import dev.weir.http.Request;
+import dev.weir.rule.Condition;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** The rules at work on one store, and a gate for each front end. */
+/**
+ * The rules at work on one store, and a gate for each front end. A change compiles new guards and
+ * then swaps them in, so no request waits for it.
+ */
 public final class Engine {
   private final Services services;
   // Two engines that see one request keep their passages apart.
   private final String attribute = "dev.weir.passage." + UUID.randomUUID();
   private final Map<String, Gate> gates = new HashMap<>();
   private final Map<String, Rule> declared = new LinkedHashMap<>();
+  private final Map<String, LiveRule> everKnown = new HashMap<>();
+  private final List<Condition> operatorsPaths = new ArrayList<>();
   private volatile Predicate<Request> provider = request -> false;
-  private Settings settings;
-  private volatile Map<String, Guard> guards = Map.of();
+  private UnaryOperator<Rule> overrides = UnaryOperator.identity();
+  private volatile Settings settings;
+  private volatile Map<String, LiveRule> rules = Map.of();
 
   public Engine(Settings settings, Services services) {
     this.services = services;
-    use(settings);
+    this.settings = settings;
+    compile();
   }
 
-  /** Goes by these settings from now on. Usage is in the store, and so carries over. */
+  /** Goes by these settings from now on. Usage, slots and breakers carry over. */
   public synchronized void use(Settings settings) {
-    var compiled = new LinkedHashMap<String, Guard>();
-    for (Rule rule : settings.rules()) {
-      compiled.put(rule.name(), guard(rule, settings));
-    }
-    declared.forEach((name, rule) -> compiled.computeIfAbsent(name, n -> guard(rule, settings)));
-    prepare(compiled);
     this.settings = settings;
+    compile();
+  }
+
+  /** Passes each rule through this from now on. */
+  public synchronized void override(UnaryOperator<Rule> overrides) {
+    this.overrides = overrides;
+    compile();
+  }
+
+  /** Adds requests that no rule applies to at a filter, whatever the settings say. */
+  public synchronized void exempt(Collection<Condition> paths) {
+    operatorsPaths.addAll(paths);
+    route();
+  }
+
+  private void compile() {
+    var all = new LinkedHashMap<String, LiveRule>();
+    settings.rules().forEach(rule -> all.put(rule.name(), compile(rule)));
+    declared.forEach((name, rule) -> all.computeIfAbsent(name, n -> compile(rule)));
+    prepare(all);
     services.waiting.allow(settings.maxWaiting());
-    gates.forEach((name, gate) -> gate.use(new Routes(name, settings, compiled)));
+    route();
+  }
+
+  private LiveRule compile(Rule rule) {
+    LiveRule live = everKnown.computeIfAbsent(rule.name(), name -> new LiveRule(name, services));
+    live.use(new Guard(overrides.apply(rule), settings, services, live));
+    return live;
+  }
+
+  private void prepare(Map<String, LiveRule> all) {
+    List<Guard> guards = all.values().stream().map(LiveRule::guard).toList();
+    services.store.prepare(guards.stream().flatMap(Guard::counters).toList());
+    services.cache.use(settings, guards.stream().map(Guard::rule).toList());
+    rules = all;
+  }
+
+  private void route() {
+    gates.forEach((name, gate) -> gate.use(routes(name)));
+  }
+
+  private Routes routes(String frontEnd) {
+    boolean isProvider = frontEnd.equals(Settings.PROVIDER);
+    List<Guard> guards = rules.values().stream().map(LiveRule::guard).toList();
+    return new Routes(frontEnd, settings, isProvider ? List.of() : operatorsPaths, guards);
   }
 
   /** Adds a rule for handlers to name. A rule of that name in the settings takes its place. */
   public synchronized void declare(Rule rule) {
     declared.putIfAbsent(rule.name(), rule);
-    if (!guards.containsKey(rule.name())) {
-      var guard = guard(rule, settings);
-      var more = new LinkedHashMap<>(guards);
-      more.put(rule.name(), guard);
+    if (!rules.containsKey(rule.name())) {
+      LiveRule live = compile(rule);
+      var more = new LinkedHashMap<>(rules);
+      more.put(rule.name(), live);
       prepare(more);
-      gates.values().forEach(gate -> gate.add(guard));
+      gates.values().forEach(gate -> gate.add(live.guard()));
     }
   }
 
-  private Guard guard(Rule rule, Settings settings) {
-    return new Guard(rule, settings, services, guards.get(rule.name()));
-  }
-
-  private void prepare(Map<String, Guard> compiled) {
-    services.store.prepare(compiled.values().stream().flatMap(Guard::counters).toList());
-    guards = compiled;
+  /** The rule of this name as it is without overrides. */
+  public synchronized @Nullable Rule written(String name) {
+    return settings.rules().stream()
+        .filter(rule -> rule.name().equals(name))
+        .findAny()
+        .orElse(declared.get(name));
   }
 
   /** Tells filters which of their requests will come to the JAX-RS provider. */
@@ -64,24 +113,23 @@ public final class Engine {
     provider = requests;
   }
 
-  public synchronized Settings settings() {
+  public Settings settings() {
     return settings;
   }
 
+  public Services services() {
+    return services;
+  }
+
   /** The rules by name. */
-  public Map<String, Guard> guards() {
-    return guards;
+  public Map<String, LiveRule> rules() {
+    return rules;
   }
 
   public synchronized Gate gate(String frontEnd) {
     return gates.computeIfAbsent(
         frontEnd,
-        name ->
-            new Gate(
-                services,
-                attribute,
-                request -> provider.test(request),
-                new Routes(name, settings, guards)));
+        name -> new Gate(services, attribute, request -> provider.test(request), routes(name)));
   }
 
   public void close() {

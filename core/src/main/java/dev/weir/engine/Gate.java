@@ -1,26 +1,29 @@
 package dev.weir.engine;
 
+import dev.weir.fallback.Fallback;
+import dev.weir.http.BadBody;
+import dev.weir.http.Outcome;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.Mode;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Where one front end's requests are decided. */
 public final class Gate {
-  private final Services services;
+  final Services services;
+
   private final String attribute;
   private final Predicate<Request> isForProvider;
-
   private volatile Routes routes;
 
   Gate(Services services, String attribute, Predicate<Request> isForProvider, Routes routes) {
     this.services = services;
     this.attribute = attribute;
     this.isForProvider = isForProvider;
-
     this.routes = routes;
   }
 
@@ -72,26 +75,47 @@ public final class Gate {
     if (handler == Handler.LIFTED) {
       return passage;
     }
-    List<Demand> demands = routes.meet(request, handler, passage, isEarly);
+    List<Demand> demands;
+    try {
+      demands = routes.meet(request, handler, passage, isEarly);
+    } catch (BadBody bad) {
+      passage.answer(request, null, Fallback.answer(bad));
+      Demand.undo(passage.unkept(), passage.store);
+      return passage;
+    }
     List<Demand> shadows = takeShadows(demands);
-    var admission = new Admission(services, demands, passage.demands(), passage.deadline());
-    for (Demand unmet;
-        (unmet = passage.isAnswered() ? admission.permit() : admission.admit()) != null; ) {
-      Refusal refusal = unmet.refusal();
-      Reply reply = unmet.answer(request, refusal);
-      passage.answer(request, refusal, reply);
-      if (!reply.proceeds()) {
-        Demand.undo(passage.unkept(), services.store);
+    var admission =
+        new Admission(
+            services.waiting, passage.store, demands, passage.demands(), passage.deadline());
+    for (Demand unmet; (unmet = admit(admission, passage)) != null; ) {
+      if (!answer((RequestDemand) unmet, request, passage).proceeds()) {
+        Demand.undo(passage.unkept(), passage.store);
         return passage;
       }
-      demands.remove(unmet);
+      Guard degraded = unmet.guard;
+      demands.stream().filter(demand -> demand.guard == degraded).forEach(Demand::countNever);
+      demands.removeIf(demand -> demand.guard == degraded);
     }
     for (int i = 0; i < shadows.size(); i++) {
       Demand shadow = shadows.get(i);
-      var unused = passage.isAnswered() ? shadow.guard.permit(shadow) : shadow.guard.admit(shadow);
+      if (admit(shadow.guard.alone(shadow, passage.store), passage) != null) {
+        shadow.count(false, null);
+      }
     }
-    passage.holdUntilEnd();
+    passage.goOn(request);
     return passage;
+  }
+
+  private static @Nullable Demand admit(Admission admission, Passage passage) {
+    return admission.punish(passage.isAnswered() ? admission.permit() : admission.admit());
+  }
+
+  private static Reply answer(RequestDemand unmet, Request request, Passage passage) {
+    Refusal refusal = unmet.refusal();
+    Reply reply = unmet.answer(refusal, passage.unkept(), passage.store);
+    passage.answer(request, refusal, reply);
+    unmet.count(false, reply.header(Fallback.HEADER));
+    return reply;
   }
 
   private static List<Demand> takeShadows(List<Demand> demands) {
@@ -113,8 +137,13 @@ public final class Gate {
   private Passage passage(Request request, Routes routes) {
     Passage passage = find(request);
     if (passage == null) {
-      passage = new Passage(routes.settings().headers(), new Deadline(services.waiting));
+      passage = new Passage(routes.settings().headers(), services);
       request.setAttribute(attribute, passage);
+      // Whatever rules it meets, a write makes cached responses untrue.
+      Consumer<Outcome> afterWrite = services.cache.afterWrite(request);
+      if (afterWrite != null) {
+        passage.onEnd(afterWrite);
+      }
     }
     return passage;
   }

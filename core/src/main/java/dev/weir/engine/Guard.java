@@ -1,63 +1,92 @@
 package dev.weir.engine;
 
+import dev.weir.ban.Bans;
 import dev.weir.breaker.Breaker;
+import dev.weir.cache.Cache;
 import dev.weir.fallback.Fallback;
+import dev.weir.fallback.WaitingRoom;
 import dev.weir.http.Refusal.Cause;
-import dev.weir.observe.Notice;
 import dev.weir.rate.Rate;
-import dev.weir.rule.Caller;
-import dev.weir.rule.Condition;
+import dev.weir.rate.Rates;
+import dev.weir.rule.BuiltInStep;
 import dev.weir.rule.Mode;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Overload;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
+import dev.weir.store.Charge;
 import dev.weir.store.Counter;
+import dev.weir.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A rule at work. */
+/** A rule at work, until the next reload or override. */
 public final class Guard {
   /** Nobody knows when a degraded rule is switched back, so this is a guess. */
   private static final long DEGRADED_MICROS = 30_000_000;
 
+  final LiveRule live;
+  final Tally tally;
   final Protections protections;
+  final Billing billing;
+  final Fallback fallback;
+  final @Nullable WaitingRoom room;
+  final Cache.@Nullable Route cache;
   final boolean hasOnlyLimits;
+  final long longestWait;
 
   private final Rule rule;
   private final Services services;
-  private final Rate rate;
-  private final Fallback fallback;
-  private final Billing billing;
-  private final long longestWait;
+  private final Rates rates;
+  private final boolean permitsByLimits;
+  private final @Nullable Breaker onlyBreaker;
   private final int queueLength;
-  private final Notice shadowed = new Notice();
 
-  /** Slots in flight and the breaker's state carry over from the guard {@code before}. */
-  Guard(Rule rule, Settings settings, Services services, @Nullable Guard before) {
+  Guard(Rule rule, Settings settings, Services services, LiveRule live) {
     this.rule = rule;
     this.services = services;
+    this.live = live;
+    this.tally = live.tally();
     OnStoreFailure onFailure =
         Objects.requireNonNullElse(rule.onStoreFailure(), settings.onStoreFailure());
-    this.rate = new Rate(rule, settings.zone(), onFailure);
-    this.fallback = new Fallback(rule);
-    this.billing = new Billing(rule, services.disguise);
+    Guard before = live.before();
+    rates = new Rates(rule, settings.zone(), onFailure, services.store);
+    protections =
+        new Protections(rule, onFailure, services, before == null ? null : before.protections);
+    billing = new Billing(rule, settings.proxies(), services);
+    fallback = new Fallback(rule);
+    room = room(rule.waitingRoom(), rates.of(null), services);
+    cache = rule.cache() == null ? null : services.cache.route(rule);
+
     Overload overload = rule.overload();
-    this.protections =
-        before != null && before.protections.overload.isSameAs(overload)
-            ? before.protections
-            : new Protections(rule.name(), overload, onFailure, services);
-    this.hasOnlyLimits = rule.mode() == Mode.ENFORCE && !overload.isUsed();
-    this.longestWait =
-        rule.mode() == Mode.ENFORCE ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
-    this.queueLength =
+    boolean isEnforced = rule.mode() == Mode.ENFORCE;
+    hasOnlyLimits = isEnforced && !overload.isUsed();
+    boolean isPlain = isEnforced && protections.shedder == null;
+    permitsByLimits = isPlain && protections.breaker == null && protections.bans == null;
+    onlyBreaker =
+        isPlain && protections.bulkhead == null && counters().findAny().isEmpty()
+            ? protections.breaker
+            : null;
+    longestWait = isEnforced ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
+    queueLength =
         overload.queue() > 0
             ? overload.queue()
             : overload.waits() ? settings.queueShare() : settings.maxWaiting();
+  }
+
+  private static @Nullable WaitingRoom room(
+      @Nullable BuiltInStep step, Rate rate, Services services) {
+    return step == null
+        ? null
+        : new WaitingRoom(
+            rate.counters().stream().filter(c -> c.limit().isBucket()).findAny().orElseThrow(),
+            step.longestWait(),
+            services.disguise);
   }
 
   public Rule rule() {
@@ -68,16 +97,24 @@ public final class Guard {
     return services;
   }
 
-  Rate rate() {
-    return rate;
+  public Rates rates() {
+    return rates;
   }
 
-  Fallback fallback() {
-    return fallback;
+  public @Nullable Bans bans() {
+    return protections.bans;
+  }
+
+  public @Nullable Breaker breaker() {
+    return protections.breaker;
   }
 
   Stream<Counter> counters() {
-    return Stream.concat(rate.counters().stream(), protections.counters());
+    return Stream.of(
+            rates.counters().stream(),
+            protections.counters(),
+            Stream.ofNullable(room).flatMap(WaitingRoom::counters))
+        .flatMap(Function.identity());
   }
 
   /** What the store counts a Java caller's key under. */
@@ -85,34 +122,51 @@ public final class Guard {
     return billing.client(key);
   }
 
-  /** The rule's counter, if charging that one is all there is to a permit. */
-  public @Nullable Counter onlyCounter() {
-    boolean isPlain =
-        rule.mode() == Mode.ENFORCE && protections.shedder == null && protections.breaker == null;
-    return isPlain && rate.counters().size() == 1 ? rate.counters().get(0) : null;
+  /** The same for one value of each source. */
+  public String client(List<String> values) {
+    return billing.client(values);
+  }
+
+  /** What an operator may see of a Java caller. */
+  public String label(String client) {
+    return billing.label(client);
+  }
+
+  /** Whether charging the limits is all there is to a permit. */
+  public boolean permitsByLimits() {
+    return permitsByLimits;
+  }
+
+  /** Counts a permit that was decided by this one charge. */
+  public void count(Charge charge) {
+    if (charge.isTaken()) {
+      tally.allowed.increment();
+    } else if (charge.cost() > 0) {
+      countUntaken(charge);
+    }
+  }
+
+  private void countUntaken(Charge charge) {
+    if (charge.fits()) {
+      tally.allowed.increment(); // uncounted, in an outage
+    } else {
+      Cause cause = charge.isUnavailable() ? Cause.STORE : Cause.LIMIT;
+      tally.refused(cause, null, charge.client(), () -> label(charge.client()));
+    }
   }
 
   /** The rule's breaker, if a ticket from it is all there is to a call. */
   public @Nullable Breaker onlyBreaker() {
-    boolean isPlain =
-        rule.mode() == Mode.ENFORCE && protections.shedder == null && protections.bulkhead == null;
-    return isPlain && counters().findAny().isEmpty() ? protections.breaker : null;
-  }
-
-  /** What the rule asks of a request that {@code matched} holds for. */
-  Demand demand(Caller caller, Condition matched) {
-    var demand =
-        new Demand(this, billing.client(caller, matched), billing.cost(caller), longestWait);
-    demand.hasBody = protections.bandwidth == null || !caller.request().method().equals("HEAD");
-    return demand;
+    return onlyBreaker;
   }
 
   /**
    * What the rule asks of a Java caller, who waits as long as it says unless {@code wait} is given.
    */
-  public Demand demand(String key, long cost, @Nullable Duration wait) {
+  public Demand demand(String key, @Nullable String plan, long cost, @Nullable Duration wait) {
     return new Demand(
         this,
+        rates.of(plan),
         client(key),
         cost,
         wait != null && rule.mode() == Mode.ENFORCE
@@ -120,34 +174,36 @@ public final class Guard {
             : longestWait);
   }
 
-  /** Takes a Java caller's permits, and says whether it may go on. */
+  /** Takes a demand's permits by themselves, and says whether to go on. */
   public boolean permit(Demand demand) {
     if (rule.mode() == Mode.OFF) {
       return true;
     }
-    Admission admission = alone(demand);
+    Admission admission = alone(demand, services.store.forOneRequest());
     Demand unmet = admission.permit();
     while (unmet != null && admission.sitOut(unmet)) {
       unmet = admission.permit();
     }
-    return letsBy(unmet);
+    return letsBy(demand, admission.punish(unmet));
   }
 
   /** Takes all that the rule asks, to be held until {@link Demand#end}. Says whether to go on. */
   public boolean admit(Demand demand) {
-    return rule.mode() == Mode.OFF || letsBy(alone(demand).admit());
+    if (rule.mode() == Mode.OFF) {
+      return true;
+    }
+    Admission admission = alone(demand, services.store.forOneRequest());
+    return letsBy(demand, admission.punish(admission.admit()));
   }
 
-  private Admission alone(Demand demand) {
+  Admission alone(Demand demand, Store store) {
     List<Demand> one = List.of(demand);
-    return new Admission(services, one, one, new Deadline(services.waiting));
+    return new Admission(services.waiting, store, one, one, new Deadline(services.waiting));
   }
 
-  private boolean letsBy(@Nullable Demand unmet) {
-    if (unmet != null && rule.mode() == Mode.SHADOW) {
-      shadowed.sampled(
-          count ->
-              rule.title() + " is in shadow mode, and would have refused " + count + " so far.");
+  private boolean letsBy(Demand demand, @Nullable Demand unmet) {
+    if (demand.cost > 0) { // Else it only reads.
+      demand.count(unmet == null, null);
     }
     return unmet == null || rule.mode() == Mode.SHADOW;
   }
@@ -180,7 +236,12 @@ public final class Guard {
     protections.queue.leave();
   }
 
-  /** The requests and calls that hold one of the rule's slots. */
+  /** The rule's slots; 0 if it has no bulkhead. */
+  public int slots() {
+    return protections.bulkhead == null ? 0 : protections.bulkhead.size();
+  }
+
+  /** The requests and calls that hold one of them. */
   public int inFlight() {
     return protections.bulkhead == null ? 0 : protections.bulkhead.inFlight();
   }

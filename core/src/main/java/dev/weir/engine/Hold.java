@@ -1,5 +1,6 @@
 package dev.weir.engine;
 
+import dev.weir.breaker.Breaker;
 import dev.weir.breaker.Result;
 import dev.weir.breaker.Ticket;
 import dev.weir.concurrency.Bulkhead;
@@ -17,6 +18,7 @@ final class Hold {
   boolean isFlowWatched;
 
   private @Nullable Runnable endLease;
+  private boolean isLeaseOnly;
   private boolean hasSlot;
   private long began;
 
@@ -24,6 +26,13 @@ final class Hold {
     this.of = of;
     this.lease = of.leases == null ? null : new Charge(of.leases.counter(), client, 1);
     this.flow = of.bandwidth == null || !hasBody ? null : of.bandwidth.new Flow(client);
+  }
+
+  /** For a second client of a request that has its slot and ticket under the first. */
+  static Hold ofLease(Protections of, String client) {
+    var hold = new Hold(of, client, false);
+    hold.isLeaseOnly = true;
+    return hold;
   }
 
   /** The lease, while it has yet to be asked of the store. */
@@ -39,7 +48,20 @@ final class Hold {
 
   /** The bulkhead, while a slot in it is lacking. */
   @Nullable Bulkhead wantedSlot() {
-    return hasSlot ? null : of.bulkhead;
+    return hasSlot || isLeaseOnly ? null : of.bulkhead;
+  }
+
+  /** The breaker, while a ticket of it is lacking. */
+  @Nullable Breaker wantedTicket() {
+    return ticket != null || isLeaseOnly ? null : of.breaker;
+  }
+
+  /** The request has gone well, and what follows it says nothing of the service. */
+  void answered() {
+    if (ticket != null) {
+      ticket.end(Result.SUCCESS);
+      ticket = null;
+    }
   }
 
   void gotSlot(Bulkhead bulkhead) {

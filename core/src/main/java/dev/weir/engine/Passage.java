@@ -8,18 +8,18 @@ import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rate.Bandwidth;
-import dev.weir.rate.Charges;
-import dev.weir.rate.Rate;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
 import dev.weir.store.Charge;
+import dev.weir.store.Store;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -34,16 +34,21 @@ public final class Passage extends Ending {
   /** The headers that a script from another origin needs leave to read. */
   public static final String EXPOSED =
       "X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, RateLimit, RateLimit-Policy,"
-          + " Retry-After, "
+          + " Retry-After, Weir-Ticket, "
           + Fallback.HEADER;
 
   private static final Pattern OF_AN_ANSWER =
       Pattern.compile(
           "(?i)Content-(?!Security).*|ETag|Last-Modified|Expires|Location|Cache-Control|Retry-After|Weir-Fallback");
 
+  /** The store for all that this request waits for. */
+  final Store store;
+
+  private final Services services;
   private final Set<HeaderStyle> styles;
   private final List<Demand> demands = new ArrayList<>(2);
   private final Deadline deadline;
+  private @Nullable Counted counted;
   private int kept;
   private boolean holds;
   private boolean isAnswered;
@@ -54,8 +59,10 @@ public final class Passage extends Ending {
   private @Nullable Reply reply;
   private @Nullable Reply replaced;
 
-  Passage(Set<HeaderStyle> styles, Deadline deadline) {
-    this.deadline = deadline;
+  Passage(Set<HeaderStyle> styles, Services services) {
+    this.services = services;
+    this.store = services.store.forOneRequest();
+    this.deadline = new Deadline(services.waiting);
     this.styles = styles;
   }
 
@@ -125,14 +132,15 @@ public final class Passage extends Ending {
     return isAnswered;
   }
 
-  void answer(Request request, Refusal refusal, Reply reply) {
+  /** There is no refusal where the request itself is at fault. */
+  void answer(Request request, @Nullable Refusal refusal, Reply reply) {
     if (reply.proceeds() && this.reply != null) {
       return; // The first had the longer wait.
     }
     this.refusal = refusal;
     this.replaced = this.reply;
     this.reply = reply;
-    if (reply.proceeds()) {
+    if (reply.proceeds() && refusal != null) {
       request.setAttribute(DEGRADED, refusal.rule());
     }
   }
@@ -149,20 +157,53 @@ public final class Passage extends Ending {
     return deadline;
   }
 
-  /** For each decision anew, since a forward may come after the end has been reported. */
-  void holdUntilEnd() {
+  /** For each decision that lets the request by, since a forward may come after its end. */
+  void goOn(Request request) {
+    boolean waitsForEnd = false;
     for (int i = 0; i < demands.size(); i++) {
-      if (demands.get(i).hold != null) {
-        holds = true;
-        onEnd(this::letGo);
-        return;
+      Demand demand = demands.get(i);
+      if (!hasRulesLeft) {
+        demand.count(true, null);
       }
+      if (demand.isLoan() && counted == null) {
+        counted = Counted.of(request);
+      }
+      holds |= demand.hold != null;
+      waitsForEnd |= demand.hold != null || demand.isLoan();
+    }
+    if (waitsForEnd) {
+      onEnd(this::letGo);
     }
   }
 
   private void letGo(Outcome outcome) {
     Result result = reply() == null ? Results.of(outcome) : Result.NEUTRAL;
     demands.forEach(demand -> demand.end(result));
+    if (counted != null) {
+      settle(reply() == null && !counted.isMarked() ? outcome : Outcome.UNKNOWN);
+    }
+  }
+
+  /** Gives back what was lent, where the answer is known and is not one that counts. */
+  private void settle(Outcome outcome) {
+    Charge[] receipts = Demand.NOTHING;
+    for (Demand demand : demands) {
+      IntPredicate counts = demand.guard.rule().count();
+      if (counts != null) {
+        receipts =
+            demand.addReceipts(
+                receipts,
+                outcome.kind() == Outcome.Kind.ANSWERED && !counts.test(outcome.status()));
+      }
+    }
+    if (receipts.length > 0) {
+      store.refund(receipts);
+    }
+  }
+
+  /** For a handshake that has succeeded: its connection takes over what the request holds. */
+  public Conversation converse() {
+    return new Conversation(demands, services);
   }
 
   /** What the rules met since the last call need to know of the response's body, if anything. */
@@ -204,10 +245,11 @@ public final class Passage extends Ending {
    * @return the name of one of them, or null if there are none
    */
   public @Nullable String writeHeaders(BiConsumer<String, String> set) {
-    String written = styles.contains(HeaderStyle.X_RATELIMIT) ? writeTightest(set) : null;
-    if (styles.contains(HeaderStyle.IETF) && writeAll(set)) {
-      written = "RateLimit";
-    }
+    long bannedSeconds =
+        refusal != null && refusal.cause() == Refusal.Cause.BAN
+            ? refusal.retryAfter().map(Duration::toSeconds).orElse(1L)
+            : 0;
+    String written = LimitHeaders.write(styles, demands, bannedSeconds, set);
     if (refusal == null || reply == null) {
       return written;
     }
@@ -223,40 +265,5 @@ public final class Passage extends Ending {
       }
     }
     return Fallback.HEADER;
-  }
-
-  private @Nullable String writeTightest(BiConsumer<String, String> set) {
-    Charge tightest = null;
-    Rate rate = null;
-    for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
-      Charge tighter =
-          demand.mode() == Mode.ENFORCE ? Charges.tightest(tightest, demand.charges) : tightest;
-      rate = tighter == tightest ? rate : demand.guard.rate();
-      tightest = tighter;
-    }
-    if (tightest == null || rate == null) {
-      return null;
-    }
-    set.accept("X-RateLimit-Limit", rate.limitText.of(tightest.capacity()));
-    set.accept("X-RateLimit-Remaining", Long.toString(tightest.remaining()));
-    set.accept("X-RateLimit-Reset", rate.resetText.of(Charges.seconds(tightest.resetAt())));
-    return "X-RateLimit-Limit";
-  }
-
-  private boolean writeAll(BiConsumer<String, String> set) {
-    var policy = new StringJoiner(", ");
-    var state = new StringJoiner(", ");
-    for (Demand demand : demands) {
-      if (demand.mode() == Mode.ENFORCE && demand.charges.length > 0) {
-        demand.guard.rate().describe(demand.charges, policy, state);
-      }
-    }
-    if (state.length() == 0) {
-      return false;
-    }
-    set.accept("RateLimit-Policy", policy.toString());
-    set.accept("RateLimit", state.toString());
-    return true;
   }
 }

@@ -1,48 +1,96 @@
 package dev.weir.engine;
 
+import dev.weir.ban.Bans;
 import dev.weir.breaker.Breaker;
 import dev.weir.concurrency.Bulkhead;
 import dev.weir.concurrency.Leases;
 import dev.weir.load.Shedder;
 import dev.weir.rate.Bandwidth;
+import dev.weir.rule.BreakerSettings;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Overload;
+import dev.weir.rule.Rule;
 import dev.weir.store.Counter;
 import dev.weir.wait.Waiting;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A rule's state on this node. Each part is null where the rule does without it. */
+/**
+ * A rule's parts beside its limits, each null where the rule does without it. Those with state on
+ * this node are taken over from the rule as it was {@code before}.
+ */
 final class Protections {
-  final Overload overload;
   final Waiting.Queue queue;
   final @Nullable Shedder shedder;
+  final @Nullable Bans bans;
   final @Nullable Leases leases;
   final @Nullable Bulkhead bulkhead;
   final @Nullable Breaker breaker;
   final @Nullable Bandwidth bandwidth;
 
-  Protections(String rule, Overload overload, OnStoreFailure onFailure, Services services) {
-    this.overload = overload;
+  Protections(
+      Rule rule, OnStoreFailure onFailure, Services services, @Nullable Protections before) {
+    String name = rule.name();
+    Overload overload = rule.overload();
     Waiting waiting = services.waiting;
-    queue = waiting.new Queue();
+    queue = before != null ? before.queue : waiting.new Queue();
     shedder = overload.shedAbove() == 0 ? null : services.load().above(overload.shedAbove());
+    bans =
+        rule.ban() == null
+            ? null
+            : new Bans(
+                name,
+                rule.ban(),
+                longestPeriod(rule),
+                services.time,
+                before == null ? null : before.bans);
     int perClient = overload.concurrencyPerClient();
     leases =
         perClient == 0
             ? null
-            : new Leases(rule, perClient, onFailure, services.store, services.renewer);
-    int slots = overload.concurrency();
-    bulkhead =
-        slots == 0
-            ? null
-            : slots == Overload.AUTO ? Bulkhead.auto(waiting) : Bulkhead.of(slots, waiting);
-    breaker =
-        overload.breaker() == null ? null : new Breaker(rule, overload.breaker(), services.time);
+            : new Leases(name, perClient, onFailure, services.store, services.renewer);
+    bulkhead = bulkhead(overload.concurrency(), waiting, before == null ? null : before.bulkhead);
+    breaker = breaker(rule, services, before == null ? null : before.breaker);
     bandwidth =
         overload.bandwidth() == 0
             ? null
-            : new Bandwidth(rule, overload.bandwidth(), services.store, waiting);
+            : new Bandwidth(name, overload.bandwidth(), services.store, waiting);
+  }
+
+  private static Duration longestPeriod(Rule rule) {
+    long micros =
+        Stream.concat(rule.allLimits(), rule.messages().stream())
+            .mapToLong(limit -> limit.months() > 0 ? Long.MAX_VALUE : limit.periodMicros())
+            .max()
+            .orElse(0);
+    return Duration.of(micros, ChronoUnit.MICROS);
+  }
+
+  private static @Nullable Bulkhead bulkhead(
+      int slots, Waiting waiting, @Nullable Bulkhead before) {
+    if (before != null) {
+      before.resize(slots == 0 ? Integer.MAX_VALUE : slots); // which lets its waiters in
+      return slots == 0 ? null : before;
+    }
+    return slots == 0
+        ? null
+        : slots == Overload.AUTO ? Bulkhead.auto(waiting) : Bulkhead.of(slots, waiting);
+  }
+
+  private static @Nullable Breaker breaker(Rule rule, Services services, @Nullable Breaker before) {
+    BreakerSettings settings = rule.overload().breaker();
+    if (settings == null) {
+      return null;
+    }
+    Breaker breaker =
+        before != null
+            ? before
+            : new Breaker(rule.name(), settings, services.time, services.events);
+    breaker.use(settings, rule.overload().isForcedOpen());
+    return breaker;
   }
 
   /** Whether a request holds any of these until its end. */
@@ -51,8 +99,10 @@ final class Protections {
   }
 
   Stream<Counter> counters() {
-    return Stream.concat(
-        Stream.ofNullable(leases).map(Leases::counter),
-        Stream.ofNullable(bandwidth).map(Bandwidth::counter));
+    return Stream.of(
+            Stream.ofNullable(leases).map(Leases::counter),
+            Stream.ofNullable(bandwidth).map(Bandwidth::counter),
+            Stream.ofNullable(bans).flatMap(Bans::counters))
+        .flatMap(Function.identity());
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.engine;
 
+import dev.weir.http.BadBody;
 import dev.weir.http.Request;
 import dev.weir.observe.Notice;
 import dev.weir.rule.Caller;
@@ -13,6 +14,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The rules that one front end decides, and which of them a request meets. */
 final class Routes {
@@ -21,17 +24,20 @@ final class Routes {
 
   private final String frontEnd;
   private final Settings settings;
+  private final List<Condition> exempt;
   private final Map<String, Route> named = new ConcurrentHashMap<>();
   private final Route[] routes;
   private final RuleIndex index;
   private final Notice noRules = new Notice();
   private final Notice noAddress = new Notice();
 
-  Routes(String frontEnd, Settings settings, Map<String, Guard> all) {
+  Routes(String frontEnd, Settings settings, List<Condition> alsoExempt, List<Guard> all) {
+    this.exempt = Stream.concat(alsoExempt.stream(), settings.exempt().stream()).toList();
     this.frontEnd = frontEnd;
     this.settings = settings;
-    all.values().forEach(this::add);
-    List<Route> own = all.keySet().stream().map(named::get).filter(Objects::nonNull).toList();
+    all.forEach(this::add);
+    List<Route> own =
+        all.stream().map(guard -> named.get(guard.rule().name())).filter(Objects::nonNull).toList();
     this.routes = own.toArray(Route[]::new);
     this.index = new RuleIndex(own.stream().map(route -> match(route.guard.rule())).toList());
   }
@@ -62,6 +68,7 @@ final class Routes {
    * What the rules that apply, and that the request has not met before, ask of it.
    *
    * @param isEarly whether a request will be decided again when its identity is known
+   * @throws BadBody if a rule that is enforced needs a key from a body that cannot give it
    */
   List<Demand> meet(Request request, Handler handler, Passage passage, Predicate<Request> isEarly) {
     if (named.isEmpty() && isProvider() && settings.rules().isEmpty()) {
@@ -71,8 +78,7 @@ final class Routes {
     }
     var meeting = new Meeting(passage, isEarly);
     var caller = new Caller(request, settings.proxies());
-    if (passage.isExempt()
-        || Condition.firstHolding(settings.exempt(), caller, Condition.always()) != null) {
+    if (passage.isExempt() || isExempt(caller)) {
       passage.exempt();
       return meeting.demands;
     }
@@ -84,10 +90,18 @@ final class Routes {
     for (int i = 0; i < handler.rules.size(); i++) {
       Route route = named.get(handler.rules.get(i));
       if (route != null && meeting.isDue(route, request)) {
-        meeting.add(route.guard, caller, handler.route);
+        meeting.meet(route.guard, caller, handler.route);
       }
     }
     return meeting.demands;
+  }
+
+  private boolean isExempt(Caller caller) {
+    try {
+      return Condition.excuse(exempt, caller, Condition.always());
+    } catch (BadBody bad) {
+      return false;
+    }
   }
 
   private static List<Condition> match(Rule rule) {
@@ -108,13 +122,8 @@ final class Routes {
     void match(Caller caller) {
       for (int position : index.candidates(caller)) {
         Route route = routes[position];
-        Condition matched =
-            isDue(route, caller.request())
-                ? Condition.firstHolding(
-                    Routes.match(route.guard.rule()), caller, Condition.always())
-                : null;
-        if (matched != null) {
-          add(route.guard, caller, matched);
+        if (isDue(route, caller.request())) {
+          meet(route.guard, caller, null);
         }
       }
     }
@@ -130,25 +139,56 @@ final class Routes {
       return true;
     }
 
-    void add(Guard guard, Caller caller, Condition matched) {
+    /** {@code named} stands for the match, where a handler has named the rule. */
+    void meet(Guard guard, Caller caller, @Nullable Condition named) {
       Rule rule = guard.rule();
-      boolean applies = Condition.firstHolding(rule.except(), caller, matched) == null;
-      boolean counts = applies && rule.mode() != Mode.DEGRADE;
-      var demand = counts ? guard.demand(caller, matched) : new Demand(guard);
-      if (caller.takeMissedAddress() && rule.limits().stream().allMatch(l -> l.capacity() > 0)) {
-        noAddress.sampled(
-            count ->
-                rule.title()
-                    + " IS NOT LIMITING: it counts by address, and this server gives none. Requests"
-                    + " that have passed uncounted: "
-                    + count
-                    + ". Count by user or by a header, or use a servlet container or Grizzly.");
+      try {
+        Condition matched =
+            named != null ? named : Condition.firstMatch(Routes.match(rule), caller);
+        if (matched != null && Condition.excuse(rule.except(), caller, matched)) {
+          passage.add(new Demand(guard));
+        } else if (matched != null) {
+          add(guard, caller, matched);
+        }
+      } catch (BadBody bad) {
+        if (rule.mode() != Mode.SHADOW && !passage.isAnswered()) {
+          throw bad;
+        }
+      }
+    }
+
+    private void add(Guard guard, Caller caller, Condition matched) {
+      List<String> clients =
+          guard.billing.readsBody ? guard.billing.clients(caller, matched) : null;
+      String client = clients != null ? clients.get(0) : guard.billing.client(caller, matched);
+      if (caller.takeMissedAddress() && needsAddress(guard.rule())) {
         return;
       }
-      passage.add(demand);
-      if (applies) {
-        demands.add(demand);
+      var first = new RequestDemand(guard, caller, matched, client, null, passage.store);
+      add(first);
+      for (int i = 1; clients != null && i < clients.size(); i++) {
+        add(new RequestDemand(guard, caller, matched, clients.get(i), first, passage.store));
       }
+    }
+
+    private void add(Demand demand) {
+      passage.add(demand);
+      demands.add(demand);
+    }
+
+    /** A rule that refuses everyone can do without. Of any other, this warns. */
+    private boolean needsAddress(Rule rule) {
+      if (rule.mode() == Mode.DEGRADE || rule.limits().stream().anyMatch(l -> l.capacity() == 0)) {
+        return false;
+      }
+      noAddress.sampled(
+          count ->
+              rule.title()
+                  + " IS NOT LIMITING: it counts by address, and this server gives none. Requests"
+                  + " that have passed uncounted: "
+                  + count
+                  + ". Count by user or by a header, or use a servlet container or Grizzly.");
+      return true;
     }
   }
 }

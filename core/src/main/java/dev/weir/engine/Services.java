@@ -1,13 +1,18 @@
 package dev.weir.engine;
 
+import dev.weir.cache.Cache;
 import dev.weir.load.Cpu;
 import dev.weir.load.Load;
+import dev.weir.observe.Event;
+import dev.weir.observe.Events;
+import dev.weir.rate.Keys;
 import dev.weir.shared.Daemons;
 import dev.weir.shared.SharedStore;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
 import dev.weir.wait.Waiting;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.UnaryOperator;
@@ -25,11 +30,14 @@ public final class Services {
 
   final Time time;
   final Waiting waiting;
+  final Events events = new Events();
+  final Cache cache;
   final @Nullable ScheduledThreadPoolExecutor renewer;
 
   /** Apart from the renewer, since the application's code runs on it. */
   private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts", 1);
 
+  private final String salt = UUID.randomUUID().toString();
   private @Nullable Load load;
 
   public Services(Store store, UnaryOperator<String> disguise, Time time) {
@@ -37,11 +45,28 @@ public final class Services {
     this.disguise = disguise;
     this.time = time;
     this.waiting = new Waiting(time);
+    this.cache = new Cache(store, disguise, time);
+    store.onOutage(
+        isDown ->
+            events.tell(isDown ? Event.Kind.STORE_DOWN : Event.Kind.STORE_UP, null, null, ""));
     this.renewer = store instanceof SharedStore ? Daemons.scheduler("leases", RENEWERS) : null;
   }
 
   public Store store() {
     return store;
+  }
+
+  public Time time() {
+    return time;
+  }
+
+  public Events events() {
+    return events;
+  }
+
+  /** Stands for a client whose key may be a secret. Salted, so that trying values finds nothing. */
+  String veil(String client) {
+    return "#" + Keys.hash(salt + client).substring(0, 10);
   }
 
   public ScheduledExecutorService timeouts() {
@@ -63,6 +88,7 @@ public final class Services {
     if (renewer != null) {
       Daemons.stop(renewer);
     }
+    cache.close();
     store.close();
   }
 }

@@ -1,46 +1,105 @@
 package dev.weir.fallback;
 
+import dev.weir.http.BadBody;
 import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.observe.Notice;
+import dev.weir.rule.BuiltInStep;
 import dev.weir.rule.Rule;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Internal: a rule's steps in turn, and then its plain refusal. */
 public final class Fallback {
   /** Names the step that answered. */
   public static final String HEADER = "Weir-Fallback";
 
-  private record Step(DegradationResponder responder, Notice failure) {}
+  private record Step(DegradationResponder responder, Notice failure) {
+    @Nullable Reply attempt(Function<DegradationResponder, Optional<Reply>> ask) {
+      try {
+        return ask.apply(responder).map(r -> r.withHeader(HEADER, responder.name())).orElse(null);
+      } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+        failure.once(
+            () ->
+                "Weir skips the fallback "
+                    + responder.getClass().getName()
+                    + " when it throws "
+                    + Notice.describe(e));
+        return null;
+      }
+    }
+  }
 
   private final List<Step> steps;
+  private final List<Step> standIns;
   private final PlainRefusal plain;
 
   public Fallback(Rule rule) {
     steps = rule.fallback().stream().map(step -> new Step(step, new Notice())).toList();
+    standIns =
+        steps.stream()
+            .filter(
+                step ->
+                    step.responder instanceof StaticFile
+                        || (step.responder instanceof BuiltInStep own && !own.isWaitingRoom()))
+            .toList();
     plain = new PlainRefusal(rule.name());
   }
 
-  /** The answer to a request that the limit or rule named {@code policy} has refused. */
-  public Reply answer(Request request, Refusal refusal, String policy) {
+  /**
+   * The answer to a request that the limit or rule named {@code policy} has refused.
+   *
+   * @param builtIn answers for the steps that need the rule's state
+   */
+  public Reply answer(
+      Request request,
+      Refusal refusal,
+      String policy,
+      Function<BuiltInStep, Optional<Reply>> builtIn) {
+    Reply reply =
+        steps.isEmpty() || refusal.cause() == Refusal.Cause.BAN
+            ? null
+            : first(
+                steps,
+                step ->
+                    step instanceof BuiltInStep own
+                        ? builtIn.apply(own)
+                        : step.respond(request, refusal));
+    return reply != null ? reply : plain.reply(request, refusal, policy);
+  }
+
+  /** Whether any step can answer for an application that has failed. */
+  public boolean canStandIn() {
+    return !standIns.isEmpty();
+  }
+
+  /** The answer in the place of an application that has failed, if there is one. */
+  public @Nullable Reply standIn(Function<BuiltInStep, Optional<Reply>> builtIn) {
+    return first(
+        standIns,
+        step ->
+            step instanceof StaticFile file
+                ? Optional.of(file.forFailure())
+                : builtIn.apply((BuiltInStep) step));
+  }
+
+  private static @Nullable Reply first(
+      List<Step> steps, Function<DegradationResponder, Optional<Reply>> ask) {
     for (Step step : steps) {
-      try {
-        Optional<Reply> reply = step.responder.respond(request, refusal);
-        if (reply.isPresent()) {
-          return reply.get().withHeader(HEADER, step.responder.name());
-        }
-      } catch (RuntimeException e) {
-        step.failure.once(
-            () ->
-                "Weir skips the fallback "
-                    + step.responder.getClass().getName()
-                    + " when it throws "
-                    + Notice.describe(e));
+      Reply reply = step.attempt(ask);
+      if (reply != null) {
+        return reply;
       }
     }
-    return plain.reply(request, refusal, policy);
+    return null;
+  }
+
+  /** The answer to a request whose body no key can be taken from. */
+  public static Reply answer(BadBody body) {
+    return PlainRefusal.of(body);
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.fallback;
 
+import dev.weir.http.BadBody;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
@@ -10,7 +11,9 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A rule's answer where no step has a better one: a problem report, or a page for a browser. */
 final class PlainRefusal {
   private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
-  private static final String PAGE_START =
+  static final String PROBLEM = "application/problem+json";
+
+  static final String PAGE_START =
       """
       <!doctype html>
       <html lang="en">
@@ -38,20 +41,29 @@ final class PlainRefusal {
   }
 
   private Reply problem(Refusal refusal, String policy) {
-    boolean isLimit = refusal.status() == 429;
+    String policies = ",\"violated-policies\":[\"" + escapeJson(policy) + "\"]";
+    String json = problem(refusal, detail(refusal), rule, policies);
+    return Reply.of(refusal.status(), PROBLEM, json.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** {@code more} is further members, each after a comma. */
+  static String problem(Refusal refusal, String detail, String rule, String more) {
+    String type =
+        refusal.cause() == Refusal.Cause.BAN
+            ? "abnormal-usage-detected"
+            : refusal.status() == 429 ? "quota-exceeded" : "temporary-reduced-capacity";
+    return """
+        {"type":"%s","title":"%s","status":%s,"detail":"%s","rule":"%s"%s}
+        """
+        .formatted(TYPES + type, title(refusal), refusal.status(), detail, escapeJson(rule), more);
+  }
+
+  static Reply of(BadBody body) {
     String json =
-        """
-        {"type":"%s","title":"%s","status":%s,"detail":"%s","rule":"%s","violated-policies":["%s"]}
-        """
-            .formatted(
-                TYPES + (isLimit ? "quota-exceeded" : "temporary-reduced-capacity"),
-                title(refusal),
-                refusal.status(),
-                detail(refusal),
-                escapeJson(rule),
-                escapeJson(policy));
-    return Reply.of(
-        refusal.status(), "application/problem+json", json.getBytes(StandardCharsets.UTF_8));
+        "{\"status\":%s,\"detail\":\"%s\"}\n"
+            .formatted(body.status(), escapeJson(String.valueOf(body.getMessage())));
+    return Reply.of(body.status(), PROBLEM, json.getBytes(StandardCharsets.UTF_8))
+        .withHeader("Cache-Control", "no-store");
   }
 
   private Reply page(Refusal refusal) {
@@ -81,6 +93,7 @@ final class PlainRefusal {
           refusal.retryAfter().isPresent()
               ? "The rate limit is used up."
               : "The rate limit does not allow this request.";
+      case BAN -> "You are shut out for a while, after too many requests.";
       case IN_FLIGHT -> "Too many of your requests are still under way.";
       case BUSY, LOAD -> "The service is too busy for this request.";
       case BREAKER -> "This part of the service is failing, and is given time to recover.";
@@ -89,7 +102,7 @@ final class PlainRefusal {
     };
   }
 
-  private static String inWords(long seconds) {
+  static String inWords(long seconds) {
     long[] sizes = {86_400, 3600, 60};
     String[] units = {" days", " hours", " minutes"};
     for (int i = 0; i < sizes.length; i++) {

@@ -4,8 +4,10 @@ import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.rule.BuiltInStep;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.time.Duration;
 import java.util.Optional;
 
 /** The fallback steps that Weir brings, for rules built in Java. */
@@ -27,8 +29,7 @@ public final class Steps {
 
   /** Static content, with the refusal's status. */
   public static DegradationResponder file(String contentType, byte[] content) {
-    Reply reply = Reply.of(200, contentType, content);
-    return new Named("file", (request, refusal) -> Optional.of(reply.withStatus(refusal.status())));
+    return new StaticFile(Reply.of(200, contentType, content), false);
   }
 
   /** Static content with this status. A write, which did not happen, keeps the refusal's. */
@@ -36,16 +37,27 @@ public final class Steps {
     if (status / 100 == 3 || status == 204 || status == 205 || status == 206) {
       throw new IllegalArgumentException("a response with that status cannot carry a file");
     }
-    Reply reply = Reply.of(status, contentType, content);
-    return new Named(
-        "file",
-        (request, refusal) ->
-            Optional.of(
-                status < 400 && !isRead(request) ? reply.withStatus(refusal.status()) : reply));
+    return new StaticFile(Reply.of(status, contentType, content), true);
   }
 
-  private static boolean isRead(Request request) {
-    return request.method().equals("GET") || request.method().equals("HEAD");
+  /** The last good response that the same caller got, or anyone if it was {@code public}. */
+  public static DegradationResponder cache() {
+    return BuiltInStep.CACHE;
+  }
+
+  /** The last good response to anyone, for a route that is the same for all. */
+  public static DegradationResponder sharedCache() {
+    return BuiltInStep.SHARED_CACHE;
+  }
+
+  /** A ticket for a turn of the rule's bucket, up to half an hour ahead. */
+  public static DegradationResponder waitingRoom() {
+    return waitingRoom(Duration.ofMinutes(30));
+  }
+
+  /** A ticket for a turn of the rule's bucket, up to this far ahead. */
+  public static DegradationResponder waitingRoom(Duration longestWait) {
+    return BuiltInStep.waitingRoom(longestWait);
   }
 
   /** A 307 to an http(s) URL, or to a path within the application. */

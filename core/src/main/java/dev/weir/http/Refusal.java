@@ -16,6 +16,8 @@ public record Refusal(String rule, Cause cause, Optional<Duration> retryAfter) {
   public enum Cause {
     /** A limit is used up. */
     LIMIT,
+    /** The client is banned. */
+    BAN,
     /** The client has {@code concurrency-per-client} requests in flight. */
     IN_FLIGHT,
     /** No {@code concurrency} slot came free in time, or the wait was cut short. */
@@ -27,11 +29,16 @@ public record Refusal(String rule, Cause cause, Optional<Duration> retryAfter) {
     /** The rule's mode is {@code degrade}. */
     DEGRADED,
     /** The store cannot count this request. */
-    STORE
+    STORE;
+
+    /** Whether the client has done too much, as against the service's being in trouble. */
+    public boolean isOfClient() {
+      return this == LIMIT || this == BAN || this == IN_FLIGHT;
+    }
   }
 
   /** 429 for the client's own limits, and 503 for the service's own state. */
   public int status() {
-    return cause == Cause.LIMIT || cause == Cause.IN_FLIGHT ? 429 : 503;
+    return cause.isOfClient() ? 429 : 503;
   }
 }

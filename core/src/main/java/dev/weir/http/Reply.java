@@ -81,12 +81,17 @@ public final class Reply {
   }
 
   public boolean hasHeader(String name) {
-    for (Map.Entry<String, String> header : headers) {
-      if (header.getKey().equalsIgnoreCase(name)) {
-        return true;
+    return header(name) != null;
+  }
+
+  /** The first value of a header. */
+  public @Nullable String header(String name) {
+    for (int i = 0; i < headers.size(); i++) {
+      if (headers.get(i).getKey().equalsIgnoreCase(name)) {
+        return headers.get(i).getValue();
       }
     }
-    return false;
+    return null;
   }
 
   public @Nullable String contentType() {

@@ -1,8 +1,8 @@
 package dev.weir.load;
 
 import dev.weir.store.Time;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.DoubleSupplier;
 
@@ -15,7 +15,7 @@ public final class Load {
 
   private final DoubleSupplier cpu;
   private final Time time;
-  private final List<Shedder> shedders = new CopyOnWriteArrayList<>();
+  private final Map<Integer, Shedder> shedders = new ConcurrentHashMap<>();
   private final ReentrantLock lock = new ReentrantLock();
   private volatile long sampledAt;
   private double smoothed;
@@ -28,9 +28,7 @@ public final class Load {
 
   /** A switch that is off while the load is above this percentage. */
   public Shedder above(int percent) {
-    var shedder = new Shedder(this, percent / 100.0);
-    shedders.add(shedder);
-    return shedder;
+    return shedders.computeIfAbsent(percent, p -> new Shedder(this, p / 100.0));
   }
 
   void refresh() {
@@ -45,7 +43,7 @@ public final class Load {
         sampledAt = now;
         smoothed +=
             (cpu.getAsDouble() - smoothed) * (1 - Math.exp((double) -elapsed / SMOOTHING_MICROS));
-        for (Shedder shedder : shedders) {
+        for (Shedder shedder : shedders.values()) {
           shedder.observe(smoothed, elapsed);
         }
       }

@@ -1,8 +1,8 @@
 package dev.weir.load;
 
 /**
- * One rule's threshold. Shedding lowers the load that set it off, so it ends only after the load
- * has stayed well below for a while, and that while doubles each time it was too soon.
+ * One threshold. Shedding lowers the load that set it off, so it ends only after the load has
+ * stayed well below for a while, and that while doubles each time it was too soon.
  */
 public final class Shedder {
   private static final double WELL_BELOW = 0.85;

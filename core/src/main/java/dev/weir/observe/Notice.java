@@ -16,25 +16,35 @@ public final class Notice {
   private final AtomicLong occurrences = new AtomicLong();
   private final AtomicLong due = new AtomicLong(System.nanoTime());
 
+  private final Level level;
+
+  public Notice() {
+    this(Level.WARNING);
+  }
+
+  public Notice(Level level) {
+    this.level = level;
+  }
+
   /** Whether {@link #once} has nothing more to say, so that the caller can skip its check. */
   public boolean isGiven() {
     return occurrences.get() > 0;
   }
 
-  /** Warns the first time only. */
+  /** Logs the first time only. */
   public void once(Supplier<String> message) {
     if (!isGiven() && occurrences.compareAndSet(0, 1)) {
-      LOG.log(Level.WARNING, message);
+      LOG.log(level, message);
     }
   }
 
-  /** Warns at most once a minute, with the number of occurrences so far. */
+  /** Logs at most once a minute, with the number of occurrences so far. */
   public void sampled(LongFunction<String> message) {
     long count = occurrences.incrementAndGet();
     long now = System.nanoTime();
     long next = due.get();
     if (now - next >= 0 && due.compareAndSet(next, now + MINUTE)) {
-      LOG.log(Level.WARNING, message.apply(count));
+      LOG.log(level, message.apply(count));
     }
   }
 

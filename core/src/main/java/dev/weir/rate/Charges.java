@@ -14,7 +14,9 @@ public final class Charges {
   public static @Nullable Charge tightest(@Nullable Charge known, Charge[] charges) {
     Charge tightest = known;
     for (Charge charge : charges) {
-      if (charge.isReported() && (tightest == null || isTighter(charge, tightest))) {
+      if (charge.isReported()
+          && !charge.counter().isHidden()
+          && (tightest == null || isTighter(charge, tightest))) {
         tightest = charge;
       }
     }

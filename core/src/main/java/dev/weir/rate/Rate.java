@@ -3,41 +3,43 @@ package dev.weir.rate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.rule.Limit;
-import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.Rule;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
+import dev.weir.store.Store;
 import java.math.BigInteger;
 import java.net.URLEncoder;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A rule's limits, ready to be charged and described. */
+/** Limits that a request must all pass, ready to be charged and described. */
 public final class Rate {
   /** For the two headers that seldom differ from one request to the next. */
   public final Digits limitText = new Digits();
 
   public final Digits resetText = new Digits();
 
+  private final String name;
   private final Counter[] counters;
-  private final List<String> names;
-  private final String policies;
+  private final String[] names;
+  private final String[] policies;
+  private final @Nullable Counter only;
+  private final Consumer<Charge> direct;
 
-  public Rate(Rule rule, ZoneId zone, OnStoreFailure onFailure) {
-    List<Limit> limits = rule.limits();
-    counters =
-        limits.stream()
-            .map(l -> new Counter(rule.name(), l, zone, onFailure))
-            .toArray(Counter[]::new);
+  Rate(String rule, List<Counter> all, Store store) {
     // A structured header's strings are ASCII.
-    String name = URLEncoder.encode(rule.name(), UTF_8).replace('+', ' ');
-    names = limits.stream().map(l -> limits.size() == 1 ? name : name + "-" + l.shape()).toList();
-    var list = new StringJoiner(", ");
+    name = URLEncoder.encode(rule, UTF_8).replace('+', ' ');
+    counters = all.toArray(Counter[]::new);
+    names = new String[counters.length];
+    policies = new String[counters.length];
     for (int i = 0; i < counters.length; i++) {
-      list.add('"' + names.get(i) + "\";q=" + limits.get(i).capacity() + window(limits.get(i)));
+      Limit limit = counters[i].limit();
+      names[i] = counters.length == 1 ? name : name + "-" + limit.shape();
+      policies[i] = '"' + names[i] + "\";q=" + limit.capacity() + window(limit);
     }
-    policies = list.toString();
+    only = counters.length == 1 ? counters[0] : null;
+    direct = only == null ? store::charge : store.direct(only);
   }
 
   /** The time in which the capacity comes back, where that is a number of whole seconds. */
@@ -56,15 +58,25 @@ public final class Rate {
     return List.of(counters);
   }
 
-  /** The name of each limit in headers and problem reports. */
-  public List<String> names() {
-    return names;
+  /** The counter, if there is just one. */
+  public @Nullable Counter only() {
+    return only;
+  }
+
+  /** Asks the store for a lone charge of the {@link #only} counter. */
+  public void chargeOnly(Charge charge) {
+    direct.accept(charge);
+  }
+
+  /** What headers and problem reports call the charge at this index. */
+  public String name(int index) {
+    return index < names.length ? names[index] : name;
   }
 
   /** One charge for each limit. */
   public Charge[] charges(String client, long cost) {
-    if (counters.length == 1) {
-      return new Charge[] {new Charge(counters[0], client, cost)};
+    if (only != null) {
+      return new Charge[] {new Charge(only, client, cost)};
     }
     var charges = new Charge[counters.length];
     for (int i = 0; i < charges.length; i++) {
@@ -73,14 +85,22 @@ public final class Rate {
     return charges;
   }
 
-  /** Adds the members of {@code RateLimit-Policy} and {@code RateLimit} for these charges. */
-  public void describe(Charge[] charges, StringJoiner policy, StringJoiner state) {
-    policy.add(policies);
-    for (int i = 0; i < charges.length; i++) {
+  /**
+   * Adds the members of {@code RateLimit-Policy} and {@code RateLimit} for these charges.
+   *
+   * @param bannedFor the seconds for which none of the permits can be had, or 0
+   */
+  public void describe(Charge[] charges, long bannedFor, StringJoiner policy, StringJoiner state) {
+    for (int i = 0; i < counters.length; i++) {
       Charge charge = charges[i];
+      if (counters[i].isHidden()) {
+        continue;
+      }
+      policy.add(policies[i]);
       if (charge.isReported()) {
-        long seconds = Charges.seconds(charge.moreIn());
-        state.add('"' + names.get(i) + "\";r=" + charge.remaining() + ";t=" + seconds);
+        long remaining = bannedFor > 0 ? 0 : charge.remaining();
+        long seconds = bannedFor > 0 ? bannedFor : Charges.seconds(charge.moreIn());
+        state.add('"' + names[i] + "\";r=" + remaining + ";t=" + seconds);
       }
     }
   }

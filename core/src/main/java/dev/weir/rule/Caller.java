@@ -61,6 +61,12 @@ public final class Caller {
     return client;
   }
 
+  /** The client's address as people write it. */
+  public String addressText() {
+    Address own = address();
+    return own == null ? "unknown" : own.toString();
+  }
+
   /** Whether an address that the server does not give was asked for since the last call. */
   public boolean takeMissedAddress() {
     boolean hadMissed = hasMissedAddress;

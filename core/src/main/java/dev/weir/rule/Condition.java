@@ -8,6 +8,7 @@ import java.security.MessageDigest;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ public final class Condition {
   private static final Condition ALWAYS = new Condition(null, null, null, List.of());
 
   private interface Test {
-    boolean holds(Caller caller, Condition matched);
+    boolean holds(Caller caller, Condition matched, boolean isInDoubtSo);
   }
 
   private record Term(@Nullable String variable, boolean readsIdentity, Test test) {}
@@ -89,14 +90,15 @@ public final class Condition {
 
   /** The signed-in user holds this role. */
   public static Condition role(String role) {
-    return of(new Term(null, true, (caller, matched) -> caller.request().hasRole(role)));
+    return of(
+        new Term(null, true, (caller, matched, isInDoubtSo) -> caller.request().hasRole(role)));
   }
 
   /** The client's address is in one of these addresses or ranges, or {@code private}. */
   public static Condition ip(String... ranges) {
     List<Range> parsed = Stream.of(ranges).flatMap(range -> Range.parse(range).stream()).toList();
     Test test =
-        (caller, matched) -> {
+        (caller, matched, isInDoubtSo) -> {
           Address address = caller.address();
           return address != null && Range.anyContains(parsed, address);
         };
@@ -122,12 +124,14 @@ public final class Condition {
       throw new IllegalArgumentException("a host is one whole name, without a port or a wildcard");
     }
     byte[] expected = (isHost ? Source.canonicalHost(value) : value).getBytes(UTF_8);
+    // In constant time, as the value may be a token.
+    Predicate<@Nullable String> isExpected =
+        actual -> actual != null && MessageDigest.isEqual(actual.getBytes(UTF_8), expected);
     Test test =
-        (caller, matched) -> {
-          String actual = source.read(caller, matched);
-          // In constant time, as the value may be a token.
-          return actual != null && MessageDigest.isEqual(actual.getBytes(UTF_8), expected);
-        };
+        (caller, matched, isInDoubtSo) ->
+            (isInDoubtSo && source.isOfBody())
+                ? source.readAll(caller, matched).stream().anyMatch(isExpected)
+                : isExpected.test(source.read(caller, matched));
     return of(new Term(source.variable(), source.readsIdentity(), test));
   }
 
@@ -154,25 +158,36 @@ public final class Condition {
     return one == null ? other : one;
   }
 
-  /** Internal: the first of the conditions that holds. {@code matched} gives path variables. */
-  public static @Nullable Condition firstHolding(
-      List<Condition> conditions, Caller caller, Condition matched) {
+  /**
+   * Internal: the first of a rule's {@code match} conditions that holds for any value of a field.
+   */
+  public static @Nullable Condition firstMatch(List<Condition> conditions, Caller caller) {
+    return first(conditions, caller, ALWAYS, true);
+  }
+
+  /** Internal: whether one holds beyond doubt. {@code matched} gives path variables. */
+  public static boolean excuse(List<Condition> conditions, Caller caller, Condition matched) {
+    return first(conditions, caller, matched, false) != null;
+  }
+
+  private static @Nullable Condition first(
+      List<Condition> conditions, Caller caller, Condition matched, boolean isInDoubtSo) {
     for (int i = 0; i < conditions.size(); i++) {
-      if (conditions.get(i).holds(caller, matched)) {
+      if (conditions.get(i).holds(caller, matched, isInDoubtSo)) {
         return conditions.get(i);
       }
     }
     return null;
   }
 
-  private boolean holds(Caller caller, Condition matched) {
+  private boolean holds(Caller caller, Condition matched, boolean isInDoubtSo) {
     if (!hasMethod(caller) || !fits(path, caller) || !fits(extension, caller)) {
       return false;
     }
     for (int i = 0; i < terms.size(); i++) {
       Term term = terms.get(i);
       boolean isOwn = matched == ALWAYS || (term.variable != null && declares(term.variable));
-      if (!term.test.holds(caller, isOwn ? this : matched)) {
+      if (!term.test.holds(caller, isOwn ? this : matched, isInDoubtSo)) {
         return false;
       }
     }

@@ -98,6 +98,30 @@ public final class Limit {
         : new Limit(algorithm, most, periodMicros, months, most);
   }
 
+  /** Internal: a limit of this shape that refuses nothing, or as a bucket, as good as nothing. */
+  public Limit widest() {
+    return isBucket()
+        ? new Limit(
+            algorithm,
+            count,
+            periodMicros,
+            0,
+            Math.max(capacity, Math.min(100 * count, largestBurst())))
+        : new Limit(algorithm, MAX_COUNT, periodMicros, months, MAX_COUNT);
+  }
+
+  /** Internal: the largest burst that this rate can have. */
+  public long largestBurst() {
+    long periods = TimeUnit.MICROSECONDS.convert(LONGEST) / periodMicros;
+    return Math.max(
+        capacity, (long) Math.min((double) count * (double) periods, (double) MAX_COUNT));
+  }
+
+  /** Internal: whether the period is a day or more. */
+  public boolean isQuota() {
+    return months > 0 || periodMicros >= TimeUnit.DAYS.toMicros(1);
+  }
+
   private static void require(boolean holds, String reason) {
     if (!holds) {
       throw new IllegalArgumentException(reason);

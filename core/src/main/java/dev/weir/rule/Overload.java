@@ -1,7 +1,6 @@
 package dev.weir.rule;
 
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param concurrency the bulkhead's slots, or {@link #AUTO}
  * @param queue the most waiters; 0 for an equal share of {@code max-waiting}
  * @param bandwidth in bytes a second
+ * @param isForcedOpen null unless an operator has forced the breaker open or closed
  * @param shedAbove in percent of the CPU
  */
 public record Overload(
@@ -19,6 +19,7 @@ public record Overload(
     int queue,
     long bandwidth,
     @Nullable BreakerSettings breaker,
+    @Nullable Boolean isForcedOpen,
     int shedAbove) {
 
   public static final int AUTO = -1;
@@ -40,31 +41,15 @@ public record Overload(
     return concurrencyPerClient > 0 || bandwidth > 0;
   }
 
-  /** Not {@code equals}: on Java 17 a record's own keeps its class loader after an undeploy. */
-  public boolean isSameAs(Overload other) {
-    return parts().equals(other.parts());
-  }
-
-  private List<Object> parts() {
-    Object ofBreaker =
-        breaker == null
-            ? List.of()
-            : List.of(
-                breaker.failureRate(),
-                breaker.minimumCalls(),
-                breaker.window(),
-                breaker.openFor(),
-                breaker.probes(),
-                breaker.slowCall());
-    return List.of(
-        concurrency, concurrencyPerClient, longestWait, queue, bandwidth, ofBreaker, shedAbove);
-  }
-
   /** Fails if these do not go together. */
   void check(boolean hasBucket) {
     if (waits() && concurrency == 0 && !hasBucket) {
       throw BadValue.ofKey(
           "wait", "there is nothing to wait for without concurrency, or a burst or paced limit");
+    }
+    if (isForcedOpen != null && breaker == null) {
+      throw BadValue.ofKey(
+          "breaker", "the rule has no breaker; to switch it off, set its mode to degrade");
     }
     if (queue > 0 && !waits()) {
       throw BadValue.ofKey("queue", "nobody queues without a wait, such as 10s");

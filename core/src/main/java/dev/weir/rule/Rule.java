@@ -2,7 +2,16 @@ package dev.weir.rule;
 
 import dev.weir.http.DegradationResponder;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param match null where it was not given; empty keeps the rule for Java calls
  * @param costAttribute the request attribute that gives the cost, if any
+ * @param count the statuses that stay charged; null for all
+ * @param messages the limits of WebSocket messages
  * @param onStoreFailure null where the application's setting holds
+ * @param origin what the rule was built by, for {@link #with}
  */
 public record Rule(
     String name,
@@ -21,10 +33,16 @@ public record Rule(
     List<Limit> limits,
     long cost,
     @Nullable String costAttribute,
+    @Nullable Plans plans,
+    @Nullable IntPredicate count,
+    @Nullable BanSettings ban,
+    List<Limit> messages,
     List<DegradationResponder> fallback,
+    @Nullable CacheSettings cache,
     Mode mode,
     @Nullable OnStoreFailure onStoreFailure,
-    Overload overload) {
+    Overload overload,
+    Supplier<Builder> origin) {
 
   /** Internal: how log lines name the rule. */
   public String title() {
@@ -33,12 +51,45 @@ public record Rule(
 
   /** Internal: whether the rule keeps anything for each {@code by} key. */
   public boolean isByClient() {
-    return !limits.isEmpty() || overload.isByClient();
+    return allLimits().findAny().isPresent()
+        || !messages.isEmpty()
+        || ban != null
+        || cache != null
+        || overload.isByClient();
+  }
+
+  /** Internal: the limits of all plans. */
+  public Stream<Limit> allLimits() {
+    Stream<List<Limit>> ofPlans = plans == null ? Stream.empty() : plans.limits().values().stream();
+    return Stream.concat(limits.stream(), ofPlans.flatMap(List::stream));
+  }
+
+  /** Internal: the step, if the fallback has it. */
+  public @Nullable BuiltInStep waitingRoom() {
+    for (DegradationResponder step : fallback) {
+      if (step instanceof BuiltInStep own && own.isWaitingRoom()) {
+        return own;
+      }
+    }
+    return null;
+  }
+
+  /** Internal: whether the rule has conditions for requests. */
+  public boolean matchesRequests() {
+    return match != null && !match.isEmpty();
+  }
+
+  /** Internal: this rule with some keys changed. */
+  public Rule with(Consumer<Builder> change) {
+    Builder builder = origin.get();
+    change.accept(builder);
+    return builder.build();
   }
 
   /** Internal: whether the rule reads what the application's authentication may have set. */
   public boolean readsIdentity() {
     return costAttribute != null
+        || (plans != null && plans.readsIdentity())
         || by.stream().anyMatch(Source::readsIdentity)
         || except.stream().anyMatch(Condition::readsIdentity)
         || (match != null && match.stream().anyMatch(Condition::readsIdentity));
@@ -46,44 +97,33 @@ public record Rule(
 
   /** Internal: whether the rule reads a path variable that only a JAX-RS template can give. */
   public boolean readsTemplate() {
-    return keyWithUndeclaredVariable() != null;
+    return RuleCheck.keyWithUndeclaredVariable(this) != null;
   }
 
   /** Internal: fails if the rule reads a path variable that none of its patterns has. */
   public void checkVariables() {
-    String key = keyWithUndeclaredVariable();
+    String key = RuleCheck.keyWithUndeclaredVariable(this);
     if (key != null) {
       throw BadValue.ofKey(key, "path:NAME needs {NAME} in the path that the rule matches");
     }
   }
 
-  private @Nullable String keyWithUndeclaredVariable() {
-    if (match == null || match.isEmpty()) {
-      return null;
-    }
-    if (lacksAny(match, by.stream().flatMap(source -> Stream.ofNullable(source.variable())))) {
-      return "by";
-    }
-    if (lacksAny(match, except.stream().flatMap(Condition::undeclaredVariables))) {
-      return "except";
-    }
-    return lacksAny(List.of(), match.stream().flatMap(Condition::undeclaredVariables))
-        ? "match"
-        : null;
-  }
-
-  private static boolean lacksAny(List<Condition> paths, Stream<String> variables) {
-    return variables.anyMatch(
-        variable -> paths.stream().noneMatch(path -> path.declares(variable)));
-  }
-
   /** Has one method for each rule key. A second call replaces the first. */
-  public static final class Builder {
+  public static final class Builder implements Cloneable {
     private final String name;
     private @Nullable List<Condition> match;
     private List<Condition> except = List.of();
     private List<Source> by = List.of();
-    private List<Limit> limits = List.of();
+    private @Nullable List<Limit> limits;
+    private @Nullable Source planSource;
+    private boolean isPlanByRole;
+    private Map<String, List<Limit>> plans = Map.of();
+    private @Nullable IntPredicate count;
+    private @Nullable List<Duration> ban;
+    private int banAfter;
+    private List<Limit> messages = List.of();
+    private @Nullable Duration maxStale;
+    private List<String> cacheIgnore = List.of();
     private long cost;
     private @Nullable String costAttribute;
     private List<DegradationResponder> fallback = List.of();
@@ -95,6 +135,7 @@ public record Rule(
     private int queue;
     private long bandwidth;
     private @Nullable BreakerSettings breaker;
+    private @Nullable Boolean isForcedOpen;
     private int shedAbove;
 
     /** Applications get their builder from {@code Weir.builder().rule(name, ...)}. */
@@ -128,10 +169,63 @@ public record Rule(
 
     /** The limits, which a request must all pass. */
     public Builder limit(Limit... all) {
-      limits = List.of(all);
-      if (limits.stream().map(Limit::shape).distinct().count() < limits.size()) {
+      limits = distinct(all);
+      return this;
+    }
+
+    private static List<Limit> distinct(Limit... limits) {
+      if (Stream.of(limits).map(Limit::shape).distinct().count() < limits.length) {
         throw new IllegalArgumentException("two limits have one algorithm and period; keep one");
       }
+      return List.of(limits);
+    }
+
+    /** What names a request's plan. */
+    public Builder plan(Source source) {
+      if (source == Source.global()) {
+        throw new IllegalArgumentException("global is the same for everyone, so it names no plan");
+      }
+      planSource = source;
+      isPlanByRole = false;
+      return this;
+    }
+
+    /** Takes for a request's plan the first that the caller holds as a role. */
+    public Builder planByRole() {
+      planSource = null;
+      isPlanByRole = true;
+      return this;
+    }
+
+    /** Adds a plan, with its limits in the place of the rule's. With none, it is unlimited. */
+    public Builder plans(String plan, Limit... all) {
+      var more = new LinkedHashMap<>(plans);
+      more.put(plan, distinct(all));
+      plans = Collections.unmodifiableMap(more);
+      return this;
+    }
+
+    /** The statuses that stay charged. Any other answer gives its permits back. */
+    public Builder count(IntPredicate statuses) {
+      count = statuses;
+      return this;
+    }
+
+    /** The length of a client's first ban, its second and so on. With none, only Java code bans. */
+    public Builder ban(Duration... lengths) {
+      ban = Stream.of(lengths).map(BanSettings::checked).toList();
+      return this;
+    }
+
+    /** The refusals that bring a ban; 1 unless given, or 10 with {@link #messages}. */
+    public Builder banAfter(int refusals) {
+      banAfter = positive(refusals);
+      return this;
+    }
+
+    /** The limits of each client's WebSocket messages, over all of its connections. */
+    public Builder messages(Limit... all) {
+      messages = distinct(all);
       return this;
     }
 
@@ -200,6 +294,12 @@ public record Rule(
       return this;
     }
 
+    /** Internal: for overrides. */
+    public Builder forceBreaker(boolean isOpen) {
+      isForcedOpen = isOpen;
+      return this;
+    }
+
     /** Refuses while the process uses more than this share of its CPU. */
     public Builder shedAboveCpu(int percent) {
       if (percent < 1 || percent > 99) {
@@ -222,6 +322,25 @@ public record Rule(
       return this;
     }
 
+    /** The oldest cached response that is served; ten minutes unless given. */
+    public Builder maxStale(Duration oldest) {
+      if (oldest.toMillis() < 1 || oldest.toDays() > 366) {
+        throw new IllegalArgumentException("max-stale is from 1ms to a year");
+      }
+      maxStale = oldest;
+      return this;
+    }
+
+    /** The query parameters that make no difference to a response, as {@code utm_*}. */
+    public Builder cacheIgnore(String... parameters) {
+      if (!Stream.of(parameters).allMatch(parameter -> parameter.matches("[^\\s*=&?]+\\*?|\\*"))) {
+        throw new IllegalArgumentException(
+            "expected the names of query parameters, each of which may end in *");
+      }
+      cacheIgnore = List.of(parameters);
+      return this;
+    }
+
     public Builder mode(Mode mode) {
       this.mode = mode;
       return this;
@@ -241,36 +360,81 @@ public record Rule(
     public Rule build() {
       var overload =
           new Overload(
-              concurrency, concurrencyPerClient, longestWait, queue, bandwidth, breaker, shedAbove);
-      overload.check(limits.stream().anyMatch(Limit::isBucket));
-      if (limits.isEmpty()) {
-        if (cost > 0 || (!by.isEmpty() && !overload.isByClient())) {
-          throw BadValue.ofKey(
-              cost > 0 ? "cost" : "by",
-              "this has no effect without a limit"
-                  + (concurrency == 0 ? "" : "; concurrency is for all clients together"));
-        }
-        if (!overload.isUsed() && (mode == Mode.ENFORCE || mode == Mode.SHADOW)) {
-          throw BadValue.ofKey("limit", "the rule does nothing without a limit, such as 100/min");
-        }
+              concurrency,
+              concurrencyPerClient,
+              longestWait,
+              queue,
+              bandwidth,
+              breaker,
+              isForcedOpen,
+              shedAbove);
+      boolean hasPlans = !plans.isEmpty() || planSource != null || isPlanByRole;
+      var rule =
+          new Rule(
+              name,
+              match,
+              except,
+              by.isEmpty() ? List.of(Source.ip()) : by,
+              Objects.requireNonNullElse(limits, List.of()),
+              Math.max(cost, 1),
+              costAttribute,
+              hasPlans ? new Plans(planSource, isPlanByRole, plans) : null,
+              count,
+              banSettings(),
+              messages,
+              fallback,
+              cacheSettings(),
+              mode,
+              onStoreFailure,
+              overload,
+              copy()::copy);
+      new RuleCheck(rule, given()).run();
+      return rule;
+    }
+
+    private @Nullable BanSettings banSettings() {
+      BanSettings usual =
+          messages.isEmpty() || by.contains(Source.global()) ? null : BanSettings.FOR_MESSAGES;
+      List<Duration> lengths = ban != null || usual == null ? ban : usual.lengths();
+      return lengths == null
+          ? null
+          : new BanSettings(lengths, banAfter > 0 ? banAfter : usual == null ? 1 : usual.after());
+    }
+
+    private @Nullable CacheSettings cacheSettings() {
+      boolean hasOwn = fallback.stream().anyMatch(step -> step == BuiltInStep.CACHE);
+      boolean hasShared = fallback.stream().anyMatch(step -> step == BuiltInStep.SHARED_CACHE);
+      Duration oldest = Objects.requireNonNullElse(maxStale, Duration.ofMinutes(10));
+      return hasOwn || hasShared ? new CacheSettings(hasOwn, hasShared, oldest, cacheIgnore) : null;
+    }
+
+    private Set<String> given() {
+      var keys =
+          new HashMap<>(
+              Map.of(
+                  "limit",
+                  limits != null,
+                  "by",
+                  !by.isEmpty(),
+                  "cost",
+                  cost > 0,
+                  "ban-after",
+                  banAfter > 0,
+                  "max-stale",
+                  maxStale != null,
+                  "cache-ignore",
+                  !cacheIgnore.isEmpty()));
+      keys.values().removeIf(isGiven -> !isGiven);
+      return keys.keySet();
+    }
+
+    /** Every field's value is immutable, so a shallow copy will do. */
+    private Builder copy() {
+      try {
+        return (Builder) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
       }
-      if (limits.stream().anyMatch(limit -> limit.capacity() > 0 && limit.capacity() < cost)) {
-        throw BadValue.ofKey(
-            "cost", "no request could pass, as this is more than the rule's limit allows at once");
-      }
-      List<Source> counted = by.isEmpty() ? List.of(Source.ip()) : by;
-      return new Rule(
-          name,
-          match,
-          except,
-          counted,
-          limits,
-          Math.max(cost, 1),
-          costAttribute,
-          fallback,
-          mode,
-          onStoreFailure,
-          overload);
     }
   }
 }

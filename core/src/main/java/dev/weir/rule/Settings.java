@@ -11,6 +11,8 @@ import java.util.Set;
  *
  * @param decidedAt for each rule that belongs to one front end, the name of that front end
  * @param queueShare the waiters of a rule that has a {@code wait} and no {@code queue}
+ * @param cacheSize the bytes of all cached responses
+ * @param cacheEntrySize the bytes of the largest body that is cached
  */
 public record Settings(
     List<Rule> rules,
@@ -21,7 +23,9 @@ public record Settings(
     ZoneId zone,
     OnStoreFailure onStoreFailure,
     int maxWaiting,
-    int queueShare) {
+    int queueShare,
+    long cacheSize,
+    int cacheEntrySize) {
 
   /** The name of the JAX-RS provider among the front ends. */
   public static final String PROVIDER = "JAX-RS provider";

@@ -1,12 +1,18 @@
 package dev.weir.rule;
 
+import dev.weir.http.Fields;
 import dev.weir.http.Request;
 import dev.weir.http.RequestSource;
 import dev.weir.observe.Notice;
 import java.text.Normalizer;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +31,36 @@ public final class Source {
 
   private final String name;
   private final Reader reader;
+  private final @Nullable Function<Fields, List<String>> ofBody;
   private final boolean isFolded;
 
+  /** Set where the reader is the application's code. */
+  private final @Nullable Notice failure;
+
   private Source(String name, Reader reader) {
+    this(name, reader, null, null);
+  }
+
+  private Source(
+      String name,
+      Reader reader,
+      @Nullable Function<Fields, List<String>> ofBody,
+      @Nullable Notice failure) {
     this.name = name;
     this.reader = reader;
-    this.isFolded = name.startsWith("query:");
+    this.ofBody = ofBody;
+    this.failure = failure;
+    this.isFolded = name.startsWith("query:") || ofBody != null;
+  }
+
+  /** Where only one value will do, a field that has several has none. */
+  private static Source ofBody(String name, Function<Fields, List<String>> values) {
+    Reader only =
+        (caller, matched) -> {
+          List<String> all = values.apply(caller.request().fields());
+          return all.isEmpty() || !all.stream().allMatch(all.get(0)::equals) ? null : all.get(0);
+        };
+    return new Source(name, only, values, null);
   }
 
   private static Source ofRequest(String name, RequestSource source) {
@@ -82,6 +112,24 @@ public final class Source {
     return ofRequest("query:" + name, request -> Query.first(request.query(), name));
   }
 
+  /** A field of a form, or a query parameter. As a key, it is trimmed and case-folded. */
+  public static Source form(String name) {
+    return ofBody("form:" + name, fields -> fields.form(name));
+  }
+
+  /** A value in a JSON body, as {@code /user/phone}. As a key, it is trimmed and case-folded. */
+  public static Source json(String pointer) {
+    if (!pointer.startsWith("/")) {
+      throw BadValue.meaning(
+          "a JSON pointer has a / before each name",
+          "json:/" + pointer.replaceFirst("^\\$\\.", "").replace('.', '/'));
+    }
+    if (pointer.matches(".*~(?![01]).*")) {
+      throw new IllegalArgumentException("in a JSON pointer, ~ is written ~0 and / is written ~1");
+    }
+    return ofBody("json:" + pointer, fields -> fields.json(pointer));
+  }
+
   /**
    * The segment that {@code {variable}} stands for in the pattern that matched, or else in a JAX-RS
    * template.
@@ -101,18 +149,7 @@ public final class Source {
   }
 
   private static Source guarded(String name, RequestSource source) {
-    var failure = new Notice();
-    return ofRequest(
-        name,
-        request -> {
-          try {
-            return source.read(request);
-          } catch (RuntimeException e) {
-            failure.once(
-                () -> "Weir takes " + name + " as absent when it throws " + Notice.describe(e));
-            return null;
-          }
-        });
+    return new Source(name, (caller, matched) -> source.read(caller.request()), null, new Notice());
   }
 
   private static String token(String name) {
@@ -128,23 +165,65 @@ public final class Source {
   }
 
   @Nullable String read(Caller caller, Condition matched) {
+    try {
+      return readOrThrow(caller, matched);
+    } catch (RuntimeException e) {
+      if (failure == null) {
+        throw e;
+      }
+      failure.once(() -> "Weir takes " + name + " as absent when it throws " + Notice.describe(e));
+      return null;
+    }
+  }
+
+  @Nullable String readOrThrow(Caller caller, Condition matched) {
     return reader.read(caller, matched);
+  }
+
+  /** Every value that the application might see; null stands for none. */
+  List<@Nullable String> readAll(Caller caller, Condition matched) {
+    List<String> all = ofBody == null ? List.of() : ofBody.apply(caller.request().fields());
+    return all.isEmpty()
+        ? Collections.singletonList(read(caller, matched))
+        : Collections.unmodifiableList(all);
+  }
+
+  /** Internal: whether a request can have several values, which must then all be counted. */
+  public boolean isOfBody() {
+    return ofBody != null;
   }
 
   /** Internal: the value as it is counted, or null where the request lacks one. */
   public @Nullable String key(Caller caller, Condition matched) {
-    String value = read(caller, matched);
-    if (value != null && isFolded) {
+    return asKey(read(caller, matched));
+  }
+
+  /** Internal: as {@link #key}, for each value that the application might see. */
+  public Collection<@Nullable String> keys(Caller caller, Condition matched) {
+    Set<@Nullable String> keys = new LinkedHashSet<>(2);
+    readAll(caller, matched).forEach(value -> keys.add(asKey(value)));
+    return keys;
+  }
+
+  /** Internal: how a value of this source is counted. */
+  public @Nullable String asKey(@Nullable String value) {
+    String key = value;
+    if (key != null && isFolded) {
       // Lower case on both sides, or some spellings (the capital sharp s) stay apart.
-      value =
-          Normalizer.normalize(value, Normalizer.Form.NFKC)
+      key =
+          Normalizer.normalize(key, Normalizer.Form.NFKC)
               .trim()
               .strip()
               .toLowerCase(Locale.ROOT)
               .toUpperCase(Locale.ROOT)
               .toLowerCase(Locale.ROOT);
     }
-    return value == null || value.isEmpty() ? null : value;
+    return key == null || key.isEmpty() ? null : key;
+  }
+
+  /** Internal: whether an operator may see this source's values. */
+  public boolean isVisible() {
+    return List.of("ip", "user", "host", "route", "global").contains(name);
   }
 
   /** The path variable that this source reads, if it reads one. */

@@ -116,6 +116,11 @@ public class Charge {
     return at;
   }
 
+  /** The time of the report, since the epoch. */
+  public long epoch() {
+    return at + epochOffset;
+  }
+
   public long used() {
     return used;
   }
@@ -211,7 +216,7 @@ public class Charge {
 
   /** When the allowance is whole again, since the epoch. */
   public long resetAt() {
-    return at + epochOffset + resetIn();
+    return epoch() + resetIn();
   }
 
   /** Internal: whether the two have one counter, client and cost. */

@@ -22,6 +22,7 @@ public final class Counter {
   private final long grain;
   private final OnStoreFailure onFailure;
   private final @Nullable Counter share;
+  private final boolean isHidden;
   private volatile Window window = new Window(0, 0);
 
   public Counter(String rule, Limit limit, ZoneId zone) {
@@ -29,17 +30,39 @@ public final class Counter {
   }
 
   public Counter(String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
-    this(rule + ":" + limit.shape(), rule, limit, zone, onFailure);
+    this(rule + ":" + limit.shape(), rule, limit, zone, onFailure, false);
   }
 
   /** Internal: counts requests in flight. */
   public static Counter ofLeases(String rule, Limit limit, OnStoreFailure onFailure) {
-    return new Counter(rule + LEASES, rule, limit, ZoneOffset.UTC, onFailure);
+    return new Counter(rule + LEASES, rule, limit, ZoneOffset.UTC, onFailure, true);
   }
 
   /** Internal: counts the bytes of responses. */
   public static Counter ofBytes(String rule, Limit limit) {
-    return new Counter(rule + ":bandwidth", rule, limit, ZoneOffset.UTC, OnStoreFailure.local());
+    return hidden(rule, "bandwidth", limit);
+  }
+
+  /** Internal: counts something of a rule's that no header describes, and that an outage keeps. */
+  public static Counter hidden(String rule, String name, Limit limit) {
+    return new Counter(
+        rule + ":" + name, rule, limit, ZoneOffset.UTC, OnStoreFailure.local(), true);
+  }
+
+  /** Internal: the same limit on a usage of its own. */
+  public Counter apartAs(String name) {
+    return new Counter(
+        rule + ":" + name + "-" + limit.shape(), rule, limit, zone, onFailure, isHidden);
+  }
+
+  /** Internal: the same usage, counted without refusing. */
+  public Counter withoutLimit() {
+    return new Counter(id, rule, limit.widest(), zone, onFailure, true);
+  }
+
+  /** Internal: whether this is not one of the limits that headers describe. */
+  public boolean isHidden() {
+    return isHidden;
   }
 
   /** Internal: whether permits come back when requests end, at a time that nobody knows. */
@@ -47,12 +70,20 @@ public final class Counter {
     return id.endsWith(LEASES);
   }
 
-  private Counter(String id, String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
+  private Counter(
+      String id,
+      String rule,
+      Limit limit,
+      ZoneId zone,
+      OnStoreFailure onFailure,
+      boolean isHidden) {
+    this.isHidden = isHidden;
     this.onFailure = onFailure;
     this.share =
         onFailure.percent() == 100
             ? null
-            : new Counter(id, rule, limit.share(onFailure.percent()), zone, OnStoreFailure.local());
+            : new Counter(
+                id, rule, limit.share(onFailure.percent()), zone, OnStoreFailure.local(), isHidden);
     this.rule = rule;
     this.limit = limit;
     this.zone = zone;

@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.FakeClock;
+import dev.weir.observe.Events;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.store.Time;
 import dev.weir.testing.Threads;
@@ -25,7 +26,7 @@ class BreakerTest {
   private Breaker breaker = breaker(FIVE);
 
   private Breaker breaker(BreakerSettings settings) {
-    return new Breaker("rule", settings, Time.of(clock));
+    return new Breaker("rule", settings, Time.of(clock), new Events());
   }
 
   private void calls(Result... results) {

@@ -158,7 +158,7 @@ final class MemoryStore implements Store {
 
   private static boolean anyIsNew(Seen[] all) {
     for (Seen seen : all) {
-      if (seen.isNew) {
+      if (seen.isNew && seen.charge.cost() > 0) {
         return true;
       }
     }

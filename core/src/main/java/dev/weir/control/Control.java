@@ -1,0 +1,156 @@
+package dev.weir.control;
+
+import dev.weir.engine.Engine;
+import dev.weir.engine.LiveRule;
+import dev.weir.http.Request;
+import dev.weir.observe.Event;
+import dev.weir.rule.Caller;
+import dev.weir.rule.Condition;
+import dev.weir.rule.Mode;
+import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
+import dev.weir.shared.SharedStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Shows and steers a running Weir.
+ *
+ * <pre>{@code
+ * weir.control().override("rules.api.limit", "500/min", "on-call", Duration.ofHours(2));
+ * }</pre>
+ */
+public final class Control {
+  /**
+   * The key whose value {@code degrade} sends all that an enforced rule matches to its fallback.
+   */
+  public static final String MASTER_SWITCH = "master-switch";
+
+  /**
+   * The rules that a request would meet.
+   *
+   * @param excepted those that match it, and whose {@code except} lets it by
+   */
+  public record Explanation(boolean isExempt, List<String> rules, List<String> excepted) {}
+
+  private final Engine engine;
+  private final Reloads reloads;
+  private final Overrides overrides;
+
+  Control(Engine engine, Reloads reloads, Overrides overrides) {
+    this.engine = engine;
+    this.reloads = reloads;
+    this.overrides = overrides;
+  }
+
+  /** The rules that there are now, in order. */
+  public List<RuleStatus> rules() {
+    return engine.rules().values().stream().map(RuleStatus::new).toList();
+  }
+
+  /** Which rules match a request. It charges nothing, and does not know of annotations. */
+  public Explanation explain(Request request) {
+    Settings settings = engine.settings();
+    var caller = new Caller(request, settings.proxies());
+    if (Condition.excuse(settings.exempt(), caller, Condition.always())) {
+      return new Explanation(true, List.of(), List.of());
+    }
+    List<String> met = new ArrayList<>();
+    List<String> excepted = new ArrayList<>();
+    for (LiveRule live : engine.rules().values()) {
+      Rule rule = live.guard().rule();
+      Condition matched =
+          Condition.firstMatch(Objects.requireNonNullElse(rule.match(), List.of()), caller);
+      if (matched != null && rule.mode() != Mode.OFF) {
+        (Condition.excuse(rule.except(), caller, matched) ? excepted : met).add(rule.name());
+      }
+    }
+    return new Explanation(false, met, excepted);
+  }
+
+  /**
+   * Changes a setting until that is undone, on all nodes that share the store.
+   *
+   * @param key {@link #MASTER_SWITCH}, or {@code rules.NAME.} and one of {@code limit}, {@code
+   *     plans.PLAN}, {@code concurrency}, {@code mode} and {@code breaker}
+   * @param value as in a rules file; for a breaker, {@code open} or {@code closed}
+   * @param who goes into the log
+   * @throws IllegalArgumentException with the cause, if it cannot be made; nothing has changed then
+   */
+  public void override(String key, String value, String who) {
+    overrides.put(key, value, who, null);
+  }
+
+  /** The same, for a while. */
+  public void override(String key, String value, String who, Duration life) {
+    overrides.put(key, value, who, Objects.requireNonNull(life, "life"));
+  }
+
+  /** Ends an override, and says whether there was one. */
+  public boolean undo(String key, String who) {
+    return overrides.undo(key, who);
+  }
+
+  public List<Change> overrides() {
+    return overrides.all();
+  }
+
+  /** Why an override has no effect, as after a reload that it does not go with. */
+  public Optional<String> problem(Change override) {
+    return Optional.ofNullable(overrides.problem(override));
+  }
+
+  /** Whether the overrides are in the shared store, as they are not yet during an outage. */
+  public boolean areOverridesShared() {
+    return overrides.areShared();
+  }
+
+  /** Whether usage is counted in a shared store, and not in this node's memory. */
+  public boolean isStoreShared() {
+    return engine.services().store() instanceof SharedStore;
+  }
+
+  /** Whether this node finds the shared store, or one of its servers, in an outage. */
+  public boolean isStoreDown() {
+    return engine.services().store().isDown();
+  }
+
+  /** Whether there is a rules file on disk, whose edits apply by themselves. */
+  public boolean isReloading() {
+    return reloads.isWatching();
+  }
+
+  /** Why the rules file, as it is now, is not in force. */
+  public Optional<String> reloadProblem() {
+    return Optional.ofNullable(reloads.problem());
+  }
+
+  /** The edits that were refused since this node's start. */
+  public long failedReloads() {
+    return reloads.failures();
+  }
+
+  /** The settings that the rules file has changed, and that apply only after a restart. */
+  public List<String> needRestart() {
+    return reloads.needRestart();
+  }
+
+  /** Adds a listener. It runs on the thread of the request, so keep it quick; it may throw. */
+  public void addListener(Consumer<Event> listener) {
+    engine.services().events().add(listener);
+  }
+
+  public void removeListener(Consumer<Event> listener) {
+    engine.services().events().remove(listener);
+  }
+
+  /** Keeps all filters' rules off an operator's paths, as {@code /weir/*}, whatever is reloaded. */
+  public void exempt(String... paths) {
+    engine.exempt(Stream.of(paths).map(Condition::path).toList());
+  }
+}

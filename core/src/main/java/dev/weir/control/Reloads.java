@@ -1,0 +1,111 @@
+package dev.weir.control;
+
+import dev.weir.config.RulesText;
+import dev.weir.config.SettingException;
+import dev.weir.observe.Event;
+import dev.weir.observe.Events;
+import dev.weir.observe.Notice;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the rules file by reading it. That sees every way of changing it, on every file system:
+ * times are too coarse, and change events miss a swapped link.
+ */
+final class Reloads {
+  private static final long LOOK_MILLIS = 250;
+
+  /** Two more looks that find no change make half a second. */
+  private static final int LOOKS_TO_SETTLE = 2;
+
+  private final Function<RulesText, List<String>> apply;
+  private final Events events;
+  private final Ticker ticker;
+  private final AtomicLong failures = new AtomicLong();
+  private volatile @Nullable Watch watch;
+  private volatile @Nullable String problem;
+  private volatile List<String> needRestart = List.of();
+
+  /** {@code apply} returns the settings that need a restart. */
+  Reloads(Function<RulesText, List<String>> apply, Events events, Ticker ticker) {
+    this.apply = apply;
+    this.events = events;
+    this.ticker = ticker;
+  }
+
+  /** Watches this file, which is in force, in the place of any other. */
+  void watch(@Nullable RulesText file) {
+    Watch next = file != null && file.isOnDisk() ? new Watch(file) : null;
+    watch = next;
+    if (next != null) {
+      ticker.every(LOOK_MILLIS, next);
+    }
+  }
+
+  boolean isWatching() {
+    return watch != null;
+  }
+
+  long failures() {
+    return failures.get();
+  }
+
+  @Nullable String problem() {
+    return problem;
+  }
+
+  List<String> needRestart() {
+    return needRestart;
+  }
+
+  private final class Watch implements Runnable {
+    private RulesText tried;
+    private RulesText seen;
+    private int looksUnchanged;
+
+    Watch(RulesText file) {
+      tried = file;
+      seen = file;
+    }
+
+    @Override
+    public void run() {
+      if (watch != this) {
+        return;
+      }
+      RulesText now = seen.again();
+      looksUnchanged = now.isSameAs(seen) ? Math.min(looksUnchanged + 1, LOOKS_TO_SETTLE) : 0;
+      seen = now;
+      if (looksUnchanged == LOOKS_TO_SETTLE && !now.isSameAs(tried)) {
+        tried = now;
+        reload(now);
+      }
+    }
+  }
+
+  private void reload(RulesText file) {
+    try {
+      needRestart = apply.apply(file);
+    } catch (RuntimeException e) {
+      String reason =
+          e instanceof SettingException ? String.valueOf(e.getMessage()) : Notice.describe(e);
+      problem = reason;
+      failures.incrementAndGet();
+      Notice.LOG.log(Level.WARNING, "Weir keeps the last good rules. " + reason);
+      events.tell(Event.Kind.RELOAD_FAILED, null, null, reason);
+      return;
+    }
+    problem = null;
+    String rest =
+        needRestart.isEmpty()
+            ? ""
+            : "A change of " + String.join(", ", needRestart) + " needs a restart.";
+    Notice.LOG.log(
+        rest.isEmpty() ? Level.INFO : Level.WARNING,
+        ("Weir has reloaded its rules. " + rest).strip());
+    events.tell(Event.Kind.RELOADED, null, null, rest);
+  }
+}

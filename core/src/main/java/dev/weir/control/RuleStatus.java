@@ -1,0 +1,115 @@
+package dev.weir.control;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.engine.LiveRule;
+import dev.weir.http.Refusal;
+import dev.weir.rule.Limit;
+import dev.weir.rule.Mode;
+import dev.weir.rule.Plans;
+import dev.weir.rule.Source;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A live view of one rule, with its overrides. Counts are this node's, since its start. Each
+ * request, call or message is in one of the first four, but one that another rule refuses is in
+ * none.
+ */
+public final class RuleStatus {
+  /** A client, and how often it was refused at least. */
+  public record Refused(Client client, long times) {}
+
+  private final LiveRule rule;
+
+  RuleStatus(LiveRule rule) {
+    this.rule = rule;
+  }
+
+  public String name() {
+    return rule.guard().rule().name();
+  }
+
+  public Mode mode() {
+    return rule.guard().rule().mode();
+  }
+
+  /** The kinds of source that it counts by, as {@code ip} and {@code form}. */
+  public List<String> by() {
+    return rule.guard().rule().by().stream().map(Source::kind).toList();
+  }
+
+  public List<Limit> limits() {
+    return rule.guard().rule().limits();
+  }
+
+  /** Each plan's limits; none for an unlimited one. */
+  public Map<String, List<Limit>> plans() {
+    Plans plans = rule.guard().rule().plans();
+    return plans == null ? Map.of() : plans.limits();
+  }
+
+  /** Whether it looks for bans. */
+  public boolean canBan() {
+    return rule.guard().bans() != null;
+  }
+
+  public long allowed() {
+    return rule.tally().allowed.sum();
+  }
+
+  /** Those that got the plain refusal. */
+  public long refused() {
+    return rule.tally().refused.sum();
+  }
+
+  /** Those that were refused, and got a fallback's answer. */
+  public long degraded() {
+    return rule.tally().degraded.sum();
+  }
+
+  /** Those that passed only because the rule was in shadow mode. */
+  public long wouldRefuse() {
+    return rule.tally().wouldRefuse.sum();
+  }
+
+  /** Of the refused and the degraded, those with this cause. */
+  public long refusals(Refusal.Cause cause) {
+    return rule.tally().refusals(cause);
+  }
+
+  /** Of the allowed, those that the application failed and a fallback answered. */
+  public long stoodIn() {
+    return rule.tally().stoodIn.sum();
+  }
+
+  /** The bans that began on this node. */
+  public long bans() {
+    return rule.tally().bans.sum();
+  }
+
+  /** Its {@code concurrency}, or what {@code auto} has found; 0 if it has none. */
+  public int slots() {
+    return rule.guard().slots();
+  }
+
+  public int inFlight() {
+    return rule.guard().inFlight();
+  }
+
+  public int waiting() {
+    return rule.guard().waiting();
+  }
+
+  /** {@code closed}, {@code open} or {@code half-open}, if it has a breaker. */
+  public Optional<String> breaker() {
+    return Optional.ofNullable(rule.guard().breaker()).map(Breaker::state);
+  }
+
+  /** Of the clients that got a 429 here within the last hour, or would have, the most refused. */
+  public List<Refused> mostRefused(int howMany) {
+    return rule.tally().mostRefused(howMany).stream()
+        .map(entry -> new Refused(new Client(rule, null, entry.client, entry.label), entry.count()))
+        .toList();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.weir.control;
+
+import dev.weir.config.Configuration;
+import dev.weir.config.Declarations;
+import dev.weir.config.Reading;
+import dev.weir.config.RulesText;
+import dev.weir.config.Setting;
+import dev.weir.config.StoreChoice;
+import dev.weir.engine.Engine;
+import dev.weir.engine.Gate;
+import dev.weir.engine.Services;
+import dev.weir.http.Request;
+import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
+import dev.weir.store.StoreProvider;
+import dev.weir.store.Time;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: keeps an engine in step with what front ends, annotations and the rules file say. */
+public final class Setup {
+  private final Engine engine;
+  private final StoreChoice openStore;
+  private final Declarations declarations;
+  private final Ticker ticker = new Ticker();
+  private final Reloads reloads;
+  private final Control control;
+
+  /** By place, the rules that handlers name, which a reload must not take away. */
+  private final Map<String, List<String>> references = new HashMap<>();
+
+  private Configuration configuration;
+  private StoreChoice writtenStore;
+
+  public Setup(Configuration given, @Nullable StoreProvider provider, Time time) {
+    configuration = given.withFile();
+    Reading reading = configuration.read();
+    declarations = new Declarations(configuration.resources());
+    openStore = reading.store();
+    writtenStore = openStore;
+    StoreChoice.Opened opened = openStore.open(provider, time);
+    engine = new Engine(reading.settings(), new Services(opened.store(), opened.disguise(), time));
+    reloads = new Reloads(this::reload, engine.services().events(), ticker);
+    control = new Control(engine, reloads, new Overrides(engine, ticker));
+    reloads.watch(configuration.file());
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Control control() {
+    return control;
+  }
+
+  /** The gate of a filter, whose parameters are taken in if they are new. */
+  public synchronized Gate join(String frontEnd, List<Setting> parameters) {
+    if (!configuration.has(frontEnd, parameters)) {
+      Configuration joined = configuration.with(frontEnd, parameters).withFile();
+      Reading reading = joined.read();
+      reading.store().checkSameAs(writtenStore);
+      engine.use(reading.settings());
+      if (joined.file() != configuration.file()) {
+        reloads.watch(joined.file());
+      }
+      configuration = joined;
+    }
+    return engine.gate(frontEnd);
+  }
+
+  public synchronized Gate joinProvider(List<Setting> properties, Predicate<Request> isOnItsWay) {
+    Gate gate = join(Settings.PROVIDER, configuration.withProviderProperties(properties));
+    engine.expectAtProvider(isOnItsWay);
+    return gate;
+  }
+
+  public synchronized String declare(String name, List<Setting> settings) {
+    Rule rule = declarations.read(name, settings);
+    engine.declare(rule);
+    return rule.name();
+  }
+
+  public synchronized void refer(List<String> names, String place) {
+    Declarations.checkNames(names, place, engine.settings());
+    references.put(place, names);
+  }
+
+  /** Puts an edited file in force, and returns the changed settings that need a restart. */
+  private synchronized List<String> reload(RulesText file) {
+    Configuration edited = configuration.withEdited(file);
+    Reading reading = edited.read();
+    references.forEach((place, names) -> Declarations.checkNames(names, place, reading.settings()));
+    reading.store().check();
+    engine.use(reading.settings());
+    configuration = edited;
+    writtenStore = reading.store();
+    return writtenStore.differencesFrom(openStore);
+  }
+
+  /** Not under the lock, which a reload that is under way still needs. */
+  public void close() {
+    ticker.close();
+    engine.close();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.weir.control;
+
+import dev.weir.observe.Notice;
+import dev.weir.shared.Daemons;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Runs what is looked at again and again. Each job gets a thread, so none holds up another. */
+final class Ticker {
+  private final ScheduledThreadPoolExecutor timer = Daemons.scheduler("control", 2);
+  private final Notice failure = new Notice();
+
+  void every(long millis, Runnable job) {
+    try {
+      var unused =
+          timer.scheduleWithFixedDelay(() -> run(job), millis, millis, TimeUnit.MILLISECONDS);
+    } catch (RejectedExecutionException e) {
+      // Weir has been closed.
+    }
+  }
+
+  /** A job that threw would never be run again. */
+  private void run(Runnable job) {
+    try {
+      job.run();
+    } catch (Throwable e) {
+      failure.sampled(count -> "Weir's look for changed rules threw " + Notice.describe(e));
+    }
+  }
+
+  void close() {
+    Daemons.stop(timer);
+  }
+}

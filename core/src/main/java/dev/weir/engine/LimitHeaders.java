@@ -1,0 +1,72 @@
+package dev.weir.engine;
+
+import dev.weir.rate.Charges;
+import dev.weir.rate.Rate;
+import dev.weir.rule.HeaderStyle;
+import dev.weir.rule.Mode;
+import dev.weir.store.Charge;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Describes the limits that a request has met. A banned client has no permit left in any. */
+final class LimitHeaders {
+  private LimitHeaders() {}
+
+  /** Returns the name of one of the headers, or null if there are none. */
+  static @Nullable String write(
+      Set<HeaderStyle> styles,
+      List<Demand> demands,
+      long bannedSeconds,
+      BiConsumer<String, String> set) {
+    boolean hasPlain =
+        styles.contains(HeaderStyle.X_RATELIMIT) && writeTightest(demands, bannedSeconds, set);
+    boolean hasIetf = styles.contains(HeaderStyle.IETF) && writeAll(demands, bannedSeconds, set);
+    return hasIetf ? "RateLimit" : hasPlain ? "X-RateLimit-Limit" : null;
+  }
+
+  private static boolean writeTightest(
+      List<Demand> demands, long bannedSeconds, BiConsumer<String, String> set) {
+    Charge tightest = null;
+    Rate rate = null;
+    for (int i = 0; i < demands.size(); i++) {
+      Demand demand = demands.get(i);
+      Charge tighter =
+          demand.mode() == Mode.ENFORCE ? Charges.tightest(tightest, demand.charges) : tightest;
+      rate = tighter == tightest ? rate : demand.rate;
+      tightest = tighter;
+    }
+    if (tightest == null || rate == null) {
+      return false;
+    }
+    long remaining = bannedSeconds > 0 ? 0 : tightest.remaining();
+    long reset = Charges.seconds(tightest.resetAt());
+    if (bannedSeconds > 0) {
+      reset = Math.max(reset, Charges.seconds(tightest.epoch()) + bannedSeconds);
+    }
+    set.accept("X-RateLimit-Limit", rate.limitText.of(tightest.capacity()));
+    set.accept("X-RateLimit-Remaining", Long.toString(remaining));
+    set.accept("X-RateLimit-Reset", rate.resetText.of(reset));
+    return true;
+  }
+
+  private static boolean writeAll(
+      List<Demand> demands, long bannedSeconds, BiConsumer<String, String> set) {
+    var policy = new StringJoiner(", ");
+    var state = new StringJoiner(", ");
+    for (Demand demand : demands) {
+      boolean isTwin = demand instanceof RequestDemand request && request.isTwin;
+      if (demand.mode() == Mode.ENFORCE && demand.charges.length > 0 && !isTwin) {
+        demand.rate.describe(demand.charges, bannedSeconds, policy, state);
+      }
+    }
+    if (state.length() == 0) {
+      return false;
+    }
+    set.accept("RateLimit-Policy", policy.toString());
+    set.accept("RateLimit", state.toString());
+    return true;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.weir.engine;
+
+import dev.weir.cache.Cache;
+import dev.weir.fallback.Fallback;
+import dev.weir.fallback.WaitingRoom;
+import dev.weir.fallback.WaitingRoom.Ticket;
+import dev.weir.http.Refusal;
+import dev.weir.http.Refusal.Cause;
+import dev.weir.http.Reply;
+import dev.weir.rate.Charges;
+import dev.weir.rule.BuiltInStep;
+import dev.weir.rule.Caller;
+import dev.weir.rule.Condition;
+import dev.weir.rule.Mode;
+import dev.weir.store.Charge;
+import dev.weir.store.Store;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The demand of an HTTP request, which has a fallback. */
+final class RequestDemand extends Demand {
+  /** Whether this counts one more value that the body gives a key, and so holds no slot. */
+  final boolean isTwin;
+
+  final Cache.@Nullable Visit visit;
+
+  private final Caller caller;
+  private final Condition matched;
+  private final @Nullable Ticket ticket;
+
+  /** {@code first} is the rule's first demand of this request, if this is a twin. */
+  RequestDemand(
+      Guard guard,
+      Caller caller,
+      Condition matched,
+      String client,
+      @Nullable Demand first,
+      Store store) {
+    super(
+        guard,
+        first != null ? first.rate : guard.rates().of(caller, matched),
+        client,
+        guard.billing.cost(caller),
+        guard.longestWait);
+    this.caller = caller;
+    this.matched = matched;
+    this.isTwin = first != null;
+    boolean hasSteps = mode() != Mode.SHADOW && !isTwin;
+    this.visit = hasSteps && guard.cache != null ? guard.cache.visit(caller, client, store) : null;
+    this.ticket =
+        hasSteps && guard.room != null ? guard.room.presented(caller, client, store) : null;
+    if (isTwin) {
+      countNever();
+    }
+  }
+
+  @Override
+  boolean isLoan() {
+    return guard.rule().count() != null;
+  }
+
+  @Override
+  String label() {
+    return guard.billing.label(client, caller, matched);
+  }
+
+  @Override
+  void openHold() {
+    Protections protections = guard.protections;
+    if (protections.areHeld()) {
+      // The container drops what the application writes for a HEAD.
+      boolean hasBody = protections.bandwidth == null || !caller.request().method().equals("HEAD");
+      hold = isTwin ? Hold.ofLease(protections, client) : new Hold(protections, client, hasBody);
+    }
+  }
+
+  @Override
+  void ask(Store store) {
+    super.ask(store);
+    if (ticket != null && guard.room != null && ticket.turnIn() <= 0) {
+      charges = guard.room.admit(ticket, charges);
+    }
+  }
+
+  /** The answer for a demand that was not met, which came with these. */
+  Reply answer(Refusal refusal, List<Demand> all, Store store) {
+    String policy =
+        refusal.cause() == Cause.LIMIT ? rate.name(Charges.slowest(charges)) : refusal.rule();
+    return guard.fallback.answer(
+        caller.request(),
+        refusal,
+        policy,
+        step -> step.isWaitingRoom() ? queue(refusal, all, store) : replay(step));
+  }
+
+  /** The answer in the place of an application that has failed, if the rule has one. */
+  @Nullable Reply standIn() {
+    Reply reply = guard.fallback.standIn(this::replay);
+    if (reply != null) {
+      guard.tally.stoodIn(String.valueOf(reply.header(Fallback.HEADER)));
+    }
+    return reply;
+  }
+
+  private Optional<Reply> replay(BuiltInStep step) {
+    return visit == null ? Optional.empty() : visit.replay(step == BuiltInStep.SHARED_CACHE);
+  }
+
+  /** A new turn is only for a request that nothing else has refused. */
+  private Optional<Reply> queue(Refusal refusal, List<Demand> all, Store store) {
+    WaitingRoom room = guard.room;
+    if (room == null || isTwin || refusal.cause() != Cause.LIMIT) {
+      return Optional.empty();
+    }
+    List<Charge> unfit =
+        all.stream().flatMap(demand -> Stream.of(demand.charges)).filter(c -> !c.fits()).toList();
+    if (!unfit.stream().allMatch(room::isOwn)) {
+      return Optional.empty();
+    }
+    return ticket != null && unfit.stream().noneMatch(room::isStamp)
+        ? Optional.of(room.remind(caller.request(), refusal, ticket, cost, retryIn()))
+        : room.issue(caller, refusal, client, cost, store);
+  }
+}

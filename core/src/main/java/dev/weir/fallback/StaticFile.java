@@ -1,0 +1,34 @@
+package dev.weir.fallback;
+
+import dev.weir.http.DegradationResponder;
+import dev.weir.http.Refusal;
+import dev.weir.http.Reply;
+import dev.weir.http.Request;
+import java.util.Optional;
+
+/** The step {@code file}. */
+final class StaticFile implements DegradationResponder {
+  private final Reply reply;
+  private final boolean hasOwnStatus;
+
+  StaticFile(Reply reply, boolean hasOwnStatus) {
+    this.reply = reply;
+    this.hasOwnStatus = hasOwnStatus;
+  }
+
+  @Override
+  public Optional<Reply> respond(Request request, Refusal refusal) {
+    boolean isRead = request.method().equals("GET") || request.method().equals("HEAD");
+    boolean keepsStatus = hasOwnStatus && (isRead || reply.status() >= 400);
+    return Optional.of(keepsStatus ? reply : reply.withStatus(refusal.status()));
+  }
+
+  Reply forFailure() {
+    return reply.withStatus(503);
+  }
+
+  @Override
+  public String name() {
+    return "file";
+  }
+}

@@ -1,0 +1,36 @@
+package dev.weir.observe;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: an application's listeners. */
+public final class Events {
+  private final List<Consumer<Event>> listeners = new CopyOnWriteArrayList<>();
+  private final Notice failure = new Notice();
+
+  public void add(Consumer<Event> listener) {
+    listeners.add(listener);
+  }
+
+  public void remove(Consumer<Event> listener) {
+    listeners.remove(listener);
+  }
+
+  /** Whether an event is worth making. */
+  public boolean areHeard() {
+    return !listeners.isEmpty();
+  }
+
+  public void tell(Event.Kind kind, @Nullable String rule, @Nullable String client, String detail) {
+    var event = new Event(kind, rule, client, detail);
+    for (Consumer<Event> listener : listeners) {
+      try {
+        listener.accept(event);
+      } catch (Throwable e) {
+        failure.sampled(count -> "A listener of Weir's threw " + Notice.describe(e));
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.weir.rate;
+
+import dev.weir.observe.Notice;
+import dev.weir.rule.Caller;
+import dev.weir.rule.Condition;
+import dev.weir.rule.Limit;
+import dev.weir.rule.OnStoreFailure;
+import dev.weir.rule.Plans;
+import dev.weir.rule.Rule;
+import dev.weir.store.Counter;
+import dev.weir.store.Store;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A rule's limits for each plan. Limits of one shape share their usage, so an upgrade keeps it. */
+public final class Rates {
+  private final Rule rule;
+  private final @Nullable Plans plans;
+  private final Rate usual;
+  private final Map<String, Rate> byPlan = new HashMap<>();
+  private final Rate lenient;
+  private final Rate messages;
+  private final Notice failure = new Notice();
+
+  public Rates(Rule rule, ZoneId zone, OnStoreFailure onFailure, Store store) {
+    this.rule = rule;
+    this.plans = rule.plans();
+    Function<Limit, Counter> counter = limit -> new Counter(rule.name(), limit, zone, onFailure);
+    Function<Stream<Counter>, Rate> rate = all -> new Rate(rule.name(), all.toList(), store);
+    usual = rate.apply(rule.limits().stream().map(counter));
+    if (plans != null) {
+      plans
+          .limits()
+          .forEach((plan, own) -> byPlan.put(plan, rate.apply(own.stream().map(counter))));
+    }
+    lenient =
+        plans == null
+            ? usual
+            : rate.apply(
+                rule.limits().stream()
+                    .map(counter)
+                    .map(each -> each.limit().isQuota() ? each.withoutLimit() : each));
+    messages =
+        rate.apply(rule.messages().stream().map(counter).map(each -> each.apartAs("messages")));
+  }
+
+  /** The rate of a plan; the usual one for none, or for one that the rule does not list. */
+  public Rate of(@Nullable String plan) {
+    return plan == null ? usual : byPlan.getOrDefault(plan, usual);
+  }
+
+  /** The rate of a request. */
+  public Rate of(Caller caller, Condition matched) {
+    if (plans == null) {
+      return usual;
+    }
+    try {
+      return of(plans.of(caller, matched));
+    } catch (RuntimeException e) {
+      failure.once(
+          () ->
+              rule.title()
+                  + " could not look a plan up: "
+                  + Notice.describe(e)
+                  + ". Such requests get its limit, but quotas of a day or more do not refuse them.");
+      return lenient;
+    }
+  }
+
+  /** The rate of WebSocket messages. */
+  public Rate messages() {
+    return messages;
+  }
+
+  /** The counters of all plans. Some may share a usage. */
+  public List<Counter> counters() {
+    return Stream.concat(Stream.of(usual, messages), byPlan.values().stream())
+        .flatMap(rate -> rate.counters().stream())
+        .toList();
+  }
+}

@@ -1,0 +1,28 @@
+package dev.weir.rule;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Internal: when a rule bans a client.
+ *
+ * @param lengths of the first ban, the second and so on; none where only Java code and the console
+ *     ban
+ * @param after the refusals that bring a ban
+ */
+public record BanSettings(List<Duration> lengths, int after) {
+  public static final Duration LONGEST = Duration.ofDays(3650);
+
+  /** A WebSocket client is warned some times first, and one that goes on does not get away. */
+  static final BanSettings FOR_MESSAGES =
+      new BanSettings(
+          List.of(Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1)), 10);
+
+  /** Returns the length in whole milliseconds, or fails if no ban can have it. */
+  public static Duration checked(Duration length) {
+    if (length.compareTo(Duration.ofMillis(1)) < 0 || length.compareTo(LONGEST) > 0) {
+      throw new IllegalArgumentException("a ban lasts from 1ms to ten years");
+    }
+    return Duration.ofMillis(length.toMillis());
+  }
+}

@@ -1,0 +1,47 @@
+package dev.weir.rule;
+
+import dev.weir.http.DegradationResponder;
+import dev.weir.http.Refusal;
+import dev.weir.http.Reply;
+import dev.weir.http.Request;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Internal: a step that needs its rule's state, and so stands for one that the engine supplies. */
+public final class BuiltInStep implements DegradationResponder {
+  public static final BuiltInStep CACHE = new BuiltInStep("cache", Duration.ZERO);
+  public static final BuiltInStep SHARED_CACHE = new BuiltInStep("shared-cache", Duration.ZERO);
+
+  private final String name;
+  private final Duration longestWait;
+
+  private BuiltInStep(String name, Duration longestWait) {
+    this.name = name;
+    this.longestWait = longestWait;
+  }
+
+  public static BuiltInStep waitingRoom(Duration longestWait) {
+    if (longestWait.toSeconds() < 1 || longestWait.compareTo(Duration.ofDays(1)) > 0) {
+      throw new IllegalArgumentException("a waiting room's longest wait is from 1s to a day");
+    }
+    return new BuiltInStep("waiting-room", longestWait);
+  }
+
+  public boolean isWaitingRoom() {
+    return !longestWait.isZero();
+  }
+
+  public Duration longestWait() {
+    return longestWait;
+  }
+
+  @Override
+  public Optional<Reply> respond(Request request, Refusal refusal) {
+    throw new IllegalStateException(name + " answers only as a step of a rule");
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+}
