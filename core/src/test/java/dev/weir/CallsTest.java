@@ -12,6 +12,7 @@ import dev.weir.http.RefusedException;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.testing.Site;
 import java.io.IOException;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CallsTest {
   private Site site;
+
+  private final Set<Thread> othersThreads = Thread.getAllStackTraces().keySet();
 
   private Limiter rule(String... settings) {
     site = new Site(settings);
@@ -34,7 +37,7 @@ class CallsTest {
         "Weir's threads have ended",
         () ->
             Thread.getAllStackTraces().keySet().stream()
-                .noneMatch(t -> t.getName().startsWith("weir-")));
+                .noneMatch(t -> t.getName().startsWith("weir-") && !othersThreads.contains(t)));
   }
 
   private static Object cause(Exception e) {

@@ -2,6 +2,7 @@ package dev.weir.breaker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.observe.Events;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.store.Time;
 import java.util.ArrayList;
@@ -13,7 +14,9 @@ class ClosedTest {
   @Test
   void theOpeningIsLoggedOutsideTheMonitor() {
     Ticket closed =
-        new Breaker("rule", BreakerSettings.DEFAULTS.withMinimumCalls(1), Time.system()).enter();
+        new Breaker(
+                "rule", BreakerSettings.DEFAULTS.withMinimumCalls(1), Time.system(), new Events())
+            .enter();
     assertThat(closed).isInstanceOf(Closed.class);
     List<Boolean> held = new ArrayList<>();
     Logger logger = Logger.getLogger("dev.weir");

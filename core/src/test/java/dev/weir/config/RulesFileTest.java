@@ -6,13 +6,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.Weir;
 import dev.weir.testing.Site;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,11 +35,18 @@ class RulesFileTest {
 
   @TempDir Path folder;
 
+  private final List<Site> sites = new ArrayList<>();
+
+  @AfterEach
+  void close() {
+    sites.forEach(site -> site.weir.close());
+  }
+
   private Site site(byte[] content, String... more) throws IOException {
-    return new Site(
-        dev.weir.Weir.builder()
-            .config(Files.write(folder.resolve("weir.yaml"), content).toString()),
-        more);
+    Path file = Files.write(folder.resolve("weir.yaml"), content);
+    var site = new Site(Weir.builder().config(file.toString()), more);
+    sites.add(site);
+    return site;
   }
 
   private Site site(String text, String... more) throws IOException {

@@ -5,7 +5,7 @@ import java.util.concurrent.Callable;
 
 /** Waits for what another thread or process will do. */
 public final class Eventually {
-  private static final Duration LONGEST = Duration.ofSeconds(60);
+  private static final Duration LONGEST = Duration.ofSeconds(30);
 
   private Eventually() {}
 

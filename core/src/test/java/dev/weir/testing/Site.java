@@ -43,12 +43,18 @@ public final class Site {
    */
   public Site(Weir.Builder builder, String... settings) {
     provider.isShared = Stream.of(settings).anyMatch(setting -> setting.startsWith("namespace:"));
+    provider.hasShelves = provider.isShared;
     for (String setting : settings) {
       String[] parts = setting.split(": ?", 2);
       builder.set(parts[0], parts[1]);
     }
     weir = builder.store(provider).clock(clock).build();
-    gate = FrontEnds.join(weir, "front", List.of());
+    try {
+      gate = FrontEnds.join(weir, "front", List.of());
+    } catch (RuntimeException e) {
+      weir.close();
+      throw e;
+    }
   }
 
   public int status(FakeRequest request) {
