@@ -26,6 +26,9 @@ public final class KnownGaps {
               "aBodyInPiecesIsSlowedAndUnchanged",
               "sseEndsWhenItsClientHasGone")
           .and("CXF answers a malformed query with 500, before any filter", "inTheQuery")
+          .and(
+              "CXF reads a body before it sends any answer",
+              "aLengthAboveTheLimitGets413BeforeTheUpload")
           .and("CXF loads no features as services", "theFeatureIsFoundByItself");
 
   static final Gaps JERSEY_ON_JETTY = onJetty(JERSEY);

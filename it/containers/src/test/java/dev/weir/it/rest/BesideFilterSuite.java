@@ -19,6 +19,14 @@ public abstract class BesideFilterSuite {
   }
 
   @Nested
+  class Entities extends EntitiesSpec {
+    @Override
+    protected War war(Deployer deployer) {
+      return super.war(deployer).weirFilter("weir");
+    }
+  }
+
+  @Nested
   class Ends extends RestEndsSpec {
     @Override
     protected War war(Deployer deployer) {

@@ -19,5 +19,8 @@ public abstract class ProviderSuite {
   class Registration extends RegistrationSpec {}
 
   @Nested
+  class Entities extends EntitiesSpec {}
+
+  @Nested
   class Ends extends RestEndsSpec {}
 }

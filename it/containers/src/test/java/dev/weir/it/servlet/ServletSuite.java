@@ -17,6 +17,9 @@ public abstract class ServletSuite {
   class TwoFilters extends TwoFiltersSpec {}
 
   @Nested
+  class Replay extends ReplaySpec {}
+
+  @Nested
   class Ends extends ServletEndsSpec {}
 
   @Nested

@@ -1,0 +1,204 @@
+package dev.weir.it.servlet;
+
+import static dev.weir.it.harness.Bodies.FORM;
+import static dev.weir.it.harness.Bodies.JSON;
+import static dev.weir.it.harness.Bodies.LIMIT;
+import static dev.weir.it.harness.Bodies.MULTIPART;
+import static dev.weir.it.harness.Bodies.chunked;
+import static dev.weir.it.harness.Bodies.encoded;
+import static dev.weir.it.harness.Bodies.multipart;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
+
+import dev.weir.it.harness.App;
+import dev.weir.it.harness.Call;
+import dev.weir.it.harness.Deployer;
+import dev.weir.it.harness.Response;
+import java.util.function.Function;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A servlet reads the same where a rule has read the body as where none has. */
+@TestInstance(PER_CLASS)
+abstract class ReplaySpec {
+  private static final String FIELDS = "u=ann&p=a+b%26&e=&u=zo%C3%AB";
+
+  private App app;
+
+  @BeforeAll
+  void deploy(Deployer deployer) {
+    app =
+        deployer.deploy(
+            deployer
+                .bareWar()
+                .filter("PeekingFilter")
+                .everyDispatcher()
+                .weirFilter("weir")
+                .filter("IdentityFilter")
+                .weirFilter("second", "decides=second")
+                .xml(
+                    """
+                    <servlet>
+                      <servlet-name>body</servlet-name>
+                      <servlet-class>dev.weir.it.app.BodyServlet</servlet-class>
+                      <async-supported>true</async-supported>
+                      <multipart-config/>
+                    </servlet>
+                    <servlet-mapping><servlet-name>body</servlet-name><url-pattern>/*</url-pattern></servlet-mapping>
+                    <error-page><error-code>409</error-code><location>/next</location></error-page>
+                    """)
+                .yaml(
+                    """
+                    rules:
+                      first:  {match: /keyed,  limit: 1000/h, by: form:u}
+                      second: {match: '/keyed, /twice', limit: 1000/h, by: json:/u}
+                      twice:  {match: /twice,  limit: 2000/h, by: json:/p}
+                      once:   {match: /once,   limit: 1/h,    by: form:u}
+                      shadow: {match: /shadow, limit: 1/h,    by: form:u, mode: shadow}
+                    """));
+  }
+
+  private Call post(String path, String read) {
+    return app.post(path).header("Test-Read", read);
+  }
+
+  /** Returns what the servlet read. */
+  private String assertSame(Function<String, Call> call) {
+    Response plain = call.apply("/plain").send();
+    Response keyed = call.apply("/keyed").send();
+
+    assertThat(keyed.status()).isEqualTo(plain.status());
+    assertThat(keyed.body()).isEqualTo(plain.body());
+    assertThat(keyed.limit()).isEqualTo(1000);
+    return keyed.body();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stream", "reader", "listener"})
+  void theBytes(String read) {
+    String large = "{\"u\":\"" + "x".repeat(100_000) + "\"}";
+
+    assertThat(assertSame(path -> post(path, read).body(FORM, FIELDS))).isEqualTo(FIELDS);
+    assertThat(assertSame(path -> post(path, read).body(JSON, ""))).isEmpty();
+    assertThat(assertSame(path -> chunked(post(path, read), JSON, large))).isEqualTo(large);
+    assertThat(assertSame(path -> post(path, read).body(MULTIPART, multipart("ann"))))
+        .contains("two");
+  }
+
+  @Test
+  void theCharsetThatTheServletChooses() {
+    String text = encoded("zoë", "UTF-8");
+    Function<Call, Call> utf8 = call -> call.header("Test-Charset", "UTF-8");
+
+    assertThat(assertSame(path -> post(path, "reader").body("text/plain", text))).isEqualTo("zoÃ«");
+    assertThat(assertSame(path -> utf8.apply(post(path, "reader")).body("text/plain", text)))
+        .isEqualTo("zoë");
+    assertThat(assertSame(path -> utf8.apply(post(path, "parameters")).body(FORM, FIELDS)))
+        .contains("zoë");
+    assertThat(
+            assertSame(
+                path -> utf8.apply(post(path, "parameters")).body(MULTIPART, multipart(text))))
+        .contains("zoë");
+  }
+
+  @Test
+  void theParametersOfTheQueryAndTheBody() {
+    assertThat(assertSame(path -> post(path + "?u=bob&q=1", "parameters").body(FORM, FIELDS)))
+        .contains("u=bob[bob, ann, zo");
+    assertThat(assertSame(path -> post(path + "?u=ann", "parameters").body(FORM, "u=ann")))
+        .contains("[ann, ann]");
+    assertThat(
+            assertSame(
+                path -> post(path + "?u=bob", "parameters").body(MULTIPART, multipart("ann"))))
+        .contains("[bob, ann]");
+    assertThat(assertSame(path -> post(path, "parameters").body("text/plain", FIELDS))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"GET", "PUT", "DELETE"})
+  void theParametersOfOtherMethods(String method) {
+    assertSame(path -> app.call(method, path).header("Test-Read", "parameters").body(FORM, FIELDS));
+  }
+
+  @Test
+  void theParts() {
+    assertThat(assertSame(path -> post(path, "file").body(MULTIPART, multipart("ann"))))
+        .isEqualTo("one\r\ntwo");
+    assertThat(assertSame(path -> post(path, "parts").body(MULTIPART, multipart("ann"))))
+        .isEqualTo("u null null 3 ann; f a b.txt text/plain 8 one\r\ntwo; ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"forward", "include", "async"})
+  void afterADispatch(String via) {
+    for (String read : new String[] {"stream", "parameters"}) {
+      assertThat(
+              assertSame(
+                  path -> post(path + "?q=1", read).header("Test-Via", via).body(FORM, "u=ann")))
+          .contains("ann");
+    }
+  }
+
+  @Test
+  void onAnErrorPage() {
+    Function<String, Call> failing =
+        read -> post("/keyed", read).header("Test-Via", "error").body(FORM, "u=ann");
+
+    assertThat(failing.apply("stream").send().body()).isEqualTo("u=ann");
+    assertThat(failing.apply("parameters").send().body()).isEqualTo("u=ann[ann][ann]");
+  }
+
+  @Test
+  void partsAreNotCountedUnderTheAddress() {
+    assertThat(post("/once", "parts").body(MULTIPART, multipart("ida")).status()).isEqualTo(200);
+    assertThat(post("/once", "parts").body(MULTIPART, multipart("joe")).status()).isEqualTo(200);
+  }
+
+  @Test
+  void aSecondFilterFindsItsField() {
+    Call call = post("/twice", "stream");
+
+    assertThat(call.body(JSON, "{\"p\":1,\"u\":\"dan\"}").send().remaining()).isEqualTo(999);
+    assertThat(call.body(JSON, "{\"p\":2,\"u\":\"dan\"}").send().remaining()).isEqualTo(998);
+    assertThat(call.body(JSON, "{\"p\":3,\"u\":\"eve\"}").send().remaining()).isEqualTo(999);
+  }
+
+  @Test
+  void behindAFilterThatHasParsedTheForm() {
+    Function<String, Call> peeked =
+        path -> post(path, "parameters").header("Test-Peek", "parameter");
+
+    assertThat(assertSame(path -> peeked.apply(path).body(FORM, FIELDS))).contains("[ann, zo");
+    assertThat(
+            assertSame(
+                path ->
+                    post(path, "parts")
+                        .header("Test-Peek", "parameter")
+                        .body(MULTIPART, multipart("ann"))))
+        .contains("two");
+    assertThat(peeked.apply("/once").body(FORM, "u=fay").status()).isEqualTo(200);
+    assertThat(peeked.apply("/once").body(FORM, "u=gus").status()).isEqualTo(200);
+    assertThat(peeked.apply("/once").body(FORM, "u=new&u=FAY").status()).isEqualTo(429);
+    assertThat(peeked.apply("/once").body(MULTIPART, multipart("gus")).status()).isEqualTo(429);
+  }
+
+  @Test
+  void behindAFilterThatHasTakenTheReader() {
+    Call call = post("/once", "reader").header("Test-Peek", "reader");
+
+    assertThat(call.body(FORM + ";charset=UTF-8", encoded("u=hal&p=ë", "UTF-8")).send().body())
+        .isEqualTo("u=hal&p=ë");
+    assertThat(post("/once", "reader").body(FORM, "u=hal").status()).isEqualTo(429);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stream", "listener", "parameters"})
+  void aBodyThatAShadowRuleGaveUpOn(String read) {
+    String field = "p=" + "x".repeat(LIMIT + 50_000);
+
+    assertThat(chunked(post("/shadow", read), FORM, field).send().body().contains(field)).isTrue();
+  }
+}
