@@ -9,6 +9,7 @@ import dev.weir.engine.Gate;
 import dev.weir.engine.Passage;
 import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
+import dev.weir.store.StoreProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,13 +43,18 @@ public final class Site {
    * With a {@code namespace} the store counts as shared, which needs the memory store beside it.
    */
   public Site(Weir.Builder builder, String... settings) {
+    this(null, builder, settings);
+  }
+
+  /** On another store than {@link #provider}'s. */
+  public Site(StoreProvider store, Weir.Builder builder, String... settings) {
     provider.isShared = Stream.of(settings).anyMatch(setting -> setting.startsWith("namespace:"));
     provider.hasShelves = provider.isShared;
     for (String setting : settings) {
       String[] parts = setting.split(": ?", 2);
       builder.set(parts[0], parts[1]);
     }
-    weir = builder.store(provider).clock(clock).build();
+    weir = builder.store(store != null ? store : provider).clock(clock).build();
     try {
       gate = FrontEnds.join(weir, "front", List.of());
     } catch (RuntimeException e) {
