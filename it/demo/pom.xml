@@ -18,6 +18,8 @@
     <demo.port>8080</demo.port>
     <demo.war>${project.build.directory}/shop.war</demo.war>
     <jetty.version>12.1.15</jetty.version>
+    <selenium.version>4.53.0</selenium.version>
+    <excluded.tests>**/*BrowserIT.java</excluded.tests>
   </properties>
 
   <dependencies>
@@ -57,6 +59,18 @@
       <version>${jetty.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>${selenium.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-support</artifactId>
+      <version>${selenium.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -80,6 +94,9 @@
         <configuration>
           <!-- The test finds Weir in the WAR or not at all. -->
           <classpathDependencyScopeExclude>runtime</classpathDependencyScopeExclude>
+          <excludes>
+            <exclude>${excluded.tests}</exclude>
+          </excludes>
           <systemPropertyVariables>
             <demo.war>${demo.war}</demo.war>
           </systemPropertyVariables>
@@ -97,6 +114,13 @@
   </build>
 
   <profiles>
+    <!-- mvn verify -Pmatrix: the tests that need Chromium, too. -->
+    <profile>
+      <id>matrix</id>
+      <properties>
+        <excluded.tests>nothing</excluded.tests>
+      </properties>
+    </profile>
     <profile>
       <id>demo</id>
       <build>
