@@ -1,0 +1,64 @@
+package dev.weir.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.testing.FakeRequest;
+import dev.weir.testing.Site;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What the rules make of a field that has several values. */
+class BodyKeysTest {
+  private static FakeRequest form(String body) {
+    return new FakeRequest("POST /").form(body);
+  }
+
+  private static Stream<Integer> statuses(Site site, String... bodies) {
+    return Stream.of(bodies).map(body -> site.status(form(body)));
+  }
+
+  @Test
+  void eachValueIsCountedAndARefusalCostsNone() {
+    var site = new Site("limit: 1/h", "by: ip + form:u");
+    assertThat(statuses(site, "u=a&u=A&u=b", "u=b", "u=c&u=a", "u=c"))
+        .containsExactly(200, 429, 429, 200);
+  }
+
+  @Test
+  void severalValuesTakeOneSlotAndGiveAllBack() {
+    var site =
+        new Site(
+            "limit: 1/h",
+            "by: form:u",
+            "count: 401",
+            "concurrency: 1",
+            "concurrency-per-client: 1");
+    Site.Answer first = site.send(form("u=a&u=b"));
+    assertThat(first.status()).isEqualTo(200);
+    first.end();
+    assertThat(site.status(form("u=b&u=a"))).isEqualTo(200);
+    assertThat(site.weir.control().rules().get(0).allowed()).isEqualTo(2);
+  }
+
+  @Test
+  void aSecondValueMatchesButNeverExcusesOrUpgrades() {
+    assertThat(statuses(new Site("limit: 0", "match: form:do=login"), "do=x&do=login", "do=x"))
+        .containsExactly(429, 200);
+    assertThat(statuses(new Site("limit: 0", "except: form:do=look"), "do=look&do=x", "do=look"))
+        .containsExactly(429, 200);
+    assertThat(
+            statuses(new Site("limit: 0", "plan: form:p", "plans.pro: 9/h"), "p=pro&p=x", "p=pro"))
+        .containsExactly(429, 200);
+  }
+
+  @Test
+  void tooManyValuesAreRefusedButNotByAShadowRule() {
+    String many = IntStream.range(0, 9).mapToObj(i -> "u=" + i).collect(Collectors.joining("&"));
+    assertThat(new Site("limit: 1/h", "by: form:u").send(form(many)).body())
+        .contains("400", "too many");
+    assertThat(new Site("limit: 1/h", "by: form:u", "mode: shadow").status(form(many)))
+        .isEqualTo(200);
+  }
+}
