@@ -1,5 +1,6 @@
 package dev.weir.jaxrs;
 
+import dev.weir.body.Content;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -35,6 +36,9 @@ interface Connection {
   default @Nullable String session() {
     return null;
   }
+
+  /** Gives the body back to the server's own request, where resources can have that injected. */
+  default void giveBack(Content content) {}
 
   /** Whether this is an error page or an include: a part of an answer, and no new request. */
   default boolean isPartOfAnswer() {

@@ -35,7 +35,10 @@ final class Cxf implements RestRuntime {
     Object servlet = message.get(AbstractHTTPDestination.HTTP_REQUEST);
     return servlet == null
         ? () -> null
-        : ServletConnection.of(servlet, () -> message.get(AbstractHTTPDestination.HTTP_RESPONSE));
+        : ServletConnection.of(
+            servlet,
+            () -> message.get(AbstractHTTPDestination.HTTP_RESPONSE),
+            other -> message.put(AbstractHTTPDestination.HTTP_REQUEST, other));
   }
 
   @Override

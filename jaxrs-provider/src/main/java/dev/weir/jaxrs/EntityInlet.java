@@ -23,6 +23,7 @@ record EntityInlet(ContainerRequestContext request, Connection connection) imple
 
   @Override
   public void giveBack(Content content) {
+    connection.giveBack(content);
     try {
       request.setEntityStream(content.replay());
     } catch (IllegalStateException e) {

@@ -109,9 +109,9 @@ final class Jersey implements RestRuntime {
     }
 
     static Connection connection(InjectionManager beans) {
+      Ref<Object> request = beans.getInstance(REQUEST);
       return ServletConnection.of(
-          beans.<Ref<?>>getInstance(REQUEST).get(),
-          () -> beans.<Ref<?>>getInstance(RESPONSE).get());
+          request.get(), () -> beans.<Ref<?>>getInstance(RESPONSE).get(), request::set);
     }
   }
 

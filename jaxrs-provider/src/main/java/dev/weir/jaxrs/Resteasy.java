@@ -41,7 +41,10 @@ final class Resteasy implements RestRuntime {
       return current()::getRemoteAddress;
     }
     Object response = ResteasyContext.getContextData(HttpServletResponse.class);
-    return ServletConnection.of(servlet, () -> response);
+    return ServletConnection.of(
+        servlet,
+        () -> response,
+        other -> ResteasyContext.getContextDataMap().put(HttpServletRequest.class, other));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.weir.jaxrs;
 
+import dev.weir.body.Content;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
@@ -9,6 +10,7 @@ import jakarta.servlet.http.HttpSession;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +18,23 @@ import org.jspecify.annotations.Nullable;
 final class ServletConnection implements Connection, Connection.OuterHeaders {
   private final HttpServletRequest request;
   private final Supplier<?> response;
+  private final Consumer<Object> inject;
 
-  private ServletConnection(HttpServletRequest request, Supplier<?> response) {
+  private ServletConnection(
+      HttpServletRequest request, Supplier<?> response, Consumer<Object> inject) {
+    this.inject = inject;
     this.request = request;
     this.response = response;
   }
 
   /** Takes plain objects, so that its callers load without the Servlet API. */
-  static Connection of(Object request, Supplier<?> response) {
-    return new ServletConnection((HttpServletRequest) request, response);
+  static Connection of(Object request, Supplier<?> response, Consumer<Object> inject) {
+    return new ServletConnection((HttpServletRequest) request, response, inject);
+  }
+
+  @Override
+  public void giveBack(Content content) {
+    inject.accept(new InjectedRequest(request, content));
   }
 
   @Override

@@ -33,14 +33,14 @@ import org.jspecify.annotations.Nullable;
 final class ReplayedRequest extends HttpServletRequestWrapper {
   private final HttpServletRequest below;
   private final Content content;
-  private final @Nullable ServletResponse response;
+  private final ServletResponse response;
   private @Nullable String encoding;
   private @Nullable ServletInputStream stream;
   private @Nullable BufferedReader reader;
   private @Nullable Map<String, List<String>> fields;
   private @Nullable List<Part> parts;
 
-  ReplayedRequest(HttpServletRequest request, @Nullable ServletResponse response, Content content) {
+  ReplayedRequest(HttpServletRequest request, ServletResponse response, Content content) {
     super(request);
     this.below = request;
     this.response = response;
@@ -50,7 +50,7 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
   /** The container would go on with its own request, which has no body left. */
   @Override
   public AsyncContext startAsync() {
-    return response == null ? super.startAsync() : startAsync(this, response);
+    return startAsync(this, response);
   }
 
   @Override

@@ -22,16 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A servlet request as Weir's rules see it. */
 final class ServletRequestView implements Request {
-  private final @Nullable ServletResponse response;
+  private final ServletResponse response;
   private HttpServletRequest request;
   private boolean mayBeRead;
 
-  ServletRequestView(HttpServletRequest request) {
-    this(request, null);
-  }
-
   /** Takes the response that a no-argument {@code startAsync()} is to go on with. */
-  ServletRequestView(HttpServletRequest request, @Nullable ServletResponse response) {
+  ServletRequestView(HttpServletRequest request, ServletResponse response) {
     this.request = request;
     this.response = response;
   }

@@ -105,7 +105,7 @@ public final class WeirFilter implements Filter {
       return;
     }
     Gate gate = Objects.requireNonNull(this.gate, "the filter's init method has not been called");
-    var view = new ServletRequestView(request);
+    var view = new ServletRequestView(request, response);
     Passage passage =
         request.getDispatcherType() == DispatcherType.REQUEST ? null : gate.find(view);
     if (passage != null) {

@@ -27,6 +27,9 @@ public abstract class BesideFilterSuite {
   }
 
   @Nested
+  class Injected extends InjectedRequestSpec {}
+
+  @Nested
   class Ends extends RestEndsSpec {
     @Override
     protected War war(Deployer deployer) {

@@ -132,7 +132,7 @@ abstract class ReplaySpec {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"forward", "include", "async"})
+  @ValueSource(strings = {"forward", "include", "async", "bare-async"})
   void afterADispatch(String via) {
     for (String read : new String[] {"stream", "parameters"}) {
       assertThat(
