@@ -49,7 +49,10 @@ final class HalfOpen implements State, Stopwatches.Listener {
     switch (result) {
       case NEUTRAL -> unsent.release();
       case FAILURE -> breaker.move(this, new Open(breaker, at, new AtomicInteger()));
-      case SUCCESS -> successes.incrementAndGet();
+      case SUCCESS -> {
+        successes.incrementAndGet();
+        breaker.closeIfProved(this, successes);
+      }
     }
   }
 
