@@ -5,13 +5,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Expands {@code ${NAME:-default}} from system properties and the environment. */
-final class Placeholders {
+public final class Placeholders {
   private static final Pattern ANY = Pattern.compile("\\$\\{([^}]*+)(}?)");
   private static final Pattern WELL_FORMED = Pattern.compile("([\\w.-]+)(?::-([^{]*))?");
 
   private Placeholders() {}
 
-  static String expand(String text) {
+  public static String expand(String text) {
     return ANY.matcher(text).replaceAll(found -> Matcher.quoteReplacement(value(found)));
   }
 

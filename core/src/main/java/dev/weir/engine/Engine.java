@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public final class Engine {
   private final Map<String, Rule> declared = new LinkedHashMap<>();
   private final Map<String, LiveRule> everKnown = new HashMap<>();
   private final List<Condition> operatorsPaths = new ArrayList<>();
+  private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private volatile Predicate<Request> provider = request -> false;
   private UnaryOperator<Rule> overrides = UnaryOperator.identity();
   private volatile Settings settings;
@@ -76,6 +78,12 @@ public final class Engine {
     services.store.prepare(guards.stream().flatMap(Guard::counters).toList());
     services.cache.use(settings, guards.stream().map(Guard::rule).toList());
     rules = all;
+    watchers.forEach(Runnable::run);
+  }
+
+  /** What is run each time that the rules have changed. */
+  public List<Runnable> watchers() {
+    return watchers;
   }
 
   private void route() {

@@ -105,6 +105,22 @@ class MistakesTest {
           breaker          | 50%                     | on or off
           breaker.failure-rate | 150%                | from 1 to 100
           rules.a.breaker.opne-for | 5s              | Did you mean "rules.a.breaker.open-for"?
+          plan             | header:Plan             | without plans
+          plans            | pro                     | each plan's name
+          plans.pro        | 9/mni                   | Did you mean "9/min"?
+          plans.pro        | unlimited, 9/s          | stands alone
+          count            | failed                  | statuses such as 401
+          count            | 40x                     | statuses such as 401
+          ban              | 15                      | Did you mean "15s"?
+          ban              | 4000d                   | the longest is 3650d
+          ban-after        | 3                       | the length of a ban
+          by               | json:user.phone         | Did you mean "json:/user/phone"?
+          max-stale        | 1h                      | without cache
+          cache-ignore     | a*b                     | names of query parameters
+          cache-size       | 64M                     | Did you mean "64MB"?
+          cache-entry-size | 90MB                    | half of cache-size
+          fallback         | cache:10min             | take nothing
+          fallback         | waiting-room            | burst or paced
           store-timeout    | 200                     | Did you mean "200ms"?
           store-timeout    | 2min                    | the longest is 1m
           on-store-failure | alow                    | Did you mean "allow"?
@@ -138,6 +154,14 @@ class MistakesTest {
         .hasMessageContainingAll("rule \"a\"", "needs a match");
     assertThatThrownBy(() -> new Site("limit: 1/s", "rules.default.limit: 2/s"))
         .hasMessageContaining("duplicate");
+    assertThatThrownBy(() -> new Site("limit: 1/s", "by: global", "ban: 1h"))
+        .hasMessageContaining("everyone banned");
+    assertThatThrownBy(() -> new Site("limit: 1/s", "plans.pro: 9/s"))
+        .hasMessageContaining("needs a plan");
+    assertThatThrownBy(() -> new Site("plan: role", "plans.pro: 9/s"))
+        .hasMessageContaining("all other plans");
+    assertThatThrownBy(() -> new Site("concurrency: 4", "count: 401"))
+        .hasMessageContaining("without a limit");
     assertThatThrownBy(() -> new Site("concurrency: 4", "by: user"))
         .hasMessageContaining("for all clients together");
     assertThatThrownBy(() -> new Site("concurrency: 4", "wait: 1s", "queue: 65"))

@@ -44,6 +44,9 @@ public abstract class HttpSuite {
   class BodyKeys extends BodyKeysSpec {}
 
   @Nested
+  class Policy extends PolicySpec {}
+
+  @Nested
   class OddRequests extends OddRequestsSpec {}
 
   @Nested

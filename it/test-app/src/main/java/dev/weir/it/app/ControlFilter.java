@@ -24,6 +24,11 @@ public final class ControlFilter extends HttpFilter {
       case "set-clock" -> clock().set(Instant.parse(request.getQueryString()));
       case "new-session" -> response.getWriter().print(request.getSession().getId());
       case "acquire" -> response.getWriter().print(acquire(request));
+      case "override" ->
+          WeirFilter.weir(getServletContext())
+              .control()
+              .override(request.getParameter("key"), request.getParameter("value"), "test");
+      case "used" -> response.getWriter().print(used(request));
       case "load" -> response.getWriter().print(load());
       case "call" -> callAndNeverEnd(request.getParameter("rule"));
       case "journal" -> response.getWriter().print(Journal.of(request.getParameter("id")));
@@ -48,6 +53,15 @@ public final class ControlFilter extends HttpFilter {
     WeirFilter.weir(getServletContext())
         .rule(rule)
         .callAsync(CompletableFuture<String>::new, Duration.ofHours(1));
+  }
+
+  private long used(HttpServletRequest request) {
+    return WeirFilter.weir(getServletContext())
+        .rule(request.getParameter("rule"))
+        .client(request.getParameter("key"))
+        .usage()
+        .get(0)
+        .used();
   }
 
   private String acquire(HttpServletRequest request) {

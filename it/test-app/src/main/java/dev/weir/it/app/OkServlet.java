@@ -14,6 +14,12 @@ public final class OkServlet extends HttpServlet {
   protected void service(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     String body = new String(request.getInputStream().readAllBytes(), UTF_8);
+    if (request.getHeader("Test-Status") != null) {
+      response.setStatus(request.getIntHeader("Test-Status"));
+    }
+    if (request.getHeader("Test-Count") != null) {
+      WeirFilter.count(request);
+    }
     response.setContentType("text/plain");
     response.getWriter().print((WeirFilter.isDegraded(request) ? "degraded" : "ok") + body);
   }
