@@ -20,6 +20,7 @@
     <module>test-app</module>
     <module>runtimes</module>
     <module>containers</module>
+    <module>recipes</module>
     <module>benchmarks</module>
   </modules>
 
