@@ -17,6 +17,7 @@
     <module>store-redis</module>
     <module>servlet-filter</module>
     <module>jaxrs-provider</module>
+    <module>console</module>
     <module>it</module>
   </modules>
 
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-jaxrs-provider</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

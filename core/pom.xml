@@ -13,6 +13,10 @@
   <name>Weir core</name>
   <description>Rules, settings and the request path. Knows no framework and no store.</description>
 
+  <properties>
+    <micrometer.version>1.18.0</micrometer.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.snakeyaml</groupId>
@@ -30,6 +34,18 @@
           <artifactId>error_prone_annotations</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -36,7 +36,8 @@ class ArchitectureTest {
           List.of("dev.weir.fallback"),
           List.of("dev.weir.config", "dev.weir.engine"),
           List.of("dev.weir.control"),
-          List.of("dev.weir"));
+          List.of("dev.weir"),
+          List.of("dev.weir.metrics"));
 
   @Test
   void importsOnlyPointDown() {
@@ -47,6 +48,7 @@ class ArchitectureTest {
                 "javax.crypto..",
                 "com.google.gson.stream",
                 "com.sun.management",
+                "io.micrometer..",
                 "org.jspecify..",
                 "org.snakeyaml.."));
     for (List<String> floor : FLOORS) {
@@ -83,6 +85,18 @@ class ArchitectureTest {
             describe(
                 "a record's equals",
                 call -> call.getTargetOwner().isRecord() && call.getName().equals("equals")))
+        .check(CORE);
+  }
+
+  /** Most applications do not have it. */
+  @Test
+  void onlyTheBinderKnowsMicrometer() {
+    noClasses()
+        .that()
+        .haveNameNotMatching("dev\\.weir\\.metrics\\.WeirMetrics.*")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("io\\.micrometer\\..*|dev\\.weir\\.metrics\\.WeirMetrics")
         .check(CORE);
   }
 

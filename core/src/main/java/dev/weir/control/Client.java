@@ -39,6 +39,11 @@ public final class Client {
     return new Client(rule, plan, key, label);
   }
 
+  /** Tells this client from the rule's others for as long as this node runs, and hides its key. */
+  public String id() {
+    return rule.guard().services().veil(key);
+  }
+
   /** The usage of each limit. Reading it charges nothing. */
   public List<Usage> usage() {
     return counters().stream()

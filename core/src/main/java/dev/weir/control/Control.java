@@ -4,6 +4,7 @@ import dev.weir.engine.Engine;
 import dev.weir.engine.LiveRule;
 import dev.weir.http.Request;
 import dev.weir.observe.Event;
+import dev.weir.observe.Notice;
 import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -41,11 +43,14 @@ public final class Control {
   private final Engine engine;
   private final Reloads reloads;
   private final Overrides overrides;
+  private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+  private final Notice watcherFailure = new Notice();
 
   Control(Engine engine, Reloads reloads, Overrides overrides) {
     this.engine = engine;
     this.reloads = reloads;
     this.overrides = overrides;
+    engine.watchers().add(this::tellWatchers);
   }
 
   /** The rules that there are now, in order. */
@@ -100,6 +105,10 @@ public final class Control {
     return overrides.all();
   }
 
+  public boolean isMasterSwitchOn() {
+    return overrides().stream().anyMatch(change -> change.key().equals(MASTER_SWITCH));
+  }
+
   /** Why an override has no effect, as after a reload that it does not go with. */
   public Optional<String> problem(Change override) {
     return Optional.ofNullable(overrides.problem(override));
@@ -147,6 +156,28 @@ public final class Control {
 
   public void removeListener(Consumer<Event> listener) {
     engine.services().events().remove(listener);
+  }
+
+  /**
+   * Adds what runs after a reload, an override or an annotation has changed {@link #rules}. Unlike
+   * a listener, it costs requests nothing. It may throw, but must not change the rules itself.
+   */
+  public void addRulesWatcher(Runnable watcher) {
+    watchers.add(watcher);
+  }
+
+  public void removeRulesWatcher(Runnable watcher) {
+    watchers.remove(watcher);
+  }
+
+  private void tellWatchers() {
+    for (Runnable watcher : watchers) {
+      try {
+        watcher.run();
+      } catch (Throwable e) {
+        watcherFailure.sampled(count -> "A watcher of Weir's rules threw " + Notice.describe(e));
+      }
+    }
   }
 
   /** Keeps all filters' rules off an operator's paths, as {@code /weir/*}, whatever is reloaded. */

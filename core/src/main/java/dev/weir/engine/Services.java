@@ -65,7 +65,7 @@ public final class Services {
   }
 
   /** Stands for a client whose key may be a secret. Salted, so that trying values finds nothing. */
-  String veil(String client) {
+  public String veil(String client) {
     return "#" + Keys.hash(salt + client).substring(0, 10);
   }
 

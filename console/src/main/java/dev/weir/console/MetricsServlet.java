@@ -1,0 +1,31 @@
+package dev.weir.console;
+
+import dev.weir.Weir;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Objects;
+
+/**
+ * Weir's metrics for a Prometheus scraper, whose credential then steers nothing. It needs the
+ * init-param {@code role} or {@code token}, as {@link ConsoleServlet} does.
+ */
+public final class MetricsServlet extends GuardedServlet {
+  private static final long serialVersionUID = 1L;
+
+  /** Shows the application's Weir. */
+  public MetricsServlet() {
+    super(null);
+  }
+
+  /** Shows a Weir that the caller has built. Register it with load-on-startup. */
+  public MetricsServlet(Weir weir) {
+    super(Objects.requireNonNull(weir, "weir"));
+  }
+
+  @Override
+  void answer(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    admit(request, response);
+    sendMetrics(request, response);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.weir.console;
+
+import com.google.gson.JsonObject;
+import jakarta.servlet.ServletContext;
+import java.util.UUID;
+
+/** Lets a page behind a load balancer, or over a restart, tell whose counts it has been sent. */
+final class Node {
+  final String id = UUID.randomUUID().toString().substring(0, 6);
+  private final long start = System.nanoTime();
+
+  JsonObject describe(ServletContext context) {
+    var node = new JsonObject();
+    node.addProperty("id", id);
+    // Asking the network for the name could take seconds.
+    node.addProperty("host", System.getenv("HOSTNAME"));
+    node.addProperty("contextPath", context.getContextPath());
+    node.addProperty("millis", (System.nanoTime() - start) / 1_000_000);
+    return node;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.weir.metrics;
+
+import dev.weir.control.Control;
+import dev.weir.control.RuleStatus;
+import dev.weir.http.Refusal.Cause;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.LongSupplier;
+
+/** The table of meters. They go by rule and never by client, so their number is bounded. */
+final class Meters {
+  /** A meter, under its name in Micrometer. */
+  enum Meter {
+    REQUESTS(true, "weir.requests", "Requests, calls and messages that a rule decided"),
+    REFUSALS(true, "weir.refusals", "The refused and the degraded, by cause"),
+    BANS(true, "weir.bans", "Bans that began on this node"),
+    COVERED(true, "weir.failures.covered", "Failures of the application that a fallback answered"),
+    SLOTS(false, "weir.slots.limit", "A rule's concurrency"),
+    SLOTS_USED(false, "weir.slots.used", "Requests and calls that hold a slot"),
+    WAITING(false, "weir.waiting", "Requests and calls in a rule's queue"),
+    BREAKER(false, "weir.breaker.state", "1 for the state that a breaker is in"),
+    STORE_UP(false, "weir.store.up", "0 while the shared store is in an outage"),
+    RELOAD_FAILURES(true, "weir.reload.failures", "Edits of the rules file that were refused"),
+    RELOAD_FAILING(false, "weir.reload.failing", "1 while the rules file is not the one in force"),
+    OVERRIDES(false, "weir.overrides", "Overrides in force"),
+    MASTER_SWITCH(false, "weir.master.switch", "1 while the master switch degrades every rule");
+
+    final boolean isCounter;
+    final String id;
+    final String help;
+
+    Meter(boolean isCounter, String id, String help) {
+      this.isCounter = isCounter;
+      this.id = id;
+      this.help = help;
+    }
+
+    private Series of(LongSupplier value, String... tags) {
+      return new Series(this, List.of(tags), value);
+    }
+  }
+
+  /** One live value of a meter. In {@code tags}, keys and values take turns. */
+  record Series(Meter meter, List<String> tags, LongSupplier value) {
+    long read() {
+      return value.getAsLong();
+    }
+  }
+
+  private Meters() {}
+
+  /** The series of the rules that there are now. */
+  static List<Series> of(Control control) {
+    List<Series> all = new ArrayList<>();
+    all.add(Meter.STORE_UP.of(() -> bit(!control.isStoreDown())));
+    all.add(Meter.RELOAD_FAILURES.of(control::failedReloads));
+    all.add(Meter.RELOAD_FAILING.of(() -> bit(control.reloadProblem().isPresent())));
+    all.add(Meter.OVERRIDES.of(() -> control.overrides().size()));
+    all.add(Meter.MASTER_SWITCH.of(() -> bit(control.isMasterSwitchOn())));
+    control.rules().forEach(rule -> add(rule, all));
+    return all;
+  }
+
+  private static void add(RuleStatus rule, List<Series> all) {
+    String name = rule.name();
+    all.add(Meter.REQUESTS.of(rule::allowed, "rule", name, "outcome", "allowed"));
+    all.add(Meter.REQUESTS.of(rule::refused, "rule", name, "outcome", "refused"));
+    all.add(Meter.REQUESTS.of(rule::degraded, "rule", name, "outcome", "degraded"));
+    all.add(Meter.REQUESTS.of(rule::wouldRefuse, "rule", name, "outcome", "would-refuse"));
+    for (Cause cause : Cause.values()) {
+      String word = cause.name().toLowerCase(Locale.ROOT).replace('_', '-');
+      all.add(Meter.REFUSALS.of(() -> rule.refusals(cause), "rule", name, "cause", word));
+    }
+    all.add(Meter.COVERED.of(rule::stoodIn, "rule", name));
+    all.add(Meter.WAITING.of(rule::waiting, "rule", name));
+    if (rule.canBan()) {
+      all.add(Meter.BANS.of(rule::bans, "rule", name));
+    }
+    if (rule.slots() > 0) {
+      all.add(Meter.SLOTS.of(rule::slots, "rule", name));
+      all.add(Meter.SLOTS_USED.of(rule::inFlight, "rule", name));
+    }
+    if (rule.breaker().isPresent()) {
+      for (String state : List.of("closed", "open", "half-open")) {
+        LongSupplier isSo = () -> bit(rule.breaker().filter(state::equals).isPresent());
+        all.add(Meter.BREAKER.of(isSo, "rule", name, "state", state));
+      }
+    }
+  }
+
+  private static long bit(boolean isSo) {
+    return isSo ? 1 : 0;
+  }
+}
