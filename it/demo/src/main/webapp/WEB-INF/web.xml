@@ -58,4 +58,19 @@
     <servlet-name>rules</servlet-name>
     <url-pattern>/rules</url-pattern>
   </servlet-mapping>
+
+  <!-- The page shows this token, as the demo listens on loopback only. A real shop writes ${WEIR_TOKEN}. -->
+  <servlet>
+    <servlet-name>console</servlet-name>
+    <servlet-class>dev.weir.console.ConsoleServlet</servlet-class>
+    <init-param>
+      <param-name>token</param-name>
+      <param-value>weir-demo-console</param-value>
+    </init-param>
+    <load-on-startup>2</load-on-startup>
+  </servlet>
+  <servlet-mapping>
+    <servlet-name>console</servlet-name>
+    <url-pattern>/weir/*</url-pattern>
+  </servlet-mapping>
 </web-app>
