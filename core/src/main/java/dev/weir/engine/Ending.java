@@ -13,6 +13,7 @@ public abstract class Ending {
 
   private volatile @Nullable Work latest;
   private volatile @Nullable Throwable cut;
+  private volatile @Nullable Outcome hidden;
   private @Nullable Outcome outcome;
   private boolean isClaimed;
 
@@ -57,10 +58,20 @@ public abstract class Ending {
     cut = thrown;
   }
 
+  final boolean isCutShort() {
+    return cut != null;
+  }
+
+  /** Notes a failure that a stand-in will hide from the one who reports. */
+  final void hide(Outcome failure) {
+    hidden = failure;
+  }
+
   /** Ends the request. Safe from any thread; only the first call counts. */
   public final void finish(Outcome reported) {
     Throwable cut = this.cut;
-    Outcome ended = cut == null ? reported : Outcome.cutShort(cut);
+    Outcome hidden = this.hidden;
+    Outcome ended = hidden != null ? hidden : cut == null ? reported : Outcome.cutShort(cut);
     Work work;
     synchronized (this) {
       if (outcome != null) {

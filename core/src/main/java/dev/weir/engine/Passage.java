@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the rules have decided about one request, over every dispatch and front end. */
@@ -58,6 +59,12 @@ public final class Passage extends Ending {
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
   private @Nullable Reply replaced;
+  private volatile @Nullable Reply standIn;
+
+  /** How many of the demands a backup has been claimed for. */
+  private int backed;
+
+  private List<Backup> backups = List.of();
 
   Passage(Set<HeaderStyle> styles, Services services) {
     this.services = services;
@@ -159,6 +166,7 @@ public final class Passage extends Ending {
 
   /** For each decision that lets the request by, since a forward may come after its end. */
   void goOn(Request request) {
+    see(request); // A later front end may stand behind the authentication.
     boolean waitsForEnd = false;
     for (int i = 0; i < demands.size(); i++) {
       Demand demand = demands.get(i);
@@ -177,10 +185,11 @@ public final class Passage extends Ending {
   }
 
   private void letGo(Outcome outcome) {
-    Result result = reply() == null ? Results.of(outcome) : Result.NEUTRAL;
+    boolean isOfApplication = reply == null || reply.proceeds();
+    Result result = isOfApplication ? Results.of(outcome) : Result.NEUTRAL;
     demands.forEach(demand -> demand.end(result));
     if (counted != null) {
-      settle(reply() == null && !counted.isMarked() ? outcome : Outcome.UNKNOWN);
+      settle(isOfApplication && !counted.isMarked() ? outcome : Outcome.UNKNOWN);
     }
   }
 
@@ -229,9 +238,46 @@ public final class Passage extends Ending {
     return tickets.isEmpty() && flows.isEmpty() ? null : new Body(tickets, flows);
   }
 
+  /**
+   * What the caches and files of the rules met since the last call want of the response, if
+   * anything.
+   *
+   * @param earlier what this front end has from its last call, to add to
+   * @param mayCopy whether the front end will see the whole body
+   */
+  public @Nullable Backup claimBackup(@Nullable Backup earlier, boolean mayCopy) {
+    Backup backup = earlier;
+    for (; backed < demands.size(); backed++) {
+      if (demands.get(backed) instanceof RequestDemand demand
+          && demand.guard.fallback.canStandIn()
+          && demand.mode() != Mode.SHADOW
+          && !demand.isTwin) {
+        backup = backup != null ? backup : new Backup(this);
+        backup.add(demand, mayCopy);
+      }
+    }
+    if (backup != null && backup.isCopying() && !backups.contains(backup)) {
+      backups = Stream.concat(backups.stream(), Stream.of(backup)).toList();
+    }
+    return backup;
+  }
+
+  /** Shows the copies in progress who the caller has turned out to be. */
+  public void see(Request request) {
+    for (int i = 0; i < backups.size(); i++) {
+      backups.get(i).see(request);
+    }
+  }
+
+  /** The breaker and {@code count} go by the failure, whatever the client is sent. */
+  void standIn(Reply reply, Outcome failure) {
+    hide(failure);
+    standIn = reply;
+  }
+
   /** What to send in the application's place; null if the request goes on. */
   public @Nullable Reply reply() {
-    return reply == null || reply.proceeds() ? null : reply;
+    return reply == null || reply.proceeds() ? standIn : reply;
   }
 
   /** Whether an earlier answer may have left headers on the response that are no longer true. */
@@ -250,6 +296,10 @@ public final class Passage extends Ending {
             ? refusal.retryAfter().map(Duration::toSeconds).orElse(1L)
             : 0;
     String written = LimitHeaders.write(styles, demands, bannedSeconds, set);
+    if (standIn != null) {
+      set.accept("Cache-Control", "no-store");
+      return Fallback.HEADER;
+    }
     if (refusal == null || reply == null) {
       return written;
     }

@@ -5,25 +5,34 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable answer that Weir sends in the application's place. */
 public final class Reply {
   private static final byte[] NO_BODY = {};
-  private static final Reply PROCEED = new Reply(0, List.of(), null, NO_BODY);
+  private static final Reply PROCEED = new Reply(0, List.of(), null, NO_BODY, false);
+
+  private static final String[] LISTS = {
+    "Vary", "Link", "Content-Security-Policy", "Access-Control-Expose-Headers"
+  };
 
   private final int status;
   private final List<Map.Entry<String, String>> headers;
   private final @Nullable String contentType;
   private final byte[] body;
+  private final boolean isReplay;
 
   private Reply(
       int status,
       List<Map.Entry<String, String>> headers,
       @Nullable String contentType,
-      byte[] body) {
+      byte[] body,
+      boolean isReplay) {
+    this.isReplay = isReplay;
     this.status = status;
     this.headers = headers;
     this.contentType = contentType;
@@ -43,7 +52,25 @@ public final class Reply {
 
   /** A reply with a copy of these bytes as its body. */
   public static Reply of(int status, String contentType, byte[] body) {
-    return new Reply(checked(status), List.of(), printable(contentType), body.clone());
+    return new Reply(checked(status), List.of(), printable(contentType), body.clone(), false);
+  }
+
+  /**
+   * Internal: a cached response, which takes over the array.
+   *
+   * @param headers with the lines of each together
+   * @throws IllegalArgumentException if a header holds a control character
+   */
+  public static Reply replay(
+      @Nullable String contentType, List<Map.Entry<String, String>> headers, byte[] body) {
+    return new Reply(
+        200,
+        headers.stream()
+            .map(h -> Map.entry(printable(h.getKey()), printable(h.getValue())))
+            .toList(),
+        contentType == null ? null : printable(contentType),
+        body,
+        true);
   }
 
   /** No reply: the request goes on to the application, marked as degraded. */
@@ -53,7 +80,7 @@ public final class Reply {
 
   /** This reply with another status. */
   public Reply withStatus(int status) {
-    return new Reply(checked(status), headers, contentType, body);
+    return new Reply(checked(status), headers, contentType, body, isReplay);
   }
 
   /**
@@ -62,9 +89,38 @@ public final class Reply {
    * @throws IllegalArgumentException if the name or the value holds a control character
    */
   public Reply withHeader(String name, String value) {
-    var more = new ArrayList<>(headers);
+    List<Map.Entry<String, String>> more = new ArrayList<>(headers.size() + 1);
+    more.addAll(headers);
     more.add(Map.entry(printable(name), printable(value)));
-    return new Reply(status, List.copyOf(more), contentType, body);
+    return new Reply(status, Collections.unmodifiableList(more), contentType, body, isReplay);
+  }
+
+  /** Internal: whether this is a cached response, whose bytes are final. */
+  public boolean isReplay() {
+    return isReplay;
+  }
+
+  /**
+   * Internal: gives each header to one of the two. A replay's take the place of those from filters,
+   * as they did the first time, unless they are of a kind that adds up.
+   */
+  public void writeHeaders(BiConsumer<String, String> set, BiConsumer<String, String> add) {
+    for (int i = 0; i < headers.size(); i++) {
+      (replaces(i) ? set : add).accept(headers.get(i).getKey(), headers.get(i).getValue());
+    }
+  }
+
+  private boolean replaces(int index) {
+    String name = headers.get(index).getKey();
+    if (!isReplay || (index > 0 && headers.get(index - 1).getKey().equalsIgnoreCase(name))) {
+      return false;
+    }
+    for (String list : LISTS) {
+      if (list.equalsIgnoreCase(name)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Whether this is {@link #proceed()}. */
@@ -119,8 +175,10 @@ public final class Reply {
   }
 
   private static String printable(String text) {
-    if (text.chars().anyMatch(c -> c != '\t' && Character.isISOControl(c))) {
-      throw new IllegalArgumentException("a header cannot hold a control character");
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) != '\t' && Character.isISOControl(text.charAt(i))) {
+        throw new IllegalArgumentException("a header cannot hold a control character");
+      }
     }
     return text;
   }

@@ -44,6 +44,16 @@ public interface Request {
   /** The scheme, host, port and path as they came to this server, not decoded; no query. */
   String url();
 
+  /** The query string that came with {@link #url()}, whatever a forward has made of it. */
+  default @Nullable String sentQuery() {
+    return query();
+  }
+
+  /** False where the client may have shown a certificate that the server does not tell of. */
+  default boolean knowsCertificate() {
+    return true;
+  }
+
   /** The client's TLS certificate, if it showed one. */
   default @Nullable X509Certificate certificate() {
     return null;

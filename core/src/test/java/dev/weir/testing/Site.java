@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.FakeClock;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
+import dev.weir.cache.Head;
+import dev.weir.engine.Backup;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Passage;
 import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
+import dev.weir.http.Request;
 import dev.weir.store.StoreProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -26,6 +29,31 @@ public final class Site {
     /** Ends the request, which until then is in flight. */
     public void end() {
       passage.finish(Outcome.of(status));
+    }
+  }
+
+  /** What the application answers. Headers are written as {@code Name: value}. */
+  public record Page(int status, String body, List<String> headers) {
+    public static Page ok(String body, String... headers) {
+      return new Page(200, body, List.of(headers));
+    }
+
+    Head head() {
+      var own =
+          headers.stream()
+              .map(line -> line.split(": ", 2))
+              .map(h -> Map.entry(h[0], h[1]))
+              .toList();
+      return new Head(
+          status,
+          "text/plain",
+          -1,
+          name ->
+              own.stream()
+                  .filter(h -> h.getKey().equalsIgnoreCase(name))
+                  .map(Map.Entry::getValue)
+                  .toList(),
+          own);
     }
   }
 
@@ -68,12 +96,39 @@ public final class Site {
   }
 
   public Answer send(FakeRequest request) {
+    return answer(gate.decide(request), 200, "live");
+  }
+
+  /** A whole request, to its end, which the application answers with this page if it is asked. */
+  public Answer serve(Request request, Page page) {
+    return serve(request, page, () -> {});
+  }
+
+  /** The same, with something that happens while the application works. */
+  public Answer serve(Request request, Page page, Runnable meanwhile) {
     Passage passage = gate.decide(request);
+    Backup backup = passage.reply() == null ? passage.claimBackup(null, true) : null;
+    if (backup != null) {
+      meanwhile.run();
+      if (page.status() >= 500) {
+        backup.standIn(Outcome.of(page.status()));
+      }
+      byte[] body = page.body().getBytes(UTF_8);
+      backup.write(body, 0, body.length);
+      backup.see(request);
+      backup.keep(page.head());
+    }
+    Answer answer = answer(passage, page.status(), page.body());
+    answer.end();
+    return answer;
+  }
+
+  private static Answer answer(Passage passage, int status, String live) {
     Map<String, String> headers = new HashMap<>();
     passage.writeHeaders(headers::put);
     Reply reply = passage.reply();
     if (reply == null) {
-      return new Answer(200, headers, "live", passage);
+      return new Answer(status, headers, live, passage);
     }
     reply.headers().forEach(header -> headers.put(header.getKey(), header.getValue()));
     headers.put("Content-Type", reply.contentType());

@@ -4,10 +4,12 @@ import dev.weir.engine.Gate;
 import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
 import dev.weir.http.Outcome;
+import dev.weir.http.Reply;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
+import jakarta.ws.rs.container.PreMatching;
 import jakarta.ws.rs.core.FeatureContext;
 import jakarta.ws.rs.ext.WriterInterceptor;
 import jakarta.ws.rs.ext.WriterInterceptorContext;
@@ -32,9 +34,13 @@ final class Checkpoints {
     this.runtime = runtime;
   }
 
-  void register(FeatureContext context) {
+  void register(FeatureContext context, Host host) {
+    if (!host.keepsSentUrl()) {
+      context.register(new BeforeRewriting(), OUTERMOST);
+    }
     context.register(new BeforeAuthentication(), OUTERMOST);
     context.register(new AfterAuthentication(), INNERMOST);
+    context.register(new BeforeResponseFilters(), INNERMOST);
     context.register(new OnResponse(), OUTERMOST);
     context.register(new AroundBody(), OUTERMOST);
     context.register(new Upload(), OUTERMOST);
@@ -45,9 +51,19 @@ final class Checkpoints {
   }
 
   private void passOrAbort(Visit visit, ContainerRequestContext request) {
+    visit.claimBackup();
     visit.watchIfNeeded(runtime);
     if (visit.takeReply()) {
       request.abortWith(Responses.of(visit.passage()));
+    }
+  }
+
+  /** Notes the URL that the client asked for. */
+  @PreMatching
+  public static final class BeforeRewriting implements ContainerRequestFilter {
+    @Override
+    public void filter(ContainerRequestContext request) {
+      request.setProperty(Connection.SENT, request.getUriInfo().getRequestUri());
     }
   }
 
@@ -74,7 +90,19 @@ final class Checkpoints {
       if (visit.passage().hasRulesLeft()) {
         gate.decideRest(visit.view().on(request), visit.handler());
       }
+      visit.passage().see(visit.view().on(request));
       passOrAbort(visit, request);
+    }
+  }
+
+  /** Notes the response as the resource gave it. */
+  public static final class BeforeResponseFilters implements ContainerResponseFilter {
+    @Override
+    public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+      Visit visit = Visit.of(request);
+      if (visit != null) {
+        visit.beginCopy(response);
+      }
     }
   }
 
@@ -93,10 +121,19 @@ final class Checkpoints {
         gate.decideAnswered(visit.view().on(request), visit.handler());
       }
       Passage passage = visit.passage();
-      if (visit.takeReply()) {
+      if (response.getStatus() >= 500) {
+        visit.standIn(Outcome.of(response.getStatus()));
+      }
+      Reply reply = passage.reply();
+      if (visit.takeReply() || (reply != null && reply.isReplay())) {
         Responses.replace(response, passage);
       }
-      Responses.describe(visit, request, response);
+      passage.see(visit.view().on(request));
+      EntityCopy copy = visit.copy();
+      if (copy != null) {
+        copy.filtered(response);
+      }
+      Responses.describe(visit, request, response.getHeaders());
       if (passage.needsEnd()) {
         visit.watchBody(response);
         visit.expect(Outcome.of(response.getStatus()));
@@ -107,18 +144,29 @@ final class Checkpoints {
     }
   }
 
-  /** Notes a body that breaks off, which runtimes only log once the status is sent. */
+  /**
+   * Copies a body, and notes one that breaks off, which runtimes only log once the status is sent.
+   */
   public static final class AroundBody implements WriterInterceptor {
     @Override
     public void aroundWriteTo(WriterInterceptorContext context) throws IOException {
+      if (context.getEntity() instanceof Responses.Replay replay) {
+        replay.write(context.getOutputStream()); // The other interceptors have had these bytes.
+        return;
+      }
       if (!(context.getProperty(Visit.PROPERTY) instanceof Visit visit
           && visit.passage().needsEnd())) {
         context.proceed();
         return;
       }
       visit.setWritingEntity(true);
+      EntityCopy copy = visit.copy();
       try {
-        context.proceed();
+        if (copy == null) {
+          context.proceed();
+        } else {
+          copy.proceed(context);
+        }
       } catch (IOException | RuntimeException | Error e) {
         visit.passage().cutShort(e);
         throw e;

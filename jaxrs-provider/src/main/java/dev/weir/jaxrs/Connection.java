@@ -2,12 +2,24 @@ package dev.weir.jaxrs;
 
 import dev.weir.body.Content;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import java.net.URI;
 import java.security.cert.X509Certificate;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the server below the runtime knows of a request. The defaults suit any but a servlet's. */
 interface Connection {
+  /** The property that holds the URI from before any filter has rewritten it. */
+  String SENT = Connection.class.getName() + ".sent";
+
+  /** The attribute of a server's request that holds the client's certificates. */
+  String CERTIFICATES = "jakarta.servlet.request.X509Certificate";
+
+  static @Nullable X509Certificate first(@Nullable Object certificates) {
+    return certificates instanceof X509Certificate[] chain && chain.length > 0 ? chain[0] : null;
+  }
+
   /** The address at the other end, or null where the server does not tell. */
   @Nullable String peer();
 
@@ -27,6 +39,26 @@ interface Connection {
 
   default @Nullable String query(ContainerRequestContext request) {
     return request.getUriInfo().getRequestUri().getRawQuery();
+  }
+
+  /** The URL as it came, without the query. */
+  default String url(ContainerRequestContext request) {
+    return sent(request).toString().split("\\?", 2)[0];
+  }
+
+  default @Nullable String sentQuery(ContainerRequestContext request) {
+    return sent(request).getRawQuery();
+  }
+
+  private static URI sent(ContainerRequestContext request) {
+    return request.getProperty(SENT) instanceof URI uri
+        ? uri
+        : request.getUriInfo().getRequestUri();
+  }
+
+  /** Whether {@link #certificate} is the server's word, and not just all that is known. */
+  default boolean showsCertificates() {
+    return false;
   }
 
   default @Nullable X509Certificate certificate() {
@@ -59,7 +91,14 @@ interface Connection {
     return false;
   }
 
+  /** Drops the bytes of an answer that was begun; false if it is too late for that. */
+  default boolean clearBody() {
+    return true;
+  }
+
   interface OuterHeaders {
+    Collection<String> names();
+
     List<String> get(String name);
 
     void set(String name, String value);

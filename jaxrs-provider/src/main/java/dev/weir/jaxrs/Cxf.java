@@ -2,6 +2,7 @@ package dev.weir.jaxrs;
 
 import dev.weir.http.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.cxf.interceptor.OutgoingChainInterceptor;
@@ -73,8 +74,9 @@ final class Cxf implements RestRuntime {
 
   @Override
   public void watch(Visit visit) {
+    current().getInterceptorChain().add(new OnFault(visit));
     if (visit.isOutermost()) {
-      current().getInterceptorChain().add(List.of(new OnFault(visit), new AfterResponse(visit)));
+      current().getInterceptorChain().add(new AfterResponse(visit));
     }
   }
 
@@ -92,7 +94,21 @@ final class Cxf implements RestRuntime {
 
     @Override
     public void handleFault(Message message) {
-      visit.passage().finish(Outcome.thrown(message.getContent(Exception.class)));
+      Outcome failure = Outcome.thrown(message.getContent(Exception.class));
+      try {
+        if (visit.view().connection() instanceof ServletConnection servlet
+            && visit.standIn(failure)) {
+          // CXF has logged the exception, and would now throw it at the container.
+          message.getInterceptorChain().setFaultObserver(fault -> {});
+          servlet.send(visit.passage());
+        }
+      } catch (IOException e) {
+        // The client has gone.
+      } finally {
+        if (visit.isOutermost()) {
+          visit.passage().finish(failure);
+        }
+      }
     }
   }
 

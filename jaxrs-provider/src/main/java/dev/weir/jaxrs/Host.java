@@ -14,6 +14,11 @@ class Host {
     return false;
   }
 
+  /** Whether the server can tell a request's URL after a filter has rewritten it. */
+  boolean keepsSentUrl() {
+    return false;
+  }
+
   /** Whether the host closes the application's Weir when it stops. */
   boolean closesWeir() {
     return false;

@@ -7,6 +7,7 @@ import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.FeatureContext;
 import jakarta.ws.rs.core.GenericType;
 import java.lang.reflect.Type;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.function.Supplier;
 import org.glassfish.grizzly.http.server.Request;
@@ -121,8 +122,27 @@ final class Jersey implements RestRuntime {
 
     static Connection connection(InjectionManager beans) {
       Ref<Request> request = beans.getInstance(REQUEST);
-      String peer = request == null ? null : request.get().getRemoteAddr();
-      return () -> peer;
+      if (request == null) {
+        return () -> null;
+      }
+      Request below = request.get();
+      String peer = below.getRemoteAddr();
+      return new Connection() {
+        @Override
+        public String peer() {
+          return peer;
+        }
+
+        @Override
+        public boolean showsCertificates() {
+          return true;
+        }
+
+        @Override
+        public @Nullable X509Certificate certificate() {
+          return below.isSecure() ? Connection.first(below.getAttribute(CERTIFICATES)) : null;
+        }
+      };
     }
   }
 }

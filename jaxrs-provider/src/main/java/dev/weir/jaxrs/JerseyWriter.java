@@ -1,9 +1,14 @@
 package dev.weir.jaxrs;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.engine.Backup;
 import dev.weir.http.Outcome;
+import dev.weir.http.Reply;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.TimeUnit;
+import org.glassfish.jersey.server.ContainerRequest;
 import org.glassfish.jersey.server.ContainerResponse;
 import org.glassfish.jersey.server.spi.ContainerResponseWriter;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +24,8 @@ final class JerseyWriter implements ContainerResponseWriter {
   private final ContainerResponseWriter writer;
   private final Visit visit;
   private volatile boolean isSuspended;
+  private volatile boolean hasBegun;
+  private volatile boolean hasStoodIn;
 
   JerseyWriter(ContainerResponseWriter writer, Visit visit) {
     this.writer = writer;
@@ -27,6 +34,9 @@ final class JerseyWriter implements ContainerResponseWriter {
 
   @Override
   public void commit() {
+    if (hasStoodIn) {
+      return;
+    }
     try {
       writer.commit();
     } finally {
@@ -39,10 +49,33 @@ final class JerseyWriter implements ContainerResponseWriter {
   @Override
   public void failure(Throwable error) {
     try {
-      writer.failure(error);
+      if (!hasBegun && visit.standIn(Outcome.thrown(error)) && visit.takeReply()) {
+        standIn(error);
+      } else if (!hasStoodIn) {
+        writer.failure(error);
+      }
     } finally {
       fail(error);
     }
+  }
+
+  /** Jersey gives an unmapped exception to the server before any response filter has seen it. */
+  private void standIn(Throwable error) {
+    hasStoodIn = true;
+    Backup.log(error);
+    Reply reply = requireNonNull(visit.passage().reply());
+    var request = (ContainerRequest) visit.view().request();
+    var response = new ContainerResponse(request, Responses.of(reply));
+    Responses.describe(visit, request, response.getHeaders());
+    try {
+      OutputStream body = writer.writeResponseStatusAndHeaders(reply.contentLength(), response);
+      if (body != null && !request.getMethod().equals("HEAD")) {
+        reply.writeBody(body);
+      }
+    } catch (IOException e) {
+      // The client has gone, and the response must still be handed back.
+    }
+    writer.commit();
   }
 
   private void fail(Throwable error) {
@@ -54,6 +87,10 @@ final class JerseyWriter implements ContainerResponseWriter {
   @Override
   public @Nullable OutputStream writeResponseStatusAndHeaders(
       long contentLength, ContainerResponse response) {
+    if (hasStoodIn) {
+      return OutputStream.nullOutputStream();
+    }
+    hasBegun = true;
     OutputStream body = writer.writeResponseStatusAndHeaders(contentLength, response);
     return body == null ? null : new Body(body);
   }

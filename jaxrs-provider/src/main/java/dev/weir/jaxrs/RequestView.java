@@ -73,7 +73,17 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
 
   @Override
   public String url() {
-    return request.getUriInfo().getAbsolutePath().toString();
+    return connection.url(request);
+  }
+
+  @Override
+  public @Nullable String sentQuery() {
+    return connection.sentQuery(request);
+  }
+
+  @Override
+  public boolean knowsCertificate() {
+    return connection.showsCertificates() || url().startsWith("http:");
   }
 
   @Override

@@ -8,6 +8,9 @@ import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.StreamingOutput;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.annotation.Annotation;
 import java.util.List;
 
@@ -15,32 +18,63 @@ import java.util.List;
 final class Responses {
   private Responses() {}
 
-  /** The passage's reply. */
+  /** The entity of a cached response. */
+  static final class Replay implements StreamingOutput {
+    private final Reply reply;
+
+    private Replay(Reply reply) {
+      this.reply = reply;
+    }
+
+    @Override
+    public void write(OutputStream out) throws IOException {
+      reply.writeBody(out);
+    }
+  }
+
+  /**
+   * The passage's reply. A replay is empty until {@link #replace}, since the application's response
+   * filters have already worked on it once.
+   */
   static Response of(Passage passage) {
     Reply reply = requireNonNull(passage.reply());
+    return reply.isReplay() ? Response.ok().build() : of(reply);
+  }
+
+  static Response of(Reply reply) {
     Response.ResponseBuilder response = Response.status(reply.status());
     reply.headers().forEach(header -> response.header(header.getKey(), header.getValue()));
     // An error without an entity would bring the container's page.
-    if (reply.contentType() != null || reply.status() >= 400) {
-      response.type(reply.contentType()).entity(reply.body());
+    if (reply.isReplay() || reply.contentType() != null || reply.status() >= 400) {
+      response
+          .type(reply.contentType())
+          .entity(reply.isReplay() ? new Replay(reply) : reply.body());
     }
     return response.build();
   }
 
   /** Puts the passage's reply in the place of another answer. */
   static void replace(ContainerResponseContext response, Passage passage) {
-    Response reply = of(passage);
+    Reply reply = requireNonNull(passage.reply());
+    Response answer = of(reply);
     MultivaluedMap<String, Object> headers = response.getHeaders();
     List.copyOf(headers.keySet()).stream().filter(Passage::isOfAnAnswer).forEach(headers::remove);
-    response.setEntity(reply.getEntity(), new Annotation[0], reply.getMediaType());
-    response.setStatus(reply.getStatus());
-    headers.putAll(reply.getHeaders());
+    response.setEntity(answer.getEntity(), new Annotation[0], answer.getMediaType());
+    response.setStatus(reply.status());
+    if (!reply.isReplay()) {
+      headers.putAll(answer.getHeaders());
+      return;
+    }
+    reply.writeHeaders(headers::putSingle, headers::add);
+    if (reply.contentType() != null) {
+      headers.putSingle("Content-Type", reply.contentType());
+    }
+    headers.putSingle("Content-Length", reply.contentLength());
   }
 
   /** Sets Weir's headers. Runtimes differ in how they merge theirs with a servlet filter's. */
   static void describe(
-      Visit visit, ContainerRequestContext request, ContainerResponseContext response) {
-    MultivaluedMap<String, Object> headers = response.getHeaders();
+      Visit visit, ContainerRequestContext request, MultivaluedMap<String, Object> headers) {
     Connection.OuterHeaders outer = visit.view().connection().outerHeaders();
     String witness =
         visit

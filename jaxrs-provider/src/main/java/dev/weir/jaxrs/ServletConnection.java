@@ -1,6 +1,9 @@
 package dev.weir.jaxrs;
 
 import dev.weir.body.Content;
+import dev.weir.engine.Passage;
+import dev.weir.http.Dispatches;
+import dev.weir.http.Reply;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
@@ -8,6 +11,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpSession;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import java.io.IOException;
+import java.security.cert.X509Certificate;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -69,6 +75,62 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   }
 
   @Override
+  public String url(ContainerRequestContext ignored) {
+    String url = request.getRequestURL().toString();
+    Dispatches.Target first = firstTarget();
+    return first == null ? url : first.url(url, request.getRequestURI());
+  }
+
+  @Override
+  public @Nullable String sentQuery(ContainerRequestContext ignored) {
+    Dispatches.Target first = firstTarget();
+    return first == null ? request.getQueryString() : first.query();
+  }
+
+  private Dispatches.@Nullable Target firstTarget() {
+    DispatcherType type = request.getDispatcherType();
+    return type == DispatcherType.REQUEST
+        ? null
+        : Dispatches.first(request::getAttribute, type == DispatcherType.ASYNC);
+  }
+
+  @Override
+  public boolean showsCertificates() {
+    return true;
+  }
+
+  @Override
+  public @Nullable X509Certificate certificate() {
+    return Connection.first(request.getAttribute(CERTIFICATES));
+  }
+
+  @Override
+  public boolean clearBody() {
+    HttpServletResponse response = response();
+    if (response.isCommitted()) {
+      return false;
+    }
+    response.resetBuffer();
+    return true;
+  }
+
+  /** Sends the passage's reply past the runtime. */
+  void send(Passage passage) throws IOException {
+    Reply reply = Objects.requireNonNull(passage.reply());
+    if (passage.writeHeaders(this::set) != null
+        && request.getHeader("Origin") != null
+        && !get(Passage.EXPOSE).contains(Passage.EXPOSED)) {
+      add(Passage.EXPOSE, Passage.EXPOSED);
+    }
+    reply.writeHeaders(this::set, this::add);
+    HttpServletResponse response = response();
+    response.setStatus(reply.status());
+    response.setContentType(reply.contentType());
+    response.setContentLength(reply.contentLength());
+    reply.writeBody(response.getOutputStream());
+  }
+
+  @Override
   public @Nullable String session() {
     HttpSession session = request.getSession(false);
     return session == null ? null : session.getId();
@@ -83,6 +145,11 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   @Override
   public OuterHeaders outerHeaders() {
     return this;
+  }
+
+  @Override
+  public Collection<String> names() {
+    return response().getHeaderNames();
   }
 
   @Override

@@ -54,6 +54,11 @@ final class ServletHost extends Host {
   }
 
   @Override
+  boolean keepsSentUrl() {
+    return context != null;
+  }
+
+  @Override
   boolean closesWeir() {
     return context != null && ContextWatcher.current() != null;
   }

@@ -1,5 +1,6 @@
 package dev.weir.jaxrs;
 
+import dev.weir.engine.Backup;
 import dev.weir.engine.Body;
 import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
@@ -17,6 +18,8 @@ final class Visit {
   private final boolean isOutermost;
   private RequestView view;
   private Handler handler;
+  private @Nullable Backup backup;
+  private @Nullable EntityCopy copy;
   private boolean isWatched;
   private boolean isReplySent;
   private volatile boolean isWritingEntity;
@@ -65,7 +68,7 @@ final class Visit {
 
   /** Has the runtime watch for the end, if that is wanted and nobody does yet. */
   boolean watchIfNeeded(RestRuntime runtime) {
-    if (!isWatched && passage.needsEnd()) {
+    if (!isWatched && (passage.needsEnd() || backup != null)) {
       isWatched = true;
       runtime.watch(this);
     }
@@ -77,6 +80,37 @@ final class Visit {
     boolean isDue = !isReplySent && passage.reply() != null;
     isReplySent |= isDue;
     return isDue;
+  }
+
+  /** Takes on the caches and files of the rules that no filter has decided. */
+  void claimBackup() {
+    if (passage.reply() == null) {
+      backup = passage.claimBackup(backup, true);
+    }
+  }
+
+  /** Begins a copy, if one is wanted, of a response that no filter has seen yet. */
+  void beginCopy(ContainerResponseContext response) {
+    if (backup != null && backup.isCopying()) {
+      if (copy != null) {
+        backup.giveUp(); // The first response has failed.
+      } else {
+        copy = new EntityCopy(this, backup, response);
+      }
+    }
+  }
+
+  @Nullable EntityCopy copy() {
+    return copy;
+  }
+
+  /** Whether the passage now has a reply to send in the place of this failure. */
+  boolean standIn(Outcome failure) {
+    return backup != null
+        && lostUpload == null
+        && passage.reply() == null
+        && view.connection().clearBody()
+        && backup.standIn(failure) != null;
   }
 
   /** Shows the body to the rules that no filter watches for. SSE may pass no writer interceptor. */

@@ -91,7 +91,7 @@ public final class WeirFeature implements Feature, AutoCloseable {
       Weir weir = given != null ? deployment.adopt(given) : deployment.weirForProvider(properties);
       Gate gate = FrontEnds.joinProvider(weir, properties, host::leadsToRuntime);
       var handlers = new Handlers(weir);
-      new Checkpoints(gate, handlers, runtime).register(context);
+      new Checkpoints(gate, handlers, runtime).register(context, host);
       var annotations = new AnnotationCheck(handlers, onMistake);
       context.register(annotations);
       context.register(new Resolver(new Installed(weir, runtime)));

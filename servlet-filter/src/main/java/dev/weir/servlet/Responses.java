@@ -51,11 +51,16 @@ final class Responses {
     if (passage.hasReplacedAnswer() || request.getDispatcherType() != DispatcherType.REQUEST) {
       startOver(response);
     }
+    write(passage, reply, request, response);
+  }
+
+  /** The same, on a response that holds no other answer. */
+  static void write(
+      Passage passage, Reply reply, HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
     response.setStatus(reply.status());
     describe(passage, request, response);
-    for (Map.Entry<String, String> header : reply.headers()) {
-      response.addHeader(header.getKey(), header.getValue());
-    }
+    reply.writeHeaders(response::setHeader, response::addHeader);
     if (reply.contentType() != null) {
       response.setContentType(reply.contentType());
     }

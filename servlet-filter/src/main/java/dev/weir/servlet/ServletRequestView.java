@@ -2,6 +2,7 @@ package dev.weir.servlet;
 
 import dev.weir.body.BodyFields;
 import dev.weir.body.Content;
+import dev.weir.http.Dispatches;
 import dev.weir.http.Fields;
 import dev.weir.http.RawPath;
 import dev.weir.http.Request;
@@ -108,7 +109,22 @@ final class ServletRequestView implements Request {
 
   @Override
   public String url() {
-    return request.getRequestURL().toString();
+    String url = request.getRequestURL().toString();
+    Dispatches.Target first = firstTarget();
+    return first == null ? url : first.url(url, request.getRequestURI());
+  }
+
+  @Override
+  public @Nullable String sentQuery() {
+    Dispatches.Target first = firstTarget();
+    return first == null ? query() : first.query();
+  }
+
+  private Dispatches.@Nullable Target firstTarget() {
+    DispatcherType type = request.getDispatcherType();
+    return type == DispatcherType.REQUEST
+        ? null
+        : Dispatches.first(request::getAttribute, type == DispatcherType.ASYNC);
   }
 
   @Override

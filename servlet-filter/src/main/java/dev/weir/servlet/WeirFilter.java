@@ -4,6 +4,7 @@ import dev.weir.Deployment;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
+import dev.weir.engine.Backup;
 import dev.weir.engine.Body;
 import dev.weir.engine.Counted;
 import dev.weir.engine.Gate;
@@ -151,15 +152,24 @@ public final class WeirFilter implements Filter {
         passage.isDegraded() && gate.isForProvider(view)
             ? Fallback.HEADER
             : Responses.describe(passage, request, response);
+    boolean resumes = request.getDispatcherType() == DispatcherType.ASYNC;
     // A runtime that resumes writes to the response of its first dispatch, so the provider watches.
-    boolean resumesProvider =
-        request.getDispatcherType() == DispatcherType.ASYNC && gate.isForProvider(view);
+    boolean resumesProvider = resumes && gate.isForProvider(view);
     Body body = resumesProvider ? null : passage.claimBody();
     WatchedResponse watched = body == null ? null : new WatchedResponse(response, body);
+    HttpServletRequest innerRequest = watched == null ? request : watched.keptBy(request);
+    HttpServletResponse innerResponse = watched == null ? response : watched;
+    // An earlier cycle of an async request may have written a part of the body.
+    Backup backup = resumesProvider ? null : passage.claimBackup(null, !resumes);
+    BackedResponse earlier = resumes ? BackedResponse.within(response) : null;
     try {
-      chain.doFilter(
-          watched == null ? request : watched.keptBy(request),
-          watched == null ? response : watched);
+      if (backup != null) {
+        new BackedResponse(innerRequest, innerResponse, backup, passage).serve(chain);
+      } else if (earlier != null) {
+        earlier.guard(chain, innerRequest, innerResponse);
+      } else {
+        chain.doFilter(innerRequest, innerResponse);
+      }
     } finally {
       Responses.restore(witness, passage, request, response);
     }

@@ -2,6 +2,7 @@ package dev.weir.it.rest;
 
 import dev.weir.it.harness.Deployer;
 import dev.weir.it.harness.War;
+import dev.weir.it.http.CacheSpec;
 import dev.weir.it.http.OverloadSpec;
 import org.junit.jupiter.api.Nested;
 
@@ -28,6 +29,14 @@ public abstract class BesideFilterSuite {
 
   @Nested
   class Injected extends InjectedRequestSpec {}
+
+  @Nested
+  class Cache extends CacheSpec {
+    @Override
+    protected War war(Deployer deployer) {
+      return super.war(deployer).weirFilter("weir");
+    }
+  }
 
   @Nested
   class Ends extends RestEndsSpec {

@@ -23,5 +23,8 @@ public abstract class ServletSuite {
   class Ends extends ServletEndsSpec {}
 
   @Nested
+  class CachedOutput extends CachedOutputSpec {}
+
+  @Nested
   class JavaApi extends JavaApiSpec {}
 }

@@ -1,0 +1,147 @@
+package dev.weir.cache;
+
+import dev.weir.observe.Notice;
+import dev.weir.shared.Daemons;
+import dev.weir.store.StoreException;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the shared store has yet to be told, and the one thread that tells it. Removals go first,
+ * and stay until they succeed. It holds no entry, only URLs, so one that is dropped or evicted
+ * meanwhile is never sent.
+ */
+final class Outbox {
+  private static final int MOST_REMOVALS = 10_000;
+
+  /** Of the waiting URLs together, each with {@link #OVERHEAD}. */
+  private static final int MOST_CHARACTERS = 500_000;
+
+  private static final int OVERHEAD = 50;
+  private static final long RETRY_MILLIS = 500;
+  private static final long FAREWELL_MILLIS = 1000;
+
+  /** Makes the calls, which throw a {@link StoreException} if they fail. */
+  interface Carrier {
+    void remove(String key, long writtenAt);
+
+    void put(String url);
+
+    boolean isDown();
+  }
+
+  private final Carrier carrier;
+  private final Map<String, Long> removals = new LinkedHashMap<>();
+  private final Set<String> urls = new LinkedHashSet<>();
+  private final ScheduledThreadPoolExecutor thread = Daemons.scheduler("cache", 1);
+  private final Notice overflow = new Notice();
+  private int characters;
+  private boolean isAwake;
+
+  Outbox(Carrier carrier) {
+    this.carrier = carrier;
+    thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+  }
+
+  /** A URL that finds no room stays in memory alone, until its next copy. */
+  synchronized void add(String url) {
+    if (characters < MOST_CHARACTERS && urls.add(url)) {
+      characters += OVERHEAD + url.length();
+      wake(0);
+    }
+  }
+
+  void remove(String key, long writtenAt) {
+    synchronized (this) {
+      if (removals.size() < MOST_REMOVALS || removals.containsKey(key)) {
+        removals.merge(key, writtenAt, Math::max);
+        wake(0);
+        return;
+      }
+    }
+    overflow.sampled(
+        count ->
+            "Weir's store has fallen behind, and was not told of "
+                + count
+                + " writes. What it has cached for their URLs may be served until max-stale.");
+  }
+
+  synchronized boolean isToBeRemoved(String key) {
+    return removals.containsKey(key);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private synchronized void wake(long inMillis) {
+    if (!isAwake && !thread.isShutdown()) {
+      isAwake = true;
+      thread.schedule(this::deliver, inMillis, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void deliver() {
+    try {
+      for (Runnable call; !Thread.currentThread().isInterrupted() && (call = next()) != null; ) {
+        call.run();
+      }
+    } catch (RuntimeException e) { // The store has logged it.
+      synchronized (this) {
+        isAwake = false;
+        wake(RETRY_MILLIS);
+      }
+    }
+  }
+
+  private synchronized @Nullable Runnable next() {
+    if (!removals.isEmpty()) {
+      String key = removals.keySet().iterator().next();
+      long writtenAt = Objects.requireNonNull(removals.get(key));
+      return () -> {
+        carrier.remove(key, writtenAt);
+        removed(key, writtenAt);
+      };
+    }
+    if (urls.isEmpty()) {
+      isAwake = false;
+      return null;
+    }
+    String url = urls.iterator().next();
+    urls.remove(url);
+    characters -= OVERHEAD + url.length();
+    return () -> put(url);
+  }
+
+  private synchronized void removed(String key, long writtenAt) {
+    removals.remove(key, writtenAt);
+  }
+
+  /** Outside an outage the value itself may be at fault, so it is not tried again. */
+  private void put(String url) {
+    try {
+      carrier.put(url);
+    } catch (StoreException e) {
+      if (carrier.isDown()) {
+        add(url);
+        throw e;
+      }
+    }
+  }
+
+  /** Gives what is waiting a moment to go, as the next deployment will look for it. */
+  void close() {
+    synchronized (this) {
+      thread.shutdown();
+    }
+    try {
+      thread.awaitTermination(FAREWELL_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    Daemons.stop(thread);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.weir.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.http.Reply;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of one URL as one value in a shared store. Its checksum covers the URL and the
+ * format, which it does not hold. Times are the epoch's there: {@code offset} is that less steady
+ * time.
+ */
+final class Wire {
+  private static final int FORMAT = 1;
+
+  private Wire() {}
+
+  static byte[] encode(String url, List<Entry> entries, long offset) {
+    var bytes = new ByteArrayOutputStream();
+    try (var out = new DataOutputStream(bytes)) {
+      out.writeInt(0); // the checksum's place
+      for (Entry entry : entries) {
+        write(out, entry.scope);
+        out.writeBoolean(entry.audience == Audience.PUBLIC);
+        out.writeLong(entry.born + offset);
+        write(out, String.join(",", entry.variant.names));
+        write(out, entry.variant.seal);
+        write(out, Objects.requireNonNullElse(entry.content.contentType(), ""));
+        out.writeInt(entry.content.headers().size());
+        for (Map.Entry<String, String> header : entry.content.headers()) {
+          write(out, header.getKey());
+          write(out, header.getValue());
+        }
+        out.writeInt(entry.content.contentLength());
+        entry.content.writeBody(out);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    byte[] value = bytes.toByteArray();
+    return ByteBuffer.wrap(value).putInt(checksum(url, value)).array();
+  }
+
+  /** Gives nothing for a value that is missing or damaged. */
+  static List<Entry> decode(String url, byte @Nullable [] value, long offset, long now) {
+    if (value == null
+        || value.length < Integer.BYTES
+        || ByteBuffer.wrap(value).getInt() != checksum(url, value)) {
+      return List.of();
+    }
+    List<Entry> entries = new ArrayList<>();
+    try (var in = new DataInputStream(new ByteArrayInputStream(value))) {
+      in.readInt();
+      while (in.available() > 0) {
+        String scope = text(in);
+        Audience audience = in.readBoolean() ? Audience.PUBLIC : Audience.SHARED;
+        long born = Math.min(now, in.readLong() - offset); // Another node's clock may be ahead.
+        var variant = new Variant(List.copyOf(Terms.words(List.of(text(in)))), text(in));
+        entries.add(new Entry(url, scope, audience, null, variant, content(in), born));
+      }
+      return entries;
+    } catch (IOException | IllegalArgumentException e) {
+      return List.of();
+    }
+  }
+
+  private static Reply content(DataInputStream in) throws IOException {
+    String type = text(in);
+    List<Map.Entry<String, String>> headers = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      headers.add(Map.entry(text(in), text(in)));
+    }
+    return Reply.replay(type.isEmpty() ? null : type, headers, bytes(in));
+  }
+
+  private static void write(DataOutputStream out, String text) throws IOException {
+    byte[] bytes = text.getBytes(UTF_8);
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  private static String text(DataInputStream in) throws IOException {
+    return new String(bytes(in), UTF_8);
+  }
+
+  private static byte[] bytes(DataInputStream in) throws IOException {
+    int length = in.readInt();
+    if (length > in.available()) {
+      throw new EOFException();
+    }
+    return in.readNBytes(length);
+  }
+
+  private static int checksum(String url, byte[] value) {
+    var sum = new CRC32C();
+    sum.update(FORMAT);
+    sum.update(url.getBytes(UTF_8));
+    sum.update(value, Integer.BYTES, value.length - Integer.BYTES);
+    return (int) sum.getValue();
+  }
+}

@@ -1,0 +1,139 @@
+package dev.weir.engine;
+
+import dev.weir.cache.Copy;
+import dev.weir.cache.Head;
+import dev.weir.http.Outcome;
+import dev.weir.http.Reply;
+import dev.weir.http.Request;
+import dev.weir.observe.Notice;
+import java.io.OutputStream;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the caches and files of the rules that were decided at one front end want of a response: a
+ * copy if it is good, and to stand in if it is a failure. Both happen at that front end, so that a
+ * replay passes the same filters as the bytes that were copied had ahead of them.
+ */
+public final class Backup {
+  private final Passage passage;
+  private final List<RequestDemand> demands = new ArrayList<>(1);
+  private List<Copy> copies = List.of();
+  private volatile boolean hasLooked;
+
+  Backup(Passage passage) {
+    this.passage = passage;
+  }
+
+  void add(RequestDemand demand, boolean mayCopy) {
+    demands.add(demand);
+    Copy copy =
+        mayCopy && demand.visit != null && !passage.isDegraded() ? demand.visit.copy() : null;
+    if (copy != null) {
+      copies = Stream.concat(copies.stream(), Stream.of(copy)).toList();
+      passage.onEnd(outcome -> copy.giveUp(null));
+    }
+  }
+
+  /** Whether the body is wanted. Once it is not, it never is again. */
+  public boolean isCopying() {
+    for (int i = 0; i < copies.size(); i++) {
+      if (!copies.get(i).isOver()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Notes who the caller has turned out to be. */
+  public void see(Request request) {
+    for (int i = 0; i < copies.size(); i++) {
+      copies.get(i).see(request);
+    }
+  }
+
+  /** Spares the copying of a body whose head already rules it out. */
+  public void check(Head head) {
+    copies.forEach(copy -> copy.check(head));
+  }
+
+  /** The bytes that the response has taken. */
+  public void write(byte[] bytes, int offset, int length) {
+    for (int i = 0; i < copies.size(); i++) {
+      copies.get(i).write(bytes, offset, length);
+    }
+  }
+
+  /** The same as a stream. */
+  public OutputStream sink() {
+    return new OutputStream() {
+      @Override
+      public void write(int b) {
+        write(new byte[] {(byte) b}, 0, 1);
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) {
+        Backup.this.write(bytes, offset, length);
+      }
+    };
+  }
+
+  /** The response has taken its bytes back. */
+  public void restart() {
+    copies.forEach(Copy::restart);
+  }
+
+  /** The body is not whole. */
+  public void giveUp() {
+    copies.forEach(copy -> copy.giveUp(null));
+  }
+
+  /** The same, for a reason that the operator should hear if the rule never keeps anything. */
+  public void giveUp(String reason) {
+    copies.forEach(copy -> copy.giveUp(reason));
+  }
+
+  /**
+   * The body has ended. It is no good if Weir made it, or had the application make it cheaply, or
+   * if a front end further in saw it break off.
+   */
+  public void keep(Head head) {
+    if (passage.reply() != null || passage.isDegraded() || passage.isCutShort()) {
+      giveUp();
+    }
+    copies.forEach(copy -> copy.keep(head));
+  }
+
+  /**
+   * Finds what to send in the place of an application that has failed before anything was sent.
+   * From then on that is the passage's reply, and the failure is how the request ends. Null if
+   * there is nothing, if the 5xx is Weir's own, or if it is the client that has gone.
+   */
+  public @Nullable Reply standIn(Outcome failure) {
+    giveUp();
+    if (hasLooked || passage.reply() != null || failure.kind() == Outcome.Kind.CLIENT_GONE) {
+      return null;
+    }
+    hasLooked = true;
+    for (RequestDemand demand : demands) {
+      if (demand.visit != null) {
+        demand.visit.fail(Math.max(failure.status(), 500));
+      }
+      Reply reply = demand.standIn();
+      if (reply != null) {
+        passage.standIn(reply, failure);
+        return reply;
+      }
+    }
+    return null;
+  }
+
+  /** Logs an exception that the server will not see, as the server would have. */
+  public static void log(Throwable thrown) {
+    Notice.LOG.log(Level.ERROR, "The application failed, and Weir answered in its place.", thrown);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.weir.it.servlet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.it.harness.Call;
+import dev.weir.it.harness.Deployer;
+import dev.weir.it.harness.Response;
+import dev.weir.it.harness.War;
+import dev.weir.it.http.CachedPages;
+import java.io.IOException;
+import java.net.Socket;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Caching what only a servlet can do to its response. */
+abstract class CachedOutputSpec extends CachedPages {
+  @Override
+  protected War war(Deployer deployer) {
+    return deployer.bareWar().everyDispatcher().endings().file("/shared/static.txt", "static café");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "pairs",
+        "print",
+        "reset-buffer",
+        "second-thoughts",
+        "forward",
+        "include",
+        "dispatch",
+        "non-blocking&pad=150000"
+      })
+  void aReplayIsWhatTheClientGot(String way) {
+    assertReplayed(app.get(fresh("shared", "way=" + way)));
+  }
+
+  @Test
+  void soIsThatOfAStaticFile() {
+    assertThat(assertReplayed(app.get("/shared/static.txt?id=0")).header("Last-Modified"))
+        .isNotNull();
+  }
+
+  @Test
+  void aResetTakesHeadersBackToo() {
+    Response replay = assertReplayed(app.get(fresh("shared", "way=reset")));
+
+    assertThat(replay.header("X-Taken-Back")).isNull();
+    assertThat(replay.header("Last-Modified")).isEqualTo("Fri, 02 Jan 1970 00:00:00 GMT");
+  }
+
+  @Test
+  void whatIsWrittenAfterAForwardIsNeverReplayed() {
+    Call call = app.get(fresh("shared", "way=forward-and-write"));
+
+    assertThat(call.send().body()).doesNotContain("never sent");
+    assertThat(call.send().body()).doesNotContain("never sent");
+  }
+
+  @Test
+  void aRuleThatIsMetInAForwardGoesByTheUrlThatWasAskedFor() {
+    String url = fresh("first", "way=forward&to=target");
+    assertReplayed(app.get(url));
+
+    assertThat(app.get(url.replace("first", "second")).status()).isEqualTo(429);
+  }
+
+  @Test
+  void aBodyShorterThanItsLengthIsNotKept() throws IOException {
+    Call call = app.get(fresh("shared", "way=short"));
+    try (Socket socket = call.open(null)) {
+      socket.getInputStream().readAllBytes();
+    }
+
+    assertThat(call.status()).isEqualTo(429);
+  }
+
+  @Test
+  void aPageForASessionIsNotShared() {
+    Call opening = app.get(fresh("shared", "way=session"));
+    Call within = app.get(fresh("shared", "")).header("Cookie", app.newSession());
+
+    assertThat(opening.statuses(2)).containsExactly(200, 429);
+    assertThat(within.statuses(2)).containsExactly(200, 429);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"status", "error", "throw"})
+  void aFilterThatIsMappedForAsyncDispatchesStandsInForThem(String way) {
+    Call call = app.get(fresh("open", ""));
+
+    assertSame(warm(call), failing(call, "dispatched-" + way).send());
+  }
+
+  @Test
+  void aTimeoutThatTheApplicationAnswersIsNeitherReplacedNorKept() {
+    Call call = app.get(fresh("open", ""));
+    Response live = warm(call);
+
+    assertThat(failing(call, "handled-timeout").send().body()).isEqualTo("no news");
+    assertSame(live, failing(call, "status").send());
+  }
+}

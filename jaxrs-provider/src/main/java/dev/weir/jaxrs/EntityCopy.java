@@ -1,0 +1,179 @@
+package dev.weir.jaxrs;
+
+import dev.weir.cache.Head;
+import dev.weir.engine.Backup;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.ext.WriterInterceptorContext;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies an entity as the last writer interceptor leaves it. Response filters run for a replay too,
+ * so of their headers only those that describe these bytes are kept.
+ */
+final class EntityCopy {
+  private static final String ENCODING = "Content-Encoding";
+  private static final Pattern OF_THE_BYTES =
+      Pattern.compile("(?i)Content-(?!Security).*|ETag|Last-Modified");
+
+  private final Visit visit;
+  private final Backup backup;
+
+  private final OutputStream unfiltered;
+  private final Map<String, List<String>> ofResource;
+  private ContainerResponseContext response;
+  private boolean hasBegun;
+  private boolean isEncodedBelow;
+
+  /** Set once the entity's writer has returned. An interceptor may write more when it is closed. */
+  private volatile @Nullable Head written;
+
+  /** Takes the response before the application's filters have seen it. */
+  EntityCopy(Visit visit, Backup backup, ContainerResponseContext response) {
+    this.visit = visit;
+    this.backup = backup;
+    this.response = response;
+    this.unfiltered = response.getEntityStream();
+    this.ofResource = headers();
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  void filtered(ContainerResponseContext response) {
+    this.response = response;
+    if (response.getEntityStream() != unfiltered) {
+      backup.giveUp(
+          "a response filter replaces the entity stream, behind which nothing can be seen");
+    }
+    backup.check(head());
+  }
+
+  /** Writes the entity. */
+  void proceed(WriterInterceptorContext context) throws IOException {
+    // Jersey shows request filters a HEAD as a GET.
+    if (hasBegun || !visit.view().method().equals("GET")) {
+      backup.giveUp();
+    }
+    hasBegun = true;
+    if (!backup.isCopying()) {
+      context.proceed();
+      return;
+    }
+    context.setOutputStream(new Tee(context.getOutputStream(), context.getHeaders()));
+    try {
+      context.proceed();
+    } catch (IOException | RuntimeException | Error e) {
+      backup.giveUp();
+      throw e;
+    }
+    written = head();
+    visit
+        .passage()
+        .onEnd(
+            outcome -> {
+              if (outcome.status() == 200) {
+                keep();
+              }
+            });
+  }
+
+  private void keep() {
+    Head head = written;
+    if (head != null) {
+      backup.keep(head);
+    }
+  }
+
+  private Map<String, List<String>> headers() {
+    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    response
+        .getStringHeaders()
+        .forEach(
+            (name, lines) ->
+                lines.stream()
+                    .filter(Objects::nonNull)
+                    .forEach(
+                        line -> headers.computeIfAbsent(name, n -> new ArrayList<>()).add(line)));
+    return headers;
+  }
+
+  private Head head() {
+    Map<String, List<String>> all = headers();
+    if (isEncodedBelow) {
+      all.remove(ENCODING);
+    }
+    List<Map.Entry<String, String>> own = new ArrayList<>();
+    all.forEach(
+        (name, lines) -> {
+          boolean isOfBytes = OF_THE_BYTES.matcher(name).matches();
+          lines.stream()
+              .filter(line -> isOfBytes || ofResource.getOrDefault(name, List.of()).contains(line))
+              .forEach(line -> own.add(Map.entry(name, line)));
+        });
+    String type = all.getOrDefault("Content-Type", List.of()).stream().findFirst().orElse(null);
+    long length = isEncodedBelow ? -1 : response.getLength();
+    Connection.OuterHeaders outer = visit.view().connection().outerHeaders();
+    if (outer != null) {
+      for (String name : outer.names()) {
+        List<String> lines = all.computeIfAbsent(name, n -> new ArrayList<>());
+        outer.get(name).stream().filter(line -> !lines.contains(line)).forEach(lines::add);
+      }
+    }
+    return new Head(
+        response.getStatus(), type, length, name -> all.getOrDefault(name, List.of()), own);
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private final class Tee extends OutputStream {
+    private final OutputStream out;
+    private final Map<String, ?> headers;
+
+    Tee(OutputStream out, Map<String, ?> headers) {
+      this.out = out;
+      this.headers = headers;
+    }
+
+    @Override
+    public void write(int b) throws IOException {
+      write(new byte[] {(byte) b}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      pass(() -> out.write(bytes, offset, length));
+      backup.write(bytes, offset, length);
+    }
+
+    @Override
+    public void flush() throws IOException {
+      pass(out::flush);
+    }
+
+    @Override
+    public void close() throws IOException {
+      keep();
+      pass(out::close);
+    }
+
+    /** CXF compresses below the interceptors, and says so in their headers. */
+    private void pass(Step step) throws IOException {
+      boolean wasEncoded = headers.containsKey(ENCODING);
+      try {
+        step.run();
+      } catch (IOException | RuntimeException e) {
+        backup.giveUp();
+        throw e;
+      }
+      isEncodedBelow |= !wasEncoded && headers.containsKey(ENCODING);
+    }
+  }
+}
