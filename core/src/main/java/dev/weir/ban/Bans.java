@@ -9,51 +9,44 @@ import dev.weir.store.Store;
 import dev.weir.store.StoreException;
 import dev.weir.store.Time;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One rule's bans. A ban is a window as long as itself that holds two permits, and the check is a
- * read under a limit of one. So it travels in a request's one store call, and it is kept through
- * floods and outages as any exhausted client is.
- */
+/** One rule's bans: who is banned, and which refusals bring the next. */
 public final class Bans {
-  private static final int BANNED = 2;
   private static final Duration SHORTEST_MEMORY = Duration.ofMinutes(1);
   private static final Duration DAY = Duration.ofDays(1);
 
   /** A request that has not ended after this long is taken to have counted. */
-  private static final Duration LONGEST_LOAN = Duration.ofMinutes(10);
-
-  private static final int MOST_UNSHARED = 10_000;
+  private static final long LONGEST_LOAN_MICROS = 600_000_000;
 
   private final String rule;
   private final BanSettings settings;
-  private final Time time;
-  private final Counter check;
+
+  // Two lists, or a refusal that races with an operator would cut the operator's ban short.
+  private final BanList earned;
+  private final BanList manual;
+
   private final Counter strikes;
   private final Counter offences;
-  private final Counter loans;
-
-  /** When the bans end that began in an outage, and that the shared store has yet to hear of. */
-  private final Map<String, Long> unshared;
+  private final Map<String, Counter> loans = new ConcurrentHashMap<>();
 
   /** {@code period} is the longest of the rule's limits. */
   public Bans(
       String rule, BanSettings settings, Duration period, Time time, @Nullable Bans before) {
     this.rule = rule;
     this.settings = settings;
-    this.time = time;
-    this.unshared = before == null ? new ConcurrentHashMap<>() : before.unshared;
-    this.check = Counter.hidden(rule, "ban", Limit.of(BANNED - 1, BanSettings.LONGEST));
-    this.strikes = tally("strikes", max(SHORTEST_MEMORY, period.compareTo(DAY) < 0 ? period : DAY));
-    this.offences =
+    earned = before != null ? before.earned : new BanList(rule, "ban", time);
+    manual = before != null ? before.manual : new BanList(rule, "manual-ban", time);
+    strikes = tally("strikes", max(SHORTEST_MEMORY, period.compareTo(DAY) < 0 ? period : DAY));
+    offences =
         tally("offences", settings.lengths().stream().reduce(Duration.ZERO, Bans::max).plus(DAY));
-    this.loans = tally("loans", LONGEST_LOAN);
   }
 
   private static Duration max(Duration one, Duration other) {
@@ -65,24 +58,35 @@ public final class Bans {
   }
 
   public Stream<Counter> counters() {
-    return Stream.of(check);
+    return Stream.of(earned.check, manual.check);
   }
 
   public boolean areAutomatic() {
     return !settings.lengths().isEmpty();
   }
 
-  /** A charge that takes nothing, and that does not fit while the client is banned. */
-  public Charge check(Store store, String client) {
-    if (!unshared.isEmpty()) {
-      share(store, client);
-    }
-    return new Charge(check, client, 0);
+  /** Charges that take nothing, and that do not all fit while the client is banned. */
+  public Charge[] checks(Store store, String client) {
+    return new Charge[] {earned.check(store, client), manual.check(store, client)};
+  }
+
+  /** What is left of a ban, by checks that the store has answered; 0 if there is none. */
+  public static long left(Charge[] checks) {
+    return Math.max(checks[0].retryIn(), checks[1].retryIn());
   }
 
   /** Taken beside permits that may come back, so that a refusal for those alone is no strike. */
-  public Charge loan(String client, long cost) {
-    return new Charge(loans, client, cost);
+  public Charge loan(Charge permits) {
+    Limit limit = permits.counter().limit();
+    Counter counter =
+        loans.computeIfAbsent(
+            permits.counter().id(),
+            id -> {
+              long micros = limit.months() > 0 ? Long.MAX_VALUE : limit.periodMicros();
+              Duration life = Duration.of(Math.min(micros, LONGEST_LOAN_MICROS), ChronoUnit.MICROS);
+              return tally("loans-" + limit.shape(), life);
+            });
+    return new Charge(counter, permits.client(), permits.cost());
   }
 
   /** Counts a refusal, and returns the ban that it brings: its length in microseconds, or 0. */
@@ -90,84 +94,52 @@ public final class Bans {
     var earlier = new Charge(offences, client, 0);
     if (settings.after() > 1 || settings.lengths().size() > 1) {
       var strike = new Charge(strikes, client, settings.after() > 1 ? 1 : 0);
-      if (!store.charge(new Charge(check, client, 0), strike, earlier)
+      if (!store.charge(earned.check(store, client), strike, earlier)
           || (settings.after() > 1 && strike.used() < settings.after())) {
         return 0;
       }
     }
     List<Duration> lengths = settings.lengths();
-    Charge ban = ban(client, lengths.get((int) Math.min(earlier.used(), lengths.size() - 1)));
+    Duration length = lengths.get((int) Math.min(earlier.used(), lengths.size() - 1));
+    Charge ban = earned.ban(client, length);
     // Of parallel refusals, the ban fits only the first, so only that one escalates.
-    if (!impose(store, ban, new Charge(offences, client, lengths.size() > 1 ? 1 : 0))) {
+    if (!earned.impose(store, ban, new Charge(offences, client, lengths.size() > 1 ? 1 : 0))) {
       return 0;
     }
     if (settings.after() > 1) {
-      try {
-        Refunds.giveBack(store, strikes, client, Limit.MAX_COUNT);
-      } catch (StoreException e) {
-        // The strikes then run out by themselves.
-      }
+      tryTo(() -> Refunds.giveBack(store, strikes, client, Limit.MAX_COUNT));
     }
-    return ban.resetIn();
+    return TimeUnit.MICROSECONDS.convert(length);
   }
 
   /** Bans for this long from now, in the place of any other ban. */
   public void ban(Store store, String client, Duration length) {
-    Charge ban = ban(client, BanSettings.checked(length));
-    if (!store.isDown()) {
-      Refunds.giveBack(store, check, client, BANNED);
+    Charge ban = manual.ban(client, BanSettings.checked(length));
+    boolean isLifted = tryTo(() -> manual.lift(store, client));
+    if (!manual.impose(store, ban) && (ban.isUnavailable() || !isLifted)) {
+      throw new StoreException(
+          ban.isUnavailable()
+              ? "the rule has max-keys banned clients, and no room for another"
+              : "the client's ban cannot be changed while Weir's store does not answer");
     }
-    if (!impose(store, ban) && ban.isUnavailable()) {
-      throw new StoreException("the rule has max-keys banned clients, and no room for another");
+    tryTo(() -> earned.lift(store, client));
+  }
+
+  /** For what can be done without in an outage. */
+  private static boolean tryTo(Runnable giveBack) {
+    try {
+      giveBack.run();
+      return true;
+    } catch (StoreException e) {
+      return false;
     }
   }
 
   /** Lifts the ban, and forgets what would bring or lengthen the next. */
   public void unban(Store store, String client) {
-    for (Counter counter : List.of(check, strikes, offences)) {
-      Refunds.giveBack(store, counter, client, Limit.MAX_COUNT);
-    }
-    unshared.remove(client);
-  }
-
-  private Charge ban(String client, Duration length) {
-    return new Charge(Counter.hidden(rule, "ban", Limit.of(BANNED, length)), client, BANNED);
-  }
-
-  /** The first charge is the ban. */
-  private boolean impose(Store store, Charge... charges) {
-    Charge ban = charges[0];
-    if (!store.charge(charges)) {
-      return false;
-    }
-    if (ban.isShare() && unshared.size() < MOST_UNSHARED) {
-      unshared.put(ban.client(), time.steady() + ban.resetIn());
-    }
-    return true;
-  }
-
-  /** Hands over this client's ban, and one more, so that the bans of silent clients follow. */
-  private void share(Store store, String client) {
-    if (!store.isDown()) {
-      shareOne(store, client);
-      unshared.keySet().stream().findAny().ifPresent(other -> shareOne(store, other));
-    }
-  }
-
-  private void shareOne(Store store, String client) {
-    Long end = unshared.remove(client);
-    long millis = end == null ? 0 : (end - time.steady()) / 1000;
-    if (end == null || millis <= 0) {
-      return;
-    }
-    // The check comes first, since a shorter window would cut a longer ban that is there.
-    var known = new Charge(check, client, 0);
-    Charge ban = ban(client, Duration.ofMillis(millis));
-    if (store.charge(known) && !known.isShare()) {
-      store.charge(ban);
-    }
-    if (known.isShare() || ban.isShare()) {
-      unshared.put(client, end);
-    }
+    Refunds.giveBack(store, strikes, client, Limit.MAX_COUNT);
+    Refunds.giveBack(store, offences, client, Limit.MAX_COUNT);
+    earned.lift(store, client);
+    manual.lift(store, client);
   }
 }

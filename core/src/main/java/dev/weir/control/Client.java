@@ -63,7 +63,20 @@ public final class Client {
     if (permits < 0) {
       throw new IllegalArgumentException("permits cannot be negative: " + permits);
     }
-    counters().forEach(counter -> Refunds.giveBack(store, counter, key, permits));
+    counters().forEach(counter -> Refunds.giveBack(store, holding(counter), key, permits));
+  }
+
+  /** A bucket is read capped at its burst, so usage above that must be of a larger plan. */
+  private Counter holding(Counter own) {
+    Counter largest = own;
+    for (Counter other : rule.guard().rates().counters()) {
+      if (other.id().equals(own.id()) && other.limit().capacity() > largest.limit().capacity()) {
+        largest = other;
+      }
+    }
+    return largest != own && Refunds.read(store, largest, key).used() > own.limit().capacity()
+        ? largest
+        : own;
   }
 
   /** Makes the allowance whole, under every plan. A ban stays. */
@@ -79,9 +92,9 @@ public final class Client {
     if (bans == null) {
       return Duration.ZERO;
     }
-    Charge check = bans.check(store, key);
-    store.charge(check);
-    return duration(check.retryIn());
+    Charge[] checks = bans.checks(store, key);
+    store.charge(checks);
+    return duration(Bans.left(checks));
   }
 
   /**

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,9 +83,8 @@ final class Overrides {
       var change =
           new Change(key, plain(value), plain(who), now, life == null ? null : now.plus(life));
       var next = new TreeMap<>(inForce);
-      next.remove(key);
-      check(change, next.values());
       next.put(key, change);
+      check(change, next.values());
       use(next, "");
       share(key);
       if (life != null) {
@@ -122,7 +122,7 @@ final class Overrides {
     return text.replaceAll("[\\p{C}\\v]", " ").strip();
   }
 
-  private void check(Change change, Collection<Change> others) {
+  private void check(Change change, Collection<Change> all) {
     if (change.key().equals(Control.MASTER_SWITCH)) {
       if (!change.value().equals("degrade")) {
         throw new IllegalArgumentException("The master switch is set to degrade, or undone.");
@@ -134,25 +134,42 @@ final class Overrides {
     if (rule == null) {
       throw Spelling.noSuchRule(name, engine.rules().keySet());
     }
-    OverrideText.apply(changed(rule, others), change.key(), change.value());
+    changed(
+        rule,
+        all,
+        (key, problem) -> {
+          if (problem != null && (key.equals(change.key()) || !problems.containsKey(key))) {
+            throw problem;
+          }
+        });
   }
 
-  /** The rule with those of its overrides that go with it. */
-  private Rule changed(Rule written, Collection<Change> changes) {
+  /** The rule with those of its overrides that go with it. Tells of each, with any problem. */
+  private static Rule changed(
+      Rule written,
+      Collection<Change> changes,
+      BiConsumer<String, @Nullable IllegalArgumentException> outcome) {
     Rule rule = written;
     for (Change change : changes) {
       if (change.key().startsWith("rules." + written.name() + ".")) {
+        IllegalArgumentException problem = null;
         try {
           rule = OverrideText.apply(rule, change.key(), change.value());
-          problems.remove(change.key());
         } catch (IllegalArgumentException e) {
-          if (problems.put(change.key(), String.valueOf(e.getMessage())) == null) {
-            Notice.LOG.log(Level.WARNING, "Weir sets an override aside. " + e.getMessage());
-          }
+          problem = e;
         }
+        outcome.accept(change.key(), problem);
       }
     }
     return rule;
+  }
+
+  private void note(String key, @Nullable IllegalArgumentException problem) {
+    if (problem == null) {
+      problems.remove(key);
+    } else if (problems.put(key, String.valueOf(problem.getMessage())) == null) {
+      Notice.LOG.log(Level.WARNING, "Weir sets an override aside. " + problem.getMessage());
+    }
   }
 
   /** {@code howEnded} is said of those that have gone before their time. */
@@ -168,7 +185,7 @@ final class Overrides {
     problems.keySet().retainAll(next.keySet());
     engine.override(
         written -> {
-          Rule rule = changed(written, next.values());
+          Rule rule = changed(written, next.values(), this::note);
           return degradesAll && rule.mode() == Mode.ENFORCE
               ? rule.with(builder -> builder.mode(Mode.DEGRADE))
               : rule;

@@ -161,9 +161,9 @@ final class Admission {
     Demand slowest = null;
     for (int i = 0; i < demands.size(); i++) {
       Demand demand = demands.get(i);
-      if (isTaken && demand.hold != null) {
-        demand.hold.keepLease();
-      } else if (!isTaken && demand.readCharges() > (slowest == null ? 0 : slowest.retryIn())) {
+      if (isTaken) {
+        demand.granted();
+      } else if (demand.readCharges() > (slowest == null ? 0 : slowest.retryIn())) {
         slowest = demand;
       }
     }

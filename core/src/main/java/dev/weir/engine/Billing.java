@@ -63,17 +63,12 @@ final class Billing {
 
   /** The client that has these values, one for each source. */
   String client(List<String> values) {
-    if (values.size() == 1) {
+    if (values.size() == 1 && (by.length == 1 || rule.match() == null)) {
       return client(values.get(0));
     }
     if (values.size() != by.length) {
       throw new IllegalArgumentException(
-          rule.title()
-              + " counts by "
-              + by.length
-              + " values, and "
-              + values.size()
-              + " are given.");
+          rule.title() + " counts by " + by.length + " values, not " + values.size() + ".");
     }
     String key = key(by[0], values.get(0));
     for (int i = 1; i < by.length; i++) {

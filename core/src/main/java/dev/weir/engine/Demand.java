@@ -34,7 +34,7 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
 
   @Nullable Hold hold;
 
-  private @Nullable Standing standing;
+  private final @Nullable Standing standing;
   private boolean hasReserved;
   private boolean isCounted;
   private @Nullable Cause cause;
@@ -46,6 +46,8 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     this.client = client;
     this.cost = cost;
     this.longestWait = longestWait;
+    Bans bans = guard.protections.bans;
+    this.standing = bans == null ? null : new Standing(bans, client);
   }
 
   /** For a rule that matches and asks nothing. */
@@ -63,6 +65,19 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     return false;
   }
 
+  /** Whether a charge of a loan is among those that then come back. */
+  boolean comesBack(Charge charge) {
+    return true;
+  }
+
+  /** Whether a refusal counts towards a ban. */
+  boolean mayStrike() {
+    return true;
+  }
+
+  /** The request has passed all of its rules. */
+  void admitted() {}
+
   /** What an operator may see of the client. */
   String label() {
     return guard.label(client);
@@ -78,10 +93,8 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   void ask(Store store) {
     charges = rate.charges(client, cost);
     hasReserved = false;
-    Bans bans = guard.protections.bans;
-    if (bans != null) {
-      standing = standing != null ? standing : new Standing(bans, client);
-      charges = standing.addTo(charges, store, isLoan() ? cost : 0);
+    if (standing != null) {
+      charges = standing.addTo(charges, store, isLoan());
     }
   }
 
@@ -117,8 +130,21 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     return lease == null ? permits : Charges.concat(permits, lease);
   }
 
+  /** The store has taken all that was wanted. */
+  void granted() {
+    if (hold != null) {
+      hold.keepLease();
+    }
+    if (standing != null) {
+      standing.see(NOTHING);
+    }
+  }
+
   /** Notes what the store said, and returns the wait: 0 if this demand was no reason to refuse. */
   long readCharges() {
+    if (standing != null) {
+      standing.see(charges);
+    }
     Charge slowest = charges.length == 0 ? null : charges[Charges.slowest(charges)];
     Charge lease = hold == null ? null : hold.wantedLease();
     if (lease != null && (slowest == null || lease.retryIn() > slowest.retryIn())) {
@@ -135,18 +161,17 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     return standing != null && standing.isKnownToBeBanned();
   }
 
+  boolean isBanned(Store store) {
+    return standing != null && standing.bannedFor(store) > 0;
+  }
+
   /** For a request that is being refused: how long the client is banned, by this refusal too. */
   long bannedFor(Store store) {
-    Bans bans = guard.protections.bans;
-    if (bans == null) {
-      return 0;
-    }
-    standing = standing != null ? standing : new Standing(bans, client);
-    long known = standing.bannedFor(store);
-    if (known > 0 || mode() != Mode.ENFORCE) {
+    long known = standing == null ? 0 : standing.bannedFor(store);
+    if (standing == null || known > 0 || mode() != Mode.ENFORCE || !mayStrike()) {
       return known;
     }
-    long fresh = standing.strike(charges, store);
+    long fresh = standing.strike(store);
     if (fresh > 0) {
       guard.tally.banned(Duration.of(fresh, ChronoUnit.MICROS), label());
     }
@@ -185,12 +210,13 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
 
   /** Adds this to the rule's counts, once. {@code step} is the fallback that answered, if any. */
   void count(boolean isMet, @Nullable String step) {
-    if (isMet && isCounted) {
+    if (isCounted && (isMet || mode() == Mode.SHADOW)) {
       return;
     }
     isCounted = true;
     if (isMet) {
       guard.tally.allowed.increment();
+      admitted();
     } else if (mode() == Mode.SHADOW) {
       guard.tally.wouldRefuse(cause(), client, this::label);
     } else {
@@ -216,7 +242,8 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   Charge[] addReceipts(Charge[] receipts, boolean ofPermits) {
     Charge[] all = receipts;
     for (Charge charge : charges) {
-      if (charge.isTaken() && (ofPermits || (standing != null && standing.isLoan(charge)))) {
+      if (charge.isTaken()
+          && ((ofPermits && comesBack(charge)) || (standing != null && standing.isLoan(charge)))) {
         all = Charges.concat(all, charge);
       }
     }
@@ -228,7 +255,9 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     Charge[] receipts = NOTHING;
     for (Demand demand : demands) {
       demand.end(Result.NEUTRAL);
-      receipts = demand.addReceipts(receipts, true);
+      for (Charge charge : demand.charges) {
+        receipts = charge.isTaken() ? Charges.concat(receipts, charge) : receipts;
+      }
     }
     if (receipts.length > 0) {
       store.refund(receipts);

@@ -75,22 +75,31 @@ public final class Gate {
     if (handler == Handler.LIFTED) {
       return passage;
     }
-    List<Demand> demands;
+    Routes.Meeting meeting = routes.meet(request, handler, passage, isEarly);
     try {
-      demands = routes.meet(request, handler, passage, isEarly);
+      do {
+        if (!admit(meeting.demands, request, passage)) {
+          Demand.undo(passage.unkept(), passage.store);
+          return passage;
+        }
+      } while (meeting.goOnToBody());
     } catch (BadBody bad) {
+      // No rule has refused, so what the others have charged stays, and bounds such requests.
       passage.answer(request, null, Fallback.answer(bad));
-      Demand.undo(passage.unkept(), passage.store);
-      return passage;
     }
+    passage.goOn(request);
+    return passage;
+  }
+
+  /** Says whether the request goes on: met, or degraded by {@code proceed}. */
+  private boolean admit(List<Demand> demands, Request request, Passage passage) {
     List<Demand> shadows = takeShadows(demands);
     var admission =
         new Admission(
             services.waiting, passage.store, demands, passage.demands(), passage.deadline());
     for (Demand unmet; (unmet = admit(admission, passage)) != null; ) {
       if (!answer((RequestDemand) unmet, request, passage).proceeds()) {
-        Demand.undo(passage.unkept(), passage.store);
-        return passage;
+        return false;
       }
       Guard degraded = unmet.guard;
       demands.stream().filter(demand -> demand.guard == degraded).forEach(Demand::countNever);
@@ -102,8 +111,7 @@ public final class Gate {
         shadow.count(false, null);
       }
     }
-    passage.goOn(request);
-    return passage;
+    return true;
   }
 
   private static @Nullable Demand admit(Admission admission, Passage passage) {

@@ -28,7 +28,7 @@ final class RequestDemand extends Demand {
 
   private final Caller caller;
   private final Condition matched;
-  private final @Nullable Ticket ticket;
+  private @Nullable Ticket ticket;
 
   /** {@code first} is the rule's first demand of this request, if this is a twin. */
   RequestDemand(
@@ -47,18 +47,31 @@ final class RequestDemand extends Demand {
     this.caller = caller;
     this.matched = matched;
     this.isTwin = first != null;
-    boolean hasSteps = mode() != Mode.SHADOW && !isTwin;
-    this.visit = hasSteps && guard.cache != null ? guard.cache.visit(caller, client, store) : null;
-    this.ticket =
-        hasSteps && guard.room != null ? guard.room.presented(caller, client, store) : null;
+    this.visit =
+        guard.cache != null && hasSteps() ? guard.cache.visit(caller, client, store) : null;
     if (isTwin) {
       countNever();
     }
   }
 
+  private boolean hasSteps() {
+    return mode() != Mode.SHADOW && !isTwin;
+  }
+
   @Override
   boolean isLoan() {
     return guard.rule().count() != null;
+  }
+
+  @Override
+  boolean comesBack(Charge charge) {
+    return guard.room == null || !guard.room.isPunch(charge);
+  }
+
+  /** The waiting room's page asks again by itself. */
+  @Override
+  boolean mayStrike() {
+    return ticket == null;
   }
 
   @Override
@@ -78,9 +91,22 @@ final class RequestDemand extends Demand {
 
   @Override
   void ask(Store store) {
+    WaitingRoom room = guard.room;
+    if (room == null || !hasSteps()) {
+      super.ask(store);
+      return;
+    }
+    String shown = room.shown(caller.request());
+    // The ban comes first, whose answer is remembered, or made-up tickets would flood the store.
+    ticket = shown == null || isBanned(store) ? null : room.check(shown, caller, client, store);
     super.ask(store);
-    if (ticket != null && guard.room != null && ticket.turnIn() <= 0) {
-      charges = guard.room.admit(ticket, charges);
+    charges = room.charges(charges, client, cost, ticket);
+  }
+
+  @Override
+  void admitted() {
+    if (ticket != null && guard.room != null) {
+      guard.room.admitted(ticket, caller, client, guard.services().store().forOneRequest());
     }
   }
 
@@ -119,8 +145,10 @@ final class RequestDemand extends Demand {
     if (!unfit.stream().allMatch(room::isOwn)) {
       return Optional.empty();
     }
-    return ticket != null && unfit.stream().noneMatch(room::isStamp)
-        ? Optional.of(room.remind(caller.request(), refusal, ticket, cost, retryIn()))
-        : room.issue(caller, refusal, client, cost, store);
+    if (ticket != null && unfit.stream().noneMatch(room::isPunch)) {
+      return Optional.of(room.remind(caller.request(), refusal, ticket, cost, retryIn()));
+    }
+    Charge bucket = Stream.of(charges).filter(room::isOwn).findFirst().orElseThrow();
+    return room.issue(caller, refusal, bucket, cost, store);
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The rules that one front end decides, and which of them a request meets. */
 final class Routes {
   /** A rule, and whether it is better decided behind the application's authentication. */
-  private record Route(Guard guard, boolean isLate) {}
+  private record Route(Guard guard, boolean isLate, boolean readsBody) {}
 
   private final String frontEnd;
   private final Settings settings;
@@ -61,39 +61,27 @@ final class Routes {
         rule.readsIdentity() || settings.exempt().stream().anyMatch(Condition::readsIdentity);
     boolean isLate =
         isProvider() ? readsIdentity : place == null && (readsIdentity || rule.readsTemplate());
-    named.put(rule.name(), new Route(guard, isLate));
+    named.put(rule.name(), new Route(guard, isLate, rule.readsBody()));
   }
 
   /**
-   * What the rules that apply, and that the request has not met before, ask of it.
+   * Finds the rules that apply, and that the request has not met before.
    *
    * @param isEarly whether a request will be decided again when its identity is known
-   * @throws BadBody if a rule that is enforced needs a key from a body that cannot give it
    */
-  List<Demand> meet(Request request, Handler handler, Passage passage, Predicate<Request> isEarly) {
+  Meeting meet(Request request, Handler handler, Passage passage, Predicate<Request> isEarly) {
     if (named.isEmpty() && isProvider() && settings.rules().isEmpty()) {
       noRules.once(
           () ->
               "Weir's JAX-RS provider has no rules so far. Put @RateLimit on a resource, or write rules in weir.yaml.");
     }
-    var meeting = new Meeting(passage, isEarly);
-    var caller = new Caller(request, settings.proxies());
-    if (passage.isExempt() || isExempt(caller)) {
+    var meeting = new Meeting(new Caller(request, settings.proxies()), handler, passage, isEarly);
+    if (passage.isExempt() || isExempt(meeting.caller)) {
       passage.exempt();
-      return meeting.demands;
+    } else {
+      meeting.gather();
     }
-    meeting.match(caller);
-    Caller other = caller.onOtherPath();
-    if (other != null) {
-      meeting.match(other);
-    }
-    for (int i = 0; i < handler.rules.size(); i++) {
-      Route route = named.get(handler.rules.get(i));
-      if (route != null && meeting.isDue(route, request)) {
-        meeting.meet(route.guard, caller, handler.route);
-      }
-    }
-    return meeting.demands;
+    return meeting;
   }
 
   private boolean isExempt(Caller caller) {
@@ -109,17 +97,53 @@ final class Routes {
   }
 
   /** One request at one gate. */
-  private final class Meeting {
-    final List<Demand> demands = new ArrayList<>(2);
+  final class Meeting {
+    List<Demand> demands = new ArrayList<>(2);
+    private final Caller caller;
+    private final Handler handler;
     private final Passage passage;
     private final Predicate<Request> isEarly;
+    private boolean hasBodyRules;
+    private boolean readsBody;
 
-    Meeting(Passage passage, Predicate<Request> isEarly) {
+    private Meeting(Caller caller, Handler handler, Passage passage, Predicate<Request> isEarly) {
+      this.caller = caller;
+      this.handler = handler;
       this.passage = passage;
       this.isEarly = isEarly;
     }
 
-    void match(Caller caller) {
+    /**
+     * Goes on to the rules that read the body, and says whether there are any. They come last, so
+     * that the others bound who has a body read.
+     *
+     * @throws BadBody if a rule that is enforced needs a key from a body that cannot give it
+     */
+    boolean goOnToBody() {
+      if (!hasBodyRules || readsBody) {
+        return false;
+      }
+      readsBody = true;
+      demands = new ArrayList<>(2);
+      gather();
+      return true;
+    }
+
+    private void gather() {
+      match(caller);
+      Caller other = caller.onOtherPath();
+      if (other != null) {
+        match(other);
+      }
+      for (int i = 0; i < handler.rules.size(); i++) {
+        Route route = named.get(handler.rules.get(i));
+        if (route != null && isDue(route, caller.request())) {
+          meet(route.guard, caller, handler.route);
+        }
+      }
+    }
+
+    private void match(Caller caller) {
       for (int position : index.candidates(caller)) {
         Route route = routes[position];
         if (isDue(route, caller.request())) {
@@ -128,7 +152,7 @@ final class Routes {
       }
     }
 
-    boolean isDue(Route route, Request request) {
+    private boolean isDue(Route route, Request request) {
       if (passage.hasMet(route.guard.rule())) {
         return false;
       }
@@ -136,11 +160,12 @@ final class Routes {
         passage.leaveRules();
         return false;
       }
-      return true;
+      hasBodyRules |= route.readsBody;
+      return route.readsBody == readsBody;
     }
 
     /** {@code named} stands for the match, where a handler has named the rule. */
-    void meet(Guard guard, Caller caller, @Nullable Condition named) {
+    private void meet(Guard guard, Caller caller, @Nullable Condition named) {
       Rule rule = guard.rule();
       try {
         Condition matched =

@@ -8,13 +8,15 @@ import dev.weir.rule.Caller;
 import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
+import dev.weir.store.Refunds;
 import dev.weir.store.Store;
+import dev.weir.store.StoreException;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,15 +26,16 @@ import org.jspecify.annotations.Nullable;
  * Internal: gives refused callers turns of a rule's bucket. A reserved turn keeps the bucket above
  * its burst, so no newcomer can overtake it.
  *
- * <p>A ticket is its turn's time and a random number. The store holds a stamp under the hash of the
- * ticket and its holder: one permit when it is issued, and a second when it is used. So any node
- * can check it, with no key to share.
+ * <p>A ticket is its turn's time and serial, and a random number. The store holds a stamp under the
+ * hash of the ticket and its holder until it is used. So any node can check it, with no key to
+ * share.
  */
 public final class WaitingRoom {
   /** Browsers wake a page in the background only once a minute. */
   private static final Duration GRACE = Duration.ofMinutes(2);
 
   private static final long GRACE_MICROS = GRACE.toSeconds() * 1_000_000;
+  private static final long ANY_WAIT = TimeUnit.DAYS.toMicros(36_500);
   private static final int MOST_PLACES = 100_000;
   private static final int ADDRESSES_TO_FILL = 10;
   private static final int FEWEST_FOR_AN_ADDRESS = 10;
@@ -40,17 +43,23 @@ public final class WaitingRoom {
   /** Holders come a little late, each by a different time, as waits are told in whole seconds. */
   private static final long BUNCH_MICROS = 2_000_000;
 
-  private static final int TIME_DIGITS = 16;
+  private static final int DIGITS = 16;
   private static final Pattern TICKET = Pattern.compile("0[0-9a-f]{47}");
 
-  /** A ticket that is good, and the microseconds until its turn. */
-  public record Ticket(String text, String stamp, long turnIn) {}
+  /**
+   * A ticket that a caller has shown.
+   *
+   * @param stamp null if an outage keeps that from being checked
+   * @param turnIn the microseconds until its turn
+   */
+  public record Ticket(String text, @Nullable String stamp, long turnIn) {}
 
   private final SecureRandom random = new SecureRandom();
   private final UnaryOperator<String> disguise;
   private final TicketReply replies;
   private final Counter bucket;
   private final Counter stamps;
+  private final Counter punches;
   private final Counter door;
   private final Counter perAddress;
   private final double microsPerPermit;
@@ -64,39 +73,54 @@ public final class WaitingRoom {
     replies = new TicketReply(rule, GRACE);
     microsPerPermit = (double) limit.periodMicros() / (double) limit.count();
     longestWait =
-        (long) Math.min(longest.toSeconds() * 1e6, Math.ceil(MOST_PLACES * microsPerPermit));
-    Duration life = Duration.of(longestWait, ChronoUnit.MICROS).plus(GRACE).plusSeconds(1);
-    stamps = Counter.hidden(rule, "tickets", Limit.of(2, life.truncatedTo(ChronoUnit.SECONDS)));
-    door =
-        Counter.hidden(rule, "door-" + limit.shape(), widened(limit, permitsIn(BUNCH_MICROS) + 1));
+        (long)
+            Math.min((double) longest.toSeconds() * 1e6, Math.ceil(MOST_PLACES * microsPerPermit));
+    Duration life = Duration.ofSeconds(longestWait / 1_000_000 + 1).plus(GRACE);
+    stamps = Counter.hidden(rule, "tickets", Limit.of(1, life));
+    punches = Counter.hidden(rule, "punches", Limit.of(1, Duration.ofSeconds(30)));
+    long bunch = Math.min(limit.capacity() + permitsIn(BUNCH_MICROS) + 1, limit.largestBurst());
+    door = Counter.hidden(rule, "door-" + limit.shape(), limit.burst(bunch));
     long places = Math.max(FEWEST_FOR_AN_ADDRESS, permitsIn(longestWait) / ADDRESSES_TO_FILL);
-    perAddress = Counter.hidden(rule, "places-" + limit.shape(), widened(limit, places));
+    perAddress = Counter.hidden(rule, "places", Limit.of(places, life));
   }
 
   private long permitsIn(long micros) {
     return (long) ((double) micros / microsPerPermit);
   }
 
-  private static Limit widened(Limit limit, long permits) {
-    return limit.burst(Math.min(limit.capacity() + permits, limit.largestBurst()));
-  }
-
   public Stream<Counter> counters() {
-    return Stream.of(stamps, door, perAddress);
+    return Stream.of(stamps, punches, door, perAddress);
   }
 
-  /** The caller's ticket, unless it has none, or one that is forged, another's, used or expired. */
-  public @Nullable Ticket presented(Caller caller, String client, Store store) {
-    String text = replies.read(caller.request());
-    if (text == null || !TICKET.matcher(text).matches()) {
+  /** The text of the request's ticket, if it shows anything like one. */
+  public @Nullable String shown(Request request) {
+    String text = replies.read(request);
+    return text != null && TICKET.matcher(text).matches() ? text : null;
+  }
+
+  /** The ticket, unless it is forged, another's, used or expired. */
+  public @Nullable Ticket check(String text, Caller caller, String client, Store store) {
+    var stamp = new Charge(stamps, stamp(text, caller, client), 0);
+    Charge queue = read(client);
+    store.charge(stamp, queue);
+    long byTime = HexFormat.fromHexDigitsToLong(text, 0, DIGITS) - stamp.epoch();
+    if (!stamp.isReported() || (stamp.isShare() && stamp.used() == 0)) {
+      return new Ticket(text, null, stamp.isReported() ? Math.min(byTime, longestWait) : 0);
+    }
+    if (stamp.used() == 0 || byTime <= -GRACE_MICROS) {
       return null;
     }
-    var stamp = new Charge(stamps, stamp(text, caller, client), 0);
-    store.charge(stamp);
-    long turnIn = HexFormat.fromHexDigitsToLong(text, 0, TIME_DIGITS) - stamp.epoch();
-    return stamp.isReported() && stamp.used() == 1 && turnIn > -GRACE_MICROS
-        ? new Ticket(text, stamp.client(), turnIn)
-        : null;
+    // After the limit has been raised, the turn comes before its time.
+    long serial = HexFormat.fromHexDigitsToLong(text, DIGITS, 2 * DIGITS);
+    long behind = Math.floorMod(queue.serial() - serial, Charge.SERIALS);
+    long bySerial =
+        queue.isReported() ? queue.timeToDrain(queue.used() - queue.capacity() - behind) : byTime;
+    return new Ticket(text, stamp.client(), Math.min(byTime, bySerial));
+  }
+
+  /** Reads the bucket, and fits however long its queue is. */
+  private Charge read(String client) {
+    return new Charge(bucket, client, 0, ANY_WAIT);
   }
 
   private String stamp(String ticket, Caller caller, String client) {
@@ -104,62 +128,92 @@ public final class WaitingRoom {
     return disguise.apply(Keys.hash(ticket + holder));
   }
 
+  private String address(Caller caller, String client) {
+    return disguise.apply(Keys.join(client, caller.client()));
+  }
+
   /**
-   * A holder's charges when its turn has come. It has paid the bucket, so it only reads that, and
-   * passes a door that keeps hoarded tickets from coming in all at once.
+   * A request's charges under this rule. Everyone passes a door at the rule's rate, so that hoarded
+   * tickets admit no more. A holder whose turn has come has paid the bucket, and has its ticket
+   * punched, which only one of parallel requests can.
    */
-  public Charge[] admit(Ticket ticket, Charge[] usual) {
-    Charge[] charges = Arrays.copyOf(usual, usual.length + 2);
-    for (int i = 0; i < usual.length; i++) {
-      if (usual[i].counter() == bucket) {
-        charges[i] = new Charge(bucket, usual[i].client(), 0, 2 * longestWait + GRACE_MICROS);
-        charges[usual.length] = new Charge(door, usual[i].client(), usual[i].cost());
-      }
+  public Charge[] charges(Charge[] usual, String client, long cost, @Nullable Ticket ticket) {
+    String stamp = ticket != null && ticket.turnIn <= 0 ? ticket.stamp : null;
+    Charge[] charges = Arrays.copyOf(usual, usual.length + (stamp == null ? 1 : 2));
+    charges[usual.length] = new Charge(door, client, cost);
+    if (stamp != null) {
+      charges[usual.length + 1] = new Charge(punches, stamp, 1);
+      Arrays.asList(charges).replaceAll(each -> each.counter() == bucket ? read(client) : each);
     }
-    charges[usual.length + 1] = new Charge(stamps, ticket.stamp, 1);
     return charges;
   }
 
   /** Whether a charge that does not fit is one that a ticket helps with. */
   public boolean isOwn(Charge charge) {
     String id = charge.counter().id();
-    return id.equals(bucket.id()) || id.equals(door.id()) || isStamp(charge);
+    return id.equals(bucket.id()) || id.equals(door.id()) || isPunch(charge);
   }
 
-  public boolean isStamp(Charge charge) {
-    return charge.counter() == stamps;
+  public boolean isPunch(Charge charge) {
+    return charge.counter().id().equals(punches.id());
+  }
+
+  /** A holder has come in, so its ticket is void and its address has a place again. */
+  public void admitted(Ticket ticket, Caller caller, String client, Store store) {
+    try {
+      if (ticket.stamp != null) {
+        Refunds.giveBack(store, stamps, ticket.stamp, 1);
+        Refunds.giveBack(store, perAddress, address(caller, client), 1);
+      }
+    } catch (StoreException e) {
+      // In an outage, both run out by themselves.
+    }
   }
 
   /** Tells a holder of its place again. */
   public Reply remind(Request request, Refusal refusal, Ticket ticket, long cost, long retryIn) {
     long wait = ticket.turnIn > 0 ? ticket.turnIn : retryIn;
-    double turns = (double) ticket.turnIn / (microsPerPermit * (double) Math.max(1, cost));
-    // Less a hair, for a turn that was rounded up to the microsecond.
-    long position = Math.max(1, (long) Math.ceil(turns - 1 / microsPerPermit));
-    return replies.write(request, refusal, ticket.text, position, wait);
+    // Less a microsecond, by which a turn may have been rounded up.
+    double turns = (double) (ticket.turnIn - 1) / (microsPerPermit * (double) Math.max(1, cost));
+    return replies.write(request, refusal, ticket.text, Math.max(1, (long) Math.ceil(turns)), wait);
   }
 
-  /** Gives a newcomer the next turn, if the room has a place for it. */
+  /** Gives a newcomer the next turn, if there is room. {@code refused} is its bucket's charge. */
   public Optional<Reply> issue(
-      Caller caller, Refusal refusal, String client, long cost, Store store) {
-    if (!TicketReply.canComeBack(caller)) {
-      return Optional.empty();
-    }
+      Caller caller, Refusal refusal, Charge refused, long cost, Store store) {
+    String client = refused.client();
+    var place = new Charge(perAddress, address(caller, client), 1);
     var turn = new Charge(bucket, client, cost, longestWait);
-    var place = new Charge(perAddress, disguise.apply(Keys.join(client, caller.client())), cost);
-    if (!store.charge(turn, place)) {
+    // The turn comes last and by itself: once others are behind it, it cannot be given back.
+    if (!TicketReply.canComeBack(caller) || !hasRoom(refused, store) || !store.charge(place)) {
       return Optional.empty();
     }
-    byte[] number = new byte[16];
-    random.nextBytes(number);
-    HexFormat hex = HexFormat.of();
-    String text = hex.toHexDigits(turn.epoch() + turn.turnIn()) + hex.formatHex(number);
-    var stamp = new Charge(stamps, stamp(text, caller, client), 1);
-    if (!store.charge(stamp) || !stamp.isTaken() || !turn.isTaken()) {
-      store.refund(turn, place);
-      return Optional.empty();
+    if (store.charge(turn) && turn.isTaken()) {
+      HexFormat hex = HexFormat.of();
+      String text =
+          hex.toHexDigits(turn.epoch() + turn.turnIn())
+              + hex.toHexDigits(turn.serial())
+              + hex.toHexDigits(random.nextLong());
+      var stamp = new Charge(stamps, stamp(text, caller, client), 1);
+      if (store.charge(stamp)) {
+        var ticket = new Ticket(text, stamp.client(), turn.turnIn());
+        return Optional.of(remind(caller.request(), refusal, ticket, cost, 1));
+      }
     }
-    var ticket = new Ticket(text, stamp.client(), turn.turnIn());
-    return Optional.of(remind(caller.request(), refusal, ticket, cost, 1));
+    store.refund(turn, place);
+    return Optional.empty();
+  }
+
+  /** Also cuts a queue that a lowered limit has made longer than any ticket lasts. */
+  private boolean hasRoom(Charge refused, Store store) {
+    long excess = refused.used() - refused.capacity() - permitsIn(longestWait) - 1;
+    if (excess > 0) {
+      try {
+        Refunds.giveBack(store, bucket, refused.client(), excess);
+      } catch (StoreException e) {
+        // The next newcomer tries again.
+      }
+    }
+    return refused.retryIn() <= longestWait;
   }
 }

@@ -32,7 +32,11 @@ public final class Condition {
     boolean holds(Caller caller, Condition matched, boolean isInDoubtSo);
   }
 
-  private record Term(@Nullable String variable, boolean readsIdentity, Test test) {}
+  private record Term(@Nullable Source source, boolean readsIdentity, Test test) {
+    @Nullable String variable() {
+      return source == null ? null : source.variable();
+    }
+  }
 
   private final @Nullable String method;
   private final @Nullable PathPattern path;
@@ -132,7 +136,7 @@ public final class Condition {
             (isInDoubtSo && source.isOfBody())
                 ? source.readAll(caller, matched).stream().anyMatch(isExpected)
                 : isExpected.test(source.read(caller, matched));
-    return of(new Term(source.variable(), source.readsIdentity(), test));
+    return of(new Term(source, source.readsIdentity(), test));
   }
 
   private static Condition of(Term term) {
@@ -186,7 +190,7 @@ public final class Condition {
     }
     for (int i = 0; i < terms.size(); i++) {
       Term term = terms.get(i);
-      boolean isOwn = matched == ALWAYS || (term.variable != null && declares(term.variable));
+      boolean isOwn = matched == ALWAYS || declares(term.variable());
       if (!term.test.holds(caller, isOwn ? this : matched, isInDoubtSo)) {
         return false;
       }
@@ -228,8 +232,8 @@ public final class Condition {
     return known + " " + (path == null ? "" : path + " ") + extension;
   }
 
-  boolean declares(String variable) {
-    return path != null && path.declares(variable);
+  boolean declares(@Nullable String variable) {
+    return variable != null && path != null && path.declares(variable);
   }
 
   @Nullable String variable(String name, Caller caller) {
@@ -242,10 +246,14 @@ public final class Condition {
     return terms.stream().anyMatch(Term::readsIdentity);
   }
 
+  Stream<Source> sources() {
+    return terms.stream().flatMap(term -> Stream.ofNullable(term.source));
+  }
+
   /** Internal: the path variables that terms compare and that this condition's own path lacks. */
   public Stream<String> undeclaredVariables() {
     return terms.stream()
-        .flatMap(term -> Stream.ofNullable(term.variable))
+        .flatMap(term -> Stream.ofNullable(term.variable()))
         .filter(v -> !declares(v));
   }
 }

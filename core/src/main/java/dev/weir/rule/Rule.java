@@ -95,6 +95,17 @@ public record Rule(
         || (match != null && match.stream().anyMatch(Condition::readsIdentity));
   }
 
+  /** Internal: whether the rule reads a field of the body. */
+  public boolean readsBody() {
+    Stream<Source> compared =
+        Stream.concat(except.stream(), Stream.ofNullable(match).flatMap(List::stream))
+            .flatMap(Condition::sources);
+    return Stream.of(
+            by.stream(), compared, Stream.ofNullable(plans == null ? null : plans.source()))
+        .flatMap(sources -> sources)
+        .anyMatch(Source::isOfBody);
+  }
+
   /** Internal: whether the rule reads a path variable that only a JAX-RS template can give. */
   public boolean readsTemplate() {
     return RuleCheck.keyWithUndeclaredVariable(this) != null;

@@ -59,6 +59,9 @@ final class Spent {
       return false;
     }
     charge.reportAsOf(seen.usage, Math.max(1, now - seen.at)); // aged, so never as a receipt
+    if (charge.fits()) {
+      charge.clear();
+    }
     return !charge.fits();
   }
 

@@ -35,7 +35,10 @@ final class StandIn {
         counted.add(charge);
       }
     }
-    return fit && count(counted);
+    if (!fit) { // A ban that began in the outage must still be seen.
+      counted.removeIf(charge -> charge.cost() > 0 || charge.isReported());
+    }
+    return count(counted) && fit;
   }
 
   private boolean count(List<Charge> charges) {

@@ -167,9 +167,12 @@ public class Charge {
 
   /** How long after the report a reserved turn comes; 0 if the charge has no need to wait. */
   public long turnIn() {
-    return isTaken() && longestWait > 0 && used > capacity()
-        ? counter().timeToDrain(used - capacity(), credit())
-        : 0;
+    return isTaken() && longestWait > 0 ? timeToDrain(used - capacity()) : 0;
+  }
+
+  /** Internal: how long the reported bucket takes to drain so many permits; 0 for none. */
+  public long timeToDrain(long permits) {
+    return permits <= 0 ? 0 : counter().timeToDrain(permits, credit());
   }
 
   /** Whether the cost is within what the limit allows at once. */

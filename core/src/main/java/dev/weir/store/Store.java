@@ -12,7 +12,7 @@ public interface Store extends AutoCloseable {
 
   /**
    * Takes all of the charges or none, as one step, and reports the usage to each either way. No two
-   * of them have the same counter.
+   * of them have the same counter and client.
    *
    * @return whether they were taken
    */

@@ -62,6 +62,13 @@ class OverridesTest {
   }
 
   @Test
+  void oneThatIsAcceptedIsInForce() {
+    control.override("rules.trial.mode", "off", "ann");
+    assertThatThrownBy(() -> control.override("rules.trial.limit", "unlimited", "ann"))
+        .hasMessageContaining("does nothing");
+  }
+
+  @Test
   void oneForAWhileRunsOut() {
     control.override("rules.api.mode", "degrade", "ann", Duration.ofMinutes(5));
     assertThat(site.status(get("/api"))).isEqualTo(503);

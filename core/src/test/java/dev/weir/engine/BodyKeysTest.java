@@ -54,6 +54,25 @@ class BodyKeysTest {
   }
 
   @Test
+  void otherRulesBoundWhoHasABodyReadAndBadBodiesToo() {
+    var site =
+        new Site(
+            "limit: 2/h", "rules.sms.match: /*", "rules.sms.by: json:/to", "rules.sms.limit: 1/h");
+    assertThat(
+            Stream.generate(() -> site.status(new FakeRequest("POST /").json("[".repeat(500))))
+                .limit(3))
+        .containsExactly(413, 413, 429);
+  }
+
+  @Test
+  void aRefusalByABodysKeyCostsTheOtherRulesNothing() {
+    var site =
+        new Site(
+            "limit: 2/h", "rules.sms.match: /*", "rules.sms.by: form:to", "rules.sms.limit: 1/h");
+    assertThat(statuses(site, "to=a", "to=a", "to=b", "to=c")).containsExactly(200, 429, 200, 429);
+  }
+
+  @Test
   void tooManyValuesAreRefusedButNotByAShadowRule() {
     String many = IntStream.range(0, 9).mapToObj(i -> "u=" + i).collect(Collectors.joining("&"));
     assertThat(new Site("limit: 1/h", "by: form:u").send(form(many)).body())

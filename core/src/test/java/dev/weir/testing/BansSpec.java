@@ -1,5 +1,6 @@
 package dev.weir.testing;
 
+import static dev.weir.testing.Eventually.until;
 import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +9,9 @@ import dev.weir.http.Outcome;
 import dev.weir.testing.PolicyContract.Sites;
 import dev.weir.testing.Site.Answer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -167,6 +170,52 @@ abstract class BansSpec {
         .containsExactly(200, 429, 429, 200, 429);
     site.clock.advance(Duration.ofMinutes(1));
     assertThat(List.of(site.status(get("/a/b")), site.status(get("/b")))).containsExactly(429, 200);
+  }
+
+  @Test
+  void aRequestThatStaysOpenDoesNotShieldLaterGuesses() {
+    site = sites.start("limit: 2/min", "count: 401", "ban: 1d");
+    site.send(get("/login"));
+    site.clock.advance(Duration.ofSeconds(62));
+    attempt(401);
+    attempt(401);
+    assertThat(waitOfNext()).isEqualTo("86400");
+  }
+
+  @Test
+  void aFullBulkheadBringsNoBan() {
+    site = sites.start("limit: 1/s", "concurrency: 1", "wait: 2s", "ban: 1d");
+    site.send(get("/").from("10.0.0.1"));
+    List<CompletableFuture<Integer>> waiters = new ArrayList<>();
+    for (int i = 1; i <= 2; i++) {
+      site.clock.advance(Duration.ofMillis(1500));
+      waiters.add(
+          CompletableFuture.supplyAsync(
+              () -> site.status(get("/")), task -> new Thread(task).start()));
+      until("it waits", () -> site.weir.rule("default").waiting() == waiters.size());
+    }
+    site.clock.advance(Duration.ofMillis(500));
+    assertThat(waiters.get(0).join()).isEqualTo(503);
+  }
+
+  @Test
+  void anOperatorsBanIsNotCutShortByAFlood() {
+    site = sites.start("limit: 0", "ban: 15min");
+    var client = site.weir.rule("default").client("192.0.2.1");
+    for (int round = 0; round < 20; round++) {
+      client.unban();
+      Threads.together(
+          3,
+          thread -> {
+            for (int i = 0; i < 20 && thread > 0; i++) {
+              attempt(200);
+            }
+            if (thread == 0) {
+              client.ban(Duration.ofDays(7));
+            }
+          });
+      assertThat(client.bannedFor()).isEqualTo(Duration.ofDays(7));
+    }
   }
 
   @Test

@@ -50,6 +50,18 @@ abstract class ClientsSpec {
   }
 
   @Test
+  void givingBackWithoutNamingThePlanTakesNoMoreOff() {
+    Limiter rule =
+        sites
+            .start("limit: 1/h burst 2", "plan: user", "plans.pro: 9/h burst 20")
+            .weir
+            .rule("default");
+    rule.plan("pro").tryAcquire("ann", 20);
+    rule.client("ann").giveBack(1);
+    assertThat(used(rule.plan("pro").client("ann"))).containsExactly(19L);
+  }
+
+  @Test
   void aResetCoversEveryPlan() {
     Limiter rule =
         sites.start("limit: 2/h", "plan: user", "plans.pro: 9/h, 90/month").weir.rule("default");
@@ -68,7 +80,7 @@ abstract class ClientsSpec {
     Limiter rule = site.weir.rule("default");
     assertThat(used(rule.client("2001:db8::2", " ANN"))).containsExactly(1L);
     assertThat(used(rule.client("2001:db9::1", "ann"))).containsExactly(0L);
-    assertThatThrownBy(() -> rule.client("a", "b", "c")).hasMessageContaining("by 2 values");
+    assertThatThrownBy(() -> rule.client("2001:db8::2")).hasMessageContaining("by 2 values");
   }
 
   @Test

@@ -84,7 +84,7 @@ abstract class WaitingRoomSpec {
     List<String> tickets = IntStream.range(0, 9).mapToObj(this::ticket).toList();
     site.clock.advance(Duration.ofMinutes(1));
     String first = tickets.get(0);
-    String earlier = first.substring(0, 16) + tickets.get(8).substring(16);
+    String earlier = first.substring(0, 32) + tickets.get(8).substring(32);
     assertNewcomer(show(8, earlier), earlier);
     assertNewcomer(show(0, first + "\"<"), first);
     assertNewcomer(show(1, first), first);
@@ -126,8 +126,8 @@ abstract class WaitingRoomSpec {
   @Test
   void theRoomIsBoundedAndOneAddressCannotFillIt() {
     open("1/s paced", "waiting-room:200s");
-    assertThat(Stream.generate(() -> ticket(0)).limit(100).filter(t -> t != null)).hasSize(21);
-    assertThat(IntStream.range(1, 300).mapToObj(this::ticket).filter(t -> t != null)).hasSize(179);
+    assertThat(Stream.generate(() -> ticket(0)).limit(100).filter(t -> t != null)).hasSize(20);
+    assertThat(IntStream.range(1, 300).mapToObj(this::ticket).filter(t -> t != null)).hasSize(180);
     assertThat(site.send(caller(300)).headers()).doesNotContainKey("Weir-Fallback");
   }
 
@@ -142,6 +142,83 @@ abstract class WaitingRoomSpec {
     assertThat(show(2, ticket).status()).isEqualTo(429);
     site.clock.advance(Duration.ofSeconds(10));
     assertThat(show(2, ticket).headers()).doesNotContainKey("Retry-After");
+  }
+
+  @Test
+  void anAddressThatKeepsAskingHoldsATenthOfTheTurnsButOneThatComesInIsNotBounded() {
+    open("1/s paced", "waiting-room:200s");
+    int hoarded = 0;
+    for (int second = 0; second < 1000; second++) {
+      hoarded += (int) Stream.generate(() -> ticket(0)).limit(3).filter(t -> t != null).count();
+      site.clock.advance(Duration.ofSeconds(1));
+    }
+    assertThat(hoarded).isLessThanOrEqualTo(100);
+    for (int i = 0; i < 50; i++) {
+      ticket(2);
+      String ticket = ticket(1);
+      site.clock.advance(Duration.ofSeconds(40));
+      assertThat(show(1, ticket).status()).isEqualTo(200);
+      site.status(caller(3 + i));
+    }
+  }
+
+  @Test
+  void holdersAndNewcomersTogetherKeepToTheRate() {
+    open("10/s paced", "waiting-room");
+    List<String> tickets = IntStream.range(0, 300).mapToObj(this::ticket).toList();
+    site.clock.advance(Duration.ofSeconds(31));
+    int admitted = 0;
+    for (int i = 0; i < 300; i++) {
+      admitted +=
+          (show(i, tickets.get(i)).status() == 200 ? 1 : 0)
+              + (site.status(caller(1000 + i)) == 200 ? 1 : 0);
+      site.clock.advance(Duration.ofMillis(100));
+    }
+    assertThat(admitted).isBetween(300, 322);
+  }
+
+  @Test
+  void aRaisedLimitBringsTheTurnsForward() {
+    open("1/s paced", "waiting-room");
+    List<String> tickets = IntStream.range(0, 100).mapToObj(this::ticket).toList();
+    site.weir.control().override("rules.default.limit", "10/s paced", "ann");
+    assertThat(site.send(caller(100)).body()).contains("\"position\":101,");
+    assertThat(show(99, tickets.get(99)).body()).contains("\"position\":100,\"wait\":10}");
+    site.clock.advance(Duration.ofSeconds(10));
+    assertThat(show(99, tickets.get(99)).status()).isEqualTo(200);
+  }
+
+  @Test
+  void aLoweredLimitStillAdmitsHoldersAndLeavesNoLongerQueueThanTheRoom() {
+    open("10/s paced", "waiting-room:30s");
+    List<String> tickets = IntStream.range(0, 300).mapToObj(this::ticket).toList();
+    site.weir.control().override("rules.default.limit", "1/s paced", "ann");
+    site.clock.advance(Duration.ofSeconds(1));
+    assertThat(show(0, tickets.get(0)).status()).isEqualTo(200);
+    assertThat(ticket(300)).isNull();
+    site.clock.advance(Duration.ofSeconds(3));
+    assertThat(site.send(caller(300)).headers())
+        .containsEntry("Retry-After", "29")
+        .containsKey("Weir-Ticket");
+  }
+
+  @Test
+  void aTicketIsUsedOnceWhereItsPermitComesBack() {
+    open("1/min paced", "waiting-room", "count: 401");
+    String ticket = ticket(0);
+    IntStream.range(1, 9).forEach(this::ticket);
+    site.clock.advance(Duration.ofMinutes(1));
+    show(0, ticket).end();
+    assertThat(show(0, ticket).status()).isEqualTo(429);
+  }
+
+  @Test
+  void aHolderWhoAsksAgainIsNotBanned() {
+    site = sites.start("limit: 1/min paced", "fallback: waiting-room", "ban: 1h", "ban-after: 2");
+    site.send(caller(0));
+    String ticket = ticket(0);
+    assertThat(Stream.generate(() -> show(0, ticket).body()).limit(5))
+        .allMatch(b -> b.contains(ticket));
   }
 
   @Test

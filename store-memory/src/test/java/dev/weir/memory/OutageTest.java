@@ -13,6 +13,7 @@ import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
 import dev.weir.testing.Threads;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -57,6 +58,61 @@ class OutageTest {
 
   private long admitted(String path, int attempts) {
     return IntStream.range(0, attempts).filter(i -> site.status(get(path)) == 200).count();
+  }
+
+  @Test
+  void aClientThatIsBannedInAnOutageGetsNoFallback() {
+    start("limit: 2/min", "ban: 1h", "fallback: proceed");
+    assertThat(admitted("/", 2)).isEqualTo(2);
+    fail();
+    assertThat(admitted("/", 5)).isZero();
+  }
+
+  @Test
+  void permitsOnLoanBringNoBanWhenAnOutageBegins() {
+    start("limit: 2/min", "count: 401", "ban: 1h");
+    assertThat(admitted("/", 2)).isEqualTo(2);
+    fail();
+    assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "60");
+  }
+
+  @Test
+  void aBanOfAnOutageIsChangedThereAndDoesNotComeBackOnceLifted() {
+    start("limit: 9/min", "ban: manual");
+    var client = site.weir.rule("default").client("192.0.2.1");
+    fail();
+    client.ban(Duration.ofHours(1));
+    client.ban(Duration.ofDays(7));
+    assertThat(client.bannedFor()).isEqualTo(Duration.ofDays(7));
+    recover();
+    assertThat(client.bannedFor()).isEqualTo(Duration.ofDays(7));
+    client.unban();
+    fail();
+    assertThat(admitted("/", 1)).isEqualTo(1);
+  }
+
+  @Test
+  void aHolderKeepsItsPlaceThroughAnOutage() {
+    start("by: global", "limit: 1/min paced", "fallback: waiting-room");
+    admitted("/", 5);
+    String ticket = site.send(get("/")).headers().get("Weir-Ticket");
+    fail();
+    assertThat(site.send(get("/").with("Weir-Ticket", ticket)).headers())
+        .containsEntry("Weir-Ticket", ticket);
+    recover();
+    assertThat(site.send(get("/").with("Weir-Ticket", ticket)).body()).contains("\"position\":5,");
+  }
+
+  @Test
+  void aBannedClientsMadeUpTicketsDoNotReachTheStore() {
+    start("limit: 1/min paced", "fallback: waiting-room", "ban: 1h");
+    admitted("/", 4);
+    site.send(get("/").with("Weir-Ticket", "0".repeat(48)));
+    int calls = site.provider.opened.calls();
+    for (int i = 0; i < 50; i++) {
+      site.send(get("/").with("Weir-Ticket", "%048d".formatted(i)));
+    }
+    assertThat(site.provider.opened.calls() - calls).isLessThan(3);
   }
 
   @Test

@@ -1,0 +1,93 @@
+package dev.weir.ban;
+
+import dev.weir.rule.BanSettings;
+import dev.weir.rule.Limit;
+import dev.weir.store.Charge;
+import dev.weir.store.Counter;
+import dev.weir.store.Refunds;
+import dev.weir.store.Store;
+import dev.weir.store.Time;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Banned clients. A ban is a window as long as itself that holds two permits, and the check is a
+ * read under a limit of one. So it travels in a request's one store call, and it is kept through
+ * floods and outages as any exhausted client is.
+ */
+final class BanList {
+  private static final int BANNED = 2;
+  private static final int MOST_UNSHARED = 10_000;
+
+  /** A ban that began in an outage, and so is in this node's memory alone. */
+  private record Unshared(Charge receipt, long end) {}
+
+  final Counter check;
+
+  private final String name;
+  private final Time time;
+  private final Map<String, Unshared> unshared = new ConcurrentHashMap<>();
+
+  BanList(String rule, String name, Time time) {
+    this.name = name;
+    this.time = time;
+    this.check = Counter.hidden(rule, name, Limit.of(BANNED - 1, BanSettings.LONGEST));
+  }
+
+  Charge check(Store store, String client) {
+    if (!unshared.isEmpty()) {
+      share(store, client);
+      if (!store.isDown()) { // One more, so that the bans of silent clients follow.
+        unshared.keySet().stream().findAny().ifPresent(other -> share(store, other));
+      }
+    }
+    return new Charge(check, client, 0);
+  }
+
+  /** A charge that bans, and that fits only a client who is not banned. */
+  Charge ban(String client, Duration length) {
+    return new Charge(Counter.hidden(check.rule(), name, Limit.of(BANNED, length)), client, BANNED);
+  }
+
+  /** The first charge is the ban. */
+  boolean impose(Store store, Charge... charges) {
+    Charge ban = charges[0];
+    if (!store.charge(charges)) {
+      return false;
+    }
+    if (ban.isShare() && unshared.size() < MOST_UNSHARED) {
+      unshared.put(ban.client(), new Unshared(ban, time.steady() + ban.resetIn()));
+    }
+    return true;
+  }
+
+  void lift(Store store, String client) {
+    forget(store, client);
+    Refunds.giveBack(store, check, client, BANNED);
+  }
+
+  /** Takes a ban out of this node's memory, and returns the milliseconds that were left of it. */
+  private long forget(Store store, String client) {
+    Unshared ban = unshared.remove(client);
+    if (ban == null) {
+      return 0;
+    }
+    store.refund(ban.receipt);
+    return (ban.end - time.steady()) / 1000;
+  }
+
+  /** Moves a ban to the shared store, if that answers. */
+  private void share(Store store, String client) {
+    if (!unshared.containsKey(client)) {
+      return;
+    }
+    // The check comes first, since a shorter window would cut a longer ban that is there.
+    var known = new Charge(check, client, 0);
+    boolean isFree = store.charge(known);
+    long millis = known.isShare() ? 0 : forget(store, client);
+    if (isFree && millis > 0) {
+      impose(store, ban(client, Duration.ofMillis(millis)));
+    }
+  }
+}
