@@ -9,12 +9,19 @@ import dev.weir.rate.Charges;
 import dev.weir.rate.Keys;
 import dev.weir.rule.Caller;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** How a ticket travels: to a browser in a page that comes back by itself, else as JSON. */
 final class TicketReply {
   private static final String HEADER = "Weir-Ticket";
+
+  private static final DateTimeFormatter DATE =
+      DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
+          .withZone(ZoneOffset.UTC);
 
   /** A page shows a new position this often, where a policy keeps its script from running. */
   private static final long REFRESH_SECONDS = 30;
@@ -28,9 +35,11 @@ final class TicketReply {
           <p>You are number <b id="position">%d</b>, and your turn comes in about <b id="wait" data-seconds="%d">%s</b>.</p>
           <p>Keep this page open, and it lets you in by itself. Reloading keeps your place, which needs cookies.</p>
           <script>
+          const position = document.getElementById("position"), first = position.textContent;
           const wait = document.getElementById("wait"), turn = Date.now() + 1000 * wait.dataset.seconds;
           setInterval(() => {
             const left = Math.max(1, Math.ceil((turn - Date.now()) / 1000));
+            position.textContent = Math.ceil(first * left / wait.dataset.seconds);
             wait.textContent = left >= 120 ? Math.ceil(left / 60) + " minutes" : left + (left > 1 ? " seconds" : " second");
           }, 250);
           </script>
@@ -72,6 +81,9 @@ final class TicketReply {
             "Set-Cookie",
             cookie
                 + ("=" + ticket + "; Path=" + path + "; Max-Age=" + (seconds + grace.toSeconds()))
+                // Without a date, the JDK's client sends the cookie back in a form that Tomcat
+                // drops.
+                + ("; Expires=" + DATE.format(Instant.now().plusSeconds(seconds).plus(grace)))
                 + "; HttpOnly; SameSite=Lax"
                 + (request.url().startsWith("https:") ? "; Secure" : ""));
   }

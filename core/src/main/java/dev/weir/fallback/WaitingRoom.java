@@ -123,9 +123,11 @@ public final class WaitingRoom {
     return new Charge(bucket, client, 0, ANY_WAIT);
   }
 
+  /** A user who is signed in keeps the ticket when the address changes, as a phone's does. */
   private String stamp(String ticket, Caller caller, String client) {
-    String holder = Keys.join(Keys.join(client, caller.client()), "" + caller.request().user());
-    return disguise.apply(Keys.hash(ticket + holder));
+    String user = caller.request().user();
+    String holder = user != null ? Keys.of(user) : Keys.standIn(caller.client());
+    return disguise.apply(Keys.hash(ticket + Keys.join(client, holder)));
   }
 
   private String address(Caller caller, String client) {

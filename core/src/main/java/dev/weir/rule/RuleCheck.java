@@ -34,7 +34,10 @@ final class RuleCheck {
       forbid(given.contains("cost"), "cost", reason);
       forbid(given.contains("by") && !rule.isByClient(), "by", reason);
       forbid(rule.count() != null, "count", reason);
-      boolean isUsed = rule.isByClient() || rule.overload().isUsed() || rule.cache() != null;
+      boolean isUsed =
+          rule.isByClient()
+              || rule.overload().isUsed()
+              || rule.fallback().stream().anyMatch(step -> step.name().equals("file"));
       forbid(
           !isUsed && (rule.mode() == Mode.ENFORCE || rule.mode() == Mode.SHADOW),
           "limit",

@@ -112,6 +112,7 @@ class ContentTest {
   void theLimitHoldsAfterInflating() throws IOException {
     assertRefused(
         413, post(packed("GZIP", padded(Content.MAX_BYTES + 1))).with("Content-Encoding", "gzip"));
+    assertRefused(413, post(packed("GZIP", padded(100_000))).with("Content-Encoding", "gzip"));
   }
 
   /** "Deflate" leaves out the header of zlib. */

@@ -102,6 +102,15 @@ abstract class WaitingRoomSpec {
   }
 
   @Test
+  void aUserKeepsTheTicketAtAnotherAddress() {
+    open("1/min paced", "waiting-room");
+    String ticket = site.send(caller(1).with("User", "ann")).headers().get("Weir-Ticket");
+    site.clock.advance(Duration.ofMinutes(1));
+    assertThat(site.status(caller(2).with("User", "ann").with("Weir-Ticket", ticket)))
+        .isEqualTo(200);
+  }
+
+  @Test
   void oneTicketLetsOneOfManyParallelRequestsIn() {
     open("1/min burst 1", "waiting-room");
     String ticket = ticket(1);
