@@ -50,6 +50,18 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jetty.ee10.websocket</groupId>
+      <artifactId>jetty-ee10-websocket-jakarta-server</artifactId>
+      <version>${jetty.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee11.websocket</groupId>
+      <artifactId>jetty-ee11-websocket-jakarta-server</artifactId>
+      <version>${jetty.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-slf4j-impl</artifactId>
       <version>${jetty.version}</version>
@@ -144,7 +156,31 @@
             </goals>
             <configuration>
               <includeGroupIds>org.eclipse.jetty,org.slf4j,org.ow2.asm,jakarta.annotation,jakarta.transaction</includeGroupIds>
+              <excludeGroupIds>org.eclipse.jetty.ee10.websocket,org.eclipse.jetty.ee11.websocket</excludeGroupIds>
               <outputDirectory>${jars}/jetty</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- Each environment would start the other's initializer. -->
+          <execution>
+            <id>websocket-ee10</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>org.eclipse.jetty.ee10.websocket</includeGroupIds>
+              <outputDirectory>${jars}/websocket-ee10</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>websocket-ee11</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>org.eclipse.jetty.ee11.websocket</includeGroupIds>
+              <outputDirectory>${jars}/websocket-ee11</outputDirectory>
             </configuration>
           </execution>
           <!-- These come in two versions, and a module can depend on only one. -->
@@ -191,6 +227,42 @@
                   <artifactId>jakarta.servlet-api</artifactId>
                   <version>6.1.0</version>
                   <outputDirectory>${jars}/servlet-6.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.tomcat.embed</groupId>
+                  <artifactId>tomcat-embed-websocket</artifactId>
+                  <version>${tomcat10.version}</version>
+                  <outputDirectory>${jars}/tomcat-10</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.tomcat.embed</groupId>
+                  <artifactId>tomcat-embed-websocket</artifactId>
+                  <version>${tomcat11.version}</version>
+                  <outputDirectory>${jars}/tomcat-11</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>jakarta.websocket</groupId>
+                  <artifactId>jakarta.websocket-api</artifactId>
+                  <version>2.1.1</version>
+                  <outputDirectory>${jars}/websocket-ee10</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>jakarta.websocket</groupId>
+                  <artifactId>jakarta.websocket-client-api</artifactId>
+                  <version>2.1.1</version>
+                  <outputDirectory>${jars}/websocket-ee10</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>jakarta.websocket</groupId>
+                  <artifactId>jakarta.websocket-api</artifactId>
+                  <version>2.2.0</version>
+                  <outputDirectory>${jars}/websocket-ee11</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>jakarta.websocket</groupId>
+                  <artifactId>jakarta.websocket-client-api</artifactId>
+                  <version>2.2.0</version>
+                  <outputDirectory>${jars}/websocket-ee11</outputDirectory>
                 </artifactItem>
               </artifactItems>
             </configuration>

@@ -6,7 +6,9 @@ import dev.weir.rule.Mode;
 import dev.weir.store.Store;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that outlasts its handshake: it keeps that request's slots, and sends messages. */
@@ -14,10 +16,20 @@ public final class Conversation {
   /** The request is gone by the first message, so what is needed of it is kept. */
   private record Party(LiveRule rule, String client, String label) {}
 
+  private enum State {
+    ANSWERED,
+    OPEN,
+    ENDED
+  }
+
+  private static final long SECONDS_TO_OPEN = 5;
+
   private final Services services;
   private final List<Party> parties = new ArrayList<>(1);
   private final List<Hold> holds = new ArrayList<>(1);
-  private final AtomicBoolean hasEnded = new AtomicBoolean();
+  private State state = State.ANSWERED;
+  private @Nullable Future<?> expiry;
+  private volatile Runnable afterEnd = () -> {};
 
   Conversation(List<Demand> met, Services services) {
     this.services = services;
@@ -38,23 +50,43 @@ public final class Conversation {
    * they are now. Returns null if it may pass. Safe from any thread.
    */
   public @Nullable Refusal message() {
-    List<Demand> demands = new ArrayList<>(parties.size());
     Store store = services.store.forOneRequest();
-    for (Party party : parties) {
+    Demand first = null;
+    List<Demand> several = null;
+    for (int i = 0; i < parties.size(); i++) {
+      Party party = parties.get(i);
       Guard guard = party.rule.guard();
-      Mode mode = guard.rule().mode();
-      if (mode == Mode.OFF || guard.rule().messages().isEmpty()) {
+      if (!limitsMessages(guard)) {
         continue;
       }
       var demand = new MessageDemand(guard, party.client, party.label);
-      if (mode == Mode.SHADOW) {
-        decide(List.of(demand), store);
+      if (demand.mode() == Mode.SHADOW) {
+        decide(demand, store);
+      } else if (first == null) {
+        first = demand;
       } else {
-        demands.add(demand);
+        several = several != null ? several : new ArrayList<>(List.of(first));
+        several.add(demand);
       }
     }
-    Demand unmet = demands.isEmpty() ? null : decide(demands, store);
+    Demand unmet =
+        several != null ? decide(several, store) : first != null ? decide(first, store) : null;
     return unmet == null ? null : unmet.refusal();
+  }
+
+  private static boolean limitsMessages(Guard guard) {
+    return guard.rule().mode() != Mode.OFF && !guard.rule().messages().isEmpty();
+  }
+
+  /** The usual message, which needs no admission unless it is refused. */
+  private @Nullable Demand decide(Demand demand, Store store) {
+    if (demand.chargeAlone(store) == null) {
+      demand.count(true, null);
+      return null;
+    }
+    demand.guard.alone(demand, store).punish(demand);
+    demand.count(false, null);
+    return demand;
   }
 
   private @Nullable Demand decide(List<Demand> demands, Store store) {
@@ -69,11 +101,68 @@ public final class Conversation {
     return unmet;
   }
 
+  /** The names of the rules that limit its messages or keep a slot for it. */
+  public List<String> rules() {
+    return parties.stream()
+        .map(party -> party.rule.guard())
+        .filter(
+            guard ->
+                limitsMessages(guard)
+                    || guard.protections.bulkhead != null
+                    || guard.protections.leases != null)
+        .map(guard -> guard.rule().name())
+        .toList();
+  }
+
+  /** Nobody is told of an upgrade that fails once it is answered, so the socket has a deadline. */
+  public synchronized void endUnlessOpened() {
+    if (state == State.ANSWERED) {
+      try {
+        expiry = services.timeouts().schedule(this::expire, SECONDS_TO_OPEN, TimeUnit.SECONDS);
+      } catch (RejectedExecutionException e) {
+        // Weir has been closed.
+      }
+    }
+  }
+
+  private void expire() {
+    if (advance(State.ANSWERED, State.ENDED)) {
+      letGo();
+    }
+  }
+
+  /** Says that the socket is open. Returns false if that comes too late. */
+  public boolean open() {
+    return advance(State.ANSWERED, State.OPEN);
+  }
+
+  /** Sets the one action that follows the end. */
+  public void onEnd(Runnable action) {
+    afterEnd = action;
+  }
+
   /** Gives the slots back. Safe from any thread; only the first call counts. */
   public void end() {
-    if (!hasEnded.getAndSet(true)) {
-      holds.forEach(hold -> hold.end(Result.NEUTRAL));
+    if (advance(State.ANSWERED, State.ENDED) || advance(State.OPEN, State.ENDED)) {
+      letGo();
     }
+  }
+
+  private synchronized boolean advance(State from, State to) {
+    if (state != from) {
+      return false;
+    }
+    state = to;
+    if (expiry != null) {
+      expiry.cancel(false);
+      expiry = null;
+    }
+    return true;
+  }
+
+  private void letGo() {
+    holds.forEach(hold -> hold.end(Result.NEUTRAL));
+    afterEnd.run();
   }
 
   static final class MessageDemand extends Demand {

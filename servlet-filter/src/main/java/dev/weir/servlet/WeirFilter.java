@@ -13,6 +13,7 @@ import dev.weir.engine.Passage;
 import dev.weir.fallback.Fallback;
 import dev.weir.http.Reply;
 import dev.weir.observe.Notice;
+import dev.weir.websocket.Handshakes;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -45,6 +46,7 @@ public final class WeirFilter implements Filter {
   private final List<String> decides;
   private @Nullable ServletContext context;
   private @Nullable Gate gate;
+  private @Nullable Handshakes handshakes;
 
   /** A filter on the application's Weir, which is closed on undeploy. */
   public WeirFilter() {
@@ -91,6 +93,7 @@ public final class WeirFilter implements Filter {
               ? Application.deployment(context).adopt(given)
               : Application.weir(context, config);
       gate = FrontEnds.join(weir, config.getFilterName(), parameters);
+      handshakes = Handshakes.join(config);
     } catch (IllegalArgumentException e) {
       destroy(); // which the container leaves out for a filter that did not start
       throw new ServletException("Weir cannot start. " + e.getMessage(), e);
@@ -119,6 +122,9 @@ public final class WeirFilter implements Filter {
     if (passage == null) {
       chain.doFilter(req, res);
       return;
+    }
+    if (handshakes != null) {
+      chain = handshakes.around(chain, request, view, gate, passage);
     }
     boolean isOutermost = passage.claimEnd();
     Throwable thrown = null;
@@ -198,6 +204,9 @@ public final class WeirFilter implements Filter {
 
   @Override
   public void destroy() {
+    if (handshakes != null) {
+      handshakes.close();
+    }
     if (context != null) {
       Application.deployment(context).close();
     }

@@ -30,6 +30,10 @@ abstract class JettyLauncher extends Launcher {
   @Override
   final Deployment deploy(String contextPath, String war) throws Exception {
     ContextHandler context = webApp(war, contextPath.isEmpty() ? "/" : contextPath);
+    if (!hasWebSocket(contextPath)) {
+      context.setAttribute(
+          "org.eclipse.jetty.containerInitializerExclusionPattern", ".*WebSocket.*");
+    }
     contexts.addHandler(context);
     context.start();
     return new Deployment(

@@ -95,4 +95,9 @@ abstract class Launcher {
         .map(Thread::getName)
         .collect(joining("\t"));
   }
+
+  /** Only where a test asks for it, since the search for endpoints slows a deployment down. */
+  static boolean hasWebSocket(String contextPath) {
+    return contextPath.startsWith("/ws");
+  }
 }

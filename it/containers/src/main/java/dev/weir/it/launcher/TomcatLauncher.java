@@ -45,6 +45,9 @@ public final class TomcatLauncher extends Launcher {
     context.setUnloadDelay(200); // how long an undeploy waits for requests before it stops filters
     context.setPath(contextPath);
     context.setDocBase(war);
+    if (!hasWebSocket(contextPath)) {
+      context.setContainerSciFilter("WsSci");
+    }
     var config = new ContextConfig();
     config.setDefaultWebXml(tomcat.noDefaultWebXmlPath());
     context.addLifecycleListener(config);

@@ -3,6 +3,7 @@ package dev.weir.it.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,6 +45,11 @@ public final class App {
 
   public String contextPath() {
     return contextPath;
+  }
+
+  public URI webSocket(String path) {
+    return URI.create(
+        "ws://" + address.getHostString() + ":" + address.getPort() + contextPath + path);
   }
 
   public Call get(String path) {

@@ -27,4 +27,7 @@ public abstract class ServletSuite {
 
   @Nested
   class JavaApi extends JavaApiSpec {}
+
+  @Nested
+  class WebSockets extends WebSocketSpec {}
 }

@@ -1,0 +1,208 @@
+package dev.weir.websocket;
+
+import dev.weir.observe.Notice;
+import jakarta.websocket.CloseReason;
+import jakarta.websocket.DecodeException;
+import jakarta.websocket.Decoder;
+import jakarta.websocket.EncodeException;
+import jakarta.websocket.Endpoint;
+import jakarta.websocket.EndpointConfig;
+import jakarta.websocket.OnClose;
+import jakarta.websocket.OnError;
+import jakarta.websocket.OnMessage;
+import jakarta.websocket.OnOpen;
+import jakarta.websocket.PongMessage;
+import jakarta.websocket.Session;
+import jakarta.websocket.server.PathParam;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.System.Logger.Level;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An annotated endpoint as a programmatic one, since nothing can come between a container and an
+ * annotated method. The container has checked the signatures when it deployed the class.
+ */
+final class AnnotatedEndpoint extends Endpoint {
+  private static final ClassValue<List<Method>> METHODS =
+      new ClassValue<>() {
+        @Override
+        protected List<Method> computeValue(Class<?> type) {
+          List<Method> all = List.of(type.getMethods());
+          return all.stream().filter(method -> !isBridgeTo(all, method)).toList();
+        }
+      };
+
+  private final Class<?> type;
+  private final Object instance;
+  private final EndpointConfig config;
+  private final Map<String, String> path;
+
+  AnnotatedEndpoint(Class<?> type, Object instance, Session session, EndpointConfig config) {
+    this.type = type;
+    this.instance = instance;
+    this.config = config;
+    this.path = session.getPathParameters();
+  }
+
+  /** A bridge has the annotations of its method. One to a hidden superclass stands alone. */
+  private static boolean isBridgeTo(List<Method> all, Method method) {
+    return method.isBridge()
+        && all.stream()
+            .anyMatch(
+                other ->
+                    !other.isBridge()
+                        && other.getName().equals(method.getName())
+                        && other.getParameterCount() == method.getParameterCount());
+  }
+
+  @Override
+  public void onOpen(Session session, EndpointConfig config) {
+    methods(OnMessage.class).forEach(method -> listen(session, new Callback(method, session)));
+    tell(OnOpen.class, session, null);
+  }
+
+  @Override
+  public void onClose(Session session, CloseReason reason) {
+    tell(OnClose.class, session, reason);
+  }
+
+  @Override
+  public void onError(Session session, Throwable thrown) {
+    if (methods(OnError.class).findAny().isEmpty()) {
+      Notice.LOG.log(Level.WARNING, type.getName() + " has no @OnError for this:", thrown);
+    }
+    tell(OnError.class, session, thrown);
+  }
+
+  private Stream<Method> methods(Class<? extends Annotation> annotation) {
+    return METHODS.get(type).stream().filter(method -> method.isAnnotationPresent(annotation));
+  }
+
+  private void tell(Class<? extends Annotation> event, Session session, @Nullable Object what) {
+    methods(event).forEach(method -> new Callback(method, session).call(what, true));
+  }
+
+  private void listen(Session session, Callback callback) {
+    Class<?> payload = Types.boxed(callback.method.getParameterTypes()[callback.payload]);
+    if (callback.last >= 0) {
+      session.addMessageHandler(payload, (part, last) -> callback.answer(part, last));
+      return;
+    }
+    boolean isDecoded =
+        hasDecoder(payload, Decoder.Text.class) || hasDecoder(payload, Decoder.TextStream.class);
+    boolean isBinary =
+        List.of(byte[].class, ByteBuffer.class, InputStream.class).contains(payload)
+            || hasDecoder(payload, Decoder.Binary.class)
+            || hasDecoder(payload, Decoder.BinaryStream.class);
+    if (Types.parser(payload) != null && !isDecoded && !isBinary) {
+      session.addMessageHandler(String.class, (String text) -> callback.parseAndAnswer(text));
+    } else {
+      session.addMessageHandler(payload, message -> callback.answer(message, true));
+    }
+    long most = callback.method.getAnnotation(OnMessage.class).maxMessageSize();
+    if (most >= 0 && !payload.equals(PongMessage.class)) {
+      int size = (int) Math.min(most, Integer.MAX_VALUE);
+      if (isBinary) {
+        session.setMaxBinaryMessageBufferSize(size);
+      }
+      if (isDecoded || !isBinary) {
+        session.setMaxTextMessageBufferSize(size);
+      }
+    }
+  }
+
+  private boolean hasDecoder(Class<?> payload, Class<?> kind) {
+    return config.getDecoders().stream()
+        .map(decoder -> Types.argument(decoder, kind))
+        .anyMatch(decoded -> decoded != null && payload.isAssignableFrom(decoded));
+  }
+
+  private static @Nullable Object parse(@Nullable String text, Class<?> type) {
+    Function<String, Object> parser = Types.parser(type);
+    try {
+      return text == null || parser == null ? null : parser.apply(text);
+    } catch (NumberFormatException | IndexOutOfBoundsException e) {
+      throw Calls.rethrow(new DecodeException(text, "Not a " + type.getSimpleName(), e));
+    }
+  }
+
+  /** One method, with the arguments that are the same for the whole connection. */
+  private final class Callback {
+    final Method method;
+    final Session session;
+    final @Nullable Object[] fixed;
+
+    /** Where the message, the close reason or the error goes, if anywhere. */
+    int payload = -1;
+
+    /** Where a handler of parts is told that a part is the last. */
+    int last = -1;
+
+    Callback(Method method, Session session) {
+      this.method = method;
+      this.session = session;
+      Parameter[] parameters = method.getParameters();
+      fixed = new Object[parameters.length];
+      for (int i = 0; i < parameters.length; i++) {
+        Class<?> wanted = parameters[i].getType();
+        PathParam name = parameters[i].getAnnotation(PathParam.class);
+        if (name != null) {
+          fixed[i] = parse(path.get(name.value()), wanted);
+        } else if (wanted.equals(Session.class)) {
+          fixed[i] = session;
+        } else if (EndpointConfig.class.isAssignableFrom(wanted)) {
+          fixed[i] = config;
+        } else if (Types.boxed(wanted).equals(Boolean.class)) {
+          last = i;
+        } else {
+          payload = i;
+        }
+      }
+      if (payload < 0) { // A boolean by itself is the message.
+        payload = last;
+        last = -1;
+      }
+    }
+
+    @Nullable Object call(@Nullable Object what, boolean isLast) {
+      @Nullable Object[] arguments = fixed.clone();
+      if (payload >= 0) {
+        arguments[payload] = what;
+      }
+      if (last >= 0) {
+        arguments[last] = isLast;
+      }
+      return Calls.invoke(method, instance, arguments);
+    }
+
+    void parseAndAnswer(String text) {
+      answer(parse(text, method.getParameterTypes()[payload]), true);
+    }
+
+    void answer(@Nullable Object message, boolean isLast) {
+      Object result = call(message, isLast);
+      try {
+        if (result instanceof String text) {
+          session.getBasicRemote().sendText(text);
+        } else if (result instanceof ByteBuffer bytes) {
+          session.getBasicRemote().sendBinary(bytes);
+        } else if (result instanceof byte[] bytes) {
+          session.getBasicRemote().sendBinary(ByteBuffer.wrap(bytes));
+        } else if (result != null) {
+          session.getBasicRemote().sendObject(result);
+        }
+      } catch (IOException | EncodeException e) {
+        throw Calls.rethrow(e);
+      }
+    }
+  }
+}

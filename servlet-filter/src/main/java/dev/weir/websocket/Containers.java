@@ -1,0 +1,79 @@
+package dev.weir.websocket;
+
+import jakarta.servlet.FilterConfig;
+import jakarta.servlet.FilterRegistration;
+import jakarta.servlet.ServletContext;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** What no standard offers, through the public methods of classes that a WAR cannot link to. */
+final class Containers {
+  private static final String JETTYS_FILTER =
+      "org\\.eclipse\\.jetty\\.ee\\d+\\.websocket\\.servlet\\.WebSocketUpgradeFilter";
+  private static final String JETTYS_INJECTOR = "org.eclipse.jetty.util.DecoratedObjectFactory";
+  private static final String TOMCATS_INJECTOR = "org.apache.tomcat.InstanceManager";
+
+  private Containers() {}
+
+  /** Jetty puts its upgrade filter first, where no other filter would see a handshake. */
+  static void upgradeBehind(FilterConfig filter) {
+    ServletContext context = filter.getServletContext();
+    for (FilterRegistration other : context.getFilterRegistrations().values()) {
+      if (String.valueOf(other.getClassName()).matches(JETTYS_FILTER)) {
+        try {
+          move(context, other.getName(), filter.getFilterName());
+        } catch (ReflectiveOperationException e) {
+          throw new IllegalArgumentException(
+              "This Jetty does not let its WebSocketUpgradeFilter be put behind Weir's filter.", e);
+        }
+      }
+    }
+  }
+
+  private static void move(ServletContext context, String upgrader, String weir)
+      throws ReflectiveOperationException {
+    Object servlets =
+        get(get(get(context, "getContext"), "getServletContextHandler"), "getServletHandler");
+    Object[] mappings = ((Object[]) get(servlets, "getFilterMappings")).clone();
+    String[] names = new String[mappings.length];
+    for (int i = 0; i < names.length; i++) {
+      names[i] = (String) get(mappings[i], "getFilterName");
+    }
+    List<String> order = Arrays.asList(names);
+    int from = order.indexOf(upgrader);
+    int to = order.lastIndexOf(weir);
+    if (from >= 0 && from < to) {
+      Collections.rotate(Arrays.asList(mappings).subList(from, to + 1), -1);
+      servlets
+          .getClass()
+          .getMethod("setFilterMappings", mappings.getClass())
+          .invoke(servlets, (Object) mappings);
+    }
+  }
+
+  private static Object get(Object target, String getter) throws ReflectiveOperationException {
+    return target.getClass().getMethod(getter).invoke(target);
+  }
+
+  /** The container injects the endpoint that it is given, which is Weir's and not this one. */
+  static void inject(ServletContext context, Object endpoint) {
+    tell(context, TOMCATS_INJECTOR, "newInstance", endpoint);
+    tell(context, JETTYS_INJECTOR, "decorate", endpoint);
+  }
+
+  static void destroy(ServletContext context, Object endpoint) {
+    tell(context, TOMCATS_INJECTOR, "destroyInstance", endpoint);
+  }
+
+  private static void tell(ServletContext context, String attribute, String verb, Object endpoint) {
+    Object injector = context.getAttribute(attribute);
+    if (injector != null) {
+      try {
+        Calls.invoke(injector.getClass().getMethod(verb, Object.class), injector, endpoint);
+      } catch (NoSuchMethodException e) {
+        throw new IllegalStateException("Weir cannot have a WebSocket endpoint injected", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package dev.weir.websocket;
+
+import dev.weir.engine.Conversation;
+import dev.weir.engine.Gate;
+import dev.weir.engine.Passage;
+import dev.weir.http.Request;
+import dev.weir.observe.Notice;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.FilterConfig;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Internal: what an application's filters do for WebSocket. Nothing that they reach from here names
+ * a type of that API, which the container may lack.
+ */
+public final class Handshakes {
+  private static final String ATTRIBUTE = Handshakes.class.getName();
+  private static final String CONTAINER = "jakarta.websocket.server.ServerContainer";
+
+  final ServletContext context;
+
+  /** The conversations that have not ended, each with what ends it at an undeploy. */
+  private final Map<Conversation, Runnable> conversations = new ConcurrentHashMap<>();
+
+  private final Notice unwatched = new Notice();
+
+  private Handshakes(ServletContext context) {
+    this.context = context;
+  }
+
+  /** For a filter that starts. Returns null where the application has no WebSocket container. */
+  public static @Nullable Handshakes join(FilterConfig filter) {
+    ServletContext context = filter.getServletContext();
+    if (context.getAttribute(CONTAINER) == null) {
+      return null;
+    }
+    synchronized (Handshakes.class) {
+      Containers.upgradeBehind(filter);
+      if (context.getAttribute(ATTRIBUTE) instanceof Handshakes shared) {
+        return shared;
+      }
+      var first = new Handshakes(context);
+      context.setAttribute(ATTRIBUTE, first);
+      return first;
+    }
+  }
+
+  /** The chain for an admitted request: the same one, unless the request is a handshake. */
+  public FilterChain around(
+      FilterChain chain, HttpServletRequest request, Request view, Gate gate, Passage passage) {
+    // Unlike Upgrade, this header is there on HTTP/2 as well.
+    if (request.getHeader("Sec-WebSocket-Version") == null) {
+      return chain;
+    }
+    return (req, res) ->
+        new Handshake(this, gate, passage, view).run(chain, req, (HttpServletResponse) res);
+  }
+
+  void keep(Conversation conversation) {
+    conversations.put(conversation, conversation::end);
+    conversation.onEnd(() -> conversations.remove(conversation));
+  }
+
+  void atUndeploy(Conversation conversation, Runnable close) {
+    conversations.replace(conversation, close);
+  }
+
+  void reportUnwatched(List<String> rules) {
+    if (!rules.isEmpty()) {
+      unwatched.sampled(
+          count ->
+              "Weir cannot limit a WebSocket's messages or keep its slots, as the rules "
+                  + rules
+                  + " ask: its endpoint has no WeirConfigurator. Give it one, or take its path out"
+                  + " of those rules. Connections so far: "
+                  + count);
+    }
+  }
+
+  /** Tomcat would close the sockets when the store is gone, and Jetty would leave them open. */
+  public void close() {
+    conversations.values().forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,141 @@
+package dev.weir.websocket;
+
+import jakarta.websocket.MessageHandler;
+import jakarta.websocket.MessageHandler.Partial;
+import jakarta.websocket.MessageHandler.Whole;
+import jakarta.websocket.PongMessage;
+import jakarta.websocket.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Reader;
+import java.io.Writer;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+
+/** A connection's message handlers, each behind a check. */
+final class Inbox {
+  private final Session session;
+  private final BooleanSupplier admits;
+
+  /** The application's handlers, by those that the container has in their place. */
+  private final Map<MessageHandler, MessageHandler> handlers = new ConcurrentHashMap<>(2);
+
+  private volatile boolean hasHandlerThrown;
+
+  Inbox(Session session, BooleanSupplier admits) {
+    this.session = session;
+    this.admits = admits;
+  }
+
+  /** Does what any of the session's {@code addMessageHandler} methods would. */
+  @SuppressWarnings("unchecked")
+  void add(Method method, Object[] arguments) {
+    var handler = (MessageHandler) arguments[arguments.length - 1];
+    boolean isTyped = arguments.length == 2;
+    boolean isWhole =
+        isTyped ? method.getParameterTypes()[1].equals(Whole.class) : handler instanceof Whole;
+    var type =
+        (Class<Object>)
+            (isTyped
+                ? arguments[0]
+                : Types.argument(handler.getClass(), isWhole ? Whole.class : Partial.class));
+    if (type == null) {
+      throw new IllegalStateException(
+          handler.getClass().getName()
+              + " does not say what it handles. Use addMessageHandler(Class, handler).");
+    }
+    if (isWhole) {
+      var own = (Whole<Object>) handler;
+      Whole<Object> checked = PongMessage.class.equals(type) ? own : new CheckedWhole(own);
+      session.addMessageHandler(type, checked);
+      handlers.put(checked, handler);
+    } else {
+      var checked = new CheckedParts((Partial<Object>) handler);
+      session.addMessageHandler(type, checked);
+      handlers.put(checked, handler);
+    }
+  }
+
+  void remove(MessageHandler handler) {
+    handlers.forEach(
+        (checked, own) -> {
+          if (own.equals(handler)) {
+            session.removeMessageHandler(checked);
+            handlers.remove(checked);
+          }
+        });
+  }
+
+  Set<MessageHandler> handlers() {
+    return Set.copyOf(handlers.values());
+  }
+
+  /** Whether the error at hand is of a message that has been counted. Says so once. */
+  boolean hasHandlerThrown() {
+    boolean has = hasHandlerThrown;
+    hasHandlerThrown = false;
+    return has;
+  }
+
+  /** The next message is behind the rest of this one. */
+  private static void skip(Object message) {
+    try {
+      if (message instanceof InputStream bytes) {
+        bytes.transferTo(OutputStream.nullOutputStream());
+      } else if (message instanceof Reader text) {
+        text.transferTo(Writer.nullWriter());
+      }
+    } catch (IOException e) {
+      // The container reports a broken connection itself.
+    }
+  }
+
+  /** Public, since containers call handlers by reflection. */
+  public final class CheckedWhole implements Whole<Object> {
+    private final Whole<Object> own;
+
+    CheckedWhole(Whole<Object> own) {
+      this.own = own;
+    }
+
+    @Override
+    public void onMessage(Object message) {
+      if (!admits.getAsBoolean()) {
+        skip(message);
+        return;
+      }
+      try {
+        own.onMessage(message);
+      } catch (Exception e) {
+        hasHandlerThrown = true;
+        throw e;
+      }
+    }
+  }
+
+  /** A message is decided at its first part. */
+  public final class CheckedParts implements Partial<Object> {
+    private final Partial<Object> own;
+    private boolean isFirst = true;
+    private boolean isAdmitted;
+
+    CheckedParts(Partial<Object> own) {
+      this.own = own;
+    }
+
+    @Override
+    public void onMessage(Object part, boolean isLast) {
+      if (isFirst) {
+        isAdmitted = admits.getAsBoolean();
+      }
+      isFirst = isLast;
+      if (isAdmitted) {
+        own.onMessage(part, isLast);
+      }
+    }
+  }
+}

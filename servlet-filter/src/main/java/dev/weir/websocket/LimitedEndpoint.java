@@ -1,0 +1,86 @@
+package dev.weir.websocket;
+
+import dev.weir.http.Refusal;
+import jakarta.websocket.CloseReason;
+import jakarta.websocket.CloseReason.CloseCodes;
+import jakarta.websocket.Endpoint;
+import jakarta.websocket.EndpointConfig;
+import jakarta.websocket.Session;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: stands between the container and the application's endpoint, for one connection. */
+public final class LimitedEndpoint extends Endpoint {
+  /** The user property in which a handshake's result comes to its connection. */
+  static final String ADMITTED = "dev.weir.handshake";
+
+  private record Open(Handshake.Accepted handshake, Connection connection, Endpoint endpoint) {}
+
+  private final Class<?> type;
+  private final Object instance;
+  private final Function<Refusal, @Nullable String> warnings;
+  private volatile @Nullable Open open;
+
+  LimitedEndpoint(Class<?> type, Object instance, Function<Refusal, @Nullable String> warnings) {
+    this.type = type;
+    this.instance = instance;
+    this.warnings = warnings;
+  }
+
+  @Override
+  public void onOpen(Session session, EndpointConfig config) {
+    var handshake =
+        (Handshake.Accepted) Objects.requireNonNull(config.getUserProperties().remove(ADMITTED));
+    session.getUserProperties().remove(ADMITTED);
+    if (!handshake.conversation().open()) {
+      Connection.close(session, CloseCodes.TRY_AGAIN_LATER, "Try again later");
+      return;
+    }
+    var connection = new Connection(session, handshake.conversation(), warnings);
+    handshake
+        .all()
+        .atUndeploy(handshake.conversation(), () -> connection.end(CloseCodes.GOING_AWAY, ""));
+    try {
+      Containers.inject(handshake.all().context, instance);
+      Endpoint endpoint =
+          instance instanceof Endpoint programmatic
+              ? programmatic
+              : new AnnotatedEndpoint(type, instance, session, config);
+      open = new Open(handshake, connection, endpoint);
+      endpoint.onOpen(connection.view(), config);
+    } catch (Throwable thrown) {
+      // Not every container reports the close of a connection that it failed to open.
+      connection.end();
+      if (open == null) {
+        throw thrown;
+      }
+      try {
+        onError(session, thrown);
+      } finally {
+        Connection.close(session, CloseCodes.UNEXPECTED_CONDITION, "");
+      }
+    }
+  }
+
+  @Override
+  public void onClose(Session session, CloseReason reason) {
+    Open open = this.open;
+    if (open != null) {
+      open.connection.end();
+      try {
+        open.endpoint.onClose(open.connection.view(), reason);
+      } finally {
+        Containers.destroy(open.handshake.all().context, instance);
+      }
+    }
+  }
+
+  @Override
+  public void onError(Session session, Throwable thrown) {
+    Open open = this.open;
+    if (open != null && open.connection.admitsError(thrown)) {
+      open.endpoint.onError(open.connection.view(), thrown);
+    }
+  }
+}
