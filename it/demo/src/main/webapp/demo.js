@@ -1,11 +1,13 @@
 import { $, element } from './dom.js';
+import { follow } from './jobs.js';
+import { pause, sleep } from './patience.js';
 import './twins.js';
 
 const BURST = 12;
 const STREAM_PER_SECOND = 4;
 const CHART_SECONDS = 30;
 const SHOWN_HEADERS = [
-  'Weir-Fallback', 'Retry-After',
+  'Weir-Fallback', 'Retry-After', 'Age', 'Cache-Status', 'Location',
   'X-RateLimit-Limit', 'X-RateLimit-Remaining', 'X-RateLimit-Reset',
   'RateLimit-Policy', 'RateLimit',
 ];
@@ -26,7 +28,10 @@ function parseRules(file) {
   const blocks = file.replaceAll('\r', '').matchAll(/^((?:  #.*\n)*)(  ([\w-]+):\n(?:    .*\n?)+)/gm);
   return [...blocks].map(([, comment, yaml, name]) => {
     const [, method = 'GET', path] = yaml.match(/match: (?:([A-Z]+) )?(\S+)/);
-    return describe(comment, { name, method, path, file: 'WEB-INF/weir.yaml', source: `rules:\n${yaml}` });
+    return describe(comment, {
+      name, method, path, degrades: yaml.includes('fallback:'),
+      file: 'WEB-INF/weir.yaml', source: `rules:\n${yaml}`,
+    });
   });
 }
 
@@ -40,8 +45,15 @@ function parseResource(file) {
 }
 
 function outcomeOf(response) {
-  if (response.headers.has('Weir-Fallback')) return 'degraded';
+  if (response.headers.get('Weir-Fallback') === 'proceed' && !response.ok) return 'refused';
+  if (response.headers.has('Weir-Fallback') || response.redirected) return 'degraded';
   return response.ok ? 'allowed' : 'refused';
+}
+
+function statusOf({ status, statusText, redirected, url, headers }) {
+  const line = `${status} ${statusText}`;
+  if (redirected) return `${line}, after a redirect to ${new URL(url).pathname}`;
+  return headers.has('Age') ? `${line}, ${headers.get('Age')} s old` : line;
 }
 
 /** A refusal names its wait in Retry-After. Spending the last permit names it in RateLimit. */
@@ -49,20 +61,35 @@ function secondsToWait(headers) {
   return Number(headers.get('Retry-After') ?? headers.get('RateLimit')?.match(/;r=0;t=(\d+)/)?.[1] ?? 0);
 }
 
-async function send(rule) {
+/** Without cookies, each request is a new visitor to the waiting room, unless it brings a ticket. */
+function request(rule, ticket) {
+  const password = $('password').checked ? 'paddle' : 'guess';
+  return fetch('.' + rule.path, {
+    method: rule.method, cache: 'no-store', credentials: 'omit',
+    headers: ticket ? { 'Weir-Ticket': ticket } : {},
+    body: rule.name === 'login' ? new URLSearchParams({ username: 'ann', password }) : undefined,
+  });
+}
+
+/** Returns the response, if one came. */
+async function send(rule, ticket) {
   try {
-    const response = await fetch('.' + rule.path, { method: rule.method, cache: 'no-store' });
+    const response = await request(rule, ticket);
     const { headers } = response;
     const outcome = outcomeOf(response);
-    rule.last = { outcome, headers, status: `${response.status} ${response.statusText}`, body: await response.text() };
+    const text = await response.text();
+    const isPage = headers.get('Content-Type')?.startsWith('text/html');
+    rule.last = { outcome, headers, status: statusOf(response), body: isPage ? text.match(/<title>.*/)?.[0] : text };
     rule.counts[outcome]++;
     rule.recent.push({ outcome, second: second() });
     rule.permitAt = Date.now() + 1000 * secondsToWait(headers);
+    if (response.status === 202) follow(response);
+    return response;
   } catch {
     rule.last = { outcome: 'refused', status: 'No answer. Is the demo still running?' };
-    stopStream();
+  } finally {
+    showAnswer();
   }
-  showAnswer();
 }
 
 /** One after another, so that the last answer to arrive is the last that Weir gave. */
@@ -70,24 +97,39 @@ async function burst(rule) {
   for (let i = 0; i < BURST; i++) await send(rule);
 }
 
-function startStream() {
-  send(selected);
-  stream = setInterval(send, 1000 / STREAM_PER_SECOND, selected);
+/** Asks four times a second until it fails or is told to wait. */
+async function startStream() {
+  const own = stream = { nextAt: 0 };
   $('stream').ariaPressed = true;
+  let response;
+  let failures = 0;
+  while (stream === own) {
+    response = await send(selected, response?.headers.get('Weir-Ticket'));
+    const isWelcome = response?.ok && !response.headers.has('Retry-After');
+    const millis = isWelcome ? 1000 / STREAM_PER_SECOND : pause(response?.headers, failures);
+    failures = response?.ok ? 0 : failures + 1;
+    own.nextAt = isWelcome ? 0 : Date.now() + millis;
+    await sleep(millis);
+  }
 }
 
 function stopStream() {
-  clearInterval(stream);
   stream = undefined;
   $('stream').ariaPressed = false;
+}
+
+async function switchBackend(method) {
+  const response = await fetch(`api/backend?broken=${$('broken').checked}`, { method, cache: 'no-store' });
+  $('broken').checked = (await response.json()).broken;
 }
 
 function select(rule) {
   stopStream();
   selected = rule;
-  for (const tab of $('tabs').children) tab.ariaPressed = tab.name === rule.name;
-  const view = rule.name === 'export' ? 'twins' : 'limit';
-  for (const node of document.querySelectorAll('[data-view]')) node.hidden = node.dataset.view !== view;
+  for (const tab of document.querySelectorAll('nav button')) tab.ariaPressed = tab.name === rule.name;
+  const views = [rule.name, rule.name === 'export' ? 'twins' : 'limit'];
+  if (rule.degrades && rule.path.startsWith('/api/')) views.push('backend');
+  for (const node of document.querySelectorAll('[data-view]')) node.hidden = !views.includes(node.dataset.view);
   $('route').textContent = `${rule.method} ${rule.path}`;
   $('story').textContent = rule.story;
   $('file').textContent = rule.file;
@@ -111,7 +153,8 @@ function showAnswer() {
 
 /** Draws what changes between answers too: the countdown, and the chart with a column for each second. */
 function showTime() {
-  const wait = Math.ceil((selected.permitAt - Date.now()) / 1000);
+  const wait = Math.ceil(((stream?.nextAt ?? selected.permitAt) - Date.now()) / 1000);
+  $('next').textContent = stream ? 'The client asks again' : 'Next permit';
   $('countdown').textContent = wait > 0 ? `in ${wait} s` : 'now';
 
   const first = second() - CHART_SECONDS + 1;
@@ -124,11 +167,16 @@ function showTime() {
 
 const read = async path => (await fetch(path)).text();
 const rules = [...parseRules(await read('rules')), parseResource(await read('Reviews.java'))];
-$('tabs').append(...rules.map(rule =>
-  element('button', { name: rule.name, onclick: () => select(rule) },
-    rule.title ?? rule.name, element('small', {}, rule.name))));
+for (const rule of rules) {
+  $(rule.degrades ? 'degrade' : 'protect').append(
+    element('button', { name: rule.name, onclick: () => select(rule) },
+      rule.title ?? rule.name, element('small', {}, rule.name)));
+}
+$('join').onclick = () => { $('join').search = Date.now(); }; // or the browser's own copy would skip the queue
+$('broken').onchange = () => switchBackend('PUT');
 $('one').onclick = () => send(selected);
 $('burst').onclick = () => burst(selected);
 $('stream').onclick = () => (stream ? stopStream() : startStream());
+switchBackend('GET');
 select(rules[0]);
 setInterval(showTime, 200);

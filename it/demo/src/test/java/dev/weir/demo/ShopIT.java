@@ -10,6 +10,8 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Holds the packaged WAR to what its page says about each rule. */
 class ShopIT {
@@ -38,7 +41,8 @@ class ShopIT {
   }
 
   @BeforeEach
-  void startOnAFullMinute() {
+  void startOnAFullMinuteWithASoundBackend() throws Exception {
+    send("PUT /api/backend?broken=false");
     advanceSeconds(60 - now.get().getEpochSecond() % 60);
   }
 
@@ -49,6 +53,14 @@ class ShopIT {
     assertThat(send("GET /demo.css").statusCode()).isEqualTo(200);
     assertThat(send("GET /rules").body())
         .isEqualTo(Files.readString(Path.of("src/main/webapp/WEB-INF/weir.yaml")));
+  }
+
+  @Test
+  void theConsoleOpensWithTheTokenOnThePage() throws Exception {
+    assertThat(send("GET /").body()).contains("href=\"weir/\"", "weir-demo-console");
+    assertThat(send("GET /weir/").statusCode()).isEqualTo(401);
+    assertThat(send("GET /weir/api/state", "", "Authorization", "Bearer weir-demo-console").body())
+        .contains("\"login\"");
   }
 
   @Test
@@ -109,6 +121,98 @@ class ShopIT {
   }
 
   @Test
+  void aBrokenBackendOpensTheBreakerAndTheShortListNeedsNone() throws Exception {
+    assertDegraded(afterBreaking("GET /api/products"), "proceed", "[\"Canoe\", \"Paddle\"]");
+    send("PUT /api/backend?broken=false");
+    advanceSeconds(5);
+    assertThat(send("GET /api/products").body()).contains("River map");
+  }
+
+  @Test
+  void theFileStandsInForABrokenBackend() throws Exception {
+    send("PUT /api/backend?broken=true");
+    HttpResponse<String> response = send("GET /api/offers");
+    assertThat(response.statusCode()).isEqualTo(503);
+    assertThat(response.body()).contains("Free delivery");
+  }
+
+  @Test
+  void pricesComeFromTheCacheWithTheirAge() throws Exception {
+    String live = afterAllowing(3, "GET /api/prices").body();
+    assertDegraded(send("GET /api/prices"), "shared-cache", live);
+
+    send("PUT /api/backend?broken=true");
+    advanceSeconds(42);
+    HttpResponse<String> stale = send("GET /api/prices");
+    assertThat(stale.statusCode()).isEqualTo(200);
+    assertThat(stale.body()).isEqualTo(live);
+    assertThat(stale.headers().firstValue("Age")).hasValue("42");
+  }
+
+  @Test
+  void stockRedirectsToTheListOfStores() throws Exception {
+    HttpResponse<String> overLimit = afterAllowing(4, "GET /api/stock");
+    advanceSeconds(10);
+    for (HttpResponse<String> response : List.of(overLimit, afterBreaking("GET /api/stock"))) {
+      assertThat(response.statusCode()).isEqualTo(307);
+      assertThat(send("GET " + header(response, "Location")).body()).contains("Old Mill");
+    }
+  }
+
+  @Test
+  void theSaleAdmitsTicketsInTurn() throws Exception {
+    HttpResponse<String> first = afterAllowing(1, "GET /sale.html");
+    HttpResponse<String> second = send("GET /sale.html");
+    assertRefused(first, 2);
+    assertThat(second.body()).contains("\"position\":2,\"wait\":4");
+
+    advanceSeconds(2);
+    assertRefused(send("GET /sale.html"), 4);
+    assertRefused(send("GET /sale.html", "", "Weir-Ticket", header(second, "Weir-Ticket")), 2);
+    assertThat(send("GET /sale.html", "", "Weir-Ticket", header(first, "Weir-Ticket")).body())
+        .contains("You are in");
+  }
+
+  @Test
+  @Timeout(60)
+  void exportsWaitInABoundedQueueUntilTheBackendIsMended() throws Exception {
+    HttpResponse<String> first = afterAllowing(2, "POST /api/reports");
+    assertThat(first.statusCode()).isEqualTo(202);
+    assertThat(first.headers().allValues("Retry-After")).containsExactly("1");
+    assertThat(poll(first).body()).contains("bestSeller");
+
+    advanceSeconds(20);
+    send("PUT /api/backend?broken=true");
+    afterFailing(2, "POST /api/reports");
+    List<HttpResponse<String>> queued = new ArrayList<>();
+    for (int i = 0; i < 7; i++) {
+      queued.add(send("POST /api/reports"));
+    }
+    // Five wait, and the worker may have taken one more.
+    assertThat(queued.subList(0, 4)).allMatch(response -> response.statusCode() == 202);
+    assertThat(queued.get(6).statusCode()).isEqualTo(503);
+    assertThat(send("GET " + header(queued.get(0), "Location")).statusCode()).isEqualTo(202);
+
+    send("PUT /api/backend?broken=false");
+    assertThat(poll(queued.get(0)).body()).contains("bestSeller");
+    assertThat(send("GET /api/reports/unknown").statusCode()).isEqualTo(404);
+  }
+
+  @Test
+  void wrongPasswordsBringLongerAndLongerBans() throws Exception {
+    for (int ban : List.of(30, 120)) {
+      for (int i = 0; i < 3; i++) {
+        assertThat(logIn("paddle").statusCode()).isEqualTo(200);
+        assertThat(logIn("guess").statusCode()).isEqualTo(401);
+      }
+      assertRefused(logIn("guess"), ban);
+      advanceSeconds(ban - 1);
+      assertRefused(logIn("paddle"), 1);
+      advanceSeconds(1);
+    }
+  }
+
+  @Test
   void theJaxRsResourceTakesThreeReviewsOfEachProduct() throws Exception {
     assertRefused(afterAllowing(3, "POST /rest/products/canoe/reviews"), 10);
     assertThat(send("POST /rest/products/paddle/reviews").headers().allValues("RateLimit"))
@@ -126,6 +230,38 @@ class ShopIT {
     return send(route);
   }
 
+  /** Breaks the backend, and returns the first answer after the breaker has opened. */
+  private static HttpResponse<String> afterBreaking(String route) throws Exception {
+    send("PUT /api/backend?broken=true");
+    return afterFailing(3, route);
+  }
+
+  private static HttpResponse<String> afterFailing(int count, String route) throws Exception {
+    for (int i = 1; i <= count; i++) {
+      assertThat(send(route).statusCode()).as("request %d", i).isEqualTo(500);
+    }
+    return send(route);
+  }
+
+  private static HttpResponse<String> poll(HttpResponse<String> accepted) throws Exception {
+    while (true) {
+      HttpResponse<String> response = send("GET " + header(accepted, "Location"));
+      if (response.statusCode() != 202) {
+        return response;
+      }
+      Thread.sleep(50);
+    }
+  }
+
+  private static HttpResponse<String> logIn(String password) throws Exception {
+    String form = "username=ann&password=" + password;
+    return send("POST /api/login", form, "Content-Type", "application/x-www-form-urlencoded");
+  }
+
+  private static String header(HttpResponse<String> response, String name) {
+    return response.headers().firstValue(name).orElseThrow();
+  }
+
   private static void assertRefused(HttpResponse<String> response, int seconds) {
     assertThat(response.statusCode()).isEqualTo(429);
     assertThat(response.headers().firstValue("Retry-After")).hasValue(String.valueOf(seconds));
@@ -139,10 +275,16 @@ class ShopIT {
   }
 
   private static HttpResponse<String> send(String route) throws Exception {
+    return send(route, "", "Accept", "*/*");
+  }
+
+  private static HttpResponse<String> send(String route, String body, String header, String value)
+      throws Exception {
     String[] methodAndPath = route.split(" ", 2);
     HttpRequest request =
         HttpRequest.newBuilder(server.getURI().resolve(methodAndPath[1]))
-            .method(methodAndPath[0], BodyPublishers.noBody())
+            .method(methodAndPath[0], BodyPublishers.ofString(body))
+            .header(header, value)
             .build();
     return client.send(request, BodyHandlers.ofString());
   }
