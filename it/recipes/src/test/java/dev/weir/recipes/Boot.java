@@ -25,7 +25,7 @@ final class Boot implements AutoCloseable {
 
   private final ConfigurableApplicationContext context;
 
-  Boot(Path classes, String rules, Class<?> controller) throws Exception {
+  Boot(Path classes, String rules, String controller) throws Exception {
     var code = new Code(classes);
     String filters = code.type(Section.recipe("Spring Boot").block("java"));
     Files.writeString(classes.resolve("weir.yaml"), rules);
@@ -34,7 +34,8 @@ final class Boot implements AutoCloseable {
     Thread.currentThread().setContextClassLoader(loader);
     try {
       context =
-          new SpringApplication(Application.class, controller, loader.loadClass(filters))
+          new SpringApplication(
+                  Application.class, loader.loadClass(controller), loader.loadClass(filters))
               .run(
                   "--server.address=127.0.0.1", "--server.port=0", "--spring.main.banner-mode=off");
     } finally {

@@ -26,7 +26,8 @@ class SpringBootTest {
   @Test
   void oneFilterCountsUsersAndTheOtherGuardsThePasswordCheck(@TempDir Path classes)
       throws Exception {
-    try (var boot = new Boot(classes, Section.recipe("Spring Boot").block("yaml"), Orders.class)) {
+    try (var boot =
+        new Boot(classes, Section.recipe("Spring Boot").block("yaml"), Orders.class.getName())) {
       Visitor visitor = boot.visitor();
       for (String user : List.of("ann", "bob")) {
         assertRefusedBy("api", after(60, 200, () -> orders(visitor, user, "right")));
