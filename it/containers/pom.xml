@@ -79,6 +79,30 @@
       <artifactId>weir-jaxrs-provider</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-console</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- A parser of Prometheus's text format, and the logger that it needs. -->
+    <dependency>
+      <groupId>org.hawkular.agent</groupId>
+      <artifactId>prometheus-scraper</artifactId>
+      <version>0.23.0.Final</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss.logging</groupId>
+      <artifactId>jboss-logging</artifactId>
+      <version>3.6.1.Final</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that its jars are copied first. -->
     <dependency>
       <groupId>dev.weir</groupId>
@@ -146,6 +170,17 @@
             <configuration>
               <includeArtifactIds>weir-jaxrs-provider</includeArtifactIds>
               <outputDirectory>${jars}/provider</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>console</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>weir-console</includeArtifactIds>
+              <outputDirectory>${jars}/console</outputDirectory>
             </configuration>
           </execution>
           <execution>

@@ -35,6 +35,11 @@
     <!-- The tests that need these add them. -->
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-console</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-jaxrs-provider</artifactId>
       <scope>provided</scope>
     </dependency>

@@ -32,7 +32,7 @@ public final class ConsoleServlet extends GuardedServlet {
     super(null);
   }
 
-  /** The console of a Weir that the caller has built. Register it with load-on-startup. */
+  /** The console of a Weir that the caller has built. */
   public ConsoleServlet(Weir weir) {
     super(Objects.requireNonNull(weir, "weir"));
   }

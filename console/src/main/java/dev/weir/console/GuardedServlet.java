@@ -50,8 +50,9 @@ abstract class GuardedServlet extends HttpServlet {
       ServletRegistration registration = context.getServletRegistration(getServletName());
       paths = registration == null ? paths : Mappings.of(registration, context);
     } catch (IllegalArgumentException e) {
+      // Without the cause, which Tomcat would log in its place.
       throw new ServletException(
-          "Weir's servlet \"" + getServletName() + "\" cannot start. " + e.getMessage(), e);
+          "Weir's servlet \"" + getServletName() + "\" cannot start. " + e.getMessage());
     }
     find();
   }

@@ -18,7 +18,7 @@ public final class MetricsServlet extends GuardedServlet {
     super(null);
   }
 
-  /** Shows a Weir that the caller has built. Register it with load-on-startup. */
+  /** Shows a Weir that the caller has built. */
   public MetricsServlet(Weir weir) {
     super(Objects.requireNonNull(weir, "weir"));
   }

@@ -17,10 +17,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What the API answers with. */
 final class Views {
+  private static final Pattern ONE_UNIT = Pattern.compile("/1(?=[a-z])");
+
   private Views() {}
 
   static JsonObject state(Control control) {
@@ -100,6 +103,7 @@ final class Views {
   static JsonObject refused(RuleStatus rule, RuleStatus.Refused refused) {
     var json = new JsonObject();
     json.addProperty("rule", rule.name());
+    json.addProperty("mode", word(rule.mode()));
     json.addProperty("id", refused.client().id());
     json.addProperty("label", refused.client().toString());
     json.addProperty("times", refused.times());
@@ -117,7 +121,7 @@ final class Views {
 
   private static JsonObject usage(Usage usage) {
     var json = new JsonObject();
-    json.addProperty("limit", usage.limit().toString());
+    json.addProperty("limit", text(usage.limit()));
     json.addProperty("used", usage.used());
     json.addProperty("remaining", usage.remaining());
     json.addProperty("resetSeconds", seconds(usage.resetAfter()));
@@ -143,9 +147,12 @@ final class Views {
   }
 
   private static String text(List<Limit> limits) {
-    return limits.isEmpty()
-        ? "unlimited"
-        : limits.stream().map(Limit::toString).collect(joining(", "));
+    return limits.isEmpty() ? "unlimited" : limits.stream().map(Views::text).collect(joining(", "));
+  }
+
+  /** As people write it: 10/s and not 10/1s. */
+  private static String text(Limit limit) {
+    return ONE_UNIT.matcher(limit.toString()).replaceFirst("/");
   }
 
   private static String word(Enum<?> value) {

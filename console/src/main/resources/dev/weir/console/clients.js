@@ -11,15 +11,17 @@ async function unban(client) {
 /** The most refused clients, each with a bar against the first. */
 export function clientList(list, open) {
   const show = rows(list, ({ rule, id }) => rule + id, ({ rule, id, label }) => {
-    const [times, ban, share] = [el('b'), el('span.refused'), meter()];
+    const [times, note, share] = [el('b'), el('span.note'), meter()];
     const lift = button('small', 'Unban', reporting(() => unban({ rule, id }), `${label} is unbanned, and its usage reset.`));
     const name = button('link', label, () => open({ rule, id }).catch(problem => toast(problem.message, true)));
-    const element = el('li.ranked',
-      el('div', el('div.pair', name, times), share.element, el('div.pair', el('small', el('span.of', rule), ban), lift)));
+    const element = el('li',
+      el('div', el('div.pair', name, times), share.element, el('div.pair', el('small', el('span.of', rule), note), lift)));
     element.dataset.rule = rule;
     function update(client) {
       write(times, count(client.times));
-      write(ban, client.bannedSeconds ? `banned for ${duration(client.bannedSeconds)}` : '');
+      const isShadow = client.mode === 'shadow';
+      element.className = `ranked ${isShadow ? 'shadow' : 'refused'}`;
+      write(note, isShadow ? 'would be refused' : client.bannedSeconds ? `banned for ${duration(client.bannedSeconds)}` : '');
       lift.hidden = !client.bannedSeconds;
       share.set(client.times, client.most);
     }

@@ -10,6 +10,7 @@ import { masterSwitch, overrideList } from './overrides.js';
 import { ruleList } from './rules.js';
 
 const LOOK_MILLIS = 1000;
+const MILLIS_PER_RULE = 3;
 const GONE_MILLIS = 30_000;
 
 // Behind a load balancer several nodes answer, and the counts of each are its own.
@@ -65,8 +66,9 @@ async function look() {
     histories.forEach(history => history.heardAt = -Infinity);
     showFailure(problem);
   }
-  // A page that nobody sees asks nothing.
-  if (!document.hidden) timer = setTimeout(look, LOOK_MILLIS);
+  // A page that nobody sees asks nothing, and one with many rules asks less often.
+  const pause = Math.max(LOOK_MILLIS, MILLIS_PER_RULE * (shown()?.rules.size ?? 0));
+  if (!document.hidden) timer = setTimeout(look, pause);
 }
 
 nodes.onchange = show;

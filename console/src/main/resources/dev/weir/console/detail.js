@@ -26,7 +26,7 @@ export function ruleDetail(openClient) {
       write(times, count(own));
       share.set(own, all);
     };
-    return { element: el('li.ranked', el('div', el('div.pair', CAUSES[cause], times), share.element)), update };
+    return { element: el('li.ranked.refused', el('div', el('div.pair', CAUSES[cause], times), share.element)), update };
   });
   let history;
   let name;

@@ -1,5 +1,4 @@
 import { $, el, redraw, write } from './dom.js';
-import { duration } from './format.js';
 import { masterOverride } from './overrides.js';
 
 function light(selector, tone, text) {
@@ -27,7 +26,7 @@ export function showHealth(state) {
   const { node, store, reload } = state;
   document.body.classList.remove('stale');
   write($('#application'), node.contextPath || 'console');
-  write($('#who'), `You are ${state.who}. This is node ${node.host ?? node.id}, whose console started ${duration(node.millis / 1000)} ago.`);
+  write($('#who'), `Signed in as ${state.who}, on node ${node.host ?? node.id}. Counts run from this node’s start.`);
   light('#link', 'good', 'Live');
   if (!store.shared) light('#store', 'good', 'Counting in memory');
   else light('#store', store.down ? 'bad' : 'good', store.down ? 'Shared store down' : 'Shared store up');

@@ -3,7 +3,7 @@ import { $, button, el, fillSelect, onSubmit, openDialog, reporting, rows, write
 import { duration } from './format.js';
 
 const MASTER = 'master-switch';
-const LIVES = [['3600', '1 hour'], ['900', '15 min'], ['28800', '8 hours'], ['86400', '1 day'], ['', 'until undone']];
+const LIVES = [['', 'until undone'], ['900', '15 min'], ['3600', '1 hour'], ['28800', '8 hours'], ['86400', '1 day']];
 
 document.querySelectorAll('select.lives').forEach(select => fillSelect(select, LIVES));
 
@@ -22,7 +22,7 @@ export function overrideList(list) {
     function update(override) {
       const end = override.until ? `${duration(secondsTo(override.until))} left` : 'until undone';
       write(value, override.value);
-      write(about, `${end} · by ${override.who}`);
+      write(about, `${end}, by ${override.who}`);
       about.title = `Since ${new Date(override.since).toLocaleString()}`;
       write(problem, override.problem ? `No effect: ${override.problem}` : '');
     }

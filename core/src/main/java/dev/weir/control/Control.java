@@ -43,6 +43,7 @@ public final class Control {
   private final Engine engine;
   private final Reloads reloads;
   private final Overrides overrides;
+  private final List<Condition> exempted = new CopyOnWriteArrayList<>();
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private final Notice watcherFailure = new Notice();
 
@@ -62,7 +63,8 @@ public final class Control {
   public Explanation explain(Request request) {
     Settings settings = engine.settings();
     var caller = new Caller(request, settings.proxies());
-    if (Condition.excuse(settings.exempt(), caller, Condition.always())) {
+    if (Condition.excuse(exempted, caller, Condition.always())
+        || Condition.excuse(settings.exempt(), caller, Condition.always())) {
       return new Explanation(true, List.of(), List.of());
     }
     List<String> met = new ArrayList<>();
@@ -182,6 +184,8 @@ public final class Control {
 
   /** Keeps all filters' rules off an operator's paths, as {@code /weir/*}, whatever is reloaded. */
   public void exempt(String... paths) {
-    engine.exempt(Stream.of(paths).map(Condition::path).toList());
+    List<Condition> conditions = Stream.of(paths).map(Condition::path).toList();
+    exempted.addAll(conditions);
+    engine.exempt(conditions);
   }
 }

@@ -64,13 +64,13 @@ final class Meters {
 
   private static void add(RuleStatus rule, List<Series> all) {
     String name = rule.name();
-    all.add(Meter.REQUESTS.of(rule::allowed, "rule", name, "outcome", "allowed"));
-    all.add(Meter.REQUESTS.of(rule::refused, "rule", name, "outcome", "refused"));
-    all.add(Meter.REQUESTS.of(rule::degraded, "rule", name, "outcome", "degraded"));
-    all.add(Meter.REQUESTS.of(rule::wouldRefuse, "rule", name, "outcome", "would-refuse"));
+    all.add(Meter.REQUESTS.of(rule::allowed, "outcome", "allowed", "rule", name));
+    all.add(Meter.REQUESTS.of(rule::refused, "outcome", "refused", "rule", name));
+    all.add(Meter.REQUESTS.of(rule::degraded, "outcome", "degraded", "rule", name));
+    all.add(Meter.REQUESTS.of(rule::wouldRefuse, "outcome", "would-refuse", "rule", name));
     for (Cause cause : Cause.values()) {
       String word = cause.name().toLowerCase(Locale.ROOT).replace('_', '-');
-      all.add(Meter.REFUSALS.of(() -> rule.refusals(cause), "rule", name, "cause", word));
+      all.add(Meter.REFUSALS.of(() -> rule.refusals(cause), "cause", word, "rule", name));
     }
     all.add(Meter.COVERED.of(rule::stoodIn, "rule", name));
     all.add(Meter.WAITING.of(rule::waiting, "rule", name));

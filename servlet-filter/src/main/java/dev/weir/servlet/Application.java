@@ -6,6 +6,7 @@ import dev.weir.config.Setting;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletRegistration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -46,6 +47,19 @@ final class Application {
       filters.put(filter.getFilterName(), parameters(filter));
     }
     return filters;
+  }
+
+  /**
+   * The console keeps rules off its paths when it starts, which must be before a rule can refuse
+   * its first request. An embedded server, as Spring Boot's, does not run its own initializer.
+   */
+  static void startConsoleEarly(ServletContext context) {
+    for (ServletRegistration servlet : context.getServletRegistrations().values()) {
+      if (String.valueOf(servlet.getClassName()).startsWith("dev.weir.console.")
+          && servlet instanceof ServletRegistration.Dynamic changeable) {
+        changeable.setLoadOnStartup(1);
+      }
+    }
   }
 
   static List<Setting> parameters(FilterConfig filter) {

@@ -20,6 +20,7 @@ final class FakeContainer implements FilterConfig {
                 case "getAttribute" -> attributes.get(args[0]);
                 case "setAttribute" -> attributes.put(args[0], args[1]);
                 case "getInitParameterNames" -> Collections.emptyEnumeration();
+                case "getServletRegistrations" -> Map.of();
                 default -> throw new UnsupportedOperationException(method.toString());
               });
 

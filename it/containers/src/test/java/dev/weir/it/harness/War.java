@@ -26,6 +26,8 @@ import java.util.stream.Stream;
  */
 public final class War {
   private static final String PACKAGE = "dev.weir.it.app.";
+  public static final Path CONSOLE = Path.of("target", "jars", "console");
+
   private static final String CONTROL = "Endings$Control";
 
   private final StringBuilder webXml = new StringBuilder();
@@ -96,11 +98,7 @@ public final class War {
 
   private War filter(String name, String className, String urlPattern, String... initParams) {
     String filterName = tag("filter-name", name);
-    String parameters =
-        Arrays.stream(initParams)
-            .map(parameter -> parameter.split("=", 2))
-            .map(pair -> parameter("init-param", pair[0], pair[1]))
-            .collect(joining());
+    String parameters = initParams(initParams);
     String async = tag("async-supported", "true");
     xml(tag("filter", filterName, tag("filter-class", className), async, parameters));
     String kinds = tags("dispatcher", dispatchers.stream().map(Enum::name).toList());
@@ -116,6 +114,16 @@ public final class War {
     String async = tag("async-supported", "true");
     xml(tag("servlet", name, tag("servlet-class", PACKAGE + className), async));
     return xml(tag("servlet-mapping", name, tags("url-pattern", List.of(urlPatterns))));
+  }
+
+  /** Adds a servlet of the console's jar, with init-params written as {@code name=value}. */
+  public War console(String className, String urlPattern, String... initParams) {
+    String name = tag("servlet-name", className);
+    String type = tag("servlet-class", "dev.weir.console." + className);
+    xml(tag("servlet", name, type, initParams(initParams)));
+    xml(tag("servlet-mapping", name, tag("url-pattern", urlPattern)));
+    jars.removeAll(jarsIn(CONSOLE));
+    return jars(CONSOLE);
   }
 
   /** Adds every jar of a directory to WEB-INF/lib. */
@@ -204,7 +212,7 @@ public final class War {
         "/WEB-INF/web.xml",
         """
         <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0" metadata-complete="%s">
-        <absolute-ordering><name>weir</name></absolute-ordering>
+        <absolute-ordering><name>weir</name><name>weir_console</name></absolute-ordering>
         %s</web-app>
         """
             .formatted(!hasProvider, webXml));
@@ -223,6 +231,13 @@ public final class War {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static String initParams(String... written) {
+    return Arrays.stream(written)
+        .map(parameter -> parameter.split("=", 2))
+        .map(pair -> parameter("init-param", pair[0], pair[1]))
+        .collect(joining());
   }
 
   private static String parameter(String element, String name, String value) {

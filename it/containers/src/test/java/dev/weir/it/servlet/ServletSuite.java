@@ -26,6 +26,15 @@ public abstract class ServletSuite {
   class CachedOutput extends CachedOutputSpec {}
 
   @Nested
+  class Console extends ConsoleSpec {}
+
+  @Nested
+  class ConsoleStart extends ConsoleStartSpec {}
+
+  @Nested
+  class Scrape extends ScrapeSpec {}
+
+  @Nested
   class JavaApi extends JavaApiSpec {}
 
   @Nested
