@@ -134,7 +134,7 @@ final class Checkpoints {
         copy.filtered(response);
       }
       Responses.describe(visit, request, response.getHeaders());
-      if (passage.needsEnd()) {
+      if (visit.needsWatching()) {
         visit.watchBody(response);
         visit.expect(Outcome.of(response.getStatus()));
         if (visit.watchIfNeeded(runtime)) {
@@ -154,8 +154,7 @@ final class Checkpoints {
         replay.write(context.getOutputStream()); // The other interceptors have had these bytes.
         return;
       }
-      if (!(context.getProperty(Visit.PROPERTY) instanceof Visit visit
-          && visit.passage().needsEnd())) {
+      if (!(context.getProperty(Visit.PROPERTY) instanceof Visit visit && visit.needsWatching())) {
         context.proceed();
         return;
       }
@@ -168,7 +167,7 @@ final class Checkpoints {
           copy.proceed(context);
         }
       } catch (IOException | RuntimeException | Error e) {
-        visit.passage().cutShort(e);
+        visit.breakOff(e, context.getHeaders().keySet());
         throw e;
       } finally {
         visit.setWritingEntity(false);

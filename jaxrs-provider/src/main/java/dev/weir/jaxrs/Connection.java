@@ -91,10 +91,13 @@ interface Connection {
     return false;
   }
 
-  /** Drops the bytes of an answer that was begun; false if it is too late for that. */
-  default boolean clearBody() {
-    return true;
+  /** Whether something has been sent past the runtime, or before its entity failed. */
+  default boolean isCommitted() {
+    return false;
   }
+
+  /** Drops the bytes of an answer that was begun, and its headers of these names. */
+  default void startOver(Collection<String> names) {}
 
   interface OuterHeaders {
     Collection<String> names();

@@ -15,7 +15,9 @@ import java.io.IOException;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -105,13 +107,25 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   }
 
   @Override
-  public boolean clearBody() {
-    HttpServletResponse response = response();
-    if (response.isCommitted()) {
-      return false;
+  public boolean isCommitted() {
+    return response().isCommitted();
+  }
+
+  @Override
+  public void startOver(Collection<String> names) {
+    if (names.isEmpty()) {
+      response().resetBuffer();
+      return;
     }
-    response.resetBuffer();
-    return true;
+    Map<String, List<String>> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    names().forEach(name -> kept.put(name, get(name)));
+    names.forEach(kept::remove);
+    response().reset(); // the one portable way to remove a header
+    kept.forEach(
+        (name, lines) ->
+            lines.stream()
+                .filter(line -> !get(name).contains(line))
+                .forEach(line -> add(name, line)));
   }
 
   /** Sends the passage's reply past the runtime. */

@@ -8,6 +8,8 @@ import dev.weir.http.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One request on its way through the provider. */
@@ -20,6 +22,7 @@ final class Visit {
   private Handler handler;
   private @Nullable Backup backup;
   private @Nullable EntityCopy copy;
+  private List<String> brokenHeaders = List.of();
   private boolean isWatched;
   private boolean isReplySent;
   private volatile boolean isWritingEntity;
@@ -66,9 +69,13 @@ final class Visit {
     return isOutermost;
   }
 
+  boolean needsWatching() {
+    return passage.needsEnd() || backup != null;
+  }
+
   /** Has the runtime watch for the end, if that is wanted and nobody does yet. */
   boolean watchIfNeeded(RestRuntime runtime) {
-    if (!isWatched && (passage.needsEnd() || backup != null)) {
+    if (!isWatched && needsWatching()) {
       isWatched = true;
       runtime.watch(this);
     }
@@ -106,11 +113,21 @@ final class Visit {
 
   /** Whether the passage now has a reply to send in the place of this failure. */
   boolean standIn(Outcome failure) {
-    return backup != null
-        && lostUpload == null
-        && passage.reply() == null
-        && view.connection().clearBody()
-        && backup.standIn(failure) != null;
+    Connection connection = view.connection();
+    if (backup == null
+        || lostUpload != null
+        || connection.isCommitted()
+        || backup.standIn(failure) == null) {
+      return false;
+    }
+    connection.startOver(brokenHeaders);
+    return true;
+  }
+
+  /** The entity has failed, and the runtime may have given the server these headers already. */
+  void breakOff(Throwable thrown, Collection<String> headers) {
+    passage.cutShort(thrown);
+    brokenHeaders = headers.stream().filter(Passage::isOfAnAnswer).toList();
   }
 
   /** Shows the body to the rules that no filter watches for. SSE may pass no writer interceptor. */

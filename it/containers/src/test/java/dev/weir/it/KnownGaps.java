@@ -29,6 +29,9 @@ public final class KnownGaps {
           .and(
               "CXF reads a body before it sends any answer",
               "aLengthAboveTheLimitGets413BeforeTheUpload")
+          .and(
+              "CXF answers for an entity that throws with its own 500, past every filter",
+              "andForABodyThatFailsBeforeAnyOfItIsSent")
           .and("CXF loads no features as services", "theFeatureIsFoundByItself");
 
   static final Gaps JERSEY_ON_JETTY = onJetty(JERSEY);
