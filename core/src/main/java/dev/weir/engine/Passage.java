@@ -262,6 +262,16 @@ public final class Passage extends Ending {
     return backup;
   }
 
+  /** Whether any front end is copying the response. */
+  public boolean isCopying() {
+    for (int i = 0; i < backups.size(); i++) {
+      if (backups.get(i).isCopying()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Shows the copies in progress who the caller has turned out to be. */
   public void see(Request request) {
     for (int i = 0; i < backups.size(); i++) {

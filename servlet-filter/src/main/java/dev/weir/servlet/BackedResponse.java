@@ -175,8 +175,8 @@ final class BackedResponse extends NotedResponse {
 
   /** Notes who the caller is by now, while the request can still be asked. */
   void see(HttpServletRequest shown) {
-    if (backup.isCopying()) {
-      backup.see(new ServletRequestView(shown, this));
+    if (passage.isCopying()) {
+      passage.see(new ServletRequestView(shown, this));
     }
   }
 

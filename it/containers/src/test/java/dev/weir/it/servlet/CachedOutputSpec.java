@@ -2,6 +2,7 @@ package dev.weir.it.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.it.harness.App;
 import dev.weir.it.harness.Call;
 import dev.weir.it.harness.Deployer;
 import dev.weir.it.harness.Response;
@@ -91,6 +92,18 @@ abstract class CachedOutputSpec extends CachedPages {
     Call call = app.get(fresh("open", ""));
 
     assertSame(warm(call), failing(call, "dispatched-" + way).send());
+  }
+
+  @Test
+  void aPageForACallerWhoIsSignedInBehindWeirIsNotShared(Deployer deployer) {
+    War war = deployer.bareWar().weirFilter("weir").filter("IdentityFilter").okServlet("/*");
+    App behind =
+        deployer.deploy(
+            war.listener("LastFilterListener")
+                .yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
+
+    assertThat(behind.get("/?id=1").statuses(2)).containsExactly(200, 200);
+    assertThat(behind.get("/?id=2").user("ann").statuses(2)).containsExactly(200, 429);
   }
 
   @Test

@@ -1,0 +1,49 @@
+package dev.weir.servlet;
+
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.FilterRegistration;
+import jakarta.servlet.ServletContainerInitializer;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows the caches who the caller is to the servlet. Security frameworks sign a caller in by
+ * wrapping the request, which a {@link WeirFilter} in front of them never sees. In a WAR this
+ * filter registers itself; on an embedded server, map it behind all others.
+ */
+public final class LastFilter implements Filter, ServletContainerInitializer {
+  @Override
+  public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
+    FilterRegistration.Dynamic filter = context.addFilter(LastFilter.class.getName(), this);
+    if (filter != null) {
+      filter.setAsyncSupported(true);
+      // Filters that are mapped by servlet name run after all that are mapped by path.
+      filter.addMappingForServletNames(
+          EnumSet.of(DispatcherType.REQUEST, DispatcherType.FORWARD, DispatcherType.ASYNC),
+          true,
+          "*");
+    }
+  }
+
+  @Override
+  public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    BackedResponse backed = BackedResponse.within(response);
+    if (backed == null || !(request instanceof HttpServletRequest shown)) {
+      chain.doFilter(request, response);
+      return;
+    }
+    backed.see(shown);
+    chain.doFilter(request, response);
+    backed.see(shown);
+  }
+}
