@@ -166,7 +166,8 @@ class CacheTest {
   @ValueSource(strings = {"Cache-Control: no-store", "Content-Length: 2", "Transfer-Encoding: x"})
   void aRequestMayRuleACopyOut(String header) {
     site = site("fallback: shared-cache");
-    site.serve(passing("/a").with(header.split(": ")[0], header.split(": ")[1]), Page.ok("page"));
+    site.serve(
+        passing("/a").with(header.split(": ", 2)[0], header.split(": ", 2)[1]), Page.ok("page"));
 
     assertThat(replay(refused("/a"))).isNull();
   }
