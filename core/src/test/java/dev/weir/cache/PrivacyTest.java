@@ -80,7 +80,7 @@ class PrivacyTest {
 
     String cookie() {
       return Set.of(Trait.COOKIE, Trait.LATE_PRINCIPAL, Trait.LATE_SESSION).contains(trait)
-          ? trait.ordinal() + "=" + number
+          ? trait + "=" + number
           : null;
     }
   }
