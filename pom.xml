@@ -11,7 +11,15 @@
   <name>Weir</name>
   <description>Rate limiting, overload protection and graceful degradation for Jakarta web applications.</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
+
   <modules>
+    <module>bom</module>
     <module>core</module>
     <module>store-memory</module>
     <module>store-redis</module>
@@ -24,6 +32,11 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in a jar, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- Each published module sets its own. -->
+    <module.name>dev.weir.unpublished</module.name>
+    <surefire.useModulePath>false</surefire.useModulePath>
     <!-- The oldest lines that the JAX-RS provider supports, and is compiled against. -->
     <jersey.version>3.1.11</jersey.version>
     <resteasy.version>6.2.16.Final</resteasy.version>
@@ -114,6 +127,7 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -142,6 +156,10 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <!-- For tests only; main code with a module-info.java is compiled as a module. -->
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -154,6 +172,18 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <execution>
+              <id>default-jar</id>
+              <configuration>
+                <archive>
+                  <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                  </manifestEntries>
+                </archive>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-war-plugin</artifactId>
@@ -189,6 +219,122 @@
   </build>
 
   <profiles>
+    <!-- The licence, sources and Javadoc, for the published modules: those beside bom/. -->
+    <profile>
+      <id>published</id>
+      <activation>
+        <file>
+          <exists>${basedir}/../bom/pom.xml</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <!-- Javadoc reads a copy that hides each package, type and member whose comment begins with "Internal". -->
+              <execution>
+                <id>hide-internals</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <exportAntProperties>true</exportAntProperties>
+                  <target>
+                    <pathconvert property="internal.packages" pathsep="," dirsep=".">
+                      <fileset dir="${project.build.sourceDirectory}" includes="**/package-info.java">
+                        <contains text="* Internal"/>
+                      </fileset>
+                      <regexpmapper from=".*/java/(.*)/" to="\1" handledirsep="true"/>
+                    </pathconvert>
+                    <sync todir="${project.build.directory}/api">
+                      <fileset dir="${project.build.sourceDirectory}" excludes="module-info.java"/>
+                    </sync>
+                    <replaceregexp match="\* Internal[:,]" replace="* @hidden" flags="g" encoding="UTF-8"
+                                   preserveLastModified="true">
+                      <fileset dir="${project.build.directory}/api"/>
+                    </replaceregexp>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>licence</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>..</directory>
+                      <includes>
+                        <include>LICENSE</include>
+                      </includes>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <sourcepath>${project.build.directory}/api</sourcepath>
+                  <excludePackageNames>${internal.packages}</excludePackageNames>
+                  <legacyMode>true</legacyMode>
+                  <use>false</use>
+                  <doclint>all,-missing</doclint>
+                  <failOnWarnings>true</failOnWarnings>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <bottom>Weir ${project.version}</bottom>
+                  <quiet>true</quiet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.antrun.skip>true</maven.antrun.skip>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+        <maven.source.skip>true</maven.source.skip>
+      </properties>
+    </profile>
     <!-- No one version of the formatter runs on both Java 17 and Java 25. -->
     <profile>
       <id>java-21</id>
@@ -286,7 +432,9 @@
               </execution>
               <execution>
                 <id>default-testCompile</id>
-                <configuration combine.self="override"/>
+                <configuration combine.self="override">
+                  <useModulePath>false</useModulePath>
+                </configuration>
               </execution>
             </executions>
           </plugin>

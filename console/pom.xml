@@ -13,6 +13,10 @@
   <name>Weir console</name>
   <description>An operator's page, its JSON API and a Prometheus endpoint, as servlets.</description>
 
+  <properties>
+    <module.name>dev.weir.console</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -15,6 +15,7 @@
 
   <properties>
     <micrometer.version>1.18.0</micrometer.version>
+    <module.name>dev.weir</module.name>
   </properties>
 
   <dependencies>

@@ -26,12 +26,13 @@
 
   <properties>
     <tomcat10.version>10.1.55</tomcat10.version>
+    <maven.antrun.skip>true</maven.antrun.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <profiles>
-    <!-- mvn verify -Pmatrix: every Jakarta REST runtime, and not only Jersey 3.1. -->
+    <!-- mvn verify -Pmatrix: every Jakarta REST runtime, and not only Jersey 3.1; and the containers' distributions. -->
     <profile>
       <id>matrix</id>
       <modules>
@@ -42,6 +43,7 @@
         <module>runtimes/cxf-4.1</module>
         <module>runtimes/cxf-4.2</module>
         <module>runtimes/matrix</module>
+        <module>install</module>
       </modules>
     </profile>
   </profiles>

@@ -13,6 +13,10 @@
   <name>Weir JAX-RS provider</name>
   <description>Weir as a Jakarta REST feature, with annotations.</description>
 
+  <properties>
+    <module.name>dev.weir.jaxrs</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -13,6 +13,10 @@
   <name>Weir servlet filter</name>
   <description>Weir as a Jakarta Servlet filter.</description>
 
+  <properties>
+    <module.name>dev.weir.servlet</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

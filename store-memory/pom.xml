@@ -13,6 +13,10 @@
   <name>Weir memory store</name>
   <description>Counts in this process, on Caffeine.</description>
 
+  <properties>
+    <module.name>dev.weir.memory</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
@@ -25,6 +29,10 @@
         <exclusion>
           <groupId>com.google.errorprone</groupId>
           <artifactId>error_prone_annotations</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jspecify</groupId>
+          <artifactId>jspecify</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

@@ -13,6 +13,10 @@
   <name>Weir Redis store</name>
   <description>Shares limits between nodes, through Jedis.</description>
 
+  <properties>
+    <module.name>dev.weir.redis</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
@@ -31,6 +35,15 @@
         <exclusion>
           <groupId>com.google.errorprone</groupId>
           <artifactId>error_prone_annotations</artifactId>
+        </exclusion>
+        <!-- For RedisJSON and for token logins. -->
+        <exclusion>
+          <groupId>org.json</groupId>
+          <artifactId>json</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>redis.clients.authentication</groupId>
+          <artifactId>redis-authx-core</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

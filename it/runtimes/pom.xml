@@ -32,7 +32,6 @@
             <configuration>
               <silent>true</silent>
               <includeScope>runtime</includeScope>
-              <excludeArtifactIds>jspecify</excludeArtifactIds>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/jars</outputDirectory>

@@ -9,8 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
-import org.snakeyaml.engine.v2.api.lowlevel.Compose;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
@@ -22,6 +21,9 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.parser.Parser;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /** Reads a YAML file as flat settings, each with its line. */
 final class RulesFile {
@@ -59,14 +61,15 @@ final class RulesFile {
     try {
       // The composer recurses, so the depth is checked first.
       int depth = 0;
-      for (Event event : new Parse(YAML).parseString(text)) {
+      for (Parser events = parser(text); events.hasNext(); ) {
+        Event event = events.next();
         depth +=
             event instanceof CollectionStartEvent
                 ? 1
                 : event instanceof CollectionEndEvent ? -1 : 0;
         checkDepth(depth, event.getStartMark());
       }
-      return new Compose(YAML).composeString(text);
+      return new Composer(YAML, parser(text)).getSingleNode();
     } catch (MarkedYamlEngineException e) {
       // Its own message quotes the lines around, which may hold a password.
       Optional<Mark> mark = e.getProblemMark();
@@ -78,6 +81,11 @@ final class RulesFile {
       throw new SettingException(
           name + ": the file holds characters that YAML does not allow; save it as UTF-8 text.");
     }
+  }
+
+  /** The library's own shortcuts are in a package that its module does not export. */
+  private static Parser parser(String text) {
+    return new ParserImpl(YAML, new StreamReader(YAML, text));
   }
 
   private void addDocument(Node root) {

@@ -47,7 +47,7 @@ public final class WaitingRoom {
   private static final Pattern TICKET = Pattern.compile("0[0-9a-f]{47}");
 
   /**
-   * A ticket that a caller has shown.
+   * Internal: a ticket that a caller has shown.
    *
    * @param stamp null if an outage keeps that from being checked
    * @param turnIn the microseconds until its turn

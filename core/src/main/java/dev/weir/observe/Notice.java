@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
-/** A log line that requests can set off, and that a flood therefore must not repeat. */
+/** Internal: a log line that requests can set off, and that a flood therefore must not repeat. */
 public final class Notice {
   public static final Logger LOG = System.getLogger("dev.weir");
 

@@ -19,7 +19,7 @@ public final class TopClients {
   private static final int PLACES = 512;
   private static final long MEMORY_MICROS = TimeUnit.HOURS.toMicros(1);
 
-  /** A client, as the store knows it and as an operator may see it. */
+  /** Internal: a client, as the store knows it and as an operator may see it. */
   public static final class Entry {
     public final String client;
     public final String label;

@@ -1,4 +1,4 @@
-/** Internal: what Weir tells an operator. */
+/** What Weir tells an operator. */
 @NullMarked
 package dev.weir.observe;
 

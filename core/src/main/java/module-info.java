@@ -1,0 +1,35 @@
+/** Weir's rules and its Java API. Start at {@link dev.weir.Weir}. */
+@SuppressWarnings("module") // the modules that internals are exported to are built later
+module dev.weir {
+  requires com.google.gson;
+  requires jdk.management;
+  requires org.snakeyaml.engine;
+  requires static micrometer.core;
+  requires static org.jspecify;
+
+  exports dev.weir;
+  exports dev.weir.control;
+  exports dev.weir.fallback;
+  exports dev.weir.http;
+  exports dev.weir.metrics;
+  exports dev.weir.observe;
+  exports dev.weir.rule;
+  exports dev.weir.store;
+  exports dev.weir.body to
+      dev.weir.jaxrs,
+      dev.weir.servlet;
+  exports dev.weir.cache to
+      dev.weir.jaxrs,
+      dev.weir.servlet;
+  exports dev.weir.config to
+      dev.weir.console,
+      dev.weir.jaxrs,
+      dev.weir.servlet;
+  exports dev.weir.engine to
+      dev.weir.jaxrs,
+      dev.weir.servlet;
+  exports dev.weir.shared to
+      dev.weir.redis;
+
+  uses dev.weir.store.StoreProvider;
+}
