@@ -47,6 +47,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Jedis asks for 1.7, which would displace the 2.0 that an application's Logback needs. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.20</version>
+    </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir-core</artifactId>

@@ -17,17 +17,6 @@
     <spring-boot.version>4.2.0</spring-boot.version>
   </properties>
 
-  <dependencyManagement>
-    <dependencies>
-      <!-- As Spring Boot's own BOM would: Jedis asks for 1.7, which Logback cannot serve. -->
-      <dependency>
-        <groupId>org.slf4j</groupId>
-        <artifactId>slf4j-api</artifactId>
-        <version>2.0.20</version>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
-
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -98,7 +98,8 @@ class DistributionsIT {
     Section readme = Section.page("README.md");
     assertThat(refused.statusCode()).isEqualTo(429);
     assertThat(refused.headers().map()).containsKeys("Retry-After", "X-RateLimit-Reset");
-    assertThat(refused.body()).isEqualToIgnoringWhitespace(readme.block("http").split("\n\n")[1]);
+    assertThat(refused.body())
+        .isEqualToIgnoringWhitespace(readme.block("http").split("\n\n", 2)[1]);
 
     HttpResponse<String> api = get(port, "/more/api/a.txt");
     assertThat(api.body()).isEqualTo("a");
