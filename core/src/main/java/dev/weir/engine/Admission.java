@@ -22,13 +22,12 @@ final class Admission {
 
   private final Waiting waiting;
   private final Store store;
-  private final List<Demand> demands;
-  private final List<Demand> all;
+  private final Demands demands;
+  private final Demands all;
   private final Deadline deadline;
 
   /** {@code all} has the demands, and those that the request has met at earlier gates. */
-  Admission(
-      Waiting waiting, Store store, List<Demand> demands, List<Demand> all, Deadline deadline) {
+  Admission(Waiting waiting, Store store, Demands demands, Demands all, Deadline deadline) {
     this.deadline = deadline;
     this.waiting = waiting;
     this.store = store;
@@ -38,9 +37,6 @@ final class Admission {
 
   /** Meets all demands and returns null; or none, and returns the one that answers. */
   @Nullable Demand admit() {
-    if (all.size() == 1 && demands.size() == 1 && demands.get(0).guard.hasOnlyLimits) {
-      return demands.get(0).chargeAlone(store); // the usual request
-    }
     return undoIf(stages());
   }
 
@@ -70,22 +66,6 @@ final class Admission {
       Demand.undo(demands, store);
     }
     return unmet;
-  }
-
-  /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */
-  @Nullable Demand punish(@Nullable Demand unmet) {
-    if (unmet == null) {
-      return null;
-    }
-    Demand answering = unmet;
-    for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
-      long bannedFor = demand.bannedFor(store);
-      if (bannedFor > 0) {
-        answering = demand.refuse(Cause.BAN, Math.max(bannedFor, answering.retryIn()));
-      }
-    }
-    return answering;
   }
 
   /** Mode, load and open breakers: what can refuse without asking the store. */

@@ -4,6 +4,7 @@ import dev.weir.breaker.Result;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Mode;
 import dev.weir.store.Store;
+import dev.weir.wait.Waiting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -51,8 +52,7 @@ public final class Conversation {
    */
   public @Nullable Refusal message() {
     Store store = services.store.forOneRequest();
-    Demand first = null;
-    List<Demand> several = null;
+    Demands enforced = Demands.NONE;
     for (int i = 0; i < parties.size(); i++) {
       Party party = parties.get(i);
       Guard guard = party.rule.guard();
@@ -61,16 +61,12 @@ public final class Conversation {
       }
       var demand = new MessageDemand(guard, party.client, party.label);
       if (demand.mode() == Mode.SHADOW) {
-        decide(demand, store);
-      } else if (first == null) {
-        first = demand;
+        decide(Demands.NONE.plus(demand), store);
       } else {
-        several = several != null ? several : new ArrayList<>(List.of(first));
-        several.add(demand);
+        enforced = enforced.plus(demand);
       }
     }
-    Demand unmet =
-        several != null ? decide(several, store) : first != null ? decide(first, store) : null;
+    Demand unmet = enforced.isEmpty() ? null : decide(enforced, store);
     return unmet == null ? null : unmet.refusal();
   }
 
@@ -78,21 +74,13 @@ public final class Conversation {
     return guard.rule().mode() != Mode.OFF && !guard.rule().messages().isEmpty();
   }
 
-  /** The usual message, which needs no admission unless it is refused. */
-  private @Nullable Demand decide(Demand demand, Store store) {
-    if (demand.chargeAlone(store) == null) {
-      demand.count(true, null);
-      return null;
-    }
-    demand.guard.alone(demand, store).punish(demand);
-    demand.count(false, null);
-    return demand;
-  }
-
-  private @Nullable Demand decide(List<Demand> demands, Store store) {
-    var deadline = new Deadline(services.waiting);
-    var admission = new Admission(services.waiting, store, demands, demands, deadline);
-    Demand unmet = admission.punish(admission.rate());
+  private @Nullable Demand decide(Demands demands, Store store) {
+    Waiting waiting = services.waiting;
+    Demand refused =
+        demands.size() == 1
+            ? demands.get(0).chargeAlone(store)
+            : new Admission(waiting, store, demands, demands, new Deadline(waiting)).rate();
+    Demand unmet = demands.punish(refused, store);
     if (unmet != null) {
       unmet.count(false, null);
     } else {

@@ -101,7 +101,12 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   /** All that a rule with only limits asks: returns null, or this if it is not met. */
   @Nullable Demand chargeAlone(Store store) {
     ask(store);
-    if (charges.length == 0 || store.charge(charges)) {
+    if (charges.length == 1 && rate.only() != null && store == guard.services().store()) {
+      rate.chargeOnly(charges[0]); // which saves the memory store a look-up
+      if (charges[0].fits()) {
+        return null;
+      }
+    } else if (charges.length == 0 || store.charge(charges)) {
       return null;
     }
     readCharges();

@@ -7,7 +7,7 @@ import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.Mode;
-import java.util.List;
+import dev.weir.store.Store;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -86,36 +86,44 @@ public final class Gate {
     } catch (BadBody bad) {
       // No rule has refused, so what the others have charged stays, and bounds such requests.
       passage.answer(request, null, Fallback.answer(bad));
+      meeting.demands.forEach(Demand::countNever);
     }
     passage.goOn(request);
     return passage;
   }
 
   /** Says whether the request goes on: met, or degraded by {@code proceed}. */
-  private boolean admit(List<Demand> demands, Request request, Passage passage) {
-    List<Demand> shadows = takeShadows(demands);
-    var admission =
-        new Admission(
-            services.waiting, passage.store, demands, passage.demands(), passage.deadline());
-    for (Demand unmet; (unmet = admit(admission, passage)) != null; ) {
+  private boolean admit(Demands met, Request request, Passage passage) {
+    Demands shadows = met.where(demand -> demand.mode() == Mode.SHADOW);
+    Demands left = shadows.isEmpty() ? met : met.where(demand -> demand.mode() != Mode.SHADOW);
+    for (Demand unmet; (unmet = attempt(left, passage.demands(), passage)) != null; ) {
       if (!answer((RequestDemand) unmet, request, passage).proceeds()) {
         return false;
       }
       Guard degraded = unmet.guard;
-      demands.stream().filter(demand -> demand.guard == degraded).forEach(Demand::countNever);
-      demands.removeIf(demand -> demand.guard == degraded);
+      left.where(demand -> demand.guard == degraded).forEach(Demand::countNever);
+      left = left.where(demand -> demand.guard != degraded);
     }
     for (int i = 0; i < shadows.size(); i++) {
-      Demand shadow = shadows.get(i);
-      if (admit(shadow.guard.alone(shadow, passage.store), passage) != null) {
-        shadow.count(false, null);
+      Demands apart = Demands.NONE.plus(shadows.get(i));
+      if (attempt(apart, apart, passage) != null) {
+        shadows.get(i).count(false, null);
       }
     }
     return true;
   }
 
-  private static @Nullable Demand admit(Admission admission, Passage passage) {
-    return admission.punish(passage.isAnswered() ? admission.permit() : admission.admit());
+  /** Meets all of the demands and returns null; or none, and returns the one that answers. */
+  private @Nullable Demand attempt(Demands demands, Demands all, Passage passage) {
+    Store store = passage.store;
+    if (all.isEmpty()) {
+      return null;
+    }
+    if (all.size() == 1 && demands.size() == 1 && demands.get(0).guard.hasOnlyLimits) {
+      return demands.punish(demands.get(0).chargeAlone(store), store); // the usual request
+    }
+    var admission = new Admission(services.waiting, store, demands, all, passage.deadline());
+    return demands.punish(passage.isAnswered() ? admission.permit() : admission.admit(), store);
   }
 
   private static Reply answer(RequestDemand unmet, Request request, Passage passage) {
@@ -124,17 +132,6 @@ public final class Gate {
     passage.answer(request, refusal, reply);
     unmet.count(false, reply.header(Fallback.HEADER));
     return reply;
-  }
-
-  private static List<Demand> takeShadows(List<Demand> demands) {
-    for (int i = 0; i < demands.size(); i++) {
-      if (demands.get(i).mode() == Mode.SHADOW) {
-        List<Demand> shadows = demands.stream().filter(d -> d.mode() == Mode.SHADOW).toList();
-        demands.removeAll(shadows);
-        return shadows;
-      }
-    }
-    return List.of();
   }
 
   /** The request's passage, if it has been decided before. */

@@ -179,12 +179,14 @@ public final class Guard {
     if (rule.mode() == Mode.OFF) {
       return true;
     }
-    Admission admission = alone(demand, services.store.forOneRequest());
+    Store store = services.store.forOneRequest();
+    Demands one = Demands.NONE.plus(demand);
+    Admission admission = alone(one, store);
     Demand unmet = admission.permit();
     while (unmet != null && admission.sitOut(unmet)) {
       unmet = admission.permit();
     }
-    return letsBy(demand, admission.punish(unmet));
+    return letsBy(demand, one.punish(unmet, store));
   }
 
   /** Takes all that the rule asks, to be held until {@link Demand#end}. Says whether to go on. */
@@ -192,12 +194,12 @@ public final class Guard {
     if (rule.mode() == Mode.OFF) {
       return true;
     }
-    Admission admission = alone(demand, services.store.forOneRequest());
-    return letsBy(demand, admission.punish(admission.admit()));
+    Store store = services.store.forOneRequest();
+    Demands one = Demands.NONE.plus(demand);
+    return letsBy(demand, one.punish(alone(one, store).admit(), store));
   }
 
-  Admission alone(Demand demand, Store store) {
-    List<Demand> one = List.of(demand);
+  private Admission alone(Demands one, Store store) {
     return new Admission(services.waiting, store, one, one, new Deadline(services.waiting));
   }
 

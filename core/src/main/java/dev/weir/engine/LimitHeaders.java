@@ -5,7 +5,6 @@ import dev.weir.rate.Rate;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
-import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
@@ -18,7 +17,7 @@ final class LimitHeaders {
   /** Returns the name of one of the headers, or null if there are none. */
   static @Nullable String write(
       Set<HeaderStyle> styles,
-      List<Demand> demands,
+      Demands demands,
       long bannedSeconds,
       BiConsumer<String, String> set) {
     boolean hasPlain =
@@ -28,7 +27,7 @@ final class LimitHeaders {
   }
 
   private static boolean writeTightest(
-      List<Demand> demands, long bannedSeconds, BiConsumer<String, String> set) {
+      Demands demands, long bannedSeconds, BiConsumer<String, String> set) {
     Charge tightest = null;
     Rate rate = null;
     for (int i = 0; i < demands.size(); i++) {
@@ -53,7 +52,7 @@ final class LimitHeaders {
   }
 
   private static boolean writeAll(
-      List<Demand> demands, long bannedSeconds, BiConsumer<String, String> set) {
+      Demands demands, long bannedSeconds, BiConsumer<String, String> set) {
     var policy = new StringJoiner(", ");
     var state = new StringJoiner(", ");
     for (Demand demand : demands) {

@@ -47,8 +47,8 @@ public final class Passage extends Ending {
 
   private final Services services;
   private final Set<HeaderStyle> styles;
-  private final List<Demand> demands = new ArrayList<>(2);
-  private final Deadline deadline;
+  private Demands demands = Demands.NONE;
+  private @Nullable Deadline deadline;
   private @Nullable Counted counted;
   private int kept;
   private boolean holds;
@@ -69,7 +69,6 @@ public final class Passage extends Ending {
   Passage(Set<HeaderStyle> styles, Services services) {
     this.services = services;
     this.store = services.store.forOneRequest();
-    this.deadline = new Deadline(services.waiting);
     this.styles = styles;
   }
 
@@ -111,8 +110,8 @@ public final class Passage extends Ending {
   }
 
   boolean hasMet(Rule rule) {
-    for (Demand demand : demands) {
-      if (demand.guard.rule().name().equals(rule.name())) {
+    for (int i = 0; i < demands.size(); i++) {
+      if (demands.get(i).guard.rule().name().equals(rule.name())) {
         return true;
       }
     }
@@ -120,7 +119,7 @@ public final class Passage extends Ending {
   }
 
   void add(Demand demand) {
-    demands.add(demand);
+    demands = demands.plus(demand);
   }
 
   /** The application has run for what is charged so far, so no later refusal gives that back. */
@@ -131,7 +130,7 @@ public final class Passage extends Ending {
   /** The application has answered, so there is nothing left to wait for or to hold a slot for. */
   void answered() {
     keepCharges();
-    deadline.expire();
+    deadline().expire();
     isAnswered = true;
   }
 
@@ -152,7 +151,7 @@ public final class Passage extends Ending {
     }
   }
 
-  List<Demand> demands() {
+  Demands demands() {
     return demands;
   }
 
@@ -161,6 +160,9 @@ public final class Passage extends Ending {
   }
 
   Deadline deadline() {
+    if (deadline == null) {
+      deadline = new Deadline(services.waiting);
+    }
     return deadline;
   }
 

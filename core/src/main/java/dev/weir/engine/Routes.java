@@ -8,7 +8,6 @@ import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -98,7 +97,7 @@ final class Routes {
 
   /** One request at one gate. */
   final class Meeting {
-    List<Demand> demands = new ArrayList<>(2);
+    Demands demands = Demands.NONE;
     private final Caller caller;
     private final Handler handler;
     private final Passage passage;
@@ -124,7 +123,7 @@ final class Routes {
         return false;
       }
       readsBody = true;
-      demands = new ArrayList<>(2);
+      demands = Demands.NONE;
       gather();
       return true;
     }
@@ -197,8 +196,9 @@ final class Routes {
     }
 
     private void add(Demand demand) {
+      boolean areAll = demands == passage.demands();
       passage.add(demand);
-      demands.add(demand);
+      demands = areAll ? passage.demands() : demands.plus(demand);
     }
 
     /** A rule that refuses everyone can do without. Of any other, this warns. */

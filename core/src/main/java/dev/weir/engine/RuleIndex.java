@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class RuleIndex {
   private static final int[] NONE = {};
 
+  /** Up to here, trying each rule is quicker than the tree. */
+  private static final int FEW = 3;
+
   private static final class Node {
     final Map<String, Node> children = new HashMap<>();
     @Nullable Node any;
@@ -43,7 +46,7 @@ final class RuleIndex {
     for (int rule = 0; rule < matches.size(); rule++) {
       for (Condition condition : matches.get(rule)) {
         Node node = root;
-        for (String segment : condition.segments()) {
+        for (String segment : matches.size() <= FEW ? List.<String>of() : condition.segments()) {
           node = node.child(segment);
         }
         node.rules = union(node.rules, new int[] {rule});

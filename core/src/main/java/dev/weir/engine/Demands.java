@@ -1,0 +1,62 @@
+package dev.weir.engine;
+
+import dev.weir.http.Refusal.Cause;
+import dev.weir.store.Store;
+import java.util.AbstractList;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable list of demands. Most requests have one, which then needs no array. */
+final class Demands extends AbstractList<Demand> {
+  private static final Demand[] NO_MORE = {};
+  static final Demands NONE = new Demands(null, NO_MORE);
+
+  private final @Nullable Demand first;
+  private final Demand[] rest;
+
+  private Demands(@Nullable Demand first, Demand[] rest) {
+    this.first = first;
+    this.rest = rest;
+  }
+
+  Demands plus(Demand demand) {
+    if (first == null) {
+      return new Demands(demand, NO_MORE);
+    }
+    Demand[] more = Arrays.copyOf(rest, rest.length + 1);
+    more[rest.length] = demand;
+    return new Demands(first, more);
+  }
+
+  Demands where(Predicate<Demand> test) {
+    Demands chosen = NONE;
+    for (int i = 0; i < size(); i++) {
+      chosen = test.test(get(i)) ? chosen.plus(get(i)) : chosen;
+    }
+    return chosen;
+  }
+
+  @Override
+  public Demand get(int index) {
+    return index == 0 ? Objects.requireNonNull(first) : rest[index - 1];
+  }
+
+  @Override
+  public int size() {
+    return first == null ? 0 : 1 + rest.length;
+  }
+
+  /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */
+  @Nullable Demand punish(@Nullable Demand unmet, Store store) {
+    Demand answering = unmet;
+    for (int i = 0; answering != null && i < size(); i++) {
+      long bannedFor = get(i).bannedFor(store);
+      if (bannedFor > 0) {
+        answering = get(i).refuse(Cause.BAN, Math.max(bannedFor, answering.retryIn()));
+      }
+    }
+    return answering;
+  }
+}
