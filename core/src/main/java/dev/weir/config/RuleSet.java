@@ -128,8 +128,9 @@ final class RuleSet {
       throw new SettingException(
           "filter \""
               + frontEnd
-              + "\" has no rules. Give it an init-param such as limit = 100/min, or write rules in"
-              + " /WEB-INF/weir.yaml.");
+              + (rules.isEmpty()
+                  ? "\" has no rules. Give it an init-param such as limit = 100/min, or write rules in weir.yaml."
+                  : "\" has no rules, as all are decided at another. Give it one, or remove it."));
     }
   }
 }

@@ -196,7 +196,7 @@ final class Routes {
     }
 
     private void add(Demand demand) {
-      boolean areAll = demands == passage.demands();
+      boolean areAll = demands.size() == passage.demands().size();
       passage.add(demand);
       demands = areAll ? passage.demands() : demands.plus(demand);
     }
