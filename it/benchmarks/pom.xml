@@ -14,6 +14,7 @@
   <description>Weir beside its peers. The build only compiles them; it/benchmarks/run starts them.</description>
 
   <properties>
+    <jetty.version>12.1.15</jetty.version>
     <jmh.version>1.37</jmh.version>
   </properties>
 
@@ -69,6 +70,25 @@
       <groupId>org.apache.tomcat.embed</groupId>
       <artifactId>tomcat-embed-core</artifactId>
       <version>${tomcat10.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-websocket</artifactId>
+      <version>${tomcat10.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>${jetty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlets</artifactId>
+      <version>${jetty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-console</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

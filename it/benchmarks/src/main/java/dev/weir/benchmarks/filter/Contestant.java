@@ -1,6 +1,5 @@
 package dev.weir.benchmarks.filter;
 
-import dev.weir.Weir;
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Quota;
 import dev.weir.benchmarks.limiter.Peers;
@@ -21,16 +20,10 @@ enum Contestant {
 
   Filter filter(Scenario scenario) {
     return switch (this) {
-      case WEIR -> weir(scenario);
+      case WEIR -> new WeirFilter(Peers.weir(scenario.settings()).build());
       case BUCKET4J -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE);
       case BUCKET4J_SYNC -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.SYNCHRONIZED);
       case HEADERS_ONLY -> new HeadersFilter(Quota.AMPLE);
     };
-  }
-
-  private static Filter weir(Scenario scenario) {
-    Weir.Builder builder = Peers.weir();
-    scenario.settings().forEach(builder::set);
-    return new WeirFilter(builder.build());
   }
 }

@@ -1,8 +1,17 @@
 package dev.weir.benchmarks.filter;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpSession;
+import java.security.Principal;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashMap;
@@ -10,32 +19,67 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** {@code GET /api/orders/42}, reused for each client as a container reuses its requests. */
+/** One request, reused for each client as a container reuses its requests. */
 final class FakeRequest extends HttpServletRequestWrapper {
-  private static final String PATH = "/api/orders/42";
+  private static final ServletContext CONTEXT = new FakeContainer().getServletContext();
 
-  private final @Nullable String clientHeader;
+  String path = "/api/orders/42";
+
+  /** The header that tells clients apart, or null if their address or the body does. */
+  @Nullable String clientHeader;
+
+  /** The attribute {@code plan}. */
+  @Nullable String plan;
+
+  private final List<Map.Entry<String, String>> headers = new ArrayList<>();
   private final Map<String, Object> attributes = new HashMap<>();
+  private @Nullable Upload body;
   private String client = "";
 
-  FakeRequest(@Nullable String clientHeader) {
+  FakeRequest() {
     super(FakeContainer.nothing(HttpServletRequest.class));
-    this.clientHeader = clientHeader;
+  }
+
+  void add(String header, String value) {
+    headers.add(Map.entry(header, value));
+  }
+
+  void post(Upload body) {
+    this.body = body;
+    add("Content-Type", body.type);
+    add("Content-Length", Integer.toString(body.bytes.length));
   }
 
   void recycle(String client) {
     this.client = client;
     attributes.clear();
+    if (plan != null) {
+      attributes.put("plan", plan);
+    }
+    if (body != null) {
+      body.rewindFor(client);
+    }
   }
 
   @Override
   public String getRemoteAddr() {
-    return clientHeader == null ? client : "10.3.0.1";
+    return clientHeader == null && body == null ? client : "10.3.0.1";
+  }
+
+  /** Looks at one after the other, as Tomcat does. */
+  @Override
+  public @Nullable String getHeader(String name) {
+    for (int i = 0; i < headers.size(); i++) {
+      if (name.equalsIgnoreCase(headers.get(i).getKey())) {
+        return headers.get(i).getValue();
+      }
+    }
+    return name.equalsIgnoreCase(clientHeader) ? client : null;
   }
 
   @Override
-  public @Nullable String getHeader(String name) {
-    return name.equalsIgnoreCase(clientHeader) ? client : null;
+  public Enumeration<String> getHeaderNames() {
+    return Collections.enumeration(Lists.transform(headers, Map.Entry::getKey));
   }
 
   @Override
@@ -66,12 +110,12 @@ final class FakeRequest extends HttpServletRequestWrapper {
 
   @Override
   public String getMethod() {
-    return "GET";
+    return body == null ? "GET" : "POST";
   }
 
   @Override
   public String getRequestURI() {
-    return PATH;
+    return path;
   }
 
   @Override
@@ -81,11 +125,61 @@ final class FakeRequest extends HttpServletRequestWrapper {
 
   @Override
   public String getServletPath() {
-    return PATH;
+    return path;
   }
 
   @Override
   public @Nullable String getPathInfo() {
     return null;
+  }
+
+  @Override
+  public @Nullable String getQueryString() {
+    return null;
+  }
+
+  @Override
+  public String getServerName() {
+    return "localhost";
+  }
+
+  @Override
+  public StringBuffer getRequestURL() {
+    return new StringBuffer("http://localhost").append(path);
+  }
+
+  @Override
+  public ServletContext getServletContext() {
+    return CONTEXT;
+  }
+
+  @Override
+  public Cookie @Nullable [] getCookies() {
+    return null;
+  }
+
+  @Override
+  public @Nullable Principal getUserPrincipal() {
+    return null;
+  }
+
+  @Override
+  public @Nullable HttpSession getSession(boolean create) {
+    return null;
+  }
+
+  @Override
+  public @Nullable String getCharacterEncoding() {
+    return null;
+  }
+
+  @Override
+  public String @Nullable [] getParameterValues(String name) {
+    return null;
+  }
+
+  @Override
+  public ServletInputStream getInputStream() {
+    return requireNonNull(body);
   }
 }

@@ -5,7 +5,10 @@ import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps what it is given, so that the compiler cannot drop the work of making it. */
 final class FakeResponse extends HttpServletResponseWrapper {
@@ -13,6 +16,7 @@ final class FakeResponse extends HttpServletResponseWrapper {
   private final String[] headerValues = new String[16];
   private final Body body = new Body();
   private int headers;
+  private int status = SC_OK;
 
   FakeResponse() {
     super(FakeContainer.nothing(HttpServletResponse.class));
@@ -26,6 +30,7 @@ final class FakeResponse extends HttpServletResponseWrapper {
 
   @Override
   public void reset() {
+    status = SC_OK;
     headers = 0;
     body.size = 0;
   }
@@ -43,12 +48,38 @@ final class FakeResponse extends HttpServletResponseWrapper {
 
   @Override
   public boolean containsHeader(String name) {
+    return getHeader(name) != null;
+  }
+
+  @Override
+  public @Nullable String getHeader(String name) {
     for (int i = 0; i < headers; i++) {
       if (headerNames[i].equalsIgnoreCase(name)) {
-        return true;
+        return headerValues[i];
       }
     }
-    return false;
+    return null;
+  }
+
+  @Override
+  public Collection<String> getHeaders(String name) {
+    String value = getHeader(name);
+    return value == null ? List.of() : List.of(value);
+  }
+
+  @Override
+  public Collection<String> getHeaderNames() {
+    return List.of(Arrays.copyOf(headerNames, headers));
+  }
+
+  @Override
+  public @Nullable String getContentType() {
+    return getHeader("Content-Type");
+  }
+
+  @Override
+  public String getCharacterEncoding() {
+    return "ISO-8859-1";
   }
 
   @Override
@@ -60,7 +91,14 @@ final class FakeResponse extends HttpServletResponseWrapper {
   public void setContentLength(int length) {}
 
   @Override
-  public void setStatus(int status) {}
+  public void setStatus(int status) {
+    this.status = status;
+  }
+
+  @Override
+  public int getStatus() {
+    return status;
+  }
 
   @Override
   public boolean isCommitted() {

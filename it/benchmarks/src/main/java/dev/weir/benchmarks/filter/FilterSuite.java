@@ -1,16 +1,25 @@
 package dev.weir.benchmarks.filter;
 
+import static dev.weir.benchmarks.harness.Column.figure;
+import static dev.weir.benchmarks.harness.Column.whole;
+import static dev.weir.benchmarks.harness.Column.words;
+
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Cell;
-import dev.weir.benchmarks.harness.Fork;
+import dev.weir.benchmarks.harness.Column;
 import dev.weir.benchmarks.harness.Options;
-import dev.weir.benchmarks.harness.Ratio;
+import dev.weir.benchmarks.harness.Row;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.harness.Table;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** The time of one request through a filter. */
 public final class FilterSuite implements Suite {
+  private static final String WEIR = "weir";
+
   @Override
   public String name() {
     return "filter";
@@ -24,7 +33,9 @@ public final class FilterSuite implements Suite {
 
   @Override
   public List<Axis> axes() {
-    return List.of(new Axis("scenario", Axis.words(Scenario.values())));
+    return List.of(
+        Scenario.axis(
+            EnumSet.range(Scenario.PLAIN, Scenario.WAITING_ROOM).toArray(Scenario[]::new)));
   }
 
   @Override
@@ -33,22 +44,68 @@ public final class FilterSuite implements Suite {
   }
 
   @Override
-  public List<Ratio> ratios() {
+  public List<Table> tables() {
+    List<String> peers = List.of("bucket4j", "bucket4j-sync");
+    ToDoubleFunction<Row> bucket4j = row -> row.of(row.best(peers));
+    ToDoubleFunction<Row> bucket = row -> weir(row, Scenario.TOKEN_BUCKET);
     return List.of(
-        new Ratio("Weir vs faster Bucket4j", "weir", List.of("bucket4j", "bucket4j-sync")));
+        new Table(
+                "filter",
+                whole("Window", WEIR),
+                figure("Bucket", "%,.0f", bucket),
+                figure("Bucket4j", "%,.0f", bucket4j),
+                whole("Headers only", "headers-only"),
+                figure(
+                    "Window's share of Bucket4j",
+                    "%.0f%%",
+                    row -> 100 * row.of(WEIR) / bucket4j.applyAsDouble(row)),
+                figure(
+                    "Bucket's share",
+                    "%.0f%%",
+                    row -> 100 * bucket.applyAsDouble(row) / bucket4j.applyAsDouble(row)))
+            .where(row -> Scenario.of(row) == Scenario.PLAIN),
+        new Table(
+                "filter-features",
+                label("With"),
+                whole("ns", WEIR),
+                against("Of the first", Scenario.PLAIN))
+            .where(row -> Scenario.of(row).compareTo(Scenario.ONE_PATH_RULE) < 0),
+        new Table(
+                "filter-rules",
+                label("With"),
+                whole("ns", WEIR),
+                against("Of one rule", Scenario.ONE_PATH_RULE))
+            .where(row -> Axis.word(Scenario.of(row)).contains("path-rule")),
+        new Table(
+                "filter-fallbacks",
+                label("Answered by"),
+                whole("ns", WEIR),
+                against("Of the refusal", Scenario.REFUSAL))
+            .where(row -> Scenario.of(row).refuses()));
+  }
+
+  static Column label(String heading) {
+    return words(heading, row -> Scenario.of(row).label);
+  }
+
+  /** Weir's time as a multiple of that in another scenario. */
+  static Column against(String heading, Scenario other) {
+    return figure(heading, "%,.2fx", row -> row.of(WEIR) / weir(row, other));
+  }
+
+  private static double weir(Row row, Scenario scenario) {
+    return row.at("scenario", Axis.word(scenario)).of(WEIR);
   }
 
   @Override
   public boolean enters(String contestant, Cell cell) {
-    return Contestant.named(contestant) == Contestant.WEIR
-        || Scenario.named(cell.get("scenario")) == Scenario.PLAIN;
+    return contestant.equals(WEIR) || Scenario.named(cell.get("scenario")) == Scenario.PLAIN;
   }
 
   @Override
-  public double measure(String contestant, Cell cell, Options options) throws RunnerException {
-    return new Fork(FilterBenchmark.class, contestant, options)
-        .param("scenario", cell.get("scenario"))
-        .heap("256m")
-        .nanosPerCall(1500, 700);
+  public List<Double> measure(String contestant, Cell cell, Options options)
+      throws RunnerException {
+    return List.of(
+        FilterBenchmark.nanos(contestant, Scenario.named(cell.get("scenario")), options));
   }
 }

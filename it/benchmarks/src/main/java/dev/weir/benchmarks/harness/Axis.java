@@ -12,9 +12,11 @@ public record Axis(String name, List<String> values) {
 
   /** The words for an enum's constants: {@code WEIR_WINDOW} is {@code weir-window}. */
   public static List<String> words(Enum<?>... constants) {
-    return Stream.of(constants)
-        .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
-        .toList();
+    return Stream.of(constants).map(Axis::word).toList();
+  }
+
+  public static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** The constant that one of {@link #words} stands for. */

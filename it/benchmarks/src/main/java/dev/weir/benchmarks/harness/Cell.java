@@ -27,7 +27,7 @@ public record Cell(Map<String, String> values) {
     return Integer.parseInt(get(axis));
   }
 
-  private Cell with(String axis, String value) {
+  Cell with(String axis, String value) {
     Map<String, String> more = new LinkedHashMap<>(values);
     more.put(axis, value);
     return new Cell(more);

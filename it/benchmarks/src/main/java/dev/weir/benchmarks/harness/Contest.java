@@ -1,6 +1,5 @@
 package dev.weir.benchmarks.harness;
 
-import com.google.common.math.Quantiles;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -14,11 +13,13 @@ import java.util.Map;
 public final class Contest {
   private final Suite suite;
   private final Options options;
+  private final int rounds;
   private final Map<Cell, Map<String, List<List<Double>>>> samples = new LinkedHashMap<>();
 
   private Contest(Suite suite, Options options) {
     this.suite = suite;
     this.options = options;
+    rounds = options.number("rounds", suite.defaultRounds());
     for (Cell cell : Cell.combinations(suite.axes().stream().map(options::narrow).toList())) {
       for (String contestant : options.contestants(suite)) {
         if (suite.enters(contestant, cell)) {
@@ -42,9 +43,12 @@ public final class Contest {
     return contests;
   }
 
-  /** Runs all rounds, and returns the results as Markdown. */
-  public String run() throws Exception {
-    int rounds = options.number("rounds", suite.defaultRounds());
+  public Suite suite() {
+    return suite;
+  }
+
+  /** Runs all rounds, and returns the Markdown of each table that has rows, by its name. */
+  public Map<String, String> run() throws Exception {
     for (int round = 1; round <= rounds; round++) {
       for (var row : samples.entrySet()) {
         var entrants = new ArrayList<>(row.getValue().entrySet());
@@ -52,30 +56,25 @@ public final class Contest {
         for (var entrant : entrants) {
           Cell cell = row.getKey();
           System.err.printf(
-              "%s %d/%d %s %s: ", suite.name(), round, rounds, cell.values(), entrant.getKey());
-          List<Double> figures = suite.measureAll(entrant.getKey(), cell, options);
-          System.err.printf("%.1f%n", figures.get(0));
+              "%s %d/%d %s %s:", suite.name(), round, rounds, cell.values(), entrant.getKey());
+          List<Double> figures = suite.measure(entrant.getKey(), cell, options);
+          figures.forEach(figure -> System.err.printf(" %.2f", figure));
+          System.err.println();
           entrant.getValue().add(figures);
         }
       }
     }
-    var text = new StringBuilder("## %s\n\n%s".formatted(suite.name(), suite.caption()));
-    text.append(rounds == 1 ? "" : " Medians of " + rounds + " rounds.").append("\n\n");
-    text.append(table(0, suite.ratios()));
-    for (int side = 0; side < suite.sideCaptions().size(); side++) {
-      text.append("\n" + suite.sideCaptions().get(side) + "\n\n" + table(side + 1, List.of()));
+    Map<String, String> tables = new LinkedHashMap<>();
+    for (Table table : suite.tables()) {
+      table.markdown(Row.all(samples)).ifPresent(text -> tables.put(table.name(), text));
     }
-    return text.toString();
+    return tables;
   }
 
-  private String table(int figure, List<Ratio> ratios) {
-    var table = new Table(suite, ratios);
-    samples.forEach(
-        (cell, row) -> row.forEach((name, runs) -> table.put(cell, name, median(runs, figure))));
-    return table.markdown();
-  }
-
-  private static double median(List<List<Double>> runs, int figure) {
-    return Quantiles.median().compute(runs.stream().map(run -> run.get(figure)).toList());
+  /** How to take the same figures again. */
+  public String method() {
+    return "`it/benchmarks/run %s`, %s."
+        .formatted(
+            options.command(suite), rounds == 1 ? "one round" : "medians of " + rounds + " rounds");
   }
 }

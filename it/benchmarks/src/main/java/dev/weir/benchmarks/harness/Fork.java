@@ -44,13 +44,12 @@ public final class Fork {
     return this;
   }
 
-  /** The heap is touched up front, or page faults would be charged to whoever allocates. */
   public Fork heap(String size) {
-    return flags("-Xms" + size, "-Xmx" + size, "-XX:+AlwaysPreTouch");
+    return flags(Jvm.heap(size));
   }
 
-  public Fork flags(String... more) {
-    flags.addAll(List.of(more));
+  public Fork flags(List<String> more) {
+    flags.addAll(more);
     return this;
   }
 
@@ -72,7 +71,7 @@ public final class Fork {
   }
 
   private RunResult run() throws RunnerException {
-    options.text("jvm").ifPresent(more -> flags(more.trim().split("\\s+", -1)));
+    flags(options.flags());
     var verbosity = options.text("profiler").isPresent() ? VerboseMode.NORMAL : VerboseMode.SILENT;
     jmh.verbosity(verbosity).jvmArgs(flags.toArray(String[]::new));
     return new Runner(jmh.build()).runSingle();

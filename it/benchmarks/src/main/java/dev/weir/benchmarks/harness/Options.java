@@ -1,8 +1,9 @@
 package dev.weir.benchmarks.harness;
 
+import com.google.common.base.Splitter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +16,8 @@ public final class Options {
   private static final List<String> TEXTS = List.of("profiler", "jvm");
 
   private final List<Suite> suites = new ArrayList<>();
-  private final Map<String, String> given = new HashMap<>();
+  private final Map<String, String> given = new LinkedHashMap<>();
+  private boolean writes;
 
   private Options() {}
 
@@ -23,13 +25,15 @@ public final class Options {
     var text =
         new StringBuilder(
             """
-            Usage: it/benchmarks/run [SUITE...] [OPTION...]    (no suite: all of them)
+            Usage: it/benchmarks/run [--no-build] all|SUITE... [OPTION...]
 
+              --no-build       use the classes of the last run
+              --write          put the tables into docs/performance.md, as "all" does
               --rounds N       how often each figure is taken; the median is reported
-              --warmup MS      JMH warm-up in each fork
-              --time MS        JMH measurement in each fork
+              --warmup MS      the warm-up of each contestant
+              --time MS        the length of each turn
               --profiler NAME  a JMH profiler, such as gc or stack; shows JMH's own output
-              --jvm 'FLAGS'    more flags for each fork
+              --jvm 'FLAGS'    more flags for each JVM
 
             Suites, and the options that pick a part of them:
             """);
@@ -46,7 +50,12 @@ public final class Options {
     var options = new Options();
     for (Iterator<String> words = args.iterator(); words.hasNext(); ) {
       String word = words.next();
-      if (word.startsWith("--")) {
+      if (word.equals("all")) {
+        options.suites.addAll(known);
+        options.writes = true;
+      } else if (word.equals("--write")) {
+        options.writes = true;
+      } else if (word.startsWith("--")) {
         require(words.hasNext(), word + " needs a value.");
         options.given.put(word.substring(2), words.next());
       } else {
@@ -55,15 +64,36 @@ public final class Options {
         options.suites.addAll(named);
       }
     }
-    if (options.suites.isEmpty()) {
-      options.suites.addAll(known);
-    }
+    require(!options.suites.isEmpty(), "Name a suite, or all.");
     options.given.forEach(options::check);
     return options;
   }
 
   List<Suite> suites() {
-    return suites;
+    return suites.stream().distinct().toList();
+  }
+
+  public boolean writes() {
+    return writes;
+  }
+
+  /** More flags for each JVM. */
+  List<String> flags() {
+    return Splitter.on(' ').omitEmptyStrings().splitToList(text("jvm").orElse(""));
+  }
+
+  /** The arguments that run one suite as these do. */
+  String command(Suite suite) {
+    var command = new StringBuilder(suite.name());
+    given.forEach(
+        (name, value) -> {
+          if (NUMBERS.contains(name)
+              || TEXTS.contains(name)
+              || choices(suite).anyMatch(axis -> axis.name().equals(name))) {
+            command.append(" --" + name + " " + (value.contains(" ") ? "'" + value + "'" : value));
+          }
+        });
+    return command.toString();
   }
 
   List<String> contestants(Suite suite) {

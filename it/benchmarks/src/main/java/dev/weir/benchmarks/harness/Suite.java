@@ -2,8 +2,8 @@ package dev.weir.benchmarks.harness;
 
 import java.util.List;
 
-/** One table of results: a figure for each contestant in each cell. Lower figures are better. */
-public interface Suite {
+/** A figure for each contestant in each cell, and the tables that show them. */
+public interface Suite extends AutoCloseable {
   /** The word that picks this suite on the command line. */
   String name();
 
@@ -15,12 +15,15 @@ public interface Suite {
 
   List<String> contestants();
 
-  default List<Ratio> ratios() {
-    return List.of();
-  }
+  List<Table> tables();
 
   default int defaultRounds() {
     return 3;
+  }
+
+  /** For the JVM that {@link #measure} is called in. */
+  default List<String> flags() {
+    return List.of();
   }
 
   /** Whether the contestant takes part in this cell. */
@@ -28,16 +31,13 @@ public interface Suite {
     return true;
   }
 
-  /** Takes one figure, or throws if the contestant did not do the work asked of it. */
-  double measure(String contestant, Cell cell, Options options) throws Exception;
+  /**
+   * Takes the main figure, and then any others. Throws if the contestant did not do the work asked
+   * of it.
+   */
+  List<Double> measure(String contestant, Cell cell, Options options) throws Exception;
 
-  /** What else each run measures. Each gets a table of its own, without ratios. */
-  default List<String> sideCaptions() {
-    return List.of();
-  }
-
-  /** The main figure, and then one for each of {@link #sideCaptions}. */
-  default List<Double> measureAll(String contestant, Cell cell, Options options) throws Exception {
-    return List.of(measure(contestant, cell, options));
-  }
+  /** Stops the processes that the rounds have shared. */
+  @Override
+  default void close() {}
 }

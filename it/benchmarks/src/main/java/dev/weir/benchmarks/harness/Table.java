@@ -2,76 +2,66 @@ package dev.weir.benchmarks.harness;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A suite's figures as Markdown. Columns that would be empty are left out. */
-final class Table {
-  private final Suite suite;
-  private final List<Ratio> ratios;
-  private final Map<Cell, Map<String, Double>> rows = new LinkedHashMap<>();
+/** How to show a suite's figures. Its name is that of its markers in docs/performance.md. */
+public final class Table {
+  private final String name;
+  private final List<Column> columns;
+  private Predicate<Row> shown = row -> true;
+  private Function<Row, Object> line = Row::cell;
 
-  Table(Suite suite, List<Ratio> ratios) {
-    this.suite = suite;
-    this.ratios = ratios;
+  /** A table with a line for each cell. */
+  public Table(String name, Column... columns) {
+    this.name = name;
+    this.columns = List.of(columns);
   }
 
-  void put(Cell cell, String contestant, double figure) {
-    rows.computeIfAbsent(cell, unused -> new HashMap<>()).put(contestant, figure);
+  public String name() {
+    return name;
   }
 
-  String markdown() {
-    List<Column> columns = new ArrayList<>();
-    for (Axis axis : suite.axes()) {
-      columns.add(
-          new Column(axis.name(), rows.keySet().stream().map(c -> c.get(axis.name())).toList()));
-    }
-    for (String name : suite.contestants()) {
-      columns.add(figures(name, "%,.0f", row -> Optional.ofNullable(row.get(name))));
-    }
-    for (Ratio ratio : ratios) {
-      columns.add(figures(ratio.heading(), "%.2fx", ratio::of));
-    }
-    columns.removeIf(column -> column.texts().stream().allMatch(String::isEmpty));
-
-    var text = new StringBuilder();
-    text.append(line(columns.stream().map(column -> column.pad(column.heading()))));
-    text.append(line(columns.stream().map(column -> "-".repeat(column.width() - 1) + ":")));
-    for (int i = 0; i < rows.size(); i++) {
-      int row = i;
-      text.append(line(columns.stream().map(column -> column.pad(column.texts().get(row)))));
-    }
-    return text.toString();
+  public Table where(Predicate<Row> shown) {
+    this.shown = shown;
+    return this;
   }
 
-  private Column figures(
-      String heading, String format, Function<Map<String, Double>, Optional<Double>> pick) {
-    return new Column(
-        heading,
-        rows.values().stream()
-            .map(pick)
-            .map(figure -> figure.map(f -> String.format(Locale.ROOT, format, f)).orElse(""))
-            .toList());
+  /** Gives the table a line for each value of this, instead. */
+  public Table lineFor(Function<Row, Object> line) {
+    this.line = line;
+    return this;
+  }
+
+  /** Gives the table a line for each contestant of each cell, instead. */
+  public Table byContestant() {
+    return lineFor(row -> List.of(row.cell(), row.contestant()));
+  }
+
+  /** Leaves out the columns that would be empty, and is empty itself if it would have no lines. */
+  Optional<String> markdown(List<Row> results) {
+    Map<Object, Row> lines = new LinkedHashMap<>();
+    results.stream().filter(shown).forEach(row -> lines.putIfAbsent(line.apply(row), row));
+    if (lines.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Column> filled =
+        columns.stream()
+            .filter(column -> !lines.values().stream().map(column.text()).allMatch(String::isEmpty))
+            .toList();
+    var text = new StringBuilder(line(filled.stream().map(Column::heading)));
+    text.append(
+        filled.stream().map(c -> c.isWords() ? "---" : "--:").collect(joining("|", "|", "|\n")));
+    lines.values().forEach(row -> text.append(line(filled.stream().map(c -> c.text().apply(row)))));
+    return Optional.of(text.toString());
   }
 
   private static String line(Stream<String> texts) {
     return texts.collect(joining(" | ", "| ", " |\n"));
-  }
-
-  private record Column(String heading, List<String> texts) {
-    int width() {
-      return texts.stream().mapToInt(String::length).reduce(heading.length(), Math::max);
-    }
-
-    String pad(String text) {
-      return " ".repeat(width() - text.length()) + text;
-    }
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.net.InetAddresses;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 /** One thread's walk over the clients, and its count of what they were told. */
 public class Visitor {
@@ -17,6 +18,10 @@ public class Visitor {
     return InetAddresses.fromInteger((10 << 24) + client).getHostAddress();
   }
 
+  public static String[] addresses(int clients) {
+    return IntStream.range(0, clients).mapToObj(Visitor::address).toArray(String[]::new);
+  }
+
   /** The same order for everybody, and not the order in which the clients lie in memory. */
   public static String[] shuffled(String[] clients) {
     String[] order = clients.clone();
@@ -25,7 +30,7 @@ public class Visitor {
   }
 
   /** Threads start evenly apart, so they share clients without following each other. */
-  protected void start(String[] clients, int thread, int threads) {
+  public void start(String[] clients, int thread, int threads) {
     this.clients = clients;
     next = clients.length / threads * thread;
   }

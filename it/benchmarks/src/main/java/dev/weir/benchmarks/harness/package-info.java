@@ -1,4 +1,4 @@
-/** What all suites share: options, alternating rounds, JMH forks and tables. */
+/** What all suites share: options, alternating rounds, JVMs and tables. */
 @NullMarked
 package dev.weir.benchmarks.harness;
 

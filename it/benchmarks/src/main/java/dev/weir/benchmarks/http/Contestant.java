@@ -4,17 +4,18 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.weir.Weir;
-import dev.weir.benchmarks.filter.Bucket4jFilter;
-import dev.weir.benchmarks.filter.HeadersFilter;
+import dev.weir.benchmarks.filter.Scenario;
 import dev.weir.benchmarks.harness.Quota;
 import dev.weir.benchmarks.limiter.Peers;
 import dev.weir.jaxrs.WeirFeature;
-import dev.weir.servlet.WeirFilter;
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.ConsumptionProbe;
 import io.github.bucket4j.local.SynchronizationStrategy;
-import jakarta.servlet.Filter;
+import jakarta.servlet.Servlet;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.ContainerResponseContext;
@@ -22,48 +23,52 @@ import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
 import java.time.Instant;
-import java.util.Optional;
 import org.glassfish.jersey.server.ResourceConfig;
+import org.glassfish.jersey.servlet.ServletContainer;
 
 /** What stands before the handler: a servlet filter for the servlet, JAX-RS ones for Jersey. */
 enum Contestant {
   WEIR,
   BUCKET4J,
+  /** Tomcat's RateLimitFilter with its headers on, or Jetty's DoSFilter, which has none. */
+  CONTAINERS_OWN,
   HEADERS_ONLY,
+  /** A floor: writes the refusal that Weir once gave. */
+  SAME_REPLY,
   BARE;
 
   private static final String LIMIT = Integer.toString(Quota.AMPLE.permits());
 
-  Optional<Filter> servletFilter() {
-    return switch (this) {
-      case WEIR -> Optional.of(new WeirFilter(weir()));
-      case BUCKET4J ->
-          Optional.of(new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE));
-      case HEADERS_ONLY -> Optional.of(new HeadersFilter(Quota.AMPLE));
-      case BARE -> Optional.empty();
-    };
-  }
-
-  void register(ResourceConfig application) {
+  Servlet jersey() {
+    var application =
+        new ResourceConfig(OrderResource.class).property("jakarta.ws.rs.loadServices", false);
     switch (this) {
-      case WEIR -> application.register(new WeirFeature(weir()));
+      case WEIR -> application.register(new WeirFeature(weir(Quota.AMPLE)));
       case BUCKET4J -> application.register(Buckets.class);
       case HEADERS_ONLY -> application.register(Headers.class);
-      case BARE -> {}
+      default -> {}
     }
+    return new ServletContainer(application);
   }
 
-  private static Weir weir() {
-    return Peers.weir()
-        .set("rules.api.match", "GET /api/orders/{id}")
-        .set("rules.api.limit", Quota.AMPLE.window())
-        .build();
+  static Weir weir(Quota quota) {
+    return Peers.weir(Scenario.pathRules(1, quota)).build();
   }
 
   private static void describe(ContainerResponseContext response, String remaining, String reset) {
     response.getHeaders().putSingle("X-RateLimit-Limit", LIMIT);
     response.getHeaders().putSingle("X-RateLimit-Remaining", remaining);
     response.getHeaders().putSingle("X-RateLimit-Reset", reset);
+  }
+
+  /** The least that a resource can do. */
+  @Path("orders/{id}")
+  public static final class OrderResource {
+    @GET
+    @Produces("text/plain")
+    public String get() {
+      return "ok";
+    }
   }
 
   /** The floor: limits nothing, and sets ready-made headers of the same length. */

@@ -1,4 +1,4 @@
-/** Whole requests, from wrk through Tomcat. */
+/** Whole requests, from wrk through Tomcat and Jetty. */
 @NullMarked
 package dev.weir.benchmarks.http;
 

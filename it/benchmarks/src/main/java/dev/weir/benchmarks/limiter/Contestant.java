@@ -13,6 +13,8 @@ import java.util.function.Predicate;
 enum Contestant {
   WEIR_WINDOW,
   WEIR_BUCKET,
+  /** A window, in one of three plans that each call names. */
+  WEIR_PLAN,
   BUCKET4J,
   BUCKET4J_SYNC,
   RESILIENCE4J,
@@ -31,6 +33,7 @@ enum Contestant {
     return switch (this) {
       case WEIR_WINDOW -> weir(Peers.weir(), quota.window());
       case WEIR_BUCKET -> weir(Peers.weir(), quota.bucket());
+      case WEIR_PLAN -> plan(quota);
       case BUCKET4J -> Peers.bucket4j(quota, SynchronizationStrategy.LOCK_FREE);
       case BUCKET4J_SYNC -> Peers.bucket4j(quota, SynchronizationStrategy.SYNCHRONIZED);
       case RESILIENCE4J -> Peers.resilience4j(quota);
@@ -44,6 +47,11 @@ enum Contestant {
   static Predicate<String> weir(Weir.Builder builder, String limit) {
     Limiter limiter = builder.set("rules.api.limit", limit).build().rule("api");
     return key -> limiter.tryAcquire(key).allowed();
+  }
+
+  private static Predicate<String> plan(Quota quota) {
+    Limiter limiter = Peers.weir(Peers.plans(quota)).build().rule("api");
+    return key -> limiter.plan("pro").tryAcquire(key).allowed();
   }
 
   private static Predicate<String> caffeine() {

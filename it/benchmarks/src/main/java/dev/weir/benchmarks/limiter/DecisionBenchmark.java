@@ -3,7 +3,6 @@ package dev.weir.benchmarks.limiter;
 import dev.weir.benchmarks.harness.Quota;
 import dev.weir.benchmarks.harness.Visitor;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -31,7 +30,7 @@ public class DecisionBenchmark {
   @Setup
   public void meetClients() {
     limiter = Contestant.named(contestant).limiter(admits() ? Quota.AMPLE : Quota.SINGLE);
-    String[] keys = IntStream.range(0, clients).mapToObj(Visitor::address).toArray(String[]::new);
+    String[] keys = Visitor.addresses(clients);
     for (String key : keys) {
       if (!limiter.test(key)) {
         throw new IllegalStateException("The first call of " + key + " was refused");

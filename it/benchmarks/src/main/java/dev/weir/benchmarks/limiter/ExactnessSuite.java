@@ -1,10 +1,13 @@
 package dev.weir.benchmarks.limiter;
 
+import static dev.weir.benchmarks.harness.Column.whole;
+
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Cell;
 import dev.weir.benchmarks.harness.Options;
 import dev.weir.benchmarks.harness.Quota;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.harness.Table;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,17 +41,30 @@ public final class ExactnessSuite implements Suite {
   }
 
   @Override
+  public List<Table> tables() {
+    return List.of(
+        new Table(
+            "exactness",
+            whole("Weir", "weir-window"),
+            whole("Bucket4j", "bucket4j"),
+            whole("Resilience4j", "resilience4j")));
+  }
+
+  @Override
   public int defaultRounds() {
     return 1;
   }
 
   @Override
-  public double measure(String contestant, Cell cell, Options options) throws InterruptedException {
+  public List<Double> measure(String contestant, Cell cell, Options options)
+      throws InterruptedException {
     List<Call> admitted = hammer(Contestant.named(contestant).limiter(QUOTA));
-    return admitted.stream()
-        .mapToLong(first -> admitted.stream().filter(first::sharesPeriodWith).count())
-        .max()
-        .orElseThrow();
+    return List.of(
+        (double)
+            admitted.stream()
+                .mapToLong(first -> admitted.stream().filter(first::sharesPeriodWith).count())
+                .max()
+                .orElseThrow());
   }
 
   private static List<Call> hammer(Predicate<String> limiter) throws InterruptedException {

@@ -1,15 +1,13 @@
 package dev.weir.benchmarks.limiter;
 
 import dev.weir.FakeClock;
+import dev.weir.benchmarks.harness.Heap;
 import dev.weir.benchmarks.harness.Quota;
 import dev.weir.benchmarks.harness.Visitor;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -35,9 +33,9 @@ public class HeapBenchmark {
   public void fill(Result result) {
     // A first limiter takes the cost of loading the library's classes.
     kept.add(limiterWith(1));
-    long before = liveBytes();
+    long before = Heap.liveBytes();
     kept.add(limiterWith(clients));
-    result.bytesPerClient = (double) (liveBytes() - before) / clients;
+    result.bytesPerClient = (double) (Heap.liveBytes() - before) / clients;
   }
 
   private Object limiterWith(int count) {
@@ -60,19 +58,12 @@ public class HeapBenchmark {
     return limiter;
   }
 
-  private static void callEach(Predicate<String> limiter, int count, boolean allowed) {
+  static void callEach(Predicate<String> limiter, int count, boolean allowed) {
     for (int client = 0; client < count; client++) {
       if (limiter.test(Visitor.address(client)) != allowed) {
         throw new IllegalStateException("Client " + client + " should get allowed=" + allowed);
       }
     }
-  }
-
-  private static long liveBytes() {
-    // Caffeine holds on to recent writes until its upkeep has run in this pool.
-    ForkJoinPool.commonPool().awaitQuiescence(10, TimeUnit.SECONDS);
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
   /** Carries the figure out of the fork. */

@@ -1,11 +1,15 @@
 package dev.weir.benchmarks.limiter;
 
+import static dev.weir.benchmarks.harness.Column.times;
+import static dev.weir.benchmarks.harness.Column.whole;
+
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Cell;
 import dev.weir.benchmarks.harness.Fork;
+import dev.weir.benchmarks.harness.Heap;
 import dev.weir.benchmarks.harness.Options;
-import dev.weir.benchmarks.harness.Ratio;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.harness.Table;
 import java.util.List;
 import org.openjdk.jmh.runner.RunnerException;
 
@@ -32,23 +36,23 @@ public final class HeapSuite implements Suite {
   @Override
   public List<String> contestants() {
     return List.of(
-        "weir-window",
-        FULL_WINDOW,
-        "weir-bucket",
-        "bucket4j",
-        "bucket4j-sync",
-        "resilience4j",
-        "guava",
-        "sentinel");
+        "weir-window", FULL_WINDOW, "weir-bucket", "bucket4j", "resilience4j", "guava", "sentinel");
   }
 
   @Override
-  public List<Ratio> ratios() {
-    List<String> bucket4j = List.of("bucket4j");
+  public List<Table> tables() {
     return List.of(
-        new Ratio("window vs Bucket4j", "weir-window", bucket4j),
-        new Ratio("full window vs Bucket4j", FULL_WINDOW, bucket4j),
-        new Ratio("bucket vs Bucket4j", "weir-bucket", bucket4j));
+        new Table(
+            "heap",
+            whole("Window, one request", "weir-window"),
+            whole("Bucket", "weir-bucket"),
+            whole("Full window", FULL_WINDOW),
+            whole("Bucket4j", "bucket4j"),
+            whole("Resilience4j", "resilience4j"),
+            whole("Guava", "guava"),
+            whole("Sentinel", "sentinel"),
+            times("Against Bucket4j", "weir-window", List.of("bucket4j"))
+                .and(times("", "weir-bucket", List.of("bucket4j")))));
   }
 
   @Override
@@ -57,11 +61,12 @@ public final class HeapSuite implements Suite {
   }
 
   @Override
-  public double measure(String contestant, Cell cell, Options options) throws RunnerException {
-    return new Fork(HeapBenchmark.class, contestant, options)
-        .param("clients", cell.get("clients"))
-        // A collector that leaves no garbage behind, and does not round arrays up to regions.
-        .flags("-Xmx1g", "-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", "-XX:-UseTLAB")
-        .counter("bytesPerClient");
+  public List<Double> measure(String contestant, Cell cell, Options options)
+      throws RunnerException {
+    return List.of(
+        new Fork(HeapBenchmark.class, contestant, options)
+            .param("clients", cell.get("clients"))
+            .flags(Heap.FLAGS)
+            .counter("bytesPerClient"));
   }
 }

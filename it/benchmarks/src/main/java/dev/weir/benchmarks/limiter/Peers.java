@@ -16,6 +16,7 @@ import io.github.resilience4j.ratelimiter.RateLimiter;
 import io.github.resilience4j.ratelimiter.RateLimiterConfig;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -29,6 +30,30 @@ public final class Peers {
   /** Weir, with room for as many clients as the others. */
   public static Weir.Builder weir() {
     return Weir.builder().set("config", "none").set("max-keys", Integer.toString(MAX_CLIENTS));
+  }
+
+  public static Weir.Builder weir(Map<String, String> settings) {
+    Weir.Builder weir = weir();
+    settings.forEach(weir::set);
+    return weir;
+  }
+
+  /** A call that Redis did not decide is denied, and so fails the run. */
+  public static Weir.Builder onRedis(Weir.Builder weir, String address) {
+    return weir.store("redis://" + address)
+        .namespace("shop")
+        .set("store-timeout", "10s")
+        .set("on-store-failure", "deny");
+  }
+
+  /** The rule {@code api}, under which only the plan {@code pro} has this quota. */
+  public static Map<String, String> plans(Quota quota) {
+    return Map.of(
+        "rules.api.limit", Quota.SINGLE.window(),
+        "rules.api.plan", "attribute:plan",
+        "rules.api.plans.team", "100/min",
+        "rules.api.plans.pro", quota.window(),
+        "rules.api.plans.enterprise", "unlimited");
   }
 
   public static LoadingCache<String, Bucket> buckets(Quota quota, SynchronizationStrategy locking) {

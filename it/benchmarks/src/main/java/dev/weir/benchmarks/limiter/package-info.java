@@ -1,4 +1,4 @@
-/** The suites that call a limiter directly: speed, heap and exactness. */
+/** The suites that call a limiter directly: speed, memory and exactness. */
 @NullMarked
 package dev.weir.benchmarks.limiter;
 

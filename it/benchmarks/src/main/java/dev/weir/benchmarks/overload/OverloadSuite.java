@@ -1,10 +1,16 @@
 package dev.weir.benchmarks.overload;
 
+import static dev.weir.benchmarks.harness.Column.figure;
+import static dev.weir.benchmarks.harness.Column.words;
+
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Cell;
 import dev.weir.benchmarks.harness.Options;
+import dev.weir.benchmarks.harness.Row;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.harness.Table;
 import dev.weir.benchmarks.http.Server;
+import dev.weir.benchmarks.http.TomcatServer;
 import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +36,32 @@ public final class OverloadSuite implements Suite {
   }
 
   @Override
-  public List<String> sideCaptions() {
+  public List<Table> tables() {
     return List.of(
-        "The p99 of the exports that were answered, in microseconds.",
-        "The p99 of the healthy endpoint, in microseconds.");
+        new Table(
+                "overload",
+                words("With", OverloadSuite::label),
+                figure(
+                    "Goodput",
+                    "%.0f%%",
+                    row -> row.contestant().equals("idle") ? Double.NaN : row.own(0)),
+                figure("Export p99 (ms)", "%,.0f", row -> row.own(1) / 1000),
+                figure("Healthy p99 (ms)", "%,.1f", row -> row.own(2) / 1000))
+            .byContestant());
+  }
+
+  private static String label(Row row) {
+    String label =
+        switch (Axis.constant(Contestant.class, row.contestant())) {
+          case IDLE -> "no flood";
+          case UNPROTECTED -> "no limiter";
+          case WEIR_FIXED -> "`concurrency: 10`";
+          case WEIR_NESTED -> "the same, and both under a bulkhead of 50";
+          case WEIR_AUTO -> "`concurrency: auto`";
+          case GRADIENT2 -> "Gradient2";
+          case VEGAS -> "Vegas";
+        };
+    return row.cell().get("pool").equals("halves") ? label + ", after the pool has halved" : label;
   }
 
   @Override
@@ -52,16 +80,11 @@ public final class OverloadSuite implements Suite {
   }
 
   @Override
-  public double measure(String contestant, Cell cell, Options options) throws Exception {
-    return measureAll(contestant, cell, options).get(0);
-  }
-
-  @Override
-  public List<Double> measureAll(String contestant, Cell cell, Options options) throws Exception {
+  public List<Double> measure(String contestant, Cell cell, Options options) throws Exception {
     int warmup = options.number("warmup", 4000);
     int time = options.number("time", 3000);
     if (server == null) {
-      server = new Server();
+      server = new TomcatServer();
       run(server, Contestant.WEIR_NESTED, false, warmup, time); // for the compiler
     }
     boolean halves = cell.get("pool").equals("halves");

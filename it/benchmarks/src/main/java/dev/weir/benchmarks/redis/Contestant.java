@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.benchmarks.harness.Quota;
+import dev.weir.benchmarks.limiter.Peers;
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;
@@ -46,17 +47,9 @@ enum Contestant {
     };
   }
 
-  /** A call that Redis did not decide is denied, and so fails the run. */
   private static Predicate<String> weir(String address, String limit) {
     Limiter limiter =
-        Weir.builder()
-            .store("redis://" + address)
-            .namespace("shop")
-            .set("store-timeout", "10s")
-            .set("on-store-failure", "deny")
-            .set("rules.api.limit", limit)
-            .build()
-            .rule("api");
+        Peers.onRedis(Weir.builder(), address).set("rules.api.limit", limit).build().rule("api");
     return key -> limiter.tryAcquire(key).allowed();
   }
 

@@ -1,6 +1,7 @@
 package dev.weir.benchmarks.redis;
 
 import dev.weir.benchmarks.harness.Axis;
+import dev.weir.benchmarks.harness.Jvm;
 import dev.weir.benchmarks.harness.Quota;
 import dev.weir.benchmarks.harness.Visitor;
 import java.util.ArrayList;
@@ -35,16 +36,9 @@ public final class Load {
 
   /** Takes the address, the contestant, threads, clients, the outcome and two times in ms. */
   public static void main(String[] args) throws InterruptedException {
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, failure) -> {
-          System.err.println(failure);
-          Runtime.getRuntime().halt(1);
-        });
+    Jvm.exitOnFailure();
     int threads = Integer.parseInt(args[2]);
-    String[] clients =
-        IntStream.range(0, Integer.parseInt(args[3]))
-            .mapToObj(Visitor::address)
-            .toArray(String[]::new);
+    String[] clients = Visitor.addresses(Integer.parseInt(args[3]));
     boolean admits = args[4].equals("admitted");
     Predicate<String> limiter =
         Axis.constant(Contestant.class, args[1])

@@ -1,22 +1,41 @@
 package dev.weir.benchmarks.redis;
 
+import static dev.weir.benchmarks.harness.Column.figure;
+import static dev.weir.benchmarks.harness.Column.micros;
+import static dev.weir.benchmarks.harness.Column.times;
+import static dev.weir.benchmarks.harness.Column.words;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Cell;
+import dev.weir.benchmarks.harness.Column;
+import dev.weir.benchmarks.harness.Jvm;
 import dev.weir.benchmarks.harness.Options;
-import dev.weir.benchmarks.harness.Ratio;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.harness.Table;
 import dev.weir.redis.testing.RedisServer;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Throughput through one Redis on loopback, and what that costs Redis. */
 public final class RedisSuite implements Suite {
+  private static final List<String> BUCKET4J = List.of("bucket4j", "bucket4j-batching");
+
+  /** Threads, clients and the outcome. */
+  private static final Map<String, String> LOADS =
+      ImmutableMap.of(
+          "1-10000-admitted", "1 thread",
+          "64-10000-admitted", "64 threads, 10,000 clients",
+          "200-10000-admitted", "200 threads, 10,000 clients",
+          "64-1-admitted", "64 threads, one key",
+          "64-1-refused", "64 threads, one exhausted client");
+
   @Override
   public String name() {
     return "redis";
@@ -24,28 +43,12 @@ public final class RedisSuite implements Suite {
 
   @Override
   public String caption() {
-    return "Nanoseconds for one decision, over all threads. A load is threads-clients-outcome.";
-  }
-
-  @Override
-  public List<String> sideCaptions() {
-    return List.of(
-        "The 99th percentile of a call, in microseconds.",
-        "Redis's CPU for one decision, in nanoseconds.",
-        "Script calls for a million decisions.",
-        "Redis's bytes for each client, after the run.");
+    return "Microseconds for one decision, over all threads, and what it costs Redis.";
   }
 
   @Override
   public List<Axis> axes() {
-    return List.of(
-        new Axis(
-            "load",
-            "1-10000-admitted",
-            "64-10000-admitted",
-            "200-10000-admitted",
-            "64-1-admitted",
-            "64-1-refused"));
+    return List.of(new Axis("load", List.copyOf(LOADS.keySet())));
   }
 
   @Override
@@ -54,13 +57,36 @@ public final class RedisSuite implements Suite {
   }
 
   @Override
-  public List<Ratio> ratios() {
-    List<String> peers = List.of("bucket4j", "bucket4j-batching", "redisson");
+  public List<Table> tables() {
+    Column load = words("Load", row -> requireNonNull(LOADS.get(row.cell().get("load"))));
     return List.of(
-        new Ratio("window vs best peer", "weir-window", peers),
-        new Ratio("bucket vs best peer", "weir-bucket", peers),
-        new Ratio("window vs INCR", "weir-window", List.of("incr")),
-        new Ratio("bucket vs INCR", "weir-bucket", List.of("incr")));
+        new Table(
+            "redis",
+            load,
+            micros("Window", "weir-window"),
+            micros("Bucket", "weir-bucket"),
+            figure("Bucket4j", "%,.1f", row -> row.of(row.best(BUCKET4J)) / 1000),
+            micros("Redisson", "redisson"),
+            micros("INCR", "incr"),
+            against("Against Bucket4j", BUCKET4J),
+            against("Against INCR", List.of("incr"))),
+        new Table(
+            "redis-costs",
+            words("Window, bucket, Bucket4j", load.text()),
+            three("p99 (ms)", "%.2f", 1, 1000),
+            three("Redis's CPU each (µs)", "%.1f", 2, 1000),
+            three("Calls for 1,000", "%.2f", 3, 1000),
+            three("Redis's bytes for each client", "%.0f", 4, 1)));
+  }
+
+  private static Column against(String heading, List<String> peers) {
+    return times(heading, "weir-window", peers).and(times("", "weir-bucket", peers));
+  }
+
+  private static Column three(String heading, String format, int figure, int unit) {
+    return figure(heading, format, row -> row.of("weir-window", figure) / unit)
+        .and(figure("", format, row -> row.of("weir-bucket", figure) / unit))
+        .and(figure("", format, row -> row.of(row.best(BUCKET4J), figure) / unit));
   }
 
   /** Bucket4j's batching joins calls for one key, and it is Bucket4j's best only there. */
@@ -77,28 +103,13 @@ public final class RedisSuite implements Suite {
   }
 
   @Override
-  public double measure(String contestant, Cell cell, Options options) throws IOException {
-    return measureAll(contestant, cell, options).get(0);
-  }
-
-  @Override
-  public List<Double> measureAll(String contestant, Cell cell, Options options) throws IOException {
+  public List<Double> measure(String contestant, Cell cell, Options options) throws IOException {
     try (RedisServer redis = RedisServer.start()) {
-      String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-      List<String> command =
-          new ArrayList<>(List.of(java, "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"));
-      options.text("jvm").ifPresent(more -> command.addAll(List.of(more.trim().split("\\s+", -1))));
-      command.addAll(
-          List.of(
-              "-cp",
-              System.getProperty("java.class.path"),
-              Load.class.getName(),
-              redis.address(),
-              contestant));
-      command.addAll(List.of(cell.get("load").split("-", -1)));
-      command.addAll(
-          List.of("" + options.number("warmup", 4500), "" + options.number("time", 1200)));
-      Process load = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+      List<String> args = new ArrayList<>(List.of(redis.address(), contestant));
+      args.addAll(List.of(cell.get("load").split("-", -1)));
+      args.addAll(List.of("" + options.number("warmup", 4500), "" + options.number("time", 1200)));
+      Process load =
+          Jvm.of(Jvm.heap("1g"), options, Load.class, args).redirectError(Redirect.INHERIT).start();
       List<String> lines = new String(load.getInputStream().readAllBytes(), UTF_8).lines().toList();
       if (load.onExit().join().exitValue() != 0) {
         throw new IllegalStateException(contestant + " failed");

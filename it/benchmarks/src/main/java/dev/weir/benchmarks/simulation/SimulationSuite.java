@@ -1,9 +1,16 @@
 package dev.weir.benchmarks.simulation;
 
+import static dev.weir.benchmarks.harness.Column.figure;
+import static dev.weir.benchmarks.harness.Column.words;
+
+import com.google.common.math.Quantiles;
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Cell;
+import dev.weir.benchmarks.harness.Column;
 import dev.weir.benchmarks.harness.Options;
+import dev.weir.benchmarks.harness.Row;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.harness.Table;
 import dev.weir.testing.Backend;
 import dev.weir.testing.Simulation;
 import dev.weir.testing.Simulation.Outcome;
@@ -30,15 +37,61 @@ public final class SimulationSuite implements Suite {
 
   @Override
   public String caption() {
-    return "Goodput lost, per thousand: in a flood the pool's idle time, and below capacity the"
-        + " requests refused. A backend is its pool and its mean service time.";
+    return "Goodput in percent, and the p99 of latency against unloaded, without and with the first"
+        + " tenth of the last phase. A backend is its pool and its mean service time.";
   }
 
   @Override
-  public List<String> sideCaptions() {
+  public List<Table> tables() {
     return List.of(
-        "The p99 of latency in percent of unloaded, after the first tenth of the last phase.",
-        "The same with that tenth.");
+        new Table(
+                "simulation",
+                words("Limit", SimulationSuite::label),
+                figure(
+                    "Floods with 90% goodput and p99 within 3x",
+                    "%.0f",
+                    row ->
+                        (double)
+                            floods(row)
+                                .filter(flood -> flood.own(0) >= 90 && flood.own(1) <= 3)
+                                .count()),
+                overFloods("Goodput: median, worst", "%.1f%%", 0, 0),
+                overFloods("p99 against unloaded: median, worst", "%.2fx", 1, 100))
+            .where(SimulationSuite::isFlood)
+            .lineFor(Row::contestant));
+  }
+
+  private static String label(Row row) {
+    if (row.contestant().equals(WEIR)) {
+      return "`auto`";
+    }
+    return switch (Axis.constant(Netflix.class, row.contestant())) {
+      case GRADIENT2 -> "Gradient2, without windows";
+      case GRADIENT2_WINDOWED -> "Gradient2";
+      case VEGAS -> "Vegas, without windows";
+      case VEGAS_WINDOWED -> "Vegas";
+    };
+  }
+
+  private static Column overFloods(String heading, String format, int figure, int worst) {
+    return figure(heading, format, row -> percentile(row, figure, 50))
+        .and(figure("", format, row -> percentile(row, figure, worst)));
+  }
+
+  private static double percentile(Row row, int figure, int index) {
+    return Quantiles.percentiles()
+        .index(index)
+        .compute(floods(row).mapToDouble(flood -> flood.own(figure)).toArray());
+  }
+
+  private static Stream<Row> floods(Row row) {
+    return row.everywhere().filter(SimulationSuite::isFlood);
+  }
+
+  /** At five times the capacity. */
+  private static boolean isFlood(Row row) {
+    Story story = Axis.constant(Story.class, row.cell().get("story"));
+    return story.isFlood() && story != Story.MILD_FLOOD;
   }
 
   @Override
@@ -55,12 +108,7 @@ public final class SimulationSuite implements Suite {
   }
 
   @Override
-  public double measure(String contestant, Cell cell, Options options) {
-    return measureAll(contestant, cell, options).get(0);
-  }
-
-  @Override
-  public List<Double> measureAll(String contestant, Cell cell, Options options) {
+  public List<Double> measure(String contestant, Cell cell, Options options) {
     String[] size = cell.get("backend").split("x|ms", -1);
     Outcome outcome =
         Simulation.run(
@@ -73,9 +121,6 @@ public final class SimulationSuite implements Suite {
             contestant.equals(WEIR)
                 ? Simulation::auto
                 : Axis.constant(Netflix.class, contestant)::door);
-    return List.of(
-        1000 * (1 - outcome.goodput()),
-        100 * outcome.slowdown(),
-        100 * outcome.slowdownThroughout());
+    return List.of(100 * outcome.goodput(), outcome.slowdown(), outcome.slowdownThroughout());
   }
 }
