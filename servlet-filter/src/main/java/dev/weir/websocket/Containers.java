@@ -38,7 +38,11 @@ final class Containers {
     Object[] mappings = ((Object[]) get(servlets, "getFilterMappings")).clone();
     String[] names = new String[mappings.length];
     for (int i = 0; i < names.length; i++) {
-      names[i] = (String) get(mappings[i], "getFilterName");
+      // A filter on a servlet's name runs behind all on paths, so a move would only show
+      // handshakes to the application's other filters.
+      boolean isOnPaths =
+          get(mappings[i], "getPathSpecs") instanceof String[] paths && paths.length > 0;
+      names[i] = isOnPaths ? (String) get(mappings[i], "getFilterName") : "";
     }
     List<String> order = Arrays.asList(names);
     int from = order.indexOf(upgrader);

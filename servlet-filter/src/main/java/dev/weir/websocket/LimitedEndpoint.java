@@ -1,6 +1,7 @@
 package dev.weir.websocket;
 
 import dev.weir.http.Refusal;
+import dev.weir.observe.Notice;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.CloseReason.CloseCodes;
 import jakarta.websocket.Endpoint;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class LimitedEndpoint extends Endpoint {
   /** The user property in which a handshake's result comes to its connection. */
   static final String ADMITTED = "dev.weir.handshake";
+
+  private static final Notice FAILURE = new Notice();
 
   private record Open(Handshake.Accepted handshake, Connection connection, Endpoint endpoint) {}
 
@@ -55,11 +58,8 @@ public final class LimitedEndpoint extends Endpoint {
       if (open == null) {
         throw thrown;
       }
-      try {
-        onError(session, thrown);
-      } finally {
-        Connection.close(session, CloseCodes.UNEXPECTED_CONDITION, "");
-      }
+      onError(session, thrown);
+      Connection.close(session, CloseCodes.UNEXPECTED_CONDITION, "");
     }
   }
 
@@ -79,8 +79,14 @@ public final class LimitedEndpoint extends Endpoint {
   @Override
   public void onError(Session session, Throwable thrown) {
     Open open = this.open;
-    if (open != null && open.connection.admitsError(thrown)) {
-      open.endpoint.onError(open.connection.view(), thrown);
+    try {
+      if (open != null && open.connection.admitsError(thrown)) {
+        open.endpoint.onError(open.connection.view(), thrown);
+      }
+    } catch (Throwable e) {
+      // Tomcat would drop the socket and never report its close, so the slots would be lost.
+      FAILURE.sampled(
+          count -> "The error handler of " + type.getName() + " threw " + Notice.describe(e));
     }
   }
 }

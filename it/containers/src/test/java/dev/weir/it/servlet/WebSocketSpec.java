@@ -260,6 +260,19 @@ abstract class WebSocketSpec {
   }
 
   @Test
+  void aSlotComesBackWhenTheErrorHandlerThrows() {
+    Talk failing = open("/chat/a?clumsy");
+    Talk dropped = open("/chat/a?clumsy");
+    chat(dropped, 1);
+
+    assertThat(failing.say("throw").hear()).startsWith("closed");
+    dropped.close();
+
+    app.awaitLoad("");
+    assertThat(app.log()).contains("Annotated$Chat threw java.lang.IllegalStateException");
+  }
+
+  @Test
   void aSlotComesBackAtTheIdleTimeout() {
     assertThat(open("/chat/a").say("idle").hear()).startsWith("closed");
     app.awaitLoad("");
@@ -302,6 +315,38 @@ abstract class WebSocketSpec {
 
     assertThat(new Talk(bare, "/chat/a", user).status()).isEqualTo(500);
     assertThat(bare.log()).contains("/chat/{room}, since its handshake has not come through");
+  }
+
+  @Test
+  void aFilterOnAServletsNameShowsNoOtherFilterAHandshake(Deployer deployer) {
+    War without = deployer.bareWar().contextPath("/ws-without").filter("IdentityFilter");
+    War with =
+        deployer
+            .bareWar()
+            .contextPath("/ws-named")
+            .filter("IdentityFilter")
+            .okServlet("/api/*")
+            .yaml("limit: 1/h")
+            .xml(
+                """
+                <filter><filter-name>weir</filter-name><filter-class>dev.weir.servlet.WeirFilter</filter-class></filter>
+                <filter-mapping><filter-name>weir</filter-name><servlet-name>OkServlet</servlet-name></filter-mapping>
+                """);
+
+    assertThat(keep(new Talk(deployer.deploy(with), "/one/unwatched", "intruder")).status())
+        .isEqualTo(keep(new Talk(deployer.deploy(without), "/one/unwatched", "intruder")).status());
+  }
+
+  @Test
+  void rulesThatWatchResponsesLeaveASocketAlone(Deployer deployer) {
+    String rules = "{limit: 9/h, concurrency: 1, bandwidth: 1MB/s, breaker: on, fallback: cache}";
+    War war = deployer.bareWar().contextPath("/ws-watched").weirFilter("weir").yaml(rules);
+    App watched = deployer.deploy(war);
+
+    for (int i = 0; i < 2; i++) {
+      assertThat(keep(new Talk(watched, "/one/unwatched", user)).say("hi").hear()).isEqualTo("hi");
+      watched.awaitLoad("");
+    }
   }
 
   @Test

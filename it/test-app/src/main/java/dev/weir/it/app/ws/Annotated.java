@@ -81,6 +81,8 @@ public final class Annotated {
     public void error(Session session, Throwable thrown) throws IOException {
       if ("no such room".equals(thrown.getMessage())) {
         session.getBasicRemote().sendText(thrown.toString());
+      } else if ("clumsy".equals(session.getQueryString())) {
+        throw new IllegalStateException("cannot cope");
       }
     }
   }
