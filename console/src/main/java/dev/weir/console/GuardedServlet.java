@@ -105,6 +105,10 @@ abstract class GuardedServlet extends HttpServlet {
   final void sendMetrics(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     expect("GET", request, response);
+    // A link from Prometheus's own page has no Origin, and a script that may read the answer has.
+    if (request.getHeader("Origin") != null) {
+      Access.checkSameOrigin(request);
+    }
     send(response, PrometheusText.CONTENT_TYPE, PrometheusText.of(weir()));
   }
 

@@ -6,7 +6,8 @@ import java.util.List;
 
 /** The paths of the console's servlets, which rules are kept off. */
 final class Mappings {
-  private static final String PLAIN_PATH = "(/[\\w.~-]+)+";
+  /** No exact path: to a rule, /metrics is also /metrics/, which would reach the application. */
+  private static final String ALL_BELOW_A_PATH = "(/[\\w.~-]+)+/\\*";
 
   private Mappings() {}
 
@@ -29,14 +30,12 @@ final class Mappings {
    */
   static String[] of(ServletRegistration servlet, ServletContext context) {
     for (String mapping : servlet.getMappings()) {
-      if (!mapping.matches(PLAIN_PATH + (isConsole(servlet) ? "/\\*" : "(/\\*)?"))) {
+      if (!mapping.matches(ALL_BELOW_A_PATH)) {
         throw new IllegalArgumentException(
-            "It is mapped to \"%s\", and no rule applies to its paths. Give it a path of its own, as %s."
-                .formatted(mapping, isConsole(servlet) ? "/weir/*" : "/metrics"));
+            "It is mapped to \"%s\", and no rule applies to its paths. Give it a path of its own and all below, as %s."
+                .formatted(mapping, isConsole(servlet) ? "/weir/*" : "/metrics/*"));
       }
-      if (mapping.endsWith("/*")) {
-        checkNothingBelow(mapping.substring(0, mapping.length() - 1), context);
-      }
+      checkNothingBelow(mapping.substring(0, mapping.length() - 1), context);
     }
     return servlet.getMappings().toArray(String[]::new);
   }

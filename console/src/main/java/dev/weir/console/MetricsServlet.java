@@ -7,8 +7,9 @@ import java.io.IOException;
 import java.util.Objects;
 
 /**
- * Weir's metrics for a Prometheus scraper, whose credential then steers nothing. It needs the
- * init-param {@code role} or {@code token}, as {@link ConsoleServlet} does.
+ * Weir's metrics for a Prometheus scraper, whose credential then steers nothing. Map it to a path
+ * such as {@code /metrics/*}. It needs the init-param {@code role} or {@code token}, as {@link
+ * ConsoleServlet} does.
  */
 public final class MetricsServlet extends GuardedServlet {
   private static final long serialVersionUID = 1L;

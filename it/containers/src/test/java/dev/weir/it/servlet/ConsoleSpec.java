@@ -171,6 +171,14 @@ abstract class ConsoleSpec {
   }
 
   @Test
+  void anotherSiteLinksToTheMetricsAndCannotReadThem() {
+    Call link = operator.get("/metrics").header("Sec-Fetch-Site", "cross-site");
+
+    assertThat(link.status()).isEqualTo(200);
+    assertThat(link.header("Origin", "https://other.example").status()).isEqualTo(403);
+  }
+
+  @Test
   void theOwnPageIsLetInAndAFormIsNot() {
     Call call = operator.post("explain", "{'path': '/'}");
     Call form = Operator.withToken(app.post("/weir/api/override"));

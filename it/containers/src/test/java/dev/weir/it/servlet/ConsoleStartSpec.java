@@ -36,6 +36,12 @@ abstract class ConsoleStartSpec {
   }
 
   @Test
+  void anExactPathWouldLeaveItsOtherSpellingsUnlimited(Deployer deployer) {
+    assertThat(deployer.failureOf(walled(deployer).console("MetricsServlet", "/metrics", TOKEN)))
+        .contains("cannot start", "as /metrics/*");
+  }
+
+  @Test
   void itsFirstRequestGetsPastARuleThatRefusesAllAndItLeavesNothingBehind(Deployer deployer) {
     App app = deployer.deploy(walled(deployer).console("ConsoleServlet", "/weir/*", TOKEN));
     var operator = new Operator(app);

@@ -56,7 +56,7 @@ abstract class ScrapeSpec {
                 .okServlet("/*")
                 .yaml(RULES)
                 .console("ConsoleServlet", "/weir/*", Operator.TOKEN)
-                .console("MetricsServlet", "/metrics", "token=" + SCRAPER));
+                .console("MetricsServlet", "/metrics/*", "token=" + SCRAPER));
   }
 
   @Test
@@ -127,6 +127,13 @@ abstract class ScrapeSpec {
   void aScrapeNeedsItsTokenWhichOpensNothingElse() {
     assertThat(app.get("/metrics").status()).isEqualTo(401);
     assertThat(asScraper("/weir/api/state").status()).isEqualTo(401);
+  }
+
+  @Test
+  void noSpellingOfItsPathReachesTheApplicationPastTheRules() {
+    assertThat(List.of("/metrics/", "/metrics/index.html"))
+        .map(path -> app.get(path).status())
+        .containsOnly(401);
   }
 
   private Call asScraper(String path) {
