@@ -32,6 +32,7 @@ final class Asker {
   private static final Pattern ORDINARY =
       Pattern.compile(
           "host|user-agent|accept(-charset|-encoding|-language)?|sec-ch-.*|dnt|origin|referer|via"
+              + "|content-type|x-requested-with|sec-gpc|sec-purpose|save-data"
               + "|forwarded|x-real-ip|x-forwarded-(for|host|proto|port|prefix)");
 
   private final Map<String, List<String>> headers = new TreeMap<>();

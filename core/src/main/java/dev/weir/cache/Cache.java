@@ -150,7 +150,9 @@ public final class Cache {
     public @Nullable Visit visit(Caller caller, String client, Store store) {
       Request request = caller.request();
       String method = request.method();
-      if (!(method.equals("GET") || method.equals("HEAD")) || hasBody(request)) {
+      if (!(method.equals("GET") || method.equals("HEAD"))
+          || hasBody(request)
+          || request.header("X-HTTP-Method-Override") != null) {
         return null;
       }
       Asker asker = settings.hasOwn() ? new Asker(request) : null;

@@ -3,6 +3,7 @@ package dev.weir.cache;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One response on its way into the cache. Nothing here throws, or holds the response up. */
@@ -148,8 +149,19 @@ public final class Copy {
       return;
     }
     end();
-    store(content, Variant.of(terms.varies(), asker, cache.disguise), common(terms));
+    Variant variant = Variant.of(terms.varies(isNegotiated(content)), asker, cache.disguise);
+    store(content, variant, common(terms));
     route.complaint.withdraw();
+  }
+
+  /**
+   * Whether the URL has lately given another type. JAX-RS and Spring choose one by {@code Accept}
+   * and send no {@code Vary}, so one caller's XML would replace everyone's JSON.
+   */
+  private boolean isNegotiated(Reply content) {
+    return Arrays.stream(cache.memory.common(url))
+        .filter(other -> other.scope.equals(route.scope) && born - other.born <= route.maxStale)
+        .anyMatch(other -> !Objects.equals(other.content.contentType(), content.contentType()));
   }
 
   private void store(Reply content, Variant variant, @Nullable Audience common) {

@@ -84,8 +84,11 @@ final class Terms {
   }
 
   /** The request headers that it varies by, whether or not it says so. */
-  List<String> varies() {
+  List<String> varies(boolean isNegotiated) {
     Set<String> names = new TreeSet<>(vary);
+    if (isNegotiated) {
+      names.add("accept");
+    }
     for (Map.Entry<String, String> header : head.own()) {
       if (header.getKey().equalsIgnoreCase("Content-Encoding")) {
         names.add("accept-encoding");

@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * replay passes the same filters as the bytes that were copied had ahead of them.
  */
 public final class Backup {
+  /** Spring Security and Shiro throw these through Weir, to a filter that answers 401 or 403. */
+  private static final Set<String> DENIALS =
+      Set.of("AccessDeniedException", "AuthenticationException", "AuthorizationException");
+
   private final Passage passage;
   private final List<RequestDemand> demands = new ArrayList<>(1);
   private List<Copy> copies = List.of();
@@ -111,7 +116,7 @@ public final class Backup {
   /**
    * Finds what to send in the place of an application that has failed before anything was sent.
    * From then on that is the passage's reply, and the failure is how the request ends. Null if
-   * there is nothing, if the 5xx is Weir's own, or if it is the client that has gone.
+   * there is nothing, if the 5xx is Weir's own, or if the client has gone or been denied access.
    */
   public @Nullable Reply standIn(Outcome failure) {
     giveUp();
@@ -119,6 +124,10 @@ public final class Backup {
       return null;
     }
     hasLooked = true;
+    Throwable thrown = failure.thrown();
+    if (thrown != null && Outcome.hasCause(thrown, Backup::isDenial)) {
+      return null;
+    }
     for (RequestDemand demand : demands) {
       if (demand.visit != null) {
         demand.visit.fail(Math.max(failure.status(), 500));
@@ -130,6 +139,11 @@ public final class Backup {
       }
     }
     return null;
+  }
+
+  /** The checked exceptions of these names come from files, directories and HTTP clients. */
+  private static boolean isDenial(Throwable thrown) {
+    return thrown instanceof RuntimeException && Outcome.isOfType(thrown, DENIALS);
   }
 
   /** Logs an exception that the server will not see, as the server would have. */

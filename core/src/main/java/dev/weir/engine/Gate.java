@@ -128,7 +128,7 @@ public final class Gate {
 
   private static Reply answer(RequestDemand unmet, Request request, Passage passage) {
     Refusal refusal = unmet.refusal();
-    Reply reply = unmet.answer(refusal, passage.unkept(), passage.store);
+    Reply reply = unmet.answer(refusal, passage);
     passage.answer(request, refusal, reply);
     unmet.count(false, reply.header(Fallback.HEADER));
     return reply;

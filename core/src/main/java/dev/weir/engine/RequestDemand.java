@@ -110,15 +110,21 @@ final class RequestDemand extends Demand {
     }
   }
 
-  /** The answer for a demand that was not met, which came with these. */
-  Reply answer(Refusal refusal, List<Demand> all, Store store) {
+  /** The answer for a demand that was not met. */
+  Reply answer(Refusal refusal, Passage passage) {
     String policy =
         refusal.cause() == Cause.LIMIT ? rate.name(Charges.slowest(charges)) : refusal.rule();
     return guard.fallback.answer(
         caller.request(),
         refusal,
         policy,
-        step -> step.isWaitingRoom() ? queue(refusal, all, store) : replay(step));
+        step -> {
+          if (step.isWaitingRoom()) {
+            return queue(refusal, passage.unkept(), passage.store);
+          }
+          // What a filter has answered on the way is most often a 401 or a 403.
+          return passage.isAnswered() ? Optional.empty() : replay(step);
+        });
   }
 
   /** The answer in the place of an application that has failed, if the rule has one. */

@@ -46,8 +46,13 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
    * Before an answer, an I/O error is more often a backend's, so only the containers' own count.
    */
   private static boolean isClientsAbort(Throwable thrown) {
+    return thrown instanceof IOException && isOfType(thrown, CLIENTS_ABORTS);
+  }
+
+  /** Internal: whether an exception's class, or one above it, has one of these simple names. */
+  public static boolean isOfType(Throwable thrown, Set<String> names) {
     for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
-      if (CLIENTS_ABORTS.contains(type.getSimpleName()) && thrown instanceof IOException) {
+      if (names.contains(type.getSimpleName())) {
         return true;
       }
     }

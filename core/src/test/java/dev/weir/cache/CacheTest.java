@@ -5,7 +5,12 @@ import static dev.weir.testing.Requests.refused;
 import static dev.weir.testing.Requests.site;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.FrontEnds;
 import dev.weir.Weir;
+import dev.weir.engine.Gate;
+import dev.weir.engine.Handler;
+import dev.weir.http.Outcome;
+import dev.weir.http.Reply;
 import dev.weir.observe.Event;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
@@ -129,6 +134,56 @@ class CacheTest {
     assertThat(replay(refused("/a").with("Lang", "de"))).isEqualTo("in de");
     assertThat(replay(refused("/a").with("Lang", ""))).isEqualTo("in ");
     assertThat(replay(refused("/a"))).isNull();
+  }
+
+  @Test
+  void oneCallersChoiceOfTypeDoesNotReplaceEveryonesPage() {
+    site = site("fallback: shared-cache");
+    for (String type : List.of("application/json", "application/xml")) {
+      site.serve(passing("/a").with("Accept", type), Page.ok(type, "Content-Type: " + type));
+    }
+
+    assertThat(replay(refused("/a").with("Accept", "*/*"))).isEqualTo("application/json");
+    for (String type : List.of("application/json", "application/xml")) {
+      assertThat(replay(refused("/a").with("Accept", type))).isEqualTo(type);
+    }
+  }
+
+  @Test
+  void aGetThatAsksToBeAnotherMethodIsNeitherKeptNorAnswered() {
+    site = site("fallback: shared-cache");
+    keep("/a", "page");
+    site.serve(passing("/a").with("X-HTTP-Method-Override", "OPTIONS"), Page.ok("methods"));
+
+    assertThat(replay(refused("/a"))).isEqualTo("page");
+    assertThat(replay(refused("/a").with("X-HTTP-Method-Override", "DELETE"))).isNull();
+  }
+
+  @Test
+  void noReplayTakesThePlaceOfAnAnswerThatAFilterHasGiven() {
+    site = site("fallback: cache");
+    keep("/a", "page");
+    Gate gate = FrontEnds.join(site.weir, "front", List.of());
+
+    assertThat(gate.decideAnswered(refused("/a"), Handler.PLAIN).reply().status()).isEqualTo(429);
+  }
+
+  @Test
+  void nothingStandsInForADenialOfAccess() {
+    class AccessDeniedException extends RuntimeException {}
+    class NotYours extends AccessDeniedException {}
+    site = site("fallback: cache");
+    keep("/a", "page");
+
+    assertThat(standIn(new Exception(new NotYours()))).isNull();
+    assertThat(standIn(new java.nio.file.AccessDeniedException("a file"))).isNotNull();
+  }
+
+  private Reply standIn(Throwable thrown) {
+    return site.send(passing("/a"))
+        .passage()
+        .claimBackup(null, false)
+        .standIn(Outcome.thrown(thrown));
   }
 
   @Test

@@ -168,6 +168,7 @@ class PrivacyTest {
   private static Request as(Person person, FakeRequest request, Map<String, Object> known) {
     String value = "value " + person.number;
     request.from("2001:db8::1").setAttribute("key", person.trait == Trait.KEY ? value : "");
+    request.with("X-Requested-With", "XMLHttpRequest"); // as every script's request has
     if (person.cookie() != null) {
       request.with("Cookie", person.cookie());
     }

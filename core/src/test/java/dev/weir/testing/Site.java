@@ -46,7 +46,11 @@ public final class Site {
               .toList();
       return new Head(
           status,
-          "text/plain",
+          own.stream()
+              .filter(h -> h.getKey().equals("Content-Type"))
+              .map(Map.Entry::getValue)
+              .findFirst()
+              .orElse("text/plain"),
           -1,
           name ->
               own.stream()

@@ -122,7 +122,13 @@ final class EntityCopy {
     if (outer != null) {
       for (String name : outer.names()) {
         List<String> lines = all.computeIfAbsent(name, n -> new ArrayList<>());
-        outer.get(name).stream().filter(line -> !lines.contains(line)).forEach(lines::add);
+        // Runtimes differ in whether the entity's header replaces a filter's, so what a filter
+        // forbids still holds, and what it allows does not.
+        boolean isOverridden = name.equalsIgnoreCase("Cache-Control") && !lines.isEmpty();
+        outer.get(name).stream()
+            .filter(line -> !lines.contains(line))
+            .map(line -> isOverridden ? line.replaceAll("(?i)public", "") : line)
+            .forEach(lines::add);
       }
     }
     return new Head(

@@ -74,6 +74,14 @@ public abstract class CacheSpec extends CachedPages {
     assertThat(personal.status()).isEqualTo(429);
   }
 
+  @Test
+  void aPageThatOverridesAFiltersPublicIsNotPublic() {
+    Call call = app.get(fresh("own", "default=public&header=Cache-Control:no-cache"));
+    assertReplayed(call.user("ann"));
+
+    assertThat(call.user("bob").status()).isEqualTo(429);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

@@ -10,6 +10,7 @@ import dev.weir.it.harness.War;
 import dev.weir.it.http.CachedPages;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.SocketException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,6 +105,22 @@ abstract class CachedOutputSpec extends CachedPages {
 
     assertThat(behind.get("/?id=1").statuses(2)).containsExactly(200, 200);
     assertThat(behind.get("/?id=2").user("ann").statuses(2)).containsExactly(200, 429);
+  }
+
+  @Test
+  void aBodyThatBreaksOffInADispatchThatWeirIsNotMappedForIsNotKept(Deployer deployer)
+      throws IOException {
+    War war = deployer.bareWar().weirFilter("weir").servlet("PageServlet", "*.page");
+    App plain = deployer.deploy(war.yaml("{by: query:then, limit: 1/h, fallback: shared-cache}"));
+    assertReplayed(plain.get("/a.page?way=dispatch&then=stream"));
+    Call call = plain.get("/a.page?way=dispatch&then=broken");
+    try (Socket socket = call.open(null)) {
+      socket.getInputStream().readAllBytes();
+    } catch (SocketException e) {
+      // Some servers reset the connection.
+    }
+
+    assertThat(call.statuses(10)).containsOnly(429);
   }
 
   @Test

@@ -29,7 +29,10 @@ public abstract class GzipFilter extends HttpFilter {
     }
   }
 
-  /** For {@code gzip=front}. It also gives each response a stamp of its own. */
+  /**
+   * For {@code gzip=front}. It also gives each response a stamp of its own, and for {@code
+   * default=public} that {@code Cache-Control}.
+   */
   public static final class InFront extends GzipFilter {
     @Override
     boolean isAskedFor(HttpServletRequest request) {
@@ -42,6 +45,9 @@ public abstract class GzipFilter extends HttpFilter {
         throws IOException, ServletException {
       response.setHeader("X-Stamp", Page.serial());
       request.setAttribute("stamped", true);
+      if (String.valueOf(request.getQueryString()).contains("default=public")) {
+        response.setHeader("Cache-Control", "public");
+      }
       super.doFilter(request, response, chain);
     }
   }

@@ -46,7 +46,7 @@ public final class PageServlet extends HttpServlet {
     byte[] bytes = text.getBytes(UTF_8);
     boolean isFirst = request.getDispatcherType() == DispatcherType.REQUEST;
     response.setContentType("text/plain;charset=UTF-8");
-    switch (isFirst ? requireNonNullElse(request.getParameter("way"), "text") : "text") {
+    switch (requireNonNullElse(request.getParameter(isFirst ? "way" : "then"), "text")) {
       case "text" -> response.getWriter().print(text);
       case "latin" -> {
         response.setContentType("text/plain;charset=ISO-8859-1");
