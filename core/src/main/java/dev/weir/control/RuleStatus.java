@@ -60,12 +60,12 @@ public final class RuleStatus {
 
   /** Those that got the plain refusal. */
   public long refused() {
-    return rule.tally().refused.sum();
+    return rule.tally().refused();
   }
 
   /** Those that were refused, and got a fallback's answer. */
   public long degraded() {
-    return rule.tally().degraded.sum();
+    return rule.tally().degraded();
   }
 
   /** Those that passed only because the rule was in shadow mode. */

@@ -223,9 +223,10 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
       guard.tally.allowed.increment();
       admitted();
     } else if (mode() == Mode.SHADOW) {
-      guard.tally.wouldRefuse(cause(), client, this::label);
+      guard.tally.wouldRefuse(cause(), client, null, this::label);
     } else {
-      guard.tally.refused(cause(), step, client, this::label);
+      guard.tally.refused(
+          cause(), step, client, charges.length == 0 ? null : charges[0], this::label);
     }
   }
 

@@ -151,7 +151,7 @@ public final class Guard {
       tally.allowed.increment(); // uncounted, in an outage
     } else {
       Cause cause = charge.isUnavailable() ? Cause.STORE : Cause.LIMIT;
-      tally.refused(cause, null, charge.client(), () -> label(charge.client()));
+      tally.refused(cause, null, charge.client(), charge, () -> label(charge.client()));
     }
   }
 

@@ -7,6 +7,7 @@ import dev.weir.observe.Event.Kind;
 import dev.weir.observe.Events;
 import dev.weir.observe.Notice;
 import dev.weir.observe.TopClients;
+import dev.weir.store.Charge;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -21,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** What one rule has done on this node: its counts, its events and its log lines. */
 public final class Tally {
   public final LongAdder allowed = new LongAdder();
-  public final LongAdder refused = new LongAdder();
-  public final LongAdder degraded = new LongAdder();
   public final LongAdder wouldRefuse = new LongAdder();
   public final LongAdder stoodIn = new LongAdder();
   public final LongAdder bans = new LongAdder();
 
-  private final Map<Cause, LongAdder> byCause = new EnumMap<>(Cause.class);
+  private record Refusals(LongAdder plain, LongAdder degraded) {}
+
+  private final Map<Cause, Refusals> byCause = new EnumMap<>(Cause.class);
   private final String rule;
   private final Services services;
   private final Events events;
@@ -39,31 +40,52 @@ public final class Tally {
     this.rule = rule;
     this.services = services;
     this.events = services.events;
-    Stream.of(Cause.values()).forEach(cause -> byCause.put(cause, new LongAdder()));
+    Stream.of(Cause.values())
+        .forEach(cause -> byCause.put(cause, new Refusals(new LongAdder(), new LongAdder())));
   }
 
   /** The refusals for this cause, whether a fallback answered them or not. */
   public long refusals(Cause cause) {
-    return requireNonNull(byCause.get(cause)).sum();
+    Refusals refusals = requireNonNull(byCause.get(cause));
+    return refusals.plain.sum() + refusals.degraded.sum();
+  }
+
+  public long refused() {
+    return byCause.values().stream().mapToLong(refusals -> refusals.plain.sum()).sum();
+  }
+
+  public long degraded() {
+    return byCause.values().stream().mapToLong(refusals -> refusals.degraded.sum()).sum();
   }
 
   public List<TopClients.Entry> mostRefused(int howMany) {
-    return top.most(howMany, services.time.steady());
+    return top.most(howMany, now());
   }
 
-  /** {@code step} is the fallback that answered, if one did. */
-  void refused(Cause cause, @Nullable String step, String client, Supplier<String> label) {
-    (step == null ? refused : degraded).increment();
-    requireNonNull(byCause.get(cause)).increment();
-    note(Kind.REFUSED, cause, client, label);
+  private long now() {
+    return services.time.epoch(services.time.steady());
+  }
+
+  /**
+   * {@code step} is the fallback that answered, if one did. A {@code charge} saves a clock read.
+   */
+  void refused(
+      Cause cause,
+      @Nullable String step,
+      String client,
+      @Nullable Charge charge,
+      Supplier<String> label) {
+    Refusals refusals = requireNonNull(byCause.get(cause));
+    (step == null ? refusals.plain : refusals.degraded).increment();
+    note(Kind.REFUSED, cause, client, charge, label);
     if (step != null && events.areHeard()) {
       events.tell(Kind.FALLBACK, rule, label.get(), step);
     }
   }
 
-  void wouldRefuse(Cause cause, String client, Supplier<String> label) {
+  void wouldRefuse(Cause cause, String client, @Nullable Charge charge, Supplier<String> label) {
     wouldRefuse.increment();
-    note(Kind.WOULD_REFUSE, cause, client, label);
+    note(Kind.WOULD_REFUSE, cause, client, charge, label);
     shadowed.sampled(
         count ->
             "Weir's rule \""
@@ -73,9 +95,10 @@ public final class Tally {
                 + " so far.");
   }
 
-  private void note(Kind kind, Cause cause, String client, Supplier<String> label) {
+  private void note(
+      Kind kind, Cause cause, String client, @Nullable Charge charge, Supplier<String> label) {
     if (cause.isOfClient()) {
-      top.refused(client, label, services.time.steady());
+      top.refused(client, label, charge != null && charge.isReported() ? charge.epoch() : now());
     }
     if (events.areHeard()) {
       events.tell(kind, rule, label.get(), cause.name().toLowerCase(Locale.ROOT).replace('_', '-'));

@@ -4,8 +4,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TopClients {
   private static final int PLACES = 512;
+  private static final long SECOND = 1_000_000;
   private static final long MEMORY_MICROS = TimeUnit.HOURS.toMicros(1);
 
   /** Internal: a client, as the store knows it and as an operator may see it. */
   public static final class Entry {
     public final String client;
     public final String label;
-    private final AtomicLong count = new AtomicLong(1);
+    private final LongAdder count = new LongAdder();
+    private final long madeAt;
 
     // Unguarded: a lost update only moves the moment at which the place is given up.
     private long rivals;
@@ -32,16 +34,19 @@ public final class TopClients {
     private Entry(String client, String label, long now) {
       this.client = client;
       this.label = label;
+      this.madeAt = now;
       this.seenAt = now;
+      count.increment();
     }
 
     public long count() {
-      return count.get();
+      return count.sum();
     }
   }
 
   private final AtomicReferenceArray<@Nullable Entry> places = new AtomicReferenceArray<>(PLACES);
 
+  /** Times are microseconds since the epoch. */
   public void refused(String client, Supplier<String> label, long now) {
     int place = (client.hashCode() * 0x9e3779b9) >>> Integer.numberOfLeadingZeros(PLACES - 1);
     Entry entry;
@@ -49,11 +54,14 @@ public final class TopClients {
       entry = places.get(place);
       if (entry != null && now - entry.seenAt < MEMORY_MICROS) {
         if (entry.client.equals(client)) {
-          entry.count.incrementAndGet();
-          entry.seenAt = now;
+          entry.count.increment();
+          if (now - entry.seenAt > SECOND) {
+            entry.seenAt = now;
+          }
           return;
         }
-        if (++entry.rivals <= entry.count()) {
+        // A place changes hands once a second at most, as a label takes time to make.
+        if (now - entry.madeAt < SECOND || ++entry.rivals <= entry.count()) {
           return;
         }
       }

@@ -121,6 +121,7 @@ class ObservingTest {
     site = new Site("limit: 0", "ban: manual");
     for (int i = 0; i < 20_000; i++) {
       site.send(get("/").from("10.0." + i / 256 + "." + i % 256));
+      site.clock.advance(Duration.ofMillis(10));
       site.send(get("/").from(i % 4 == 0 ? "2001:db8::1" : "192.0.2.7"));
     }
     List<RuleStatus.Refused> most = site.weir.control().rules().get(0).mostRefused(2);
