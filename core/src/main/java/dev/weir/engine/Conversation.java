@@ -71,7 +71,9 @@ public final class Conversation {
   }
 
   private static boolean limitsMessages(Guard guard) {
-    return guard.rule().mode() != Mode.OFF && !guard.rule().messages().isEmpty();
+    return !guard.live.isRemoved
+        && guard.rule().mode() != Mode.OFF
+        && !guard.rule().messages().isEmpty();
   }
 
   private @Nullable Demand decide(Demands demands, Store store) {

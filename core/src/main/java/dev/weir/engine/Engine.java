@@ -78,6 +78,7 @@ public final class Engine {
     services.store.prepare(guards.stream().flatMap(Guard::counters).toList());
     services.cache.use(settings, guards.stream().map(Guard::rule).toList());
     rules = all;
+    everKnown.forEach((name, live) -> live.isRemoved = !all.containsKey(name));
     watchers.forEach(Runnable::run);
   }
 

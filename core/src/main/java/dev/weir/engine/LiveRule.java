@@ -8,6 +8,9 @@ public final class LiveRule {
   private final Tally tally;
   private volatile @Nullable Guard guard;
 
+  /** Whether a reload has taken the rule away. */
+  volatile boolean isRemoved;
+
   LiveRule(String name, Services services) {
     tally = new Tally(name, services);
   }

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that one front end decides, and which of them a request meets. */
@@ -23,15 +22,15 @@ final class Routes {
 
   private final String frontEnd;
   private final Settings settings;
-  private final List<Condition> exempt;
+  private final List<Condition> operatorsPaths;
   private final Map<String, Route> named = new ConcurrentHashMap<>();
   private final Route[] routes;
   private final RuleIndex index;
   private final Notice noRules = new Notice();
   private final Notice noAddress = new Notice();
 
-  Routes(String frontEnd, Settings settings, List<Condition> alsoExempt, List<Guard> all) {
-    this.exempt = Stream.concat(alsoExempt.stream(), settings.exempt().stream()).toList();
+  Routes(String frontEnd, Settings settings, List<Condition> operatorsPaths, List<Guard> all) {
+    this.operatorsPaths = List.copyOf(operatorsPaths);
     this.frontEnd = frontEnd;
     this.settings = settings;
     all.forEach(this::add);
@@ -77,15 +76,23 @@ final class Routes {
     var meeting = new Meeting(new Caller(request, settings.proxies()), handler, passage, isEarly);
     if (passage.isExempt() || isExempt(meeting.caller)) {
       passage.exempt();
-    } else {
+    } else if (!isOperators(meeting.caller)) {
       meeting.gather();
     }
     return meeting;
   }
 
+  /**
+   * Unlike an exemption, this does not follow a forward. Endpoints have their own idea of paths.
+   */
+  private boolean isOperators(Caller caller) {
+    return Condition.excuse(operatorsPaths, caller, Condition.always())
+        && caller.request().header("Sec-WebSocket-Version") == null;
+  }
+
   private boolean isExempt(Caller caller) {
     try {
-      return Condition.excuse(exempt, caller, Condition.always());
+      return Condition.excuse(settings.exempt(), caller, Condition.always());
     } catch (BadBody bad) {
       return false;
     }

@@ -111,6 +111,7 @@ class OverridesTest {
             Stream.of("/api", "/export", "/stock", "/trial", "/other")
                 .map(p -> site.status(get(p))))
         .containsExactly(503, 503, 200, 200, 200);
+    assertThat(site.status(get("/stock").with("Sec-WebSocket-Version", "13"))).isEqualTo(503);
     control.undo(Control.MASTER_SWITCH, "ann");
     assertThat(remaining("free")).isEqualTo("1");
   }

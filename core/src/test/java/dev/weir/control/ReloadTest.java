@@ -125,6 +125,16 @@ class ReloadTest {
   }
 
   @Test
+  void anOpenSocketFollowsItsRuleUntilThatIsTakenAway() throws Exception {
+    start("rules.chat: {match: /*, messages: 1/h}");
+    var socket = site.send(get("/")).passage().converse();
+    socket.message();
+    assertThat(socket.message()).isNotNull();
+    edit("limit: 1/h");
+    assertThat(socket.message()).isNull();
+  }
+
+  @Test
   void aRuleThatAHandlerNamesCannotBeTakenAway() throws Exception {
     start("rules.a: {match: none, limit: 1/h}");
     FrontEnds.refer(site.weir, List.of("a"), "@UseRule on Orders.place");
