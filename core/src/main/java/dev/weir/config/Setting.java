@@ -149,7 +149,7 @@ public final class Setting {
   private static String hide(String text) {
     // What is cut off could hold the @ or the } that marks a secret before it.
     String bounded = text.length() <= LONGEST_READ ? text : text.substring(0, LONGEST_READ) + "}@";
-    String hidden = SECRETS.matcher(bounded).replaceAll("***").replaceAll("\\p{C}", "?");
+    String hidden = SECRETS.matcher(bounded).replaceAll("***");
     return hidden.length() <= LONGEST_SHOWN ? hidden : hidden.substring(0, LONGEST_SHOWN) + "...";
   }
 }

@@ -6,6 +6,6 @@ public final class SettingException extends IllegalArgumentException {
 
   // It never has a cause, whose message might quote a secret.
   SettingException(String message) {
-    super(message);
+    super(message.replaceAll("\\p{C}", "?"));
   }
 }

@@ -37,9 +37,9 @@ final class YamlAdvice {
     if (error.getProblem().contains("another document")) {
       return "a rules file holds one YAML document; remove the ---";
     }
-    // An alias is named in the problem, and may be a password that begins with *.
+    // The problem quotes an alias or a broken escape, either of which may be a password.
     return "this is not YAML ("
-        + error.getProblem().replaceFirst("(?<=alias).*", "")
+        + error.getProblem().replaceFirst("(?s)(?<=alias|hexadecimal numbers).*", "")
         + "); check the indentation and the colons here and on the line above";
   }
 }

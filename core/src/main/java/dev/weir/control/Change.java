@@ -24,7 +24,7 @@ public record Change(String key, String value, String who, Instant since, @Nulla
   static @Nullable Change decode(String key, byte[] stored) {
     String[] lines = new String(stored, UTF_8).split("\n", -1);
     try {
-      return lines.length < 4
+      return lines.length < 4 || !isSound(key, lines[0], lines[1])
           ? null
           : new Change(
               key,
@@ -35,6 +35,12 @@ public record Change(String key, String value, String who, Instant since, @Nulla
     } catch (DateTimeParseException e) {
       return null;
     }
+  }
+
+  /** No node writes what could forge a log line, or another value for the master switch. */
+  private static boolean isSound(String key, String value, String who) {
+    return (key + value + who).chars().noneMatch(Character::isISOControl)
+        && (!key.equals(Control.MASTER_SWITCH) || value.equals("degrade"));
   }
 
   boolean isOver(Instant now) {

@@ -81,6 +81,21 @@ class RulesFileTest {
   }
 
   @Test
+  void aBrokenEscapeIsNotQuoted() {
+    assertThatThrownBy(() -> site("secret: \"a\\Uhunter22\"".getBytes(UTF_8)))
+        .hasMessageContainingAll("line 1", "escape sequence")
+        .hasMessageNotContaining("hunter");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"rule.a\\nb\": 1", "{\"a\\nb\": 1, \"a\\nb\": 2}"})
+  void aKeyCannotBreakTheMessagesLine(String yaml) {
+    assertThatThrownBy(() -> site(yaml.getBytes(UTF_8)))
+        .hasMessageContaining("a?b")
+        .hasMessageNotContaining("\n");
+  }
+
+  @Test
   void aStepInAListMayHaveASpaceAfterItsColon() throws IOException {
     assertThat(site("limit: 0\nfallback:\n  - redirect: /busy").status(get("/"))).isEqualTo(307);
   }
