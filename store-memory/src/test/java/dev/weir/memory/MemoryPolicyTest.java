@@ -17,6 +17,25 @@ class MemoryPolicyTest extends PolicyContract {
   }
 
   @Test
+  void aTicketOutlastsAFloodOfOtherClients() {
+    var site =
+        new Site(
+            provider(),
+            Weir.builder(),
+            "by: global",
+            "limit: 10/s paced",
+            "fallback: waiting-room",
+            "max-keys: 100");
+    site.send(get("/"));
+    String ticket = site.send(get("/")).headers().get("Weir-Ticket");
+    for (int i = 0; i < 2_000; i++) {
+      assertThat(site.status(get("/").from("10.0." + i / 256 + "." + i % 256))).isEqualTo(429);
+    }
+    site.clock.advance(Duration.ofSeconds(1));
+    assertThat(site.status(get("/").with("Weir-Ticket", ticket))).isEqualTo(200);
+  }
+
+  @Test
   void aBanOutlastsAFloodOfOtherClients() {
     var site = new Site(provider(), Weir.builder(), "limit: 2/min", "ban: 1d", "max-keys: 100");
     for (int i = 0; i < 3; i++) {
