@@ -18,9 +18,12 @@ final class FakeTime {
   private FakeTime() {}
 
   static RedisStore open(String url, Time time) {
+    return open(url, UUID.randomUUID().toString(), time);
+  }
+
+  static RedisStore open(String url, String namespace, Time time) {
     var settings =
-        new StoreSettings(
-            url, UUID.randomUUID().toString(), Duration.ofMinutes(1), OptionalLong.empty(), time);
+        new StoreSettings(url, namespace, Duration.ofMinutes(1), OptionalLong.empty(), time);
     return RedisStore.open(
         RedisUrl.parse(url),
         settings,
