@@ -36,11 +36,15 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- Each published module sets its own. -->
     <module.name>dev.weir.unpublished</module.name>
+    <!-- Failsafe does not read -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <surefire.useModulePath>false</surefire.useModulePath>
     <!-- The oldest lines that the JAX-RS provider supports, and is compiled against. -->
     <jersey.version>3.1.11</jersey.version>
     <resteasy.version>6.2.16.Final</resteasy.version>
     <cxf.version>4.1.9</cxf.version>
+    <micrometer.version>1.18.0</micrometer.version>
     <formatter.version>1.28.0</formatter.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated.*</errorprone>
   </properties>

@@ -14,7 +14,6 @@
   <description>Rules, settings and the request path. Knows no framework and no store.</description>
 
   <properties>
-    <micrometer.version>1.18.0</micrometer.version>
     <module.name>dev.weir</module.name>
   </properties>
 

@@ -44,6 +44,11 @@
       <artifactId>weir-core</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
     <!-- These bring Tomcat, Spring and Spring Security, for the tests without Spring Boot too. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
