@@ -40,6 +40,7 @@ final class Asker {
   private final @Nullable String session;
   private final @Nullable X509Certificate certificate;
   private volatile boolean hasChanged;
+  private volatile boolean isUnseen;
 
   Asker(Request request) {
     for (String name : request.headerNames()) {
@@ -62,8 +63,21 @@ final class Asker {
     }
   }
 
+  /** Nobody has looked behind the last filter, so any header may have signed the caller in. */
+  void doubt() {
+    isUnseen = true;
+  }
+
+  boolean isInDoubt() {
+    return isUnseen && !showsNothing();
+  }
+
   boolean isAnonymous() {
-    return user == null && session == null && !hasChanged && !headers.containsKey("authorization");
+    return user == null
+        && session == null
+        && !hasChanged
+        && !headers.containsKey("authorization")
+        && !isInDoubt();
   }
 
   /**
@@ -71,8 +85,11 @@ final class Asker {
    * where a connection is signed in and its later requests carry nothing.
    */
   boolean hasHiddenIdentity() {
-    return hasChanged
-        && certificate == null
+    return hasChanged && showsNothing();
+  }
+
+  private boolean showsNothing() {
+    return certificate == null
         && headers.keySet().stream()
             .allMatch(name -> INCIDENTAL.contains(name) || ORDINARY.matcher(name).matches());
   }

@@ -54,6 +54,11 @@ public final class Copy {
     asker.see(request);
   }
 
+  /** Notes that who the caller is to the handler has not been seen. */
+  public void doubt() {
+    asker.doubt();
+  }
+
   /** Gives up on a response that cannot be kept, as early as its head shows that. */
   public synchronized void check(Head head) {
     if (!isOver) {
@@ -94,6 +99,9 @@ public final class Copy {
       return owner == null
           ? "this server hides addresses or certificates, so callers cannot be told apart"
           : "the caller was signed in after the rule, by nothing that the request's headers show";
+    }
+    if (asker.isInDoubt() && !terms.isPrivate()) {
+      return "the caller may have been signed in behind Weir's filter; map LastFilter behind all others to show that it was not";
     }
     return terms.isPrivate()
         ? "the response says Cache-Control: private"

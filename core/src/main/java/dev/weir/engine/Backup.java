@@ -10,7 +10,6 @@ import java.io.OutputStream;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +19,6 @@ import org.jspecify.annotations.Nullable;
  * replay passes the same filters as the bytes that were copied had ahead of them.
  */
 public final class Backup {
-  /** Spring Security and Shiro throw these through Weir, to a filter that answers 401 or 403. */
-  private static final Set<String> DENIALS =
-      Set.of("AccessDeniedException", "AuthenticationException", "AuthorizationException");
-
   private final Passage passage;
   private final List<RequestDemand> demands = new ArrayList<>(1);
   private List<Copy> copies = List.of();
@@ -62,7 +57,14 @@ public final class Backup {
 
   /** Spares the copying of a body whose head already rules it out. */
   public void check(Head head) {
+    doubtIfUnseen();
     copies.forEach(copy -> copy.check(head));
+  }
+
+  private void doubtIfUnseen() {
+    if (!passage.wasSeenAtHandler()) {
+      copies.forEach(Copy::doubt);
+    }
   }
 
   /** The bytes that the response has taken. */
@@ -110,6 +112,7 @@ public final class Backup {
     if (passage.reply() != null || passage.isDegraded() || passage.isCutShort()) {
       giveUp();
     }
+    doubtIfUnseen();
     copies.forEach(copy -> copy.keep(head));
   }
 
@@ -125,7 +128,7 @@ public final class Backup {
     }
     hasLooked = true;
     Throwable thrown = failure.thrown();
-    if (thrown != null && Outcome.hasCause(thrown, Backup::isDenial)) {
+    if (thrown != null && Outcome.hasCause(thrown, Results::isDenial)) {
       return null;
     }
     for (RequestDemand demand : demands) {
@@ -139,11 +142,6 @@ public final class Backup {
       }
     }
     return null;
-  }
-
-  /** The checked exceptions of these names come from files, directories and HTTP clients. */
-  private static boolean isDenial(Throwable thrown) {
-    return thrown instanceof RuntimeException && Outcome.isOfType(thrown, DENIALS);
   }
 
   /** Logs an exception that the server will not see, as the server would have. */

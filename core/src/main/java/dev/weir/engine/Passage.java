@@ -56,6 +56,7 @@ public final class Passage extends Ending {
   private boolean isExempt;
   private boolean hasRulesLeft;
   private boolean hasReachedProvider;
+  private boolean hasPassedAllFilters;
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
   private @Nullable Reply replaced;
@@ -279,6 +280,15 @@ public final class Passage extends Ending {
     for (int i = 0; i < backups.size(); i++) {
       backups.get(i).see(request);
     }
+  }
+
+  /** Notes that the caller is being shown as the servlet will see it. */
+  public void passedAllFilters() {
+    hasPassedAllFilters = true;
+  }
+
+  boolean wasSeenAtHandler() {
+    return hasPassedAllFilters || hasReachedProvider;
   }
 
   /** The breaker and {@code count} go by the failure, whatever the client is sent. */

@@ -56,6 +56,14 @@ class OverloadTest {
   }
 
   @Test
+  void aThrownDenialIsNoFailure() {
+    class AccessDeniedException extends RuntimeException {}
+    site = new Site("breaker.minimum-calls: 1");
+    site.send(get("/")).passage().finish(Outcome.thrown(new AccessDeniedException()));
+    assertThat(site.status(get("/"))).isEqualTo(200);
+  }
+
+  @Test
   void aFullBulkheadRefusesAndThatCostsNoPermit() {
     site = new Site("limit: 10/min", "concurrency: 1");
     Answer first = site.send(get("/"));

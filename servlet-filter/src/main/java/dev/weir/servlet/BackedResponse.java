@@ -173,6 +173,10 @@ final class BackedResponse extends NotedResponse {
     isNonBlocking = true;
   }
 
+  void passedAllFilters() {
+    passage.passedAllFilters();
+  }
+
   /** Notes who the caller is by now, while the request can still be asked. */
   void see(HttpServletRequest shown) {
     if (passage.isCopying()) {

@@ -42,6 +42,7 @@ public final class LastFilter implements Filter, ServletContainerInitializer {
       chain.doFilter(request, response);
       return;
     }
+    backed.passedAllFilters();
     backed.see(shown);
     chain.doFilter(request, response);
     backed.see(shown);

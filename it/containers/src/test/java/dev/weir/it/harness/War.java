@@ -36,11 +36,18 @@ public final class War {
   private final List<Path> jars = new ArrayList<>();
   private final StringBuilder properties = new StringBuilder();
   private boolean hasProvider;
+  private boolean hasLastFilter = true;
   private Rest runtime;
   private String contextPath;
 
   public War() {
     filter("control", PACKAGE + "ControlFilter", "/control/*");
+  }
+
+  /** As on an embedded server, where nothing registers Weir's last filter. */
+  public War withoutLastFilter() {
+    hasLastFilter = false;
+    return this;
   }
 
   public War contextPath(String contextPath) {
@@ -206,6 +213,10 @@ public final class War {
   }
 
   void writeTo(Path war) {
+    if (hasLastFilter && webXml.indexOf("WeirFilter") >= 0) {
+      listener("LastFilterListener");
+      hasLastFilter = false;
+    }
     // The last attribute and the ordering spare the container a scan of every jar. With
     // both, Jetty would not find the provider's either.
     file(

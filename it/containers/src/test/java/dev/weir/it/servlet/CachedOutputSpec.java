@@ -98,13 +98,22 @@ abstract class CachedOutputSpec extends CachedPages {
   @Test
   void aPageForACallerWhoIsSignedInBehindWeirIsNotShared(Deployer deployer) {
     War war = deployer.bareWar().weirFilter("weir").filter("IdentityFilter").okServlet("/*");
-    App behind =
-        deployer.deploy(
-            war.listener("LastFilterListener")
-                .yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
+    App behind = deployer.deploy(war.yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
 
     assertThat(behind.get("/?id=1").statuses(2)).containsExactly(200, 200);
     assertThat(behind.get("/?id=2").user("ann").statuses(2)).containsExactly(200, 429);
+  }
+
+  @Test
+  void norWhereNothingShowsWhoTheCallerIsThere(Deployer deployer) {
+    War war = deployer.bareWar().weirFilter("weir").filter("IdentityFilter").okServlet("/*");
+    App embedded =
+        deployer.deploy(
+            war.withoutLastFilter().yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
+
+    assertThat(embedded.get("/?id=2").user("ann").statuses(2)).containsExactly(200, 429);
+    assertThat(embedded.log()).contains("map LastFilter");
+    assertThat(embedded.get("/?id=1").statuses(2)).containsExactly(200, 200);
   }
 
   @Test
