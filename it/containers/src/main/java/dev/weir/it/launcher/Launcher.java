@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.Map;
@@ -63,6 +64,7 @@ abstract class Launcher {
       case "own-port" -> ownPort(command[1]);
       case "undeploy" -> undeploy(command[1]);
       case "is-loaded" -> isLoaded(command[1]);
+      case "heap" -> liveHeap();
       case "threads" -> foreignThreads();
       default -> throw new IllegalArgumentException(command[0]);
     };
@@ -87,6 +89,12 @@ abstract class Launcher {
       System.gc();
     }
     return loader.get() != null;
+  }
+
+  private static long liveHeap() {
+    var memory = ManagementFactory.getMemoryMXBean();
+    memory.gc();
+    return memory.getHeapMemoryUsage().getUsed();
   }
 
   private String foreignThreads() {

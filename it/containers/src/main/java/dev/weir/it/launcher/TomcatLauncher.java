@@ -33,6 +33,7 @@ public final class TomcatLauncher extends Launcher {
     connector.setProperty("address", address);
     // Jersey writes on to an SSE response that Tomcat has recycled, and so to another connection.
     connector.setProperty("processorCache", "0");
+    connector.setProperty("useVirtualThreads", System.getProperty("virtual.threads", "false"));
     connector.setPort(0);
     tomcat.getService().addConnector(connector);
     return connector.getLocalPort();
@@ -67,6 +68,8 @@ public final class TomcatLauncher extends Launcher {
 
   @Override
   boolean owns(Thread thread) {
-    return thread.getName().matches("(http-nio|Catalina-utility|container)-.*");
+    return thread
+        .getName()
+        .matches("(http-nio|Catalina-utility|container|ForkJoinPool-1|VirtualThread)-.*");
   }
 }

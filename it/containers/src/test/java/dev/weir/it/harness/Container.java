@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 public enum Container {
   TOMCAT_10(TomcatLauncher.class, "tomcat-10"),
   TOMCAT_11(TomcatLauncher.class, "tomcat-11"),
+  TOMCAT_11_VIRTUAL(TomcatLauncher.class, "tomcat-11"),
   JETTY_EE10(JettyEe10Launcher.class, "jetty", "servlet-6.0", "websocket-ee10"),
   JETTY_EE11(JettyEe11Launcher.class, "jetty", "servlet-6.1", "websocket-ee11"),
   JERSEY_3_GRIZZLY(Rest.JERSEY_3, "jdk-http"),

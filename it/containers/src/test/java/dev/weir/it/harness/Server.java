@@ -47,7 +47,10 @@ public final class Server implements AutoCloseable {
             "--add-opens=java.rmi/sun.rmi.transport=ALL-UNNAMED",
             // The JDK's soft caches would look like leaks.
             "-XX:SoftRefLRUPolicyMSPerMB=0",
+            // A full collection leaves no garbage in place, so what is left can be measured.
+            "-XX:MarkSweepAlwaysCompactCount=1",
             "-Duser.language=en",
+            "-Dvirtual.threads=" + (container == Container.TOMCAT_11_VIRTUAL),
             "-Djava.io.tmpdir=" + directory,
             "-cp",
             container.classPath(),
@@ -95,6 +98,11 @@ public final class Server implements AutoCloseable {
   /** The names of the live threads that neither the JVM nor the container started for itself. */
   public List<String> foreignThreads() {
     return Arrays.stream(ask("threads").split("\t")).filter(name -> !name.isEmpty()).toList();
+  }
+
+  /** The bytes that outlast a full collection. */
+  public long liveHeap() {
+    return Long.parseLong(ask("heap"));
   }
 
   String log() {

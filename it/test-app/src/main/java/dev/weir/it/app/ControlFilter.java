@@ -29,6 +29,7 @@ public final class ControlFilter extends HttpFilter {
               .control()
               .override(request.getParameter("key"), request.getParameter("value"), "test");
       case "used" -> response.getWriter().print(used(request));
+      case "thread" -> response.getWriter().print(Thread.currentThread());
       case "load" -> response.getWriter().print(load());
       case "call" -> callAndNeverEnd(request.getParameter("rule"));
       case "journal" -> response.getWriter().print(Journal.of(request.getParameter("id")));
