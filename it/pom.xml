@@ -22,6 +22,7 @@
     <module>containers</module>
     <module>recipes</module>
     <module>benchmarks</module>
+    <module>stress</module>
   </modules>
 
   <properties>
