@@ -17,6 +17,9 @@ public final class PathPattern {
   /** In {@link #segments()}, stands for any one segment. */
   public static final String ANY = "*";
 
+  /** The search of the rules goes one call deeper for each. */
+  private static final int MOST_SEGMENTS = 100;
+
   private static final Pattern VARIABLE = Pattern.compile("\\{[\\w.-]+}");
   private static final Pattern EXTENSION = Pattern.compile("\\*\\.[^/*{}?]+");
 
@@ -43,6 +46,9 @@ public final class PathPattern {
     }
     var written = new ArrayList<>(Arrays.asList(text.split("/")));
     written.removeIf(String::isEmpty);
+    if (written.size() > MOST_SEGMENTS) {
+      throw new IllegalArgumentException("a path has at most " + MOST_SEGMENTS + " segments");
+    }
     coversBelow = text.endsWith("/*") || text.endsWith("/**");
     if (coversBelow || endsInWelcomeFile(text)) {
       written.remove(written.size() - 1);

@@ -145,6 +145,12 @@ class MistakesTest {
   }
 
   @Test
+  void aPathThatWouldOverflowARequestsStackIsRefused() {
+    assertThatThrownBy(() -> new Site("limit: 1/s", "match: " + "/a".repeat(20_000)))
+        .hasMessageContaining("at most 100 segments");
+  }
+
+  @Test
   void aRuleMustDoSomething() {
     assertThatThrownBy(() -> new Site("rules.a.match: /a"))
         .hasMessageContainingAll("rule \"a\"", "without a limit");
