@@ -60,11 +60,11 @@ public final class Fuzz {
   /** Four times the length takes four times as long in a linear parser, and 16 in a quadratic. */
   private static void checkGrowth(byte[] input, int from, int to) throws Exception {
     byte[] longer = stretch(input, from, to, LONG);
-    if (nanos(longer) > SLOW_NANOS && nanos(longer) > SLOW_NANOS) {
+    if (nanos(longer) > SLOW_NANOS) {
       byte[] shorter = stretch(input, from, to, LONG / 4);
       assertThat(Math.min(nanos(longer), nanos(longer)))
           .as("CPU nanoseconds with bytes %d to %d repeated up to %d", from, to, LONG)
-          .isLessThan(10 * Math.max(nanos(shorter), nanos(shorter)));
+          .isLessThan(Math.max(SLOW_NANOS, 10 * nanos(shorter)));
     }
   }
 
