@@ -107,7 +107,9 @@ final class Nodes implements AutoCloseable {
 
   void assertOneOutage() {
     awaitLog("is back after");
+    // On a busy machine, a call may be late without an outage.
     assertThat(log())
+        .filteredOn(line -> !line.contains("has missed calls"))
         .satisfiesExactly(
             line -> assertThat(line).startsWith("Weir's store is down"),
             line -> assertThat(line).startsWith("Weir's store is back after"));

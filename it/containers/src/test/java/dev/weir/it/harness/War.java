@@ -36,12 +36,20 @@ public final class War {
   private final List<Path> jars = new ArrayList<>();
   private final StringBuilder properties = new StringBuilder();
   private boolean hasProvider;
+  private boolean discovers;
   private boolean hasLastFilter = true;
   private Rest runtime;
   private String contextPath;
 
   public War() {
     filter("control", PACKAGE + "ControlFilter", "/control/*");
+  }
+
+  /** Lets the container find the initializers in the filter's jar, as it does by default. */
+  public War discovering() {
+    discovers = true;
+    hasLastFilter = false;
+    return this;
   }
 
   /** As on an embedded server, where nothing registers Weir's last filter. */
@@ -226,7 +234,8 @@ public final class War {
         <absolute-ordering><name>weir</name><name>weir_console</name></absolute-ordering>
         %s</web-app>
         """
-            .formatted(!hasProvider, webXml));
+            .formatted(
+                !hasProvider && !discovers, discovers ? tag("name", "weir_filter") : "", webXml));
     try {
       Files.copy(Path.of("target", "weir-test-app.war"), war);
       try (FileSystem zip = FileSystems.newFileSystem(war, Map.of("noCompression", true))) {

@@ -98,7 +98,9 @@ abstract class CachedOutputSpec extends CachedPages {
   @Test
   void aPageForACallerWhoIsSignedInBehindWeirIsNotShared(Deployer deployer) {
     War war = deployer.bareWar().weirFilter("weir").filter("IdentityFilter").okServlet("/*");
-    App behind = deployer.deploy(war.yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
+    App behind =
+        deployer.deploy(
+            war.discovering().yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
 
     assertThat(behind.get("/?id=1").statuses(2)).containsExactly(200, 200);
     assertThat(behind.get("/?id=2").user("ann").statuses(2)).containsExactly(200, 429);

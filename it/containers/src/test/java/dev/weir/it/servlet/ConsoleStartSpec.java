@@ -68,7 +68,11 @@ abstract class ConsoleStartSpec {
   @Test
   void itWaitsForAWeirThatComesLateAndNeedsItsRole(Deployer deployer) {
     War war =
-        deployer.bareWar().filter("IdentityFilter").yaml("rules: {sms: {match: none, limit: 1/h}}");
+        deployer
+            .bareWar()
+            .discovering()
+            .filter("IdentityFilter")
+            .yaml("rules: {sms: {match: none, limit: 1/h}}");
     App app = deployer.deploy(war.okServlet("/*").console("ConsoleServlet", "/weir/*", "role=ops"));
 
     Response early = app.get("/weir/api/state").role("ops").send();
@@ -80,5 +84,7 @@ abstract class ConsoleStartSpec {
     assertThat(app.get("/weir/api/state").role("ops").send().body()).contains("\"allowed\":1");
     assertThat(app.get("/weir/").user("ann").role("staff").status()).isEqualTo(403);
     assertThat(new Operator(app).get("/").status()).isEqualTo(403);
+    app.undeploy();
+    assertThat(app.isLoaded()).as("a Weir that no filter closes").isFalse();
   }
 }

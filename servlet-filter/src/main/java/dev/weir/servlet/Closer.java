@@ -1,0 +1,21 @@
+package dev.weir.servlet;
+
+import jakarta.servlet.ServletContainerInitializer;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletContextEvent;
+import jakarta.servlet.ServletContextListener;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: closes the Weir of an application that has asked for it and has no filter to do so. */
+public final class Closer implements ServletContainerInitializer, ServletContextListener {
+  @Override
+  public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
+    context.addListener(this);
+  }
+
+  @Override
+  public void contextDestroyed(ServletContextEvent event) {
+    Application.deployment(event.getServletContext()).close();
+  }
+}
