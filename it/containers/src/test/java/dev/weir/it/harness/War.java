@@ -231,7 +231,7 @@ public final class War {
         "/WEB-INF/web.xml",
         """
         <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0" metadata-complete="%s">
-        <absolute-ordering><name>weir</name><name>weir_console</name></absolute-ordering>
+        <absolute-ordering><name>weir</name><name>weir_console</name>%s</absolute-ordering>
         %s</web-app>
         """
             .formatted(
