@@ -32,7 +32,7 @@ public final class EndingServlet extends HttpServlet {
       }
       case "timeout" -> {
         journal.held().join();
-        request.startAsync().setTimeout(1);
+        request.startAsync().setTimeout(Timeout.MILLIS);
       }
       case "stream" -> journal.stream(response.getOutputStream());
       case "flood" -> journal.flood(response.getOutputStream());

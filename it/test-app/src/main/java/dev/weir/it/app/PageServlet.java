@@ -134,14 +134,14 @@ public final class PageServlet extends HttpServlet {
         throw new IllegalStateException(Page.FAILURE);
       }
       case "async" -> later(request, () -> response.setStatus(503));
-      case "timeout" -> request.startAsync().setTimeout(100);
+      case "timeout" -> request.startAsync().setTimeout(Timeout.MILLIS);
       case "async-throw" -> {
         request.startAsync();
         throw new IllegalStateException(Page.FAILURE);
       }
       case "handled-timeout" -> {
         AsyncContext async = request.startAsync();
-        async.setTimeout(100);
+        async.setTimeout(Timeout.MILLIS);
         async.addListener(new NoNews());
       }
       default -> throw new IllegalStateException(Page.FAILURE);

@@ -32,7 +32,7 @@ public final class WorkServlet extends HttpServlet {
       }
       case "timeout" -> {
         AsyncContext async = request.startAsync();
-        async.setTimeout(500); // Jetty may lose one that ends before the dispatch does.
+        async.setTimeout(Timeout.MILLIS);
         async.addListener(new GivingUp());
       }
       case "fail" -> response.setStatus(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);

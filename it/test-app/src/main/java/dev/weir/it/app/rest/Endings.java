@@ -2,6 +2,7 @@ package dev.weir.it.app.rest;
 
 import dev.weir.it.app.Journal;
 import dev.weir.it.app.Loads;
+import dev.weir.it.app.Timeout;
 import dev.weir.jaxrs.NoRateLimit;
 import dev.weir.jaxrs.WeirFeature;
 import jakarta.annotation.Priority;
@@ -115,7 +116,7 @@ public class Endings {
   @Path("timeout")
   public void timeout(@Suspended AsyncResponse response) {
     journal().held().join();
-    response.setTimeout(100, TimeUnit.MILLISECONDS);
+    response.setTimeout(Timeout.MILLIS, TimeUnit.MILLISECONDS);
   }
 
   @GET

@@ -3,6 +3,7 @@ package dev.weir.it.app.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.it.app.Page;
+import dev.weir.it.app.Timeout;
 import jakarta.annotation.Priority;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -54,7 +55,7 @@ public class Pages {
   @Path("later.page")
   public void later(@Suspended AsyncResponse response) {
     if ("timeout".equals(fail)) {
-      response.setTimeout(100, TimeUnit.MILLISECONDS);
+      response.setTimeout(Timeout.MILLIS, TimeUnit.MILLISECONDS);
     } else if ("async-throw".equals(fail)) {
       new Thread(() -> response.resume(new IllegalStateException(Page.FAILURE))).start();
     } else {
