@@ -4,22 +4,16 @@ import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
 import org.jspecify.annotations.Nullable;
 
-/** The request of a {@link BackedResponse}, which going async does not part from it. */
-final class BackedRequest extends HttpServletRequestWrapper {
+/** The request of a {@link BackedResponse}, whose async context is a {@link BackedAsync}. */
+final class BackedRequest extends KeptRequest {
   private final BackedResponse response;
   private volatile @Nullable BackedAsync async;
 
   BackedRequest(HttpServletRequest request, BackedResponse response) {
-    super(request);
+    super(request, response);
     this.response = response;
-  }
-
-  @Override
-  public AsyncContext startAsync() {
-    return startAsync(this, response);
   }
 
   @Override

@@ -6,26 +6,26 @@ import java.io.Writer;
 
 /** The writer of a {@link BackedResponse}. It encodes a second time for the copy. */
 final class BackedWriter extends Writer {
-  /** What the application gets. */
-  final PrintWriter printer =
-      new PrintWriter(this) {
-        /** An application that hears of a lost client stops in the middle of its body. */
-        @Override
-        public boolean checkError() {
-          boolean hasError = super.checkError() || (!response.isReplaced() && target.checkError());
-          if (hasError) {
-            response.backup().giveUp();
-          }
-          return hasError;
-        }
-      };
-
   final PrintWriter target;
+  final PrintWriter printer;
   private final BackedResponse response;
 
   BackedWriter(PrintWriter target, BackedResponse response) {
     this.target = target;
     this.response = response;
+    this.printer =
+        new Printer(this, target) {
+          /** An application that hears of a lost client stops in the middle of its body. */
+          @Override
+          public boolean checkError() {
+            boolean hasError =
+                super.checkError() || (!response.isReplaced() && target.checkError());
+            if (hasError) {
+              response.backup().giveUp();
+            }
+            return hasError;
+          }
+        };
   }
 
   @Override

@@ -3,9 +3,7 @@ package dev.weir.servlet;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import dev.weir.body.Section;
-import jakarta.servlet.ServletContext;
 import jakarta.servlet.http.Part;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -15,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 /** A part of a form that Weir holds in memory. */
 final class ReplayedPart implements Part {
   private final Section section;
-  private final ServletContext context;
+  private final Uploads uploads;
 
-  ReplayedPart(Section section, ServletContext context) {
+  ReplayedPart(Section section, Uploads uploads) {
     this.section = section;
-    this.context = context;
+    this.uploads = uploads;
   }
 
   @Override
@@ -47,11 +45,9 @@ final class ReplayedPart implements Part {
     return section.size();
   }
 
-  /** A filter is not shown the servlet's multipart-config, so this takes the default location. */
   @Override
   public void write(String fileName) throws IOException {
-    var location = (File) context.getAttribute(ServletContext.TEMPDIR);
-    Files.copy(section.open(), location.toPath().resolve(fileName), REPLACE_EXISTING);
+    Files.copy(section.open(), uploads.file(fileName), REPLACE_EXISTING);
   }
 
   @Override

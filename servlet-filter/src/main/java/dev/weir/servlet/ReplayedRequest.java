@@ -5,13 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.body.Content;
 import dev.weir.body.Form;
-import jakarta.servlet.AsyncContext;
+import dev.weir.body.Section;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.Part;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -30,10 +29,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request whose body Weir has read, which gives it in each way that the container would. */
-final class ReplayedRequest extends HttpServletRequestWrapper {
+final class ReplayedRequest extends KeptRequest {
   private final HttpServletRequest below;
   private final Content content;
-  private final ServletResponse response;
   private @Nullable String encoding;
   private @Nullable ServletInputStream stream;
   private @Nullable BufferedReader reader;
@@ -41,16 +39,9 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
   private @Nullable List<Part> parts;
 
   ReplayedRequest(HttpServletRequest request, ServletResponse response, Content content) {
-    super(request);
+    super(request, response);
     this.below = request;
-    this.response = response;
     this.content = content;
-  }
-
-  /** The container would go on with its own request, which has no body left. */
-  @Override
-  public AsyncContext startAsync() {
-    return startAsync(this, response);
   }
 
   @Override
@@ -66,8 +57,7 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
       if (name != null && Form.charset(name) == null) {
         throw new UnsupportedEncodingException(name);
       }
-      encoding = name;
-      fields = null;
+      readAs(name);
     }
   }
 
@@ -75,9 +65,14 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
   @SuppressWarnings("MissingOverride")
   public void setCharacterEncoding(Charset charset) {
     if (reader == null) {
-      encoding = charset.name();
-      fields = null;
+      readAs(charset.name());
     }
+  }
+
+  private void readAs(@Nullable String encoding) {
+    this.encoding = encoding;
+    fields = null;
+    parts = null;
   }
 
   @Override
@@ -149,7 +144,8 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
       String server = getServletContext().getServerInfo();
       boolean isParsed =
           Form.isMultipart(type)
-              || (Form.isUrlEncoded(type) && Form.isParsed(sentMethod(), server));
+              ? hasParts()
+              : Form.isUrlEncoded(type) && Form.isParsed(sentMethod(), server);
       Map<String, List<String>> parsed =
           isParsed
               ? Form.parameters(content, type, charset(Form.defaultCharset(server)))
@@ -180,13 +176,24 @@ final class ReplayedRequest extends HttpServletRequestWrapper {
     if (content.isEmpty() || !Form.isMultipart(getContentType())) {
       return super.getParts();
     }
+    return new ArrayList<>(parts());
+  }
+
+  private List<Part> parts() throws IOException {
     if (parts == null) {
-      parts =
-          Form.parts(content, getContentType(), charset(UTF_8)).stream()
-              .<Part>map(section -> new ReplayedPart(section, getServletContext()))
-              .toList();
+      List<Section> sections = Form.parts(content, getContentType(), charset(UTF_8));
+      parts = new Uploads(below).parts(sections, content.length());
     }
-    return new ArrayList<>(parts);
+    return parts;
+  }
+
+  /** A form that is broken or over the servlet's limits has no fields. getParts says why. */
+  private boolean hasParts() {
+    try {
+      return !parts().isEmpty();
+    } catch (IOException | Uploads.TooLarge e) {
+      return false;
+    }
   }
 
   @Override

@@ -55,9 +55,10 @@ final class ReplayedStream extends ServletInputStream {
     return held == 0 && (rest == null || rest.isFinished());
   }
 
+  /** Servlet 6.1 asks before it reads into a buffer, and Jetty's blocking stream may say no. */
   @Override
   public boolean isReady() {
-    return held > 0 || rest == null || rest.isReady();
+    return listener == null || held > 0 || rest == null || rest.isReady();
   }
 
   @Override

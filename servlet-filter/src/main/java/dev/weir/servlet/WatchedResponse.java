@@ -1,11 +1,9 @@
 package dev.weir.servlet;
 
 import dev.weir.engine.Body;
-import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
@@ -31,12 +29,7 @@ final class WatchedResponse extends HttpServletResponseWrapper {
 
   /** The request, changed so that going async does not drop this wrapper. */
   HttpServletRequest keptBy(HttpServletRequest request) {
-    return new HttpServletRequestWrapper(request) {
-      @Override
-      public AsyncContext startAsync() {
-        return startAsync(this, WatchedResponse.this);
-      }
-    };
+    return new KeptRequest(request, this);
   }
 
   @Override
@@ -57,7 +50,7 @@ final class WatchedResponse extends HttpServletResponseWrapper {
   @Override
   public PrintWriter getWriter() throws IOException {
     PrintWriter target = super.getWriter();
-    return new PrintWriter(new WatchedWriter(target, Charset.forName(getCharacterEncoding()))) {
+    return new Printer(new WatchedWriter(target, Charset.forName(getCharacterEncoding())), target) {
       @Override
       public boolean checkError() {
         return super.checkError() || target.checkError();

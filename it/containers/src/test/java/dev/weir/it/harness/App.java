@@ -1,6 +1,7 @@
 package dev.weir.it.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -72,6 +73,11 @@ public final class App {
   /** Sets the clock of a WAR built with {@link War#fakeClock()}. */
   public void setClock(Instant now) {
     control("set-clock?" + now);
+  }
+
+  /** Skips the test on a container of Servlet 6.0. */
+  public void assumeServlet61() {
+    assumeFalse(control("minor-version").body().equals("0"), "needs Servlet 6.1");
   }
 
   /** Opens a session, and returns the cookie that names it. */

@@ -14,11 +14,17 @@ import dev.weir.it.harness.App;
 import dev.weir.it.harness.Call;
 import dev.weir.it.harness.Deployer;
 import dev.weir.it.harness.Response;
+import dev.weir.it.harness.War;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A servlet reads the same where a rule has read the body as where none has. */
@@ -129,6 +135,56 @@ abstract class ReplaySpec {
         .isEqualTo("one\r\ntwo");
     assertThat(assertSame(path -> post(path, "parts").body(MULTIPART, multipart("ann"))))
         .isEqualTo("u null null 3 ann; f a b.txt text/plain 8 one\r\ntwo; ");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "max-file-size, 7, false",
+    "max-file-size, 8, true",
+    "max-request-size, 100, false",
+    "max-request-size, 1000, true"
+  })
+  void theMultipartConfigHolds(
+      String limit, int bytes, boolean isSaved, Deployer deployer, @TempDir Path location) {
+    String servlet =
+        """
+        <servlet>
+          <servlet-name>body</servlet-name>
+          <servlet-class>dev.weir.it.app.BodyServlet</servlet-class>
+          <multipart-config><location>%s</location><%s>%d</%2$s></multipart-config>
+        </servlet>
+        <servlet-mapping><servlet-name>body</servlet-name><url-pattern>/*</url-pattern></servlet-mapping>
+        """;
+    War war = deployer.bareWar().weirFilter("weir").xml(servlet.formatted(location, limit, bytes));
+    App limited = deployer.deploy(war.yaml("rules: {a: {match: /keyed, limit: 9/h, by: form:u}}"));
+
+    for (String path : List.of("plain", "keyed")) {
+      Call call = limited.post("/" + path).header("Test-Read", "upload").header("Test-File", path);
+
+      assertThat(call.body(MULTIPART, multipart("ann")).send().body())
+          .as(path)
+          .isEqualTo(isSaved ? "saved for ann" : "refused");
+      assertThat(Files.exists(location.resolve(path))).as(path).isEqualTo(isSaved);
+    }
+  }
+
+  @Test
+  void whatServlet61Reads() {
+    app.assumeServlet61();
+    String text = encoded("zoë", "UTF-8");
+
+    assertThat(assertSame(path -> post(path, "buffer").body(FORM, FIELDS))).isEqualTo(FIELDS);
+    assertThat(assertSame(path -> post(path, "utf8-reader").body("text/plain", text)))
+        .isEqualTo("zoë");
+  }
+
+  @Test
+  void aBufferOfServlet61WaitsForTheRestOfABody() {
+    app.assumeServlet61();
+    String field = "p=" + "x".repeat(LIMIT + 50_000);
+
+    assertThat(chunked(post("/shadow", "buffer"), FORM, field).send().body().equals(field))
+        .isTrue();
   }
 
   @ParameterizedTest

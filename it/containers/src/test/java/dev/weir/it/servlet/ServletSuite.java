@@ -20,6 +20,9 @@ public abstract class ServletSuite {
   class Replay extends ReplaySpec {}
 
   @Nested
+  class Wrappers extends WrappersSpec {}
+
+  @Nested
   class Ends extends ServletEndsSpec {}
 
   @Nested

@@ -17,6 +17,7 @@ import jakarta.servlet.http.Part;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Collections;
@@ -47,9 +48,6 @@ public final class BodyServlet extends HttpServlet {
 
   private static void answer(HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
-    if (request.getHeader("Test-Charset") != null) {
-      request.setCharacterEncoding(request.getHeader("Test-Charset"));
-    }
     if (request.getHeader("Test-Read").equals("listener")) {
       AsyncContext async = request.startAsync();
       request.getInputStream().setReadListener(new Echo(request.getInputStream(), async));
@@ -60,11 +58,20 @@ public final class BodyServlet extends HttpServlet {
 
   /** Reads in the way that the header Test-Read names. */
   public static String read(HttpServletRequest request) throws IOException, ServletException {
+    if (request.getHeader("Test-Charset") != null) {
+      request.setCharacterEncoding(request.getHeader("Test-Charset"));
+    }
     return switch (request.getHeader("Test-Read")) {
       case "reader" -> request.getReader().lines().collect(joining("\n"));
       case "parameters" -> parameters(request);
       case "parts" -> parts(request);
       case "file" -> saved(request);
+      case "upload" -> upload(request);
+      case "buffer" -> buffered(request.getInputStream());
+      case "utf8-reader" -> {
+        Servlet61.call(ServletRequest.class, request, "setCharacterEncoding", UTF_8);
+        yield request.getReader().readLine();
+      }
       default -> new String(request.getInputStream().readAllBytes(), UTF_8);
     };
   }
@@ -103,6 +110,26 @@ public final class BodyServlet extends HttpServlet {
     String name = UUID.randomUUID().toString();
     request.getPart("f").write(name);
     return Files.readString(directory.toPath().resolve(name));
+  }
+
+  /** Containers differ in what they throw for a form that is too large. */
+  private static String upload(HttpServletRequest request) throws IOException {
+    try {
+      request.getPart("f").write(request.getHeader("Test-File"));
+      return "saved for " + request.getParameter("u");
+    } catch (ServletException | RuntimeException e) {
+      return "refused";
+    }
+  }
+
+  private static String buffered(ServletInputStream in) throws ServletException {
+    var body = new ByteArrayOutputStream();
+    ByteBuffer buffer = ByteBuffer.allocate(8192);
+    for (int count = 0; count >= 0; ) {
+      body.write(buffer.array(), 0, count); // Containers leave the position in different places.
+      count = (int) Servlet61.call(ServletInputStream.class, in, "read", buffer.clear());
+    }
+    return body.toString(UTF_8);
   }
 
   private static final class Echo implements ReadListener {

@@ -30,6 +30,7 @@ public final class ControlFilter extends HttpFilter {
               .override(request.getParameter("key"), request.getParameter("value"), "test");
       case "used" -> response.getWriter().print(used(request));
       case "thread" -> response.getWriter().print(Thread.currentThread());
+      case "minor-version" -> response.getWriter().print(getServletContext().getMinorVersion());
       case "load" -> response.getWriter().print(load());
       case "call" -> callAndNeverEnd(request.getParameter("rule"));
       case "journal" -> response.getWriter().print(Journal.of(request.getParameter("id")));

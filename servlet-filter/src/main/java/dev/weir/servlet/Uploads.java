@@ -1,0 +1,79 @@
+package dev.weir.servlet;
+
+import dev.weir.body.Section;
+import jakarta.servlet.MultipartConfigElement;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.Part;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a servlet's multipart-config, which no standard shows to a filter. */
+final class Uploads {
+  private static final String JETTYS_CONFIG = "org.eclipse.jetty.multipartConfig";
+  private static final String TOMCATS_RESOURCES = "org.apache.catalina.resources";
+
+  /** Spring looks for "exceeds" and "size" in the message, to answer with a 413. */
+  static final class TooLarge extends IllegalStateException {
+    private static final long serialVersionUID = 1L;
+
+    TooLarge(String what, String setting, long most) {
+      super(what + " exceeds the servlet's " + setting + " of " + most + " bytes");
+    }
+  }
+
+  private final ServletContext context;
+  private final MultipartConfigElement config;
+
+  Uploads(HttpServletRequest request) {
+    context = request.getServletContext();
+    config = Objects.requireNonNullElse(find(request), new MultipartConfigElement(""));
+  }
+
+  /** The parts of a form of this many bytes. */
+  List<Part> parts(List<Section> sections, int length) {
+    check("The form", length, "max-request-size", config.getMaxRequestSize());
+    for (Section section : sections) {
+      check("A part", section.size(), "max-file-size", config.getMaxFileSize());
+    }
+    return sections.stream().<Part>map(section -> new ReplayedPart(section, this)).toList();
+  }
+
+  private static void check(String what, long size, String setting, long most) {
+    if (most >= 0 && size > most) {
+      throw new TooLarge(what, setting, most);
+    }
+  }
+
+  /** Where a part is written that is given this name. */
+  Path file(String name) {
+    var temporary = (File) context.getAttribute(ServletContext.TEMPDIR);
+    return temporary.toPath().resolve(config.getLocation()).resolve(name);
+  }
+
+  /** Both containers go by the servlet that the request was first mapped to. */
+  private static @Nullable MultipartConfigElement find(HttpServletRequest request) {
+    if (request instanceof ServletRequestWrapper wrapper
+        && wrapper.getRequest() instanceof HttpServletRequest below) {
+      return find(below);
+    }
+    Object resources = request.getServletContext().getAttribute(TOMCATS_RESOURCES);
+    if (resources == null) {
+      return (MultipartConfigElement) request.getAttribute(JETTYS_CONFIG);
+    }
+    try {
+      String name = request.getHttpServletMapping().getServletName();
+      Object context = resources.getClass().getMethod("getContext").invoke(resources);
+      Object servlet =
+          context.getClass().getMethod("findChild", String.class).invoke(context, name);
+      return (MultipartConfigElement)
+          servlet.getClass().getMethod("getMultipartConfigElement").invoke(servlet);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("This Tomcat does not show Weir a multipart-config", e);
+    }
+  }
+}
