@@ -23,6 +23,7 @@ import java.lang.reflect.Parameter;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,11 +47,20 @@ final class AnnotatedEndpoint extends Endpoint {
   private final EndpointConfig config;
   private final Map<String, String> path;
 
-  AnnotatedEndpoint(Class<?> type, Object instance, Session session, EndpointConfig config) {
+  /** Takes what an {@code @OnMessage} method throws. */
+  private final Consumer<Throwable> onThrow;
+
+  AnnotatedEndpoint(
+      Class<?> type,
+      Object instance,
+      Session session,
+      EndpointConfig config,
+      Consumer<Throwable> onThrow) {
     this.type = type;
     this.instance = instance;
     this.config = config;
     this.path = session.getPathParameters();
+    this.onThrow = onThrow;
   }
 
   /** A bridge has the annotations of its method. One to a hidden superclass stands alone. */
@@ -189,19 +199,22 @@ final class AnnotatedEndpoint extends Endpoint {
     }
 
     void answer(@Nullable Object message, boolean isLast) {
-      Object result = call(message, isLast);
       try {
-        if (result instanceof String text) {
-          session.getBasicRemote().sendText(text);
-        } else if (result instanceof ByteBuffer bytes) {
-          session.getBasicRemote().sendBinary(bytes);
-        } else if (result instanceof byte[] bytes) {
-          session.getBasicRemote().sendBinary(ByteBuffer.wrap(bytes));
-        } else if (result != null) {
-          session.getBasicRemote().sendObject(result);
-        }
-      } catch (IOException | EncodeException e) {
-        throw Calls.rethrow(e);
+        send(call(message, isLast));
+      } catch (Exception e) {
+        onThrow.accept(e);
+      }
+    }
+
+    private void send(@Nullable Object result) throws IOException, EncodeException {
+      if (result instanceof String text) {
+        session.getBasicRemote().sendText(text);
+      } else if (result instanceof ByteBuffer bytes) {
+        session.getBasicRemote().sendBinary(bytes);
+      } else if (result instanceof byte[] bytes) {
+        session.getBasicRemote().sendBinary(ByteBuffer.wrap(bytes));
+      } else if (result != null) {
+        session.getBasicRemote().sendObject(result);
       }
     }
   }

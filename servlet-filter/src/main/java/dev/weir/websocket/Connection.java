@@ -93,7 +93,6 @@ final class Connection {
       return true;
     }
     if (refusal.cause() == Refusal.Cause.BAN) {
-
       String length =
           refusal.retryAfter().map(wait -> " for " + wait.toSeconds() + " s").orElse("");
       end(CloseCodes.VIOLATED_POLICY, "Banned" + length);
@@ -117,6 +116,10 @@ final class Connection {
     VIEWS.remove(session);
     outbox.close();
     conversation.end();
+  }
+
+  void destroyDecoders() {
+    inbox.destroyDecoders();
   }
 
   static void close(Session session, CloseCode code, String reason) {

@@ -3,16 +3,19 @@ package dev.weir.websocket;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** What no standard offers, through the public methods of classes that a WAR cannot link to. */
+/** What no standard offers, through the methods of classes that a WAR cannot link to. */
 final class Containers {
   private static final String JETTYS_FILTER =
       "org\\.eclipse\\.jetty\\.ee\\d+\\.websocket\\.servlet\\.WebSocketUpgradeFilter";
   private static final String JETTYS_INJECTOR = "org.eclipse.jetty.util.DecoratedObjectFactory";
   private static final String TOMCATS_INJECTOR = "org.apache.tomcat.InstanceManager";
+  private static final String TOMCATS_DECODING =
+      "org.apache.tomcat.websocket.pojo.PojoMessageHandlerWholeBase";
 
   private Containers() {}
 
@@ -68,6 +71,29 @@ final class Containers {
 
   static void destroy(ServletContext context, Object endpoint) {
     tell(context, TOMCATS_INJECTOR, "destroyInstance", endpoint);
+  }
+
+  /**
+   * Whether a connection stays open after an exception from its {@code @OnMessage} method. Tomcat
+   * 11 leaves it open after any, Tomcat 10.1 after an encoder's, and Jetty after none.
+   */
+  static boolean staysOpen(ServletContext context, boolean isOfEncoder) {
+    boolean isServlet60 = context.getMajorVersion() == 6 && context.getMinorVersion() == 0;
+    return context.getAttribute(TOMCATS_INJECTOR) != null && (isOfEncoder || !isServlet60);
+  }
+
+  /** Tomcat destroys a handler's decoders only for an endpoint that it has seen annotated. */
+  static void destroyDecoders(Object handler) {
+    Class<?> base = handler.getClass().getSuperclass();
+    if (base.getName().equals(TOMCATS_DECODING)) {
+      try {
+        Method onClose = base.getDeclaredMethod("onClose");
+        onClose.setAccessible(true);
+        Calls.invoke(onClose, handler);
+      } catch (NoSuchMethodException e) {
+        throw new IllegalStateException("Weir cannot have a WebSocket decoder destroyed", e);
+      }
+    }
   }
 
   private static void tell(ServletContext context, String attribute, String verb, Object endpoint) {

@@ -52,26 +52,29 @@ final class Inbox {
       var own = (Whole<Object>) handler;
       Whole<Object> checked = PongMessage.class.equals(type) ? own : new CheckedWhole(own);
       session.addMessageHandler(type, checked);
-      handlers.put(checked, handler);
     } else {
-      var checked = new CheckedParts((Partial<Object>) handler);
-      session.addMessageHandler(type, checked);
-      handlers.put(checked, handler);
+      session.addMessageHandler(type, new CheckedParts((Partial<Object>) handler));
     }
+    // Tomcat wraps a handler whose messages it converts, and removes it only by that wrapper.
+    session.getMessageHandlers().forEach(held -> handlers.putIfAbsent(held, handler));
   }
 
   void remove(MessageHandler handler) {
     handlers.forEach(
-        (checked, own) -> {
+        (held, own) -> {
           if (own.equals(handler)) {
-            session.removeMessageHandler(checked);
-            handlers.remove(checked);
+            session.removeMessageHandler(held);
+            handlers.remove(held);
           }
         });
   }
 
   Set<MessageHandler> handlers() {
     return Set.copyOf(handlers.values());
+  }
+
+  void destroyDecoders() {
+    handlers.keySet().forEach(Containers::destroyDecoders);
   }
 
   /** Whether the error at hand is of a message that has been counted. Says so once. */

@@ -2,8 +2,10 @@ package dev.weir.websocket;
 
 import dev.weir.http.Refusal;
 import dev.weir.observe.Notice;
+import jakarta.servlet.ServletContext;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.CloseReason.CloseCodes;
+import jakarta.websocket.EncodeException;
 import jakarta.websocket.Endpoint;
 import jakarta.websocket.EndpointConfig;
 import jakarta.websocket.Session;
@@ -18,7 +20,7 @@ public final class LimitedEndpoint extends Endpoint {
 
   private static final Notice FAILURE = new Notice();
 
-  private record Open(Handshake.Accepted handshake, Connection connection, Endpoint endpoint) {}
+  private record Open(ServletContext context, Connection connection, Endpoint endpoint) {}
 
   private final Class<?> type;
   private final Object instance;
@@ -45,12 +47,13 @@ public final class LimitedEndpoint extends Endpoint {
         .all()
         .atUndeploy(handshake.conversation(), () -> connection.end(CloseCodes.GOING_AWAY, ""));
     try {
-      Containers.inject(handshake.all().context, instance);
+      ServletContext context = handshake.all().context;
+      Containers.inject(context, instance);
       Endpoint endpoint =
           instance instanceof Endpoint programmatic
               ? programmatic
-              : new AnnotatedEndpoint(type, instance, session, config);
-      open = new Open(handshake, connection, endpoint);
+              : new AnnotatedEndpoint(type, instance, session, config, this::onMessageThrew);
+      open = new Open(context, connection, endpoint);
       endpoint.onOpen(connection.view(), config);
     } catch (Throwable thrown) {
       // Not every container reports the close of a connection that it failed to open.
@@ -71,16 +74,30 @@ public final class LimitedEndpoint extends Endpoint {
       try {
         open.endpoint.onClose(open.connection.view(), reason);
       } finally {
-        Containers.destroy(open.handshake.all().context, instance);
+        Containers.destroy(open.context, instance);
+        open.connection.destroyDecoders();
       }
     }
   }
 
   @Override
   public void onError(Session session, Throwable thrown) {
+    report(thrown, false);
+  }
+
+  /** To the container this is a programmatic endpoint, which any exception would close. */
+  private void onMessageThrew(Throwable thrown) {
+    ServletContext context = Objects.requireNonNull(open).context;
+    if (!Containers.staysOpen(context, thrown instanceof EncodeException)) {
+      throw Calls.rethrow(thrown);
+    }
+    report(thrown, true);
+  }
+
+  private void report(Throwable thrown, boolean isAdmitted) {
     Open open = this.open;
     try {
-      if (open != null && open.connection.admitsError(thrown)) {
+      if (open != null && (isAdmitted || open.connection.admitsError(thrown))) {
         open.endpoint.onError(open.connection.view(), thrown);
       }
     } catch (Throwable e) {

@@ -11,6 +11,7 @@ import dev.weir.it.harness.Rest;
 import dev.weir.it.harness.Talk;
 import dev.weir.it.harness.War;
 import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -198,6 +199,31 @@ abstract class WebSocketSpec {
         .isEqualTo(open("/one/unwatched-injected").say("?").hear());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"throw", "unencodable"})
+  void anExceptionClosesASocketOnlyIfItWouldWithoutWeir(String command) {
+    assertThat(staysOpen(open("/chat/a").say(command)))
+        .isEqualTo(staysOpen(open("/one/unwatched").say(command)));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The ping fails if the close has come already.
+  private static boolean staysOpen(Talk talk) {
+    talk.socket().sendPing(ByteBuffer.allocate(0));
+    return talk.hear().equals("pong");
+  }
+
+  @Test
+  void aDecoderIsDestroyedWithItsConnection() {
+    Talk talk = open("/one/words");
+    assertThat(talk.say("a").hear()).isEqualTo("'a'");
+    int logged = app.log().length();
+
+    talk.socket().sendClose(WebSocket.NORMAL_CLOSURE, "").join();
+
+    until(
+        "it is destroyed", () -> app.log().substring(logged).contains("The decoder is destroyed"));
+  }
+
   @Test
   void theApplicationsConfiguratorKeepsItsSayAndWordsTheWarning() {
     Talk talk = keep(new Talk(app, "/one/own", user, with -> with.subprotocols("a", "b")));
@@ -249,11 +275,11 @@ abstract class WebSocketSpec {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"close", "throw"})
-  void aSlotComesBackWhenTheServerCloses(String command) {
-    Talk talk = open("/chat/a");
-    chat(talk, 1);
-    assertThat(app.load()).isEqualTo("chat 1+0");
+  @CsvSource({"/chat/a, close, chat", "/one/programmatic, throw, one"})
+  void aSlotComesBackWhenTheServerCloses(String path, String command, String rule) {
+    Talk talk = open(path);
+    assertThat(talk.ping().hear()).isEqualTo("pong");
+    assertThat(app.load()).isEqualTo(rule + " 1+0");
 
     assertThat(talk.say(command).hear()).startsWith("closed");
     app.awaitLoad("");
@@ -265,11 +291,14 @@ abstract class WebSocketSpec {
     Talk dropped = open("/chat/a?clumsy");
     chat(dropped, 1);
 
-    assertThat(failing.say("throw").hear()).startsWith("closed");
+    failing.say("throw");
+    until(
+        "it is logged",
+        () -> app.log().contains("Annotated$Chat threw java.lang.IllegalStateException"));
+    failing.close();
     dropped.close();
 
     app.awaitLoad("");
-    assertThat(app.log()).contains("Annotated$Chat threw java.lang.IllegalStateException");
   }
 
   @Test

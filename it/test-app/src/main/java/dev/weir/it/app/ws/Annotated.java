@@ -5,6 +5,7 @@ import dev.weir.websocket.WeirConfigurator;
 import jakarta.annotation.PostConstruct;
 import jakarta.websocket.DecodeException;
 import jakarta.websocket.Decoder;
+import jakarta.websocket.EncodeException;
 import jakarta.websocket.Encoder;
 import jakarta.websocket.EndpointConfig;
 import jakarta.websocket.HandshakeResponse;
@@ -43,10 +44,11 @@ public final class Annotated {
 
     @OnMessage(maxMessageSize = 100)
     public @Nullable String text(@PathParam("room") String room, String text, Session session)
-        throws IOException {
+        throws IOException, EncodeException {
       switch (text) {
         case "close" -> session.close();
         case "throw" -> throw new IllegalStateException("asked to");
+        case "unencodable" -> throw new EncodeException(text, "asked to");
         case "idle" -> session.setMaxIdleTimeout(1);
         case "begin parts" -> session.getBasicRemote().sendText("first ", false);
         case "begin writer" -> {
@@ -155,8 +157,8 @@ public final class Annotated {
 
   public record Word(String text) {}
 
-  /** Takes letters only, and gives them back in quotes. */
-  public static class Words implements Decoder.Text<Word>, Encoder.Text<Word> {
+  /** Takes letters only. */
+  public static class Letters implements Decoder.Text<Word> {
     @Override
     public Word decode(String text) throws DecodeException {
       if (!text.matches("[a-z]+")) {
@@ -171,21 +173,22 @@ public final class Annotated {
     }
 
     @Override
+    public void destroy() {
+      System.err.println("The decoder is destroyed");
+    }
+  }
+
+  public static class Quotes implements Encoder.Text<Word> {
+    @Override
     public String encode(Word word) {
       return "'" + word.text() + "'";
     }
-
-    @Override
-    public void init(EndpointConfig config) {}
-
-    @Override
-    public void destroy() {}
   }
 
   @ServerEndpoint(
       value = "/one/words",
-      decoders = Words.class,
-      encoders = Words.class,
+      decoders = Letters.class,
+      encoders = Quotes.class,
       configurator = WeirConfigurator.class)
   public static class Decoded {
     @OnMessage
@@ -287,8 +290,12 @@ public final class Annotated {
   @ServerEndpoint("/one/unwatched")
   public static class Unwatched {
     @OnMessage
-    public String text(String text) {
-      return text;
+    public String text(String text) throws EncodeException {
+      return switch (text) {
+        case "throw" -> throw new IllegalStateException("asked to");
+        case "unencodable" -> throw new EncodeException(text, "asked to");
+        default -> text;
+      };
     }
   }
 }

@@ -32,7 +32,7 @@ public final class Programmatic implements ServletContextListener {
 
   private abstract static class Handler<T> implements MessageHandler.Whole<T> {}
 
-  /** Echoes. Its first handler of text makes way for another. */
+  /** Echoes. Its first handlers make way for others. */
   public static final class Echo extends Endpoint {
     @Override
     public void onOpen(Session session, EndpointConfig config) {
@@ -40,11 +40,22 @@ public final class Programmatic implements ServletContextListener {
         throw new IllegalStateException("asked to");
       }
       session.addMessageHandler(String.class, (String text) -> send(session, "replaced"));
+      session.addMessageHandler(
+          byte[].class,
+          new Handler<byte[]>() {
+            @Override
+            public void onMessage(byte[] bytes) {
+              send(session, "replaced");
+            }
+          });
       session.getMessageHandlers().forEach(session::removeMessageHandler);
       session.addMessageHandler(
           new Handler<String>() {
             @Override
             public void onMessage(String text) {
+              if (text.equals("throw")) {
+                throw new IllegalStateException("asked to");
+              }
               session.getAsyncRemote().sendText(text, result -> {});
             }
           });
