@@ -11,13 +11,16 @@ import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.container.PreMatching;
 import jakarta.ws.rs.core.FeatureContext;
+import jakarta.ws.rs.ext.ReaderInterceptor;
+import jakarta.ws.rs.ext.ReaderInterceptorContext;
 import jakarta.ws.rs.ext.WriterInterceptor;
 import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
 
 /**
  * The places where a request meets Weir. They are global, as some runtimes bind nothing to the
- * methods of sub-resources, and none to a request that matches no method.
+ * methods of sub-resources, and none to a request that matches no method. They are public, since
+ * runtimes call them by reflection.
  */
 final class Checkpoints {
   private static final int OUTERMOST = 1;
@@ -43,7 +46,7 @@ final class Checkpoints {
     context.register(new BeforeResponseFilters(), INNERMOST);
     context.register(new OnResponse(), OUTERMOST);
     context.register(new AroundBody(), OUTERMOST);
-    context.register(new Upload(), OUTERMOST);
+    context.register(new AroundUpload(), OUTERMOST);
   }
 
   private RequestView view(ContainerRequestContext request) {
@@ -92,6 +95,18 @@ final class Checkpoints {
       }
       visit.passage().see(visit.view().on(request));
       passOrAbort(visit, request);
+    }
+  }
+
+  /** Notes a request's body that breaks off, which runtimes answer with a 500 of their own. */
+  public static final class AroundUpload implements ReaderInterceptor {
+    @Override
+    public Object aroundReadFrom(ReaderInterceptorContext context) throws IOException {
+      if (context.getProperty(Visit.PROPERTY) instanceof Visit visit
+          && visit.passage().needsEnd()) {
+        context.setInputStream(new Upload(context.getInputStream(), visit));
+      }
+      return context.proceed();
     }
   }
 

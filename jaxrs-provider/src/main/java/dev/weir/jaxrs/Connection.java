@@ -69,6 +69,16 @@ interface Connection {
     return null;
   }
 
+  /** The charset that the server has for the body. */
+  default @Nullable String charset() {
+    return null;
+  }
+
+  /** The server's own values of a parameter. */
+  default List<String> parameter(String name) {
+    return List.of();
+  }
+
   /** Gives the body back to the server's own request, where resources can have that injected. */
   default void giveBack(Content content) {}
 
@@ -107,5 +117,11 @@ interface Connection {
     void set(String name, String value);
 
     void add(String name, String value);
+
+    default void addOnce(String name, String value) {
+      if (!get(name).contains(value)) {
+        add(name, value);
+      }
+    }
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Cxf implements RestRuntime {
   @Override
   public Host host() {
-    return RestRuntime.has("jakarta.servlet.ServletContext")
+    return RestRuntime.hasServletApi()
         ? ServletHost.find(type -> null, "org.apache.cxf.")
         : new Host();
   }

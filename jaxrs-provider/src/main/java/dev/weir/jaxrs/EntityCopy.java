@@ -135,16 +135,11 @@ final class EntityCopy {
         response.getStatus(), type, length, name -> all.getOrDefault(name, List.of()), own);
   }
 
-  private interface Step {
-    void run() throws IOException;
-  }
-
-  private final class Tee extends OutputStream {
-    private final OutputStream out;
+  private final class Tee extends WatchedOutput {
     private final Map<String, ?> headers;
 
     Tee(OutputStream out, Map<String, ?> headers) {
-      this.out = out;
+      super(out);
       this.headers = headers;
     }
 
@@ -155,26 +150,22 @@ final class EntityCopy {
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-      pass(() -> out.write(bytes, offset, length));
+      super.write(bytes, offset, length);
       backup.write(bytes, offset, length);
-    }
-
-    @Override
-    public void flush() throws IOException {
-      pass(out::flush);
     }
 
     @Override
     public void close() throws IOException {
       keep();
-      pass(out::close);
+      super.close();
     }
 
     /** CXF compresses below the interceptors, and says so in their headers. */
-    private void pass(Step step) throws IOException {
+    @Override
+    void watch(Call call) throws IOException {
       boolean wasEncoded = headers.containsKey(ENCODING);
       try {
-        step.run();
+        call.run();
       } catch (IOException | RuntimeException e) {
         backup.giveUp();
         throw e;

@@ -2,10 +2,8 @@ package dev.weir.jaxrs;
 
 import dev.weir.body.Content;
 import dev.weir.body.Inlet;
-import jakarta.servlet.http.HttpServletRequest;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.io.InputStream;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -33,29 +31,11 @@ record EntityInlet(ContainerRequestContext request, Connection connection) imple
 
   @Override
   public @Nullable String charset() {
-    return connection instanceof ServletConnection ? OnServlet.charset(connection) : null;
+    return connection.charset();
   }
 
   @Override
   public List<String> parameter(String name) {
-    return connection instanceof ServletConnection
-        ? OnServlet.parameter(connection, name)
-        : List.of();
-  }
-
-  /** Loaded only where the Servlet API is there. */
-  private static final class OnServlet {
-    static @Nullable String charset(Connection connection) {
-      return request(connection).getCharacterEncoding();
-    }
-
-    static List<String> parameter(Connection connection, String name) {
-      String[] values = request(connection).getParameterValues(name);
-      return values == null ? List.of() : Arrays.asList(values);
-    }
-
-    private static HttpServletRequest request(Connection connection) {
-      return Objects.requireNonNull(connection.unwrap(HttpServletRequest.class));
-    }
+    return connection.parameter(name);
   }
 }

@@ -4,16 +4,12 @@ import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
 import dev.weir.engine.Handler;
-import jakarta.ws.rs.HttpMethod;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.lang.reflect.AnnotatedElement;
-import java.lang.reflect.Method;
-import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +21,6 @@ final class Handlers {
 
   private final Weir weir;
   private final Map<ResourceMethod, Handler> known = new ConcurrentHashMap<>();
-  private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
   Handlers(Weir weir) {
     this.weir = weir;
@@ -45,47 +40,9 @@ final class Handlers {
     return handler;
   }
 
-  private Handler of(ResourceMethod method) {
+  Handler of(ResourceMethod method) {
     Handler handler = known.get(method);
     return handler != null ? handler : known.computeIfAbsent(method, this::read);
-  }
-
-  /**
-   * Reads a resource class, and the sub-resources that its locators declare, so that a mistake
-   * stops the deployment and not a request.
-   */
-  void check(Class<?> type) {
-    if (!checked.add(type)) {
-      return;
-    }
-    for (Method method : type.getMethods()) {
-      var resource = new ResourceMethod(type, method);
-      if (method.isBridge() || method.getDeclaringClass() == Object.class) {
-        continue;
-      }
-      if (resource.declarations().anyMatch(Handlers::hasHttpMethod)) {
-        of(resource);
-      } else if (resource.declarations().anyMatch(m -> m.isAnnotationPresent(Path.class))) {
-        of(resource);
-        check(located(method));
-      }
-    }
-  }
-
-  static boolean hasHttpMethod(Method method) {
-    return Stream.of(method.getAnnotations())
-        .anyMatch(annotation -> annotation.annotationType().isAnnotationPresent(HttpMethod.class));
-  }
-
-  /** The class of sub-resource that a locator declares. */
-  static Class<?> located(Method locator) {
-    if (locator.getReturnType() != Class.class) {
-      return locator.getReturnType();
-    }
-    return locator.getGenericReturnType() instanceof ParameterizedType generic
-            && generic.getActualTypeArguments()[0] instanceof Class<?> type
-        ? type
-        : Object.class;
   }
 
   private Handler read(ResourceMethod method) {
@@ -165,7 +122,7 @@ final class Handlers {
     }
   }
 
-  static String template(AnnotatedElement element) {
+  private static String template(AnnotatedElement element) {
     Path path = element.getAnnotation(Path.class);
     return path == null ? "" : path.value();
   }

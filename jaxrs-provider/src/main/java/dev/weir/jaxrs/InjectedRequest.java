@@ -13,6 +13,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.UnsupportedEncodingException;
+import java.nio.charset.Charset;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Map;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class InjectedRequest extends HttpServletRequestWrapper {
   private final Content content;
   private final ServletInputStream stream;
+  private @Nullable String encoding;
   private @Nullable BufferedReader reader;
   private @Nullable Map<String, String[]> parameters;
 
@@ -31,6 +34,24 @@ final class InjectedRequest extends HttpServletRequestWrapper {
     super(request);
     this.content = content;
     this.stream = new Blocking(content.replay());
+  }
+
+  @Override
+  public @Nullable String getCharacterEncoding() {
+    return encoding == null ? super.getCharacterEncoding() : encoding;
+  }
+
+  /** Jetty ignores this once the body has been read. */
+  @Override
+  public void setCharacterEncoding(@Nullable String name) throws UnsupportedEncodingException {
+    super.setCharacterEncoding(name);
+    encoding = name;
+  }
+
+  /** Overrides the method of Servlet 6.1, which would pass this wrapper by. */
+  @SuppressWarnings("MissingOverride")
+  public void setCharacterEncoding(Charset charset) {
+    encoding = charset.name();
   }
 
   @Override

@@ -28,8 +28,7 @@ final class Jersey implements RestRuntime {
 
   Jersey(FeatureContext context) {
     beans = InjectionManagerProvider.getInjectionManager(context);
-    boolean isServlet =
-        RestRuntime.has("jakarta.servlet.ServletContext") && OnServlet.isInUse(beans);
+    boolean isServlet = RestRuntime.hasServletApi() && OnServlet.isInUse(beans);
     host = isServlet ? ServletHost.find(beans::getInstance, "org.glassfish.jersey.") : new Host();
     if (isServlet) {
       connections = () -> OnServlet.connection(beans);

@@ -111,41 +111,16 @@ final class JerseyWriter implements ContainerResponseWriter {
     return writer.enableResponseBuffering();
   }
 
-  private interface Write {
-    void run() throws IOException;
-  }
-
   /** Notices a client that has gone. */
-  private final class Body extends OutputStream {
-    private final OutputStream out;
-
+  private final class Body extends WatchedOutput {
     Body(OutputStream out) {
-      this.out = out;
+      super(out);
     }
 
     @Override
-    public void write(int b) throws IOException {
-      watch(() -> out.write(b));
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) throws IOException {
-      watch(() -> out.write(bytes, offset, length));
-    }
-
-    @Override
-    public void flush() throws IOException {
-      watch(out::flush);
-    }
-
-    @Override
-    public void close() throws IOException {
-      watch(out::close);
-    }
-
-    private void watch(Write write) throws IOException {
+    void watch(Call call) throws IOException {
       try {
-        write.run();
+        call.run();
       } catch (IOException e) {
         visit.passage().cutShort(e);
         if (!visit.isWritingEntity()) {

@@ -3,7 +3,6 @@ package dev.weir.jaxrs;
 import static java.util.Comparator.comparingInt;
 
 import dev.weir.http.RawPath;
-import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.UriInfo;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,14 +10,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Works out which locators a request has passed, for a runtime that keeps only their objects. */
 final class Locators {
   private static final Pattern VARIABLE =
       Pattern.compile("\\{[^:{}]*+(?::((?:[^{}]|\\{[^{}]*+})*+))?}");
 
-  private record Locator(ResourceMethod method, Pattern pattern, int literals) {
+  private record Locator(
+      ResourceMethod method, Pattern pattern, int literals, int variables, int expressions) {
     /** A template may be written with its escapes or without. */
     boolean matches(String step) {
       return pattern.matcher(step).matches() || pattern.matcher(RawPath.decoded(step)).matches();
@@ -53,32 +52,33 @@ final class Locators {
 
   /** A class's locators in the order in which matching prefers them. */
   private static List<Locator> read(Class<?> type) {
-    return Stream.of(type.getMethods())
-        .filter(method -> !method.isBridge())
-        .map(method -> new ResourceMethod(type, method))
-        .filter(method -> method.declarations().noneMatch(Handlers::hasHttpMethod))
-        .flatMap(
-            method ->
-                method
-                    .declarations()
-                    .filter(declared -> declared.isAnnotationPresent(Path.class))
-                    .limit(1)
-                    .map(declared -> compile(method, trim(Handlers.template(declared)))))
-        .sorted(comparingInt(Locator::literals).reversed())
+    return ResourceMethod.allOf(type)
+        .filter(ResourceMethod::isLocator)
+        .map(Locators::compile)
+        .sorted(
+            comparingInt(Locator::literals)
+                .thenComparingInt(Locator::variables)
+                .thenComparingInt(Locator::expressions)
+                .reversed())
         .toList();
   }
 
-  private static Locator compile(ResourceMethod method, String template) {
+  private static Locator compile(ResourceMethod method) {
+    String template = trim(method.path().orElseThrow());
+    int variables = 0;
+    int expressions = 0;
     var regex = new StringBuilder();
     int end = 0;
     for (Matcher variable = VARIABLE.matcher(template); variable.find(); end = variable.end()) {
       String own = variable.group(1);
       regex.append(Pattern.quote(template.substring(end, variable.start())));
       regex.append(own == null ? "[^/]+" : "(?:" + own.strip() + ")");
+      variables++;
+      expressions += own == null ? 0 : 1;
     }
     regex.append(Pattern.quote(template.substring(end)));
     int literals = VARIABLE.matcher(template).replaceAll("").length();
-    return new Locator(method, Pattern.compile(regex.toString()), literals);
+    return new Locator(method, Pattern.compile(regex.toString()), literals, variables, expressions);
   }
 
   private static String trim(String path) {

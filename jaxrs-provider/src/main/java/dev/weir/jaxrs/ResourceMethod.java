@@ -2,6 +2,8 @@ package dev.weir.jaxrs;
 
 import static java.util.stream.Collectors.joining;
 
+import jakarta.ws.rs.HttpMethod;
+import jakarta.ws.rs.Path;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -21,8 +23,33 @@ record ResourceMethod(Class<?> type, Method method) {
     return Stream.<AnnotatedElement>concat(declarations(), supertypes()).filter(test).findFirst();
   }
 
+  /** Each public method of a class. */
+  static Stream<ResourceMethod> allOf(Class<?> type) {
+    return Stream.of(type.getMethods())
+        .filter(method -> !method.isBridge() && method.getDeclaringClass() != Object.class)
+        .map(method -> new ResourceMethod(type, method));
+  }
+
+  boolean hasHttpMethod() {
+    return declarations()
+        .flatMap(declared -> Stream.of(declared.getAnnotations()))
+        .anyMatch(annotation -> annotation.annotationType().isAnnotationPresent(HttpMethod.class));
+  }
+
+  boolean isLocator() {
+    return path().isPresent() && !hasHttpMethod();
+  }
+
+  /** The template of the method's own {@code @Path}. */
+  Optional<String> path() {
+    return declarations()
+        .flatMap(declared -> Stream.ofNullable(declared.getAnnotation(Path.class)))
+        .map(Path::value)
+        .findFirst();
+  }
+
   /** The method in each type that declares it, superclasses before interfaces. */
-  Stream<Method> declarations() {
+  private Stream<Method> declarations() {
     return supertypes()
         .flatMap(supertype -> Stream.of(supertype.getDeclaredMethods()))
         .filter(other -> !other.isBridge() && !Modifier.isPrivate(other.getModifiers()))

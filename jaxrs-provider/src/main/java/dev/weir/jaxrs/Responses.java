@@ -85,9 +85,7 @@ final class Responses {
     }
     List<Object> exposed = headers.get(Passage.EXPOSE);
     if (outer != null && exposed == null) {
-      if (!outer.get(Passage.EXPOSE).contains(Passage.EXPOSED)) {
-        outer.add(Passage.EXPOSE, Passage.EXPOSED);
-      }
+      outer.addOnce(Passage.EXPOSE, Passage.EXPOSED);
     } else if (exposed == null || !exposed.contains(Passage.EXPOSED)) {
       headers.add(Passage.EXPOSE, Passage.EXPOSED);
     }

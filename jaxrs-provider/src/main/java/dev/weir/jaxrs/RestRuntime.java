@@ -29,6 +29,10 @@ interface RestRuntime {
             + ". Use WeirFilter from weir-servlet-filter in its place.");
   }
 
+  static boolean hasServletApi() {
+    return has("jakarta.servlet.ServletContext");
+  }
+
   /** Whether an optional class is there. */
   static boolean has(String className) {
     try {

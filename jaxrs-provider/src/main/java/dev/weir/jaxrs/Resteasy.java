@@ -19,7 +19,7 @@ final class Resteasy implements RestRuntime {
   private static final String INVOKER = ResourceMethodInvoker.class.getName();
   private static final String END = End.class.getName();
 
-  private final boolean hasServletApi = RestRuntime.has("jakarta.servlet.ServletContext");
+  private final boolean hasServletApi = RestRuntime.hasServletApi();
   private final Locators locators = new Locators();
 
   @Override

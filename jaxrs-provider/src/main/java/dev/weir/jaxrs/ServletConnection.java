@@ -13,6 +13,7 @@ import jakarta.servlet.http.HttpSession;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.io.IOException;
 import java.security.cert.X509Certificate;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,17 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   /** Takes plain objects, so that its callers load without the Servlet API. */
   static Connection of(Object request, Supplier<?> response, Consumer<Object> inject) {
     return new ServletConnection((HttpServletRequest) request, response, inject);
+  }
+
+  @Override
+  public @Nullable String charset() {
+    return request.getCharacterEncoding();
+  }
+
+  @Override
+  public List<String> parameter(String name) {
+    String[] values = request.getParameterValues(name);
+    return values == null ? List.of() : Arrays.asList(values);
   }
 
   @Override
@@ -121,20 +133,14 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
     names().forEach(name -> kept.put(name, get(name)));
     names.forEach(kept::remove);
     response().reset(); // the one portable way to remove a header
-    kept.forEach(
-        (name, lines) ->
-            lines.stream()
-                .filter(line -> !get(name).contains(line))
-                .forEach(line -> add(name, line)));
+    kept.forEach((name, lines) -> lines.forEach(line -> addOnce(name, line)));
   }
 
   /** Sends the passage's reply past the runtime. */
   void send(Passage passage) throws IOException {
     Reply reply = Objects.requireNonNull(passage.reply());
-    if (passage.writeHeaders(this::set) != null
-        && request.getHeader("Origin") != null
-        && !get(Passage.EXPOSE).contains(Passage.EXPOSED)) {
-      add(Passage.EXPOSE, Passage.EXPOSED);
+    if (passage.writeHeaders(this::set) != null && request.getHeader("Origin") != null) {
+      addOnce(Passage.EXPOSE, Passage.EXPOSED);
     }
     reply.writeHeaders(this::set, this::add);
     HttpServletResponse response = response();

@@ -13,8 +13,6 @@ import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Configuration;
 import jakarta.ws.rs.core.Feature;
 import jakarta.ws.rs.core.FeatureContext;
-import jakarta.ws.rs.core.MediaType;
-import jakarta.ws.rs.ext.ContextResolver;
 import jakarta.ws.rs.ext.Provider;
 import jakarta.ws.rs.ext.Providers;
 import java.util.List;
@@ -44,32 +42,24 @@ public final class WeirFeature implements Feature, AutoCloseable {
 
   /** The application's Weir. Resources get the argument with {@code @Context}. */
   public static Weir weir(Providers providers) {
-    return installed(providers).weir();
+    return Installed.in(providers).weir();
   }
 
   /** Whether a rule refused the current request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(Providers providers) {
-    return installed(providers).runtime().currentProperty(Passage.DEGRADED) != null;
+    return Installed.in(providers).runtime().currentProperty(Passage.DEGRADED) != null;
   }
 
   /** Keeps the current request charged under rules with a {@code count}, whatever its status. */
   public static void count(Providers providers) {
     // A resource runs after all rules have been met, and those with a count have set the attribute.
     Counted.mark(
-        installed(providers).runtime().currentProperty(Counted.ATTRIBUTE), (name, value) -> {});
+        Installed.in(providers).runtime().currentProperty(Counted.ATTRIBUTE), (name, value) -> {});
   }
 
   /** The same, for a filter. */
   public static void count(ContainerRequestContext request) {
     Counted.mark(request.getProperty(Counted.ATTRIBUTE), request::setProperty);
-  }
-
-  private static Installed installed(Providers providers) {
-    var resolver = providers.getContextResolver(Installed.class, MediaType.WILDCARD_TYPE);
-    if (resolver == null) {
-      throw new IllegalStateException("WeirFeature is not registered in this application.");
-    }
-    return resolver.getContext(Installed.class);
   }
 
   @Override
@@ -94,7 +84,7 @@ public final class WeirFeature implements Feature, AutoCloseable {
       new Checkpoints(gate, handlers, runtime).register(context, host);
       var annotations = new AnnotationCheck(handlers, onMistake);
       context.register(annotations);
-      context.register(new Resolver(new Installed(weir, runtime)));
+      context.register(new Installed(weir, runtime).new Resolver());
       runtime.start(
           context, annotations, host.closesWeir() ? deployment::dismissWaiters : this::close);
       return true;
@@ -113,22 +103,6 @@ public final class WeirFeature implements Feature, AutoCloseable {
     Deployment deployment = this.deployment;
     if (deployment != null) {
       deployment.close();
-    }
-  }
-
-  record Installed(Weir weir, RestRuntime runtime) {}
-
-  /** Internal, and public only because runtimes call it by reflection. */
-  public static final class Resolver implements ContextResolver<Installed> {
-    private final Installed installed;
-
-    private Resolver(Installed installed) {
-      this.installed = installed;
-    }
-
-    @Override
-    public Installed getContext(Class<?> type) {
-      return installed;
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.weir.it.harness.Call;
 import dev.weir.it.harness.Deployer;
 import dev.weir.it.harness.Response;
 import dev.weir.it.harness.War;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -180,6 +181,14 @@ abstract class AnnotationsSpec {
     assertThat(app.get("/locating/large/1/one").exhaust()).isEqualTo(3);
     assertThat(app.get("/locating/with%20space/one").exhaust()).isEqualTo(6);
     assertFree("/locating/free/1/one");
+  }
+
+  @Test
+  void ofTwoLocatorsThatMatchTheOneWithAnExpressionApplies() {
+    for (String place : List.of("/locating/first/", "/locating/last/")) {
+      assertThat(app.get(place + "1/one").exhaust()).isEqualTo(7);
+      assertFree(place + "ann/one");
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.weir.it.rest;
 
 import static dev.weir.it.harness.Bodies.FORM;
 import static dev.weir.it.harness.Bodies.JSON;
+import static dev.weir.it.harness.Bodies.encoded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.harness.App;
@@ -25,5 +26,8 @@ abstract class InjectedRequestSpec {
     assertThat(call.header("Test-Read", "reader").body(JSON, "{}").send().body()).isEqualTo("{}");
     assertThat(call.header("Test-Read", "parameters").body(FORM, "u=ann").send().body())
         .isEqualTo("q=1[1][1] u=ann[ann][ann]");
+
+    Call inUtf8 = call.header("Test-Read", "reader").header("Test-Charset", "UTF-8");
+    assertThat(inUtf8.body("text/plain", encoded("zoë", "UTF-8")).send().body()).isEqualTo("zoë");
   }
 }

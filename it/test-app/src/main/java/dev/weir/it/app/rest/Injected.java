@@ -13,7 +13,7 @@ import java.io.IOException;
 @Path("injected")
 public class Injected {
   @POST
-  @Produces("text/plain")
+  @Produces("text/plain;charset=UTF-8")
   public String read(@Context HttpServletRequest request) throws IOException, ServletException {
     return BodyServlet.read(request);
   }

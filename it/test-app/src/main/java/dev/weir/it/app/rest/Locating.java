@@ -26,6 +26,28 @@ public class Locating {
     return new Items();
   }
 
+  @Path("first/{id: \\d+}")
+  @RateLimit("7/h")
+  public Items firstByNumber() {
+    return new Items();
+  }
+
+  @Path("first/{name}")
+  public Items firstByName() {
+    return new Items();
+  }
+
+  @Path("last/{name}")
+  public Items lastByName() {
+    return new Items();
+  }
+
+  @Path("last/{id: \\d+}")
+  @RateLimit("7/h")
+  public Items lastByNumber() {
+    return new Items();
+  }
+
   @Path("deep")
   @RateLimit("2/h")
   public Items deep() {

@@ -1,0 +1,25 @@
+package dev.weir.jaxrs;
+
+import dev.weir.Weir;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.ext.ContextResolver;
+import jakarta.ws.rs.ext.Providers;
+
+/** What the feature leaves among an application's providers, for its static methods to find. */
+record Installed(Weir weir, RestRuntime runtime) {
+  static Installed in(Providers providers) {
+    var resolver = providers.getContextResolver(Installed.class, MediaType.WILDCARD_TYPE);
+    if (resolver == null) {
+      throw new IllegalStateException("WeirFeature is not registered in this application.");
+    }
+    return resolver.getContext(Installed.class);
+  }
+
+  /** Public, since runtimes call it by reflection. */
+  public final class Resolver implements ContextResolver<Installed> {
+    @Override
+    public Installed getContext(Class<?> type) {
+      return Installed.this;
+    }
+  }
+}
