@@ -52,18 +52,12 @@ public final class Breaker {
 
   /** {@code closed}, {@code open} or {@code half-open}. */
   public String state() {
-    return name(current());
+    return current().word();
   }
 
-  private static String name(@Nullable State state) {
-    return state instanceof Open || state == Forced.OPEN
-        ? "open"
-        : state instanceof HalfOpen ? "half-open" : "closed";
-  }
-
-  private void tell(@Nullable State from, State to) {
-    if (!name(from).equals(name(to))) {
-      events.tell(Event.Kind.BREAKER, rule, null, name(to));
+  private void tell(State from, State to) {
+    if (!from.word().equals(to.word())) {
+      events.tell(Event.Kind.BREAKER, rule, null, to.word());
     }
   }
 

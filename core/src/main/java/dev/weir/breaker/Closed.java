@@ -37,6 +37,11 @@ final class Closed implements State, Ticket, Stopwatches.Listener {
   }
 
   @Override
+  public String word() {
+    return "closed";
+  }
+
+  @Override
   public void catchUp() {
     if (slow != null) {
       slow.endOverdue();

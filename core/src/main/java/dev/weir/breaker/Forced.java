@@ -11,6 +11,11 @@ enum Forced implements State {
   private static final long GUESS_MICROS = 30_000_000;
 
   @Override
+  public String word() {
+    return this == OPEN ? "open" : "closed";
+  }
+
+  @Override
   public void catchUp() {}
 
   @Override

@@ -29,6 +29,11 @@ final class HalfOpen implements State, Stopwatches.Listener {
   }
 
   @Override
+  public String word() {
+    return "half-open";
+  }
+
+  @Override
   public void catchUp() {
     probes.endOverdue();
     breaker.closeIfProved(this, successes);

@@ -19,6 +19,11 @@ final class Open implements State {
   }
 
   @Override
+  public String word() {
+    return "open";
+  }
+
+  @Override
   public void catchUp() {
     breaker.closeIfProved(this, successes);
     long left = until - breaker.now();

@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 /** One spell of a breaker's being closed, open or half-open. */
 interface State {
 
+  /** What an operator is told of it. */
+  String word();
+
   /** Acts on what is due by now, which may move the breaker on. There is no timer to do that. */
   void catchUp();
 

@@ -6,6 +6,9 @@ import dev.weir.wait.Waiting;
 final class Deadline {
   private static final long NOT_YET = Long.MIN_VALUE;
 
+  /** Longer ago than any wait, and yet safe to subtract. */
+  private static final long LONG_AGO = Long.MIN_VALUE / 4;
+
   private final Waiting waiting;
   private long since = NOT_YET;
 
@@ -18,8 +21,9 @@ final class Deadline {
     return since + demand.longestWait;
   }
 
+  /** Leaves no time for any wait. */
   void expire() {
-    since = Long.MIN_VALUE / 4;
+    since = LONG_AGO;
   }
 
   /** The microseconds that are left of this demand's wait. */
