@@ -6,17 +6,19 @@ import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** So many slots on this node. A freed slot goes straight to the longest waiter. */
 public final class Bulkhead {
-  private static final class Waiter {
+  /** One thread's wish for a slot. */
+  private static final class Claim {
     final Thread thread = Thread.currentThread();
     final long deadline;
     long number;
     volatile boolean hasSlot;
 
-    Waiter(long deadline) {
+    Claim(long deadline) {
       this.deadline = deadline;
     }
   }
@@ -28,9 +30,9 @@ public final class Bulkhead {
   private final ReentrantLock lock = new ReentrantLock();
 
   /** By deadline, so that one who has waited at another bulkhead keeps its place. */
-  private final TreeSet<Waiter> waiters =
+  private final TreeSet<Claim> claims =
       new TreeSet<>(
-          Comparator.<Waiter>comparingLong(w -> w.deadline).thenComparingLong(w -> w.number));
+          Comparator.<Claim>comparingLong(c -> c.deadline).thenComparingLong(c -> c.number));
 
   private long arrivals;
   private volatile int size;
@@ -83,22 +85,23 @@ public final class Bulkhead {
     return enterOrQueue(null);
   }
 
-  /** Waits for a slot, in order of arrival. */
-  public boolean enter(long deadline) {
-    var waiter = new Waiter(deadline);
-    if (enterOrQueue(waiter) || waiting.await(() -> waiter.hasSlot, deadline)) {
+  /** Waits for a slot, in order of arrival, until the deadline or until {@code givesUp} holds. */
+  public boolean enter(long deadline, BooleanSupplier givesUp) {
+    var claim = new Claim(deadline);
+    if (enterOrQueue(claim)) {
       return true;
     }
+    waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline);
     lock.lock();
     try {
       // A slot that was handed over just as the time ran out is used, not lost.
-      return !waiters.remove(waiter);
+      return !claims.remove(claim);
     } finally {
       lock.unlock();
     }
   }
 
-  private boolean enterOrQueue(@Nullable Waiter waiter) {
+  private boolean enterOrQueue(@Nullable Claim claim) {
     lock.lock();
     try {
       if (inFlight < size) {
@@ -108,9 +111,9 @@ public final class Bulkhead {
       if (gauge != null) {
         gauge.wasFull();
       }
-      if (waiter != null) {
-        waiter.number = arrivals++;
-        waiters.add(waiter);
+      if (claim != null) {
+        claim.number = arrivals++;
+        claims.add(claim);
       }
       return false;
     } finally {
@@ -155,9 +158,9 @@ public final class Bulkhead {
 
   private void handOver() {
     // Closing ends open calls, whose slots must not let a waiter into a stopped application.
-    while (inFlight < size && !waiters.isEmpty() && !waiting.isClosed()) {
-      Waiter next = waiters.first();
-      waiters.remove(next);
+    while (inFlight < size && !claims.isEmpty() && !waiting.isClosed()) {
+      Claim next = claims.first();
+      claims.remove(next);
       inFlight++;
       next.hasSlot = true;
       LockSupport.unpark(next.thread);

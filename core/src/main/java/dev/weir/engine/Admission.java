@@ -8,8 +8,11 @@ import dev.weir.rate.Charges;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
+import dev.weir.wait.Places;
+import dev.weir.wait.Places.Place;
 import dev.weir.wait.Waiting;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,22 +107,25 @@ final class Admission {
     }
     Demand unmet = charge(false);
     // A place in the queue comes before a turn: a turn that is given back may be lost.
-    while (unmet != null && unmet.longestWait > 0 && allCanWait() && unmet.guard.enterQueue()) {
-      Demand late;
-      try {
-        late = awaitTurn(unmet);
-      } finally {
-        unmet.guard.leaveQueue();
+    while (unmet != null && unmet.longestWait > 0 && allCanWait()) {
+      Place place = enterQueue(unmet);
+      if (place == null) {
+        return unmet;
       }
-      if (late != null) {
-        return late;
+      try {
+        Demand late = awaitTurn(unmet, place);
+        if (late != null) {
+          return late;
+        }
+      } finally {
+        leaveQueue(unmet, place);
       }
       unmet = charge(false);
     }
     return unmet;
   }
 
-  private @Nullable Demand awaitTurn(Demand unmet) {
+  private @Nullable Demand awaitTurn(Demand unmet, Place place) {
     demands.forEach(demand -> demand.reserve(deadline.left(demand)));
     List<Charge> reserved =
         demands.stream().flatMap(demand -> Stream.of(demand.wanted(true))).toList();
@@ -129,7 +135,7 @@ final class Admission {
     }
     stepBack();
     long turn = reserved.stream().mapToLong(Charge::turnIn).max().orElse(0);
-    return waiting.sleep(turn) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
+    return waiting.sleep(turn, place::isLost) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
   }
 
   private @Nullable Demand charge(boolean turnsOnly) {
@@ -167,37 +173,53 @@ final class Admission {
 
   /** The narrowest first, so that a flood at a narrow bulkhead never touches a wider one. */
   private @Nullable Demand slots() {
-    while (true) {
-      Demand next = null;
-      Hold hold = null;
-      Bulkhead narrowest = null;
-      for (Demand demand : all) {
-        Bulkhead bulkhead =
-            demand.hold == null || isApart(demand) ? null : demand.hold.wantedSlot();
-        if (bulkhead != null && (narrowest == null || bulkhead.size() < narrowest.size())) {
-          next = demand;
-          hold = demand.hold;
-          narrowest = bulkhead;
-        }
-      }
-      if (next == null || hold == null || narrowest == null) {
-        return null;
-      }
-      if (!narrowest.tryEnter() && !awaitSlot(next, narrowest)) {
+    for (Demand next = narrowest(); next != null; next = narrowest()) {
+      Hold hold = Objects.requireNonNull(next.hold);
+      Bulkhead bulkhead = Objects.requireNonNull(hold.wantedSlot());
+      if (!bulkhead.tryEnter() && !awaitSlot(next, bulkhead)) {
         return next.refuse(Cause.BUSY, GUESS_MICROS);
       }
-      hold.gotSlot(narrowest);
+      hold.gotSlot(bulkhead);
     }
+    return null;
+  }
+
+  /** Of the demands that lack a slot, the one with the smallest bulkhead. */
+  private @Nullable Demand narrowest() {
+    Demand narrowest = null;
+    long size = Long.MAX_VALUE;
+    for (Demand demand : all) {
+      Hold hold = holdOf(demand);
+      Bulkhead bulkhead = hold == null ? null : hold.wantedSlot();
+      if (bulkhead != null && bulkhead.size() < size) {
+        narrowest = demand;
+        size = bulkhead.size();
+      }
+    }
+    return narrowest;
   }
 
   private boolean awaitSlot(Demand demand, Bulkhead bulkhead) {
-    if (deadline.left(demand) <= 0 || !demand.guard.enterQueue()) {
+    Place place = deadline.left(demand) > 0 ? enterQueue(demand) : null;
+    if (place == null) {
       return false;
     }
     try {
       stepBack();
-      return bulkhead.enter(deadline.end(demand));
+      return bulkhead.enter(deadline.end(demand), place::isLost);
     } finally {
+      leaveQueue(demand, place);
+    }
+  }
+
+  /** A free place, or else one of a client that has more than its share. */
+  private static @Nullable Place enterQueue(Demand demand) {
+    Places places = demand.guard.protections.places;
+    return demand.guard.enterQueue() ? places.add(demand.client) : places.takeOver(demand.client);
+  }
+
+  private static void leaveQueue(Demand demand, Place place) {
+    if (demand.guard.protections.places.remove(place)) {
       demand.guard.leaveQueue();
     }
   }
@@ -208,21 +230,22 @@ final class Admission {
    */
   private void stepBack() {
     for (Demand demand : all) {
-      if (demand.hold != null && !isApart(demand)) {
-        demand.hold.stepBack();
+      Hold hold = holdOf(demand);
+      if (hold != null) {
+        hold.stepBack();
       }
     }
   }
 
-  /** A shadow rule goes through the stages on its own. */
-  private boolean isApart(Demand demand) {
-    return demand.mode() == Mode.SHADOW && !demands.contains(demand);
+  /** Null for a shadow rule beside others, since that goes through the stages on its own. */
+  private @Nullable Hold holdOf(Demand demand) {
+    return demand.mode() == Mode.SHADOW && !demands.contains(demand) ? null : demand.hold;
   }
 
   private @Nullable Demand breakers() {
     for (Demand demand : all) {
-      Hold hold = demand.hold;
-      Breaker breaker = hold == null || isApart(demand) ? null : hold.wantedTicket();
+      Hold hold = holdOf(demand);
+      Breaker breaker = hold == null ? null : hold.wantedTicket();
       if (hold != null && breaker != null) {
         hold.ticket = breaker.enter();
         if (hold.ticket == null) {
@@ -235,17 +258,19 @@ final class Admission {
 
   /** Sleeps for as long as a limit without turns says; false if that is not allowed. */
   boolean sitOut(Demand unmet) {
-    if (unmet.longestWait == 0
-        || unmet.cause() != Cause.LIMIT
-        || unmet.isKnownToBeBanned()
-        || unmet.retryIn() > deadline.left(unmet)
-        || !unmet.guard.enterQueue()) {
+    boolean isWorthIt =
+        unmet.longestWait > 0
+            && unmet.cause() == Cause.LIMIT
+            && !unmet.isKnownToBeBanned()
+            && unmet.retryIn() <= deadline.left(unmet);
+    Place place = isWorthIt ? enterQueue(unmet) : null;
+    if (place == null) {
       return false;
     }
     try {
-      return waiting.sleep(unmet.retryIn());
+      return waiting.sleep(unmet.retryIn(), place::isLost);
     } finally {
-      unmet.guard.leaveQueue();
+      leaveQueue(unmet, place);
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Overload;
 import dev.weir.rule.Rule;
 import dev.weir.store.Counter;
+import dev.weir.wait.Places;
 import dev.weir.wait.Waiting;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Protections {
   final Waiting.Queue queue;
+  final Places places;
   final @Nullable Shedder shedder;
   final @Nullable Bans bans;
   final @Nullable Leases leases;
@@ -37,6 +39,7 @@ final class Protections {
     Overload overload = rule.overload();
     Waiting waiting = services.waiting;
     queue = before != null ? before.queue : waiting.new Queue();
+    places = before != null ? before.places : new Places();
     shedder = overload.shedAbove() == 0 ? null : services.load().above(overload.shedAbove());
     bans =
         rule.ban() == null
@@ -73,11 +76,14 @@ final class Protections {
       int slots, Waiting waiting, @Nullable Bulkhead before) {
     if (before != null) {
       before.resize(slots == 0 ? Integer.MAX_VALUE : slots); // which lets its waiters in
-      return slots == 0 ? null : before;
     }
-    return slots == 0
-        ? null
-        : slots == Overload.AUTO ? Bulkhead.auto(waiting) : Bulkhead.of(slots, waiting);
+    if (slots == 0) {
+      return null;
+    }
+    if (before != null) {
+      return before;
+    }
+    return slots == Overload.AUTO ? Bulkhead.auto(waiting) : Bulkhead.of(slots, waiting);
   }
 
   private static @Nullable Breaker breaker(Rule rule, Services services, @Nullable Breaker before) {

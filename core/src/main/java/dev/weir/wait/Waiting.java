@@ -61,25 +61,30 @@ public final class Waiting {
 
   /** Sleeps; false if an interrupt or the application's end cut that short. */
   public boolean sleep(long micros) {
+    return sleep(micros, () -> false);
+  }
+
+  /** The same, and false too if {@code givesUp} holds first, as {@link #await} looks for it. */
+  public boolean sleep(long micros, BooleanSupplier givesUp) {
     long until = now() + micros;
-    return await(() -> now() >= until, until) || now() >= until;
+    await(givesUp, until);
+    return now() >= until;
   }
 
   /**
-   * Parks until the condition holds, which whoever makes it true follows with an unpark. False at
-   * the deadline, on an interrupt (which stays set) or at the application's end.
+   * Parks until the condition holds, which whoever makes it true follows with an unpark; or until
+   * the deadline, an interrupt (which stays set) or the application's end.
    */
-  public boolean await(BooleanSupplier condition, long deadline) {
+  public void await(BooleanSupplier condition, long deadline) {
     Waiter self = Waiter.enter(this);
     try {
       while (!condition.getAsBoolean()) {
         long left = deadline - now();
         if (left <= 0 || isClosed || self.isDismissed() || Thread.currentThread().isInterrupted()) {
-          return false;
+          return;
         }
         LockSupport.parkNanos(this, 1000 * (time.isSystem() ? left : Math.min(left, POLL_MICROS)));
       }
-      return true;
     } finally {
       self.leave();
     }

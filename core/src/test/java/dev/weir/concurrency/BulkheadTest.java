@@ -26,7 +26,8 @@ class BulkheadTest {
             if (i % 50 == thread) {
               Thread.currentThread().interrupt();
             }
-            boolean hasSlot = i % 4 == 0 ? bulkhead.tryEnter() : bulkhead.enter(waiting.now() + 50);
+            boolean hasSlot =
+                i % 4 == 0 ? bulkhead.tryEnter() : bulkhead.enter(waiting.now() + 50, () -> false);
             Thread.interrupted();
             if (hasSlot) {
               assertThat(inside.incrementAndGet()).isLessThanOrEqualTo(size);

@@ -24,9 +24,12 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class OverloadTest {
@@ -91,6 +94,80 @@ class OverloadTest {
       assertThat(rule("default").waiting()).isEqualTo(2 - i);
     }
     assertThat(rule("default").tryAcquire("192.0.2.1", 0).remaining()).isEqualTo(6);
+  }
+
+  @Test
+  void aClientThatFillsTheQueueLosesItsNewestPlacesToOthers() throws Exception {
+    site = new Site("limit: 10/min", "concurrency: 1", "wait: 10s", "queue: 4");
+    Answer running = site.send(get("/"));
+    List<FutureTask<Answer>> flood =
+        List.of(waiting("/"), waiting("/"), waiting("/"), waiting("/"));
+    Callable<Answer> other = () -> site.send(get("/").from("192.0.2.2"));
+
+    FutureTask<Answer> first = parked(other);
+    assertThat(flood.get(3).get().status()).isEqualTo(503);
+    assertThat(site.status(get("/"))).as("the flood takes nothing back").isEqualTo(503);
+    FutureTask<Answer> second = parked(other);
+    assertThat(flood.get(2).get().status()).isEqualTo(503);
+    assertThat(other.call().status()).as("with equal shares").isEqualTo(503);
+    assertThat(rule("default").waiting()).isEqualTo(4);
+
+    for (FutureTask<Answer> next : List.of(flood.get(0), flood.get(1), first, second)) {
+      running.end();
+      running = next.get();
+      assertThat(running.status()).isEqualTo(200);
+    }
+    assertThat(rule("default").waiting()).isZero();
+    assertThat(rule("default").tryAcquire("192.0.2.1", 0).remaining()).isEqualTo(7);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1/s paced", "1/s"})
+  void oneClientsWaitersDoNotKeepAnotherFromItsOwnPermit(String limit) throws Exception {
+    site = new Site("limit: " + limit, "max-waiting: 2");
+    Function<String, Callable<Boolean>> acquire =
+        key -> () -> rule("default").tryAcquire(key, ofSeconds(9)).allowed();
+    acquire.apply("flood").call();
+    acquire.apply("other").call();
+    FutureTask<Boolean> oldest = parked(acquire.apply("flood"));
+    FutureTask<Boolean> newest = parked(acquire.apply("flood"));
+
+    FutureTask<Boolean> other = parked(acquire.apply("other"));
+
+    assertThat(newest.get()).isFalse();
+    site.clock.advance(ofSeconds(1));
+    assertThat(List.of(oldest.get(), other.get())).containsOnly(true);
+  }
+
+  @Test
+  void aTurnThatIsLostWithItsPlaceIsGivenBack() throws Exception {
+    site = new Site("limit: 1/s paced", "wait: 9s", "queue: 2");
+    site.send(get("/"));
+    site.send(get("/").from("192.0.2.2"));
+    FutureTask<Answer> oldest = waiting("/");
+    FutureTask<Answer> newest = waiting("/");
+
+    FutureTask<Answer> other = parked(() -> site.send(get("/").from("192.0.2.2")));
+
+    assertThat(newest.get().status()).isEqualTo(503);
+    assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "2");
+    assertThat(List.of(oldest, other)).noneMatch(FutureTask::isDone);
+  }
+
+  @Test
+  void underStressEveryPlaceComesBack() {
+    site = new Site("limit: 999999/min", "concurrency: 1", "wait: 1h", "queue: 3");
+    Threads.together(
+        8,
+        thread -> {
+          for (int i = 0; i < 2000; i++) {
+            Answer answer = site.send(get("/").from("192.0.2." + Math.max(0, thread - 5)));
+            assertThat(rule("default").waiting()).isBetween(0, 3);
+            answer.end();
+          }
+        });
+    assertThat(rule("default").waiting()).isZero();
+    assertThat(rule("default").inFlight()).isZero();
   }
 
   @Test
