@@ -11,7 +11,7 @@
 
   <artifactId>weir-recipes</artifactId>
   <name>Weir recipes</name>
-  <description>Runs the examples of docs/recipes.md and docs/degradation.md from their own text.</description>
+  <description>Runs or compiles the examples of the manual from their own text.</description>
 
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>

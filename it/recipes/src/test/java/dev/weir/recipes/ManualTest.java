@@ -2,6 +2,8 @@ package dev.weir.recipes;
 
 import static dev.weir.recipes.Section.ROOT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.Weir;
 import java.io.IOException;
@@ -9,11 +11,14 @@ import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -85,6 +90,44 @@ class ManualTest {
         .set("rules.other.limit", "1/s")
         .config("/WEB-INF/weir.yaml")
         .check(folder);
+  }
+
+  /** The settings in the last cell of each row that shows a way over. */
+  static Stream<List<String>> waysOver() throws IOException {
+    return Section.page("docs/comparison.md").all("\\|([^|\n]*)\\|$").stream()
+        .map(cell -> new Section(cell).all("`([a-z-]+: [^`]+)`"))
+        .filter(settings -> !settings.isEmpty());
+  }
+
+  @ParameterizedTest
+  @MethodSource("waysOver")
+  void waysOverLoad(List<String> settings) {
+    var all = new HashMap<>(Map.of("limit", "1/s", "concurrency", "1"));
+    settings.stream().map(setting -> setting.split(": ", 2)).forEach(s -> all.put(s[0], s[1]));
+    Weir.Builder builder = Weir.builder();
+    all.forEach(builder::set);
+
+    builder.check(folder);
+  }
+
+  @Test
+  void theMessageForAMistakeIsAsShown() throws IOException {
+    Files.writeString(
+        Files.createDirectory(folder.resolve("WEB-INF")).resolve("weir.yaml"),
+        "rules:\n  api:\n    match: /api/*\n    limit: 10/s brust 5\n");
+
+    assertThatThrownBy(() -> Weir.builder().check(folder))
+        .hasMessage(Section.page("docs/settings.md").block("text").strip());
+  }
+
+  @Test
+  void settingsHasEveryKeyOfARule() throws IOException {
+    String message =
+        catchThrowable(() -> Weir.builder().set("rules.api.zzzzzz", "1").check(folder))
+            .getMessage();
+    String keys = new Section(message).all("a rule has ([a-z, -]+)").get(0);
+
+    assertThat(Section.of("settings.md", "A rule").all("`([a-z-]+)`")).contains(keys.split(", "));
   }
 
   @ParameterizedTest
