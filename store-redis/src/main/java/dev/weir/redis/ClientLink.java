@@ -1,8 +1,13 @@
 package dev.weir.redis;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.BuilderFactory;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.CommandObject;
+import redis.clients.jedis.Connection;
 import redis.clients.jedis.UnifiedJedis;
-import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /** Runs the script through the application's own client, which finds the servers by itself. */
@@ -19,12 +24,29 @@ record ClientLink(UnifiedJedis client, Script script) implements Link {
     }
     try {
       try {
-        return client.evalsha(script.sha, run.keys(), run.arguments());
+        return once(script.byDigest(run));
       } catch (JedisNoScriptException e) {
-        return client.eval(script.source, run.keys(), run.arguments());
+        return once(script.inFull(run));
       }
-    } catch (JedisException e) {
+    } catch (RuntimeException e) {
       return e;
     }
+  }
+
+  /**
+   * A client may try again after a redirect or a failed connect. It is stopped where a connection
+   * broke with the script on it, which may have run, and would charge twice.
+   */
+  private Object once(CommandArguments command) {
+    var last = new AtomicReference<@Nullable Connection>();
+    return client.executeCommand(
+        new CommandObject<>(command, BuilderFactory.RAW_OBJECT)
+            .withPreProcessHook(
+                connection -> {
+                  Connection before = last.getAndSet(connection);
+                  if (before != null && before.isBroken()) {
+                    throw Faults.lost("Redis");
+                  }
+                }));
   }
 }

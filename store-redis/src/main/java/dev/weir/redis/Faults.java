@@ -27,6 +27,10 @@ final class Faults {
     return new StoreException("Weir has been closed");
   }
 
+  static StoreException lost(String server) {
+    return new StoreException("the connection to " + server + " was lost");
+  }
+
   static boolean isReplica(JedisDataException error) {
     return String.valueOf(error.getMessage()).contains("READONLY");
   }
@@ -57,10 +61,9 @@ final class Faults {
         return new StoreException(server + " does not answer");
       }
     }
-    return new StoreException(
-        failure instanceof JedisConnectionException
-            ? "the connection to " + server + " was lost"
-            : Notice.describe(failure));
+    return failure instanceof JedisConnectionException
+        ? lost(server)
+        : new StoreException(Notice.describe(failure));
   }
 
   private static @Nullable Throwable next(Throwable failure) {

@@ -104,6 +104,9 @@ final class Line {
 
   // The socket is kept apart, so that close can end a login that hangs.
   private Socket dial() {
+    if (connection != null) { // Jedis replaces a closed socket without a login or a SELECT.
+      throw new JedisConnectionException("closed");
+    }
     Socket dialled = new DefaultJedisSocketFactory(address, config).createSocket();
     socket = dialled;
     if (isClosed) {

@@ -3,7 +3,6 @@ package dev.weir.redis;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -74,14 +73,7 @@ final class PipelineLink implements Link {
         connection.sendCommand(Command.ASKING);
         commands++;
       }
-      var command =
-          withSource
-              ? new CommandArguments(Command.EVAL).add(script.source)
-              : new CommandArguments(Command.EVALSHA).add(script.sha);
-      command.add(run.keys().size());
-      run.keys().forEach(command::add);
-      run.arguments().forEach(command::add);
-      connection.sendCommand(command);
+      connection.sendCommand(withSource ? script.inFull(run) : script.byDigest(run));
       commands++;
     }
     connection.getMany(0); // which flushes

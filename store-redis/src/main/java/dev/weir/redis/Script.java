@@ -9,6 +9,8 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Objects;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Protocol.Command;
 
 /** A Lua script, and the digest that Redis knows it by. */
 final class Script {
@@ -16,7 +18,7 @@ final class Script {
   static final Script SHELF = new Script(resource("shelf.lua"));
 
   final byte[] source;
-  final byte[] sha;
+  private final byte[] sha;
 
   Script(byte[] source) {
     this.source = source;
@@ -28,6 +30,24 @@ final class Script {
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every Java runtime has SHA-1", e);
     }
+  }
+
+  /** The command that runs it where Redis knows it. */
+  CommandArguments byDigest(Link.Run run) {
+    return command(Command.EVALSHA, sha, run);
+  }
+
+  /** The command that also makes it known. */
+  CommandArguments inFull(Link.Run run) {
+    return command(Command.EVAL, source, run);
+  }
+
+  private static CommandArguments command(Command name, byte[] script, Link.Run run) {
+    return new CommandArguments(name)
+        .add(script)
+        .add(run.keys().size())
+        .keys(run.keys())
+        .addObjects(run.arguments());
   }
 
   private static byte[] resource(String name) {

@@ -12,11 +12,14 @@ import dev.weir.Weir;
 import dev.weir.engine.Gate;
 import dev.weir.redis.testing.RedisCluster;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.redis.testing.Relay;
 import dev.weir.store.Shelves;
 import dev.weir.store.Shelves.Shelf;
 import dev.weir.testing.Threads;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
@@ -25,6 +28,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.RedisClusterClient;
@@ -123,6 +127,47 @@ class ClusterTest {
       assertThat(nodes.log()).isEmpty();
       nodes.close();
       assertThat(client.exists("anything")).isFalse();
+    }
+  }
+
+  @Test
+  void theApplicationsOwnClientDoesNotSendAgainWhatMayHaveRun() throws IOException {
+    HostAndPort shard = HostAndPort.from(SHARDS.get(0).address());
+    try (var relay = new Relay(SHARDS.get(0));
+        var client =
+            RedisClusterClient.builder()
+                .nodes(Set.of(shard))
+                .clientConfig(
+                    DefaultJedisClientConfig.builder()
+                        .hostAndPortMapper(
+                            node -> node.equals(shard) ? HostAndPort.from(relay.address()) : node)
+                        .build())
+                .build()) {
+      Limiter own = nodes.start(Weir.builder().store(new RedisStoreProvider(client)), "5/h");
+      String ann = Slots.clientOn(0, "ann");
+      own.tryAcquire(ann);
+      relay.loseReplyTo(":api:");
+
+      own.tryAcquire(ann);
+
+      assertThat(used(nodes.start(CLUSTER.url(), "5/h"), ann)).isEqualTo(2);
+      nodes.close();
+    }
+  }
+
+  @Test
+  void theApplicationsOwnClientStillFollowsAMovingSlot() {
+    try (var client = RedisClusterClient.create(HostAndPort.from(SHARDS.get(0).address()))) {
+      Limiter own = nodes.start(Weir.builder().store(new RedisStoreProvider(client)), "5/h");
+      String bob = Slots.clientOn(0, "bob");
+
+      Runnable finish = CLUSTER.beginMove(Slots.of(bob), SHARDS.get(0), SHARDS.get(1));
+      assertThat(admitted(own, bob, 2)).isEqualTo(2);
+      finish.run();
+
+      assertThat(admitted(own, bob, 5)).isEqualTo(3);
+      assertThat(nodes.log()).isEmpty();
+      nodes.close();
     }
   }
 

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol.Command;
@@ -56,9 +57,27 @@ class LineTest {
     assertThat(line.use(Connection::ping)).isTrue();
   }
 
+  /** Jedis would dial again by itself, and skip the login and the choice of a database. */
+  @Test
+  void aSocketThatWasClosedMeanwhileLeadsToNoOtherDatabase() {
+    connect(redis.address());
+    line.use(
+        connection -> {
+          connection.disconnect();
+          return connection;
+        });
+
+    assertThatThrownBy(() -> line.use(Connection::ping))
+        .isInstanceOf(JedisConnectionException.class);
+    var info = new CommandArguments(Command.CLIENT).add("INFO");
+    assertThat((byte[]) line.use(connection -> connection.executeCommand(info)))
+        .asString()
+        .contains(" db=3 ");
+  }
+
   private void connect(String address) {
     line =
-        new Dialer(RedisUrl.parse("redis://" + address), Duration.ofSeconds(2))
+        new Dialer(RedisUrl.parse("redis://" + address + "/3"), Duration.ofSeconds(2))
             .server(HostAndPort.from(address));
     line.use(Connection::ping);
   }
