@@ -219,7 +219,7 @@ end
 
 local millis = {}
 for key, life in pairs(lives) do
-  millis[life] = millis[life] or string.format('%d', floor(min(life, EXACT) / 1000) + 2)
+  millis[life] = millis[life] or string.format('%.0f', floor(min(life, EXACT) / 1000) + 2)
   redis.call('SET', KEYS[key], values[key], 'PX', millis[life])
 end
 return table.concat(output)

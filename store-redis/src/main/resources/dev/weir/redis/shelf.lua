@@ -27,8 +27,9 @@ local function call(command, ...)
   error({err = reply.err .. " in the '" .. command .. "' command"})
 end
 
+-- Not %d, which takes a C long, and so only 32 bits on some builds.
 local function whole(number)
-  return string.format('%d', number)
+  return string.format('%.0f', number)
 end
 
 -- The key at this place of a sorted set, and its score.
