@@ -203,16 +203,27 @@ public final class Cache {
     /** The answer of the step {@code cache}, or else of {@code shared-cache}. */
     public Optional<Reply> replay(boolean isShared) {
       long now = cache.time.steady();
-      Entry entry = newest(isShared, now);
+      Entry entry = current(isShared, now);
       Shelving shelving = cache.shelving;
       if (entry == null && shelving != null && !hasFetched && shelving.fetch(url, store, now)) {
         hasFetched = true;
-        entry = newest(isShared, now);
+        entry = current(isShared, now);
         if (entry == null) {
           shelving.missed(url, now);
         }
       }
       return entry == null ? Optional.empty() : Optional.of(entry.reply(now, failure));
+    }
+
+    /** The newest entry that no write on another node has overtaken. */
+    private @Nullable Entry current(boolean isShared, long now) {
+      Shelving shelving = cache.shelving;
+      Entry entry = newest(isShared, now);
+      while (entry != null && shelving != null && shelving.isOutdated(entry, store, now)) {
+        cache.memory.remove(entry);
+        entry = newest(isShared, now);
+      }
+      return entry;
     }
 
     private @Nullable Entry newest(boolean isShared, long now) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,9 @@ final class Memory {
 
   /** The entries of one URL. */
   private static final class Page {
-    final Map<String, Entry> own = new ConcurrentHashMap<>(2);
+    /** Not a hash table, which keeps its size after callers have gone, outside the bound. */
+    final Map<String, Entry> own = new ConcurrentSkipListMap<>();
+
     volatile Entry[] common = NONE;
   }
 

@@ -22,21 +22,22 @@ import java.util.stream.Stream;
  *
  * <p>Another node may be copying a response while this one handles a write. So a write first notes
  * its time and then removes the value, and a sender first puts the value and then reads that time.
- * In any order of the four, one of them removes what is older than the write.
+ * In any order of the four, one of them removes what is older than the write. A node that has an
+ * entry in memory reads that time too, before a replay.
  */
 final class Shelving implements Outbox.Carrier {
   private static final int MOST_URLS = 10_000;
   private static final Shelf WRITES = new Shelf("cache-writes", MOST_URLS, 8 << 20);
 
-  /** A flood of refused requests for a URL that is not there asks this often. */
-  private static final long MISS_MICROS = 250_000;
+  /** A flood of refused requests for one URL asks the store this often. */
+  private static final long ASK_MICROS = 250_000;
 
   private final Store store;
   private final Memory memory;
   private final UnaryOperator<String> disguise;
   private final Time time;
   private final Outbox outbox = new Outbox(this);
-  private final Lately misses = new Lately(MISS_MICROS);
+  private final Lately misses = new Lately(ASK_MICROS);
 
   Shelving(Store store, Memory memory, UnaryOperator<String> disguise, Time time) {
     this.store = store;
@@ -68,6 +69,26 @@ final class Shelving implements Outbox.Carrier {
     } catch (StoreException e) {
       return false; // The store has logged it.
     }
+  }
+
+  /** Whether another node has seen a write since the entry. If the store does not say, no. */
+  boolean isOutdated(Entry entry, Store forRequest, long now) {
+    if (Math.abs(now - entry.checkedAt) < ASK_MICROS) {
+      return false;
+    }
+    entry.checkedAt = now;
+    try {
+      return predates(entry, writtenAt(shelves(forRequest), key(entry.url)));
+    } catch (StoreException e) {
+      return false; // The store has logged it.
+    }
+  }
+
+  /** A write that is yet to come shows a wrong clock, and would drop each new entry until then. */
+  private boolean predates(Entry entry, long written) {
+    long now = time.steady();
+    long ago = time.epoch(now) - written;
+    return ago >= 0 && ago < now - entry.born;
   }
 
   void missed(String url, long now) {
@@ -105,9 +126,7 @@ final class Shelving implements Outbox.Carrier {
     List<Entry> all = new ArrayList<>(unsent);
     all.addAll(read(shelves, url, key, now));
     all.removeIf(entry -> entry.born + offset < written);
-    if (written <= now + offset) { // Else a node's clock is wrong.
-      Stream.of(memory.common(url)).filter(e -> e.born + offset < written).forEach(memory::remove);
-    }
+    Stream.of(memory.common(url)).filter(e -> predates(e, written)).forEach(memory::remove);
     if (!all.isEmpty()) {
       shelves.put(shelf(), key, Wire.encode(url, newest(all), offset), life());
       long since = writtenAt(shelves, key);

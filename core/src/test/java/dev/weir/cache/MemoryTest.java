@@ -1,0 +1,45 @@
+package dev.weir.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.http.Reply;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class MemoryTest {
+  private static final int URLS = 60;
+
+  /** A hash table that had grown for them would keep 128 kB for each URL. */
+  @Test
+  void aUrlTakesNoRoomForCallersWhoHaveGone() {
+    var memory = new Memory();
+    memory.bound(64 << 20, 1000, Long.MAX_VALUE);
+    long before = heapInUse();
+
+    for (int url = 0; url < URLS; url++) {
+      crowdAndLeaveOne(memory, "/" + url);
+    }
+
+    assertThat(heapInUse() - before).isLessThan(3 << 20);
+    assertThat(IntStream.range(0, URLS)).allMatch(url -> memory.own("/" + url, "0") != null);
+  }
+
+  private static void crowdAndLeaveOne(Memory memory, String url) {
+    var variant = new Variant(List.of(), "");
+    Reply content = Reply.of(200);
+    List<Entry> entries =
+        IntStream.range(0, 13_000)
+            .mapToObj(i -> new Entry(url, "", Audience.OWNER, "" + i, variant, content, 0))
+            .toList();
+    entries.forEach(entry -> memory.keep(entry, 0, 0));
+    entries.stream().skip(1).forEach(memory::remove);
+  }
+
+  private static long heapInUse() {
+    var heap = ManagementFactory.getMemoryMXBean();
+    heap.gc();
+    return heap.getHeapMemoryUsage().getUsed();
+  }
+}
