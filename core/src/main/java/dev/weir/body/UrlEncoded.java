@@ -127,7 +127,7 @@ final class UrlEncoded {
     return true;
   }
 
-  private static boolean isWellEscaped(String raw) {
+  static boolean isWellEscaped(String raw) {
     for (int at = raw.indexOf('%'); at >= 0; at = raw.indexOf('%', at + 1)) {
       if (at + 2 >= raw.length()
           || !HexFormat.isHexDigit(raw.charAt(at + 1))

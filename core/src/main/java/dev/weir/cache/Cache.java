@@ -3,7 +3,6 @@ package dev.weir.cache;
 import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
 import dev.weir.rate.Keys;
 import dev.weir.rule.CacheSettings;
 import dev.weir.rule.Caller;
@@ -98,27 +97,6 @@ public final class Cache {
       shelving.close();
     }
     memory.bound(0, 0, 0);
-  }
-
-  /** Says once why a rule keeps nothing. */
-  static final class Complaint {
-    private final Notice notice = new Notice();
-    private final String title;
-    private volatile boolean isGroundless;
-
-    Complaint(String title) {
-      this.title = title;
-    }
-
-    void make(String reason) {
-      if (!isGroundless) {
-        notice.once(() -> title + " has cached nothing so far: " + reason + ".");
-      }
-    }
-
-    void withdraw() {
-      isGroundless = true;
-    }
   }
 
   /** One rule's part. */

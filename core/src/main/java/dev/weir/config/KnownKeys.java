@@ -31,86 +31,84 @@ final class KnownKeys {
 
   /** Other limiters' words for our keys. */
   private static final Map<String, String> SYNONYMS =
-      Map.of(
-          "rate",
-          "limit",
-          "key",
-          "by",
-          "path",
-          "match",
-          "url",
-          "match",
-          "exclude",
-          "except",
-          "weight",
-          "cost",
-          "proxies",
-          "trusted-proxies");
+      Map.ofEntries(
+          Map.entry("rate", "limit"),
+          Map.entry("key", "by"),
+          Map.entry("path", "match"),
+          Map.entry("url", "match"),
+          Map.entry("exclude", "except"),
+          Map.entry("weight", "cost"),
+          Map.entry("proxies", "trusted-proxies"));
 
   private KnownKeys() {}
 
   static void check(Setting setting) {
-    String key = setting.key();
-    if (GLOBAL.contains(key) || RuleText.isKey(key) || key.equals(DECIDES)) {
-      return;
+    if (!isKnown(setting.key())) {
+      throw unknown(setting);
     }
-    if (key.matches("(rules\\.[^.]+\\.)?plans")) {
-      throw setting.fail(
+  }
+
+  private static boolean isKnown(String key) {
+    String own = withinRule(key);
+    return GLOBAL.contains(key)
+        || key.equals(DECIDES)
+        || RuleText.isKey(own)
+        || own.equals(RuleText.ON_STORE_FAILURE);
+  }
+
+  /** The key without any {@code rules.NAME.} before it. */
+  private static String withinRule(String key) {
+    return key.startsWith(RULES) ? key.substring(key.indexOf('.', RULES.length()) + 1) : key;
+  }
+
+  private static SettingException unknown(Setting setting) {
+    String key = setting.key();
+    String own = withinRule(key);
+    if (own.equals("plans")) {
+      return setting.fail(
           "plans holds each plan's name and its limits, indented below it, as pro: 100/s");
     }
-    String[] parts = key.split("\\.", -1);
-    String last = parts[parts.length - 1];
-    if (parts.length == 1) {
-      var all = new ArrayList<>(GLOBAL);
-      all.addAll(RuleText.KEYS);
-      all.add(DECIDES);
-      throw key.equals("rules")
-          ? setting.fail("rules holds named rules, each with its keys indented below its name")
-          : setting.fail("unknown setting", guess(key, all));
-    }
-    String ruleKey =
-        key.startsWith(RULES) && parts.length > 2
-            ? key.substring(key.indexOf('.', RULES.length()) + 1)
-            : key;
-    if (ruleKey.startsWith(PolicyText.PLANS) && RuleText.isKey(ruleKey)) {
-      return;
-    }
-    if (ruleKey.startsWith("breaker.")) {
-      if (RuleText.KEYS.contains(ruleKey)) {
-        return;
-      }
-      String meant = Spelling.closest(ruleKey, RuleText.KEYS);
-      throw setting.fail(
+    if (own.startsWith("breaker.")) {
+      String meant = Spelling.closest(own, RuleText.KEYS);
+      return setting.fail(
           "unknown setting; a breaker has failure-rate, minimum-calls, window, open-for, probes and slow-call",
-          meant == null ? null : key.replace(ruleKey, meant));
+          meant == null ? null : key.replace(own, meant));
     }
-    if (!key.startsWith(RULES)) {
-      throw setting.fail("unknown setting", guessNested(key, parts));
+    if (key.equals("rules")) {
+      return setting.fail("rules holds named rules, each with its keys indented below its name");
     }
+    String[] parts = key.split("\\.", -1);
+    if (key.startsWith(RULES)) {
+      return unknownInRule(setting, parts);
+    }
+    var all = new ArrayList<>(GLOBAL);
+    all.addAll(RuleText.KEYS);
+    all.add(DECIDES);
+    return setting.fail(
+        "unknown setting", parts.length == 1 ? guess(key, all) : guessNested(key, parts));
+  }
+
+  private static SettingException unknownInRule(Setting setting, String[] parts) {
+    String last = parts[parts.length - 1];
     if (parts.length == 2) {
-      throw setting.fail(
+      return setting.fail(
           "a rule has a name and then keys",
-          RuleText.KEYS.contains(last) ? RULES + "NAME." + last : key + ".limit");
+          RuleText.KEYS.contains(last) ? RULES + "NAME." + last : setting.key() + ".limit");
     }
     if (parts.length > 3) {
-      throw setting.fail(
+      return setting.fail(
           RuleText.KEYS.contains(parts[2])
               ? parts[2] + " takes text such as header:NAME or file:PATH, with no keys below it"
               : "unknown setting; a rule's name has no dots, and all rules are indented alike");
     }
-    if (last.equals(RuleText.ON_STORE_FAILURE)) {
-      return;
-    }
     if (GLOBAL.contains(last)) {
-      throw setting.fail("this is not a rule's key; it belongs at the top level", last);
+      return setting.fail("this is not a rule's key; it belongs at the top level", last);
     }
-    if (!RuleText.KEYS.contains(last)) {
-      String meant = guess(last, RuleText.KEYS);
-      throw setting.fail(
-          "unknown setting; a rule has "
-              + String.join(", ", RuleText.KEYS.stream().filter(k -> !k.contains(".")).toList()),
-          meant == null ? null : RULES + parts[1] + "." + meant);
-    }
+    String meant = guess(last, RuleText.KEYS);
+    return setting.fail(
+        "unknown setting; a rule has "
+            + String.join(", ", RuleText.KEYS.stream().filter(k -> !k.contains(".")).toList()),
+        meant == null ? null : RULES + parts[1] + "." + meant);
   }
 
   private static @Nullable String guess(String word, List<String> known) {

@@ -6,8 +6,6 @@ import java.util.function.Consumer;
 
 /** Reads what an operator changes of a running rule. */
 public final class OverrideText {
-  private static final List<String> KEYS = List.of("limit", "concurrency", "mode", "breaker");
-
   private OverrideText() {}
 
   /** The rule that a key such as {@code rules.api.limit} is about. */
@@ -45,10 +43,6 @@ public final class OverrideText {
       }
       return builder -> builder.plans(plan, PolicyText.limits(setting.list()));
     }
-    if (!KEYS.contains(key)) {
-      throw new IllegalArgumentException(
-          "an override changes a rule's limit, plans.NAME, concurrency, mode or breaker");
-    }
     return switch (key) {
       case "limit" -> builder -> builder.limit(PolicyText.limits(setting.list()));
       case "mode" -> builder -> builder.mode(RuleText.mode(setting));
@@ -56,7 +50,10 @@ public final class OverrideText {
           builder ->
               builder.forceBreaker(
                   Spelling.oneOf(setting.text(), List.of("open", "closed")).equals("open"));
-      default -> builder -> new OverloadText().apply(key, setting.text(), builder);
+      case "concurrency" -> builder -> new OverloadText().apply(key, setting.text(), builder);
+      default ->
+          throw new IllegalArgumentException(
+              "an override changes a rule's limit, plans.NAME, concurrency, mode or breaker");
     };
   }
 }

@@ -4,25 +4,10 @@ import dev.weir.rule.BadValue;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A key and its value as they were written, and where. */
 public final class Setting {
-  private static final int LONGEST_SHOWN = 200;
-  private static final int LONGEST_READ = 1000;
-  private static final Pattern SECRETS =
-      Pattern.compile(
-          "(?<=:-).*?(?=})" // a placeholder's default
-              + "|(?<=://|\\w:(?!//)|^:)(?:.*(?i:password=).*|.*(?=@))" // a URL's user and password
-              + "|(?<=://[^/:@\\[]{0,80}:)(?!\\d{1,5}(?:[/,?\\s]|$)|\\$\\{)[^@]+$" // the same with
-              // its @
-              // forgotten
-              + "|(?<=(?i:password|secret|token)=)(?!\\$\\{)[^&;\\s]+"
-              + "|(?<=(?i:(?<!path):|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+"
-              // or the same with its = forgotten
-              + "|(?<=(?i:header|cookie|query): ?[\\w-]{1,80}[: ])(?![+=]).+");
-
   private final String key;
   private final List<String> items;
   private final boolean isList;
@@ -118,7 +103,7 @@ public final class Setting {
     String meant = complaint instanceof BadValue bad ? bad.meant() : null;
     return fail(
         String.valueOf(complaint.getMessage()),
-        meant != null && mayShow(meant) ? hide(meant) : null);
+        meant != null && mayShow(meant) ? Secrets.hide(meant) : null);
   }
 
   /**
@@ -135,7 +120,8 @@ public final class Setting {
 
   SettingException fail(String reason, @Nullable String meant) {
     return new SettingException(
-        "%s: %s: \"%s\": %s.%s".formatted(place, hide(key), shown(), reason, Spelling.ask(meant)));
+        "%s: %s: \"%s\": %s.%s"
+            .formatted(place, Secrets.hide(key), shown(), reason, Spelling.ask(meant)));
   }
 
   /** The value as written, less what may be a secret. */
@@ -143,13 +129,6 @@ public final class Setting {
     boolean isSecret =
         Spelling.closest(key.substring(key.lastIndexOf('.') + 1), List.of("secret", "password"))
             != null;
-    return isSecret ? "***" : hide(isList ? items.toString() : items.get(0));
-  }
-
-  private static String hide(String text) {
-    // What is cut off could hold the @ or the } that marks a secret before it.
-    String bounded = text.length() <= LONGEST_READ ? text : text.substring(0, LONGEST_READ) + "}@";
-    String hidden = SECRETS.matcher(bounded).replaceAll("***");
-    return hidden.length() <= LONGEST_SHOWN ? hidden : hidden.substring(0, LONGEST_SHOWN) + "...";
+    return isSecret ? "***" : Secrets.hide(isList ? items.toString() : items.get(0));
   }
 }

@@ -2,6 +2,7 @@ package dev.weir.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.config.OverrideText;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,16 @@ public record Change(String key, String value, String who, Instant since, @Nulla
   private static boolean isSound(String key, String value, String who) {
     return (key + value + who).chars().noneMatch(Character::isISOControl)
         && (!key.equals(Control.MASTER_SWITCH) || value.equals("degrade"));
+  }
+
+  /** The rule that it changes; null for the master switch. */
+  @Nullable String rule() {
+    return key.equals(Control.MASTER_SWITCH) ? null : OverrideText.rule(key);
+  }
+
+  /** Not {@code equals}: on Java 17, a record's own holds the application's class loader. */
+  boolean isSameAs(@Nullable Change other) {
+    return other != null && since.equals(other.since) && toString().equals(other.toString());
   }
 
   boolean isOver(Instant now) {

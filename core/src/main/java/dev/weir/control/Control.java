@@ -103,6 +103,7 @@ public final class Control {
     return overrides.undo(key, who);
   }
 
+  /** The overrides that have been made, on any node, and not ended. */
   public List<Change> overrides() {
     return overrides.all();
   }

@@ -1,28 +1,18 @@
 package dev.weir.control;
 
-import dev.weir.config.OverrideText;
-import dev.weir.config.Spelling;
 import dev.weir.engine.Engine;
 import dev.weir.observe.Event;
 import dev.weir.observe.Notice;
-import dev.weir.rule.Mode;
-import dev.weir.rule.Rule;
 import dev.weir.store.Shelves;
-import dev.weir.store.StoreException;
 import dev.weir.store.Time;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,20 +20,14 @@ import org.jspecify.annotations.Nullable;
  * It goes to the shared store as soon as that answers, where other nodes look for it.
  */
 final class Overrides {
-  private static final Shelves.Shelf SHELF = new Shelves.Shelf("overrides", 100_000, 64 << 20);
   private static final long LOOK_MILLIS = 750;
   private static final int LONGEST_TEXT = 500;
 
   private final Engine engine;
   private final Ticker ticker;
-  private final @Nullable Shelves shelves;
+  private final OverriddenRules rules;
+  private final @Nullable OverrideShelf shelf;
   private final ReentrantLock lock = new ReentrantLock();
-
-  /** The keys whose change or undoing the store has yet to hear of. */
-  private final Set<String> unshared = ConcurrentHashMap.newKeySet();
-
-  /** Why overrides have no effect, as after a reload that they do not go with. */
-  private final Map<String, String> problems = new ConcurrentHashMap<>();
 
   private volatile Map<String, Change> inForce = Map.of();
   private boolean isLooking;
@@ -51,8 +35,10 @@ final class Overrides {
   Overrides(Engine engine, Ticker ticker) {
     this.engine = engine;
     this.ticker = ticker;
-    this.shelves = engine.services().store().shelves();
-    if (shelves != null) {
+    this.rules = new OverriddenRules(engine);
+    Shelves shelves = engine.services().store().shelves();
+    this.shelf = shelves == null ? null : new OverrideShelf(shelves);
+    if (shelf != null) {
       look();
       keepLooking();
     }
@@ -63,14 +49,11 @@ final class Overrides {
   }
 
   boolean areShared() {
-    return shelves != null && unshared.isEmpty();
+    return shelf != null && shelf.hasHeardAll();
   }
 
   @Nullable String problem(Change change) {
-    String key = change.key();
-    return key.equals(Control.MASTER_SWITCH) || engine.rules().containsKey(OverrideText.rule(key))
-        ? problems.get(key)
-        : "there is no such rule any more";
+    return rules.problem(change);
   }
 
   void put(String key, String value, String who, @Nullable Duration life) {
@@ -84,7 +67,7 @@ final class Overrides {
           new Change(key, plain(value), plain(who), now, life == null ? null : now.plus(life));
       var next = new TreeMap<>(inForce);
       next.put(key, change);
-      check(change, next.values());
+      rules.check(change, next.values());
       use(next, "");
       share(key);
       if (life != null) {
@@ -122,95 +105,31 @@ final class Overrides {
     return text.replaceAll("[\\p{C}\\v]", " ").strip();
   }
 
-  private void check(Change change, Collection<Change> all) {
-    if (change.key().equals(Control.MASTER_SWITCH)) {
-      if (!change.value().equals("degrade")) {
-        throw new IllegalArgumentException("The master switch is set to degrade, or undone.");
-      }
-      return;
-    }
-    String name = OverrideText.rule(change.key());
-    Rule rule = engine.written(name);
-    if (rule == null) {
-      throw Spelling.noSuchRule(name, engine.rules().keySet());
-    }
-    changed(
-        rule,
-        all,
-        (key, problem) -> {
-          if (problem != null && (key.equals(change.key()) || !problems.containsKey(key))) {
-            throw problem;
-          }
-        });
-  }
-
-  /** The rule with those of its overrides that go with it. Tells of each, with any problem. */
-  private static Rule changed(
-      Rule written,
-      Collection<Change> changes,
-      BiConsumer<String, @Nullable IllegalArgumentException> outcome) {
-    Rule rule = written;
-    for (Change change : changes) {
-      if (change.key().startsWith("rules." + written.name() + ".")) {
-        IllegalArgumentException problem = null;
-        try {
-          rule = OverrideText.apply(rule, change.key(), change.value());
-        } catch (IllegalArgumentException e) {
-          problem = e;
-        }
-        outcome.accept(change.key(), problem);
-      }
-    }
-    return rule;
-  }
-
-  private void note(String key, @Nullable IllegalArgumentException problem) {
-    if (problem == null) {
-      problems.remove(key);
-    } else if (problems.put(key, String.valueOf(problem.getMessage())) == null) {
-      Notice.LOG.log(Level.WARNING, "Weir sets an override aside. " + problem.getMessage());
-    }
-  }
-
   /** {@code howEnded} is said of those that have gone before their time. */
   private void use(Map<String, Change> next, String howEnded) {
     Map<String, Change> before = inForce;
     List<Change> made =
-        next.values().stream().filter(change -> !isSame(change, before.get(change.key()))).toList();
+        next.values().stream()
+            .filter(change -> !change.isSameAs(before.get(change.key())))
+            .toList();
     List<Change> ended = before.values().stream().filter(c -> !next.containsKey(c.key())).toList();
     if (made.isEmpty() && ended.isEmpty()) {
       return;
     }
-    boolean degradesAll = next.containsKey(Control.MASTER_SWITCH);
-    problems.keySet().retainAll(next.keySet());
-    engine.override(
-        written -> {
-          Rule rule = changed(written, next.values(), this::note);
-          return degradesAll && rule.mode() == Mode.ENFORCE
-              ? rule.with(builder -> builder.mode(Mode.DEGRADE))
-              : rule;
-        });
+    rules.use(next);
     inForce = next;
     made.forEach(change -> tell(change, change.toString()));
     ended.forEach(c -> tell(c, c.key() + (c.isOver(now()) ? " has run out" : " is " + howEnded)));
   }
 
-  private static boolean isSame(Change one, @Nullable Change other) {
-    return other != null
-        && one.since().equals(other.since())
-        && one.toString().equals(other.toString());
-  }
-
   private void tell(Change change, String what) {
     Notice.LOG.log(Level.INFO, "Weir's override " + what + ".");
-    String key = change.key();
-    String rule = key.equals(Control.MASTER_SWITCH) ? null : OverrideText.rule(key);
-    engine.services().events().tell(Event.Kind.OVERRIDE, rule, null, what);
+    engine.services().events().tell(Event.Kind.OVERRIDE, change.rule(), null, what);
   }
 
   private void share(String key) {
-    if (shelves != null) {
-      unshared.add(key);
+    if (shelf != null) {
+      shelf.changed(key);
       look();
     }
   }
@@ -226,44 +145,13 @@ final class Overrides {
   private void look() {
     lock.lock();
     try {
-      Map<String, Change> next = new TreeMap<>(inForce);
-      try {
-        next = shelves == null ? next : exchange(shelves);
-      } catch (StoreException e) {
-        // The outage is logged where it is found. What is in force stays so.
-      }
+      var next = new TreeMap<>(shelf == null ? inForce : shelf.exchange(inForce, now()));
       Instant now = now();
       next.values().removeIf(change -> change.isOver(now));
       use(next, "undone on another node");
     } finally {
       lock.unlock();
     }
-  }
-
-  private Map<String, Change> exchange(Shelves shelves) {
-    for (String key : new HashSet<>(unshared)) {
-      Change change = inForce.get(key);
-      Instant now = now();
-      if (change == null || change.isOver(now)) {
-        shelves.remove(SHELF, key);
-      } else {
-        Instant until = change.until();
-        Duration life = until == null ? null : Duration.between(now, until).plusSeconds(1);
-        shelves.put(SHELF, key, change.encode(), life);
-      }
-      unshared.remove(key);
-    }
-    Map<String, Change> stored = new TreeMap<>();
-    shelves
-        .all(SHELF)
-        .forEach(
-            (key, value) -> {
-              Change change = Change.decode(key, value);
-              if (change != null && key.matches(Control.MASTER_SWITCH + "|rules\\.[^.]+\\..+")) {
-                stored.put(key, change);
-              }
-            });
-    return stored;
   }
 
   private Instant now() {

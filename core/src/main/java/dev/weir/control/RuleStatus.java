@@ -39,6 +39,7 @@ public final class RuleStatus {
     return rule.guard().rule().by().stream().map(Source::kind).toList();
   }
 
+  /** The limits of a client without a plan. */
   public List<Limit> limits() {
     return rule.guard().rule().limits();
   }
@@ -54,6 +55,7 @@ public final class RuleStatus {
     return rule.guard().bans() != null;
   }
 
+  /** Those that passed. */
   public long allowed() {
     return rule.tally().allowed.sum();
   }
@@ -93,10 +95,12 @@ public final class RuleStatus {
     return rule.guard().slots();
   }
 
+  /** Those that hold a slot now. */
   public int inFlight() {
     return rule.guard().inFlight();
   }
 
+  /** Those in its queue now. */
   public int waiting() {
     return rule.guard().waiting();
   }

@@ -18,13 +18,19 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
   private static final Set<String> CLIENTS_ABORTS =
       Set.of("ClientAbortException", "BadRequestException", "EofException");
 
+  /** The ways to end. */
   public enum Kind {
+    /** A response was sent, with any status. */
     ANSWERED,
+    /** The application threw. */
     THROWN,
+    /** The client broke the request off, or did not stay for the response. */
     CLIENT_GONE,
+    /** The front end could not see the end. */
     UNKNOWN
   }
 
+  /** A response with this status was sent. */
   public static Outcome of(int status) {
     return new Outcome(Kind.ANSWERED, status, null);
   }

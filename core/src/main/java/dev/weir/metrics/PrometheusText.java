@@ -16,6 +16,7 @@ public final class PrometheusText {
 
   private PrometheusText() {}
 
+  /** The body of one scrape, which is sent as {@link #CONTENT_TYPE}. */
   public static String of(Weir weir) {
     var text = new StringBuilder();
     Meters.of(weir.control()).stream()

@@ -3,8 +3,8 @@ package dev.weir.rule;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value that a setting cannot take. The reason never quotes the value, which may be a secret;
- * whoever knows where the value came from decides what is shown.
+ * Internal: a value that a setting cannot take. The reason never quotes the value, which may be a
+ * secret; whoever knows where the value came from decides what is shown.
  */
 public final class BadValue extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;

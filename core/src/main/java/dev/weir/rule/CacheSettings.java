@@ -1,7 +1,10 @@
 package dev.weir.rule;
 
+import dev.weir.http.DegradationResponder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Internal: what a rule with a cache among its steps keeps.
@@ -11,4 +14,14 @@ import java.util.List;
  * @param ignored the query parameters that are left out of a URL; a final {@code *} is any rest
  */
 public record CacheSettings(
-    boolean hasOwn, boolean hasShared, Duration maxStale, List<String> ignored) {}
+    boolean hasOwn, boolean hasShared, Duration maxStale, List<String> ignored) {
+
+  /** Null where no step is a cache. */
+  static @Nullable CacheSettings of(
+      List<DegradationResponder> steps, @Nullable Duration maxStale, List<String> ignored) {
+    boolean hasOwn = steps.contains(BuiltInStep.CACHE);
+    boolean hasShared = steps.contains(BuiltInStep.SHARED_CACHE);
+    Duration oldest = Objects.requireNonNullElse(maxStale, Duration.ofMinutes(10));
+    return hasOwn || hasShared ? new CacheSettings(hasOwn, hasShared, oldest, ignored) : null;
+  }
+}

@@ -40,23 +40,4 @@ public record Overload(
   boolean isByClient() {
     return concurrencyPerClient > 0 || bandwidth > 0;
   }
-
-  /** Fails if these do not go together. */
-  void check(boolean hasBucket) {
-    if (waits() && concurrency == 0 && !hasBucket) {
-      throw BadValue.ofKey(
-          "wait", "there is nothing to wait for without concurrency, or a burst or paced limit");
-    }
-    if (isForcedOpen != null && breaker == null) {
-      throw BadValue.ofKey(
-          "breaker", "the rule has no breaker; to switch it off, set its mode to degrade");
-    }
-    if (queue > 0 && !waits()) {
-      throw BadValue.ofKey("queue", "nobody queues without a wait, such as 10s");
-    }
-    if (bandwidth > 0 && concurrency == 0) {
-      throw BadValue.ofKey(
-          "bandwidth", "a slowed response holds a thread, so the rule needs concurrency too");
-    }
-  }
 }

@@ -3,12 +3,10 @@ package dev.weir.rule;
 import dev.weir.http.DegradationResponder;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -16,7 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which requests are limited, who is counted, how many may pass and what the rest get.
+ * Which requests are limited, who is counted, how many may pass and what the rest get. Applications
+ * need only the {@link Builder}.
  *
  * @param match null where it was not given; empty keeps the rule for Java calls
  * @param costAttribute the request attribute that gives the cost, if any
@@ -108,12 +107,12 @@ public record Rule(
 
   /** Internal: whether the rule reads a path variable that only a JAX-RS template can give. */
   public boolean readsTemplate() {
-    return RuleCheck.keyWithUndeclaredVariable(this) != null;
+    return PathVariables.keyWithUndeclared(this) != null;
   }
 
   /** Internal: fails if the rule reads a path variable that none of its patterns has. */
   public void checkVariables() {
-    String key = RuleCheck.keyWithUndeclaredVariable(this);
+    String key = PathVariables.keyWithUndeclared(this);
     if (key != null) {
       throw BadValue.ofKey(key, "path:NAME needs {NAME} in the path that the rule matches");
     }
@@ -352,6 +351,7 @@ public record Rule(
       return this;
     }
 
+    /** Whether the rule is enforced, as it is unless given. */
     public Builder mode(Mode mode) {
       this.mode = mode;
       return this;
@@ -391,52 +391,24 @@ public record Rule(
               costAttribute,
               hasPlans ? new Plans(planSource, isPlanByRole, plans) : null,
               count,
-              banSettings(),
+              BanSettings.of(ban, banAfter, !messages.isEmpty() && !by.contains(Source.global())),
               messages,
               fallback,
-              cacheSettings(),
+              CacheSettings.of(fallback, maxStale, cacheIgnore),
               mode,
               onStoreFailure,
               overload,
               copy()::copy);
-      new RuleCheck(rule, given()).run();
+      var given =
+          new RuleCheck.Given(
+              limits != null,
+              !by.isEmpty(),
+              cost > 0,
+              banAfter > 0,
+              maxStale != null,
+              !cacheIgnore.isEmpty());
+      new RuleCheck(rule, given).run();
       return rule;
-    }
-
-    private @Nullable BanSettings banSettings() {
-      BanSettings usual =
-          messages.isEmpty() || by.contains(Source.global()) ? null : BanSettings.FOR_MESSAGES;
-      List<Duration> lengths = ban != null || usual == null ? ban : usual.lengths();
-      return lengths == null
-          ? null
-          : new BanSettings(lengths, banAfter > 0 ? banAfter : usual == null ? 1 : usual.after());
-    }
-
-    private @Nullable CacheSettings cacheSettings() {
-      boolean hasOwn = fallback.stream().anyMatch(step -> step == BuiltInStep.CACHE);
-      boolean hasShared = fallback.stream().anyMatch(step -> step == BuiltInStep.SHARED_CACHE);
-      Duration oldest = Objects.requireNonNullElse(maxStale, Duration.ofMinutes(10));
-      return hasOwn || hasShared ? new CacheSettings(hasOwn, hasShared, oldest, cacheIgnore) : null;
-    }
-
-    private Set<String> given() {
-      var keys =
-          new HashMap<>(
-              Map.of(
-                  "limit",
-                  limits != null,
-                  "by",
-                  !by.isEmpty(),
-                  "cost",
-                  cost > 0,
-                  "ban-after",
-                  banAfter > 0,
-                  "max-stale",
-                  maxStale != null,
-                  "cache-ignore",
-                  !cacheIgnore.isEmpty()));
-      keys.values().removeIf(isGiven -> !isGiven);
-      return keys.keySet();
     }
 
     /** Every field's value is immutable, so a shallow copy will do. */

@@ -1,27 +1,52 @@
 package dev.weir.rule;
 
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the keys of a rule that do not go together, or that can have no effect. */
 final class RuleCheck {
-  private final Rule rule;
-  private final Set<String> given;
+  /** Which keys were set, of those whose default hides that. */
+  record Given(
+      boolean limit,
+      boolean by,
+      boolean cost,
+      boolean banAfter,
+      boolean maxStale,
+      boolean cacheIgnore) {}
 
-  /** {@code given} has those keys with a default that were set. */
-  RuleCheck(Rule rule, Set<String> given) {
+  private final Rule rule;
+  private final Given given;
+
+  RuleCheck(Rule rule, Given given) {
     this.rule = rule;
     this.given = given;
   }
 
   void run() {
-    rule.overload().check(rule.allLimits().anyMatch(Limit::isBucket));
+    checkOverload(rule.overload());
     checkLimits();
     checkPlans(rule.plans());
     checkBan(rule.ban());
     checkSteps();
+  }
+
+  private void checkOverload(Overload overload) {
+    boolean hasSlots = overload.concurrency() != 0;
+    forbid(
+        overload.waits() && !hasSlots && rule.allLimits().noneMatch(Limit::isBucket),
+        "wait",
+        "there is nothing to wait for without concurrency, or a burst or paced limit");
+    forbid(
+        overload.isForcedOpen() != null && overload.breaker() == null,
+        "breaker",
+        "the rule has no breaker; to switch it off, set its mode to degrade");
+    forbid(
+        overload.queue() > 0 && !overload.waits(),
+        "queue",
+        "nobody queues without a wait, such as 10s");
+    forbid(
+        overload.bandwidth() > 0 && !hasSlots,
+        "bandwidth",
+        "a slowed response holds a thread, so the rule needs concurrency too");
   }
 
   private void checkLimits() {
@@ -31,8 +56,8 @@ final class RuleCheck {
               + (rule.overload().concurrency() == 0
                   ? ""
                   : "; concurrency is for all clients together");
-      forbid(given.contains("cost"), "cost", reason);
-      forbid(given.contains("by") && !rule.isByClient(), "by", reason);
+      forbid(given.cost, "cost", reason);
+      forbid(given.by && !rule.isByClient(), "by", reason);
       forbid(rule.count() != null, "count", reason);
       boolean isUsed =
           rule.isByClient()
@@ -55,7 +80,7 @@ final class RuleCheck {
     }
     forbid(plans.limits().isEmpty(), "plan", "this has no effect without plans");
     forbid(
-        !given.contains("limit"),
+        !given.limit,
         "plans",
         "the rule needs a limit for all other plans, which may be unlimited");
     forbid(
@@ -67,7 +92,7 @@ final class RuleCheck {
   private void checkBan(@Nullable BanSettings ban) {
     boolean isAutomatic = ban != null && !ban.lengths().isEmpty();
     forbid(
-        given.contains("ban-after") && !isAutomatic,
+        given.banAfter && !isAutomatic,
         "ban-after",
         "this has no effect without the length of a ban, such as ban: 15min");
     forbid(
@@ -81,12 +106,9 @@ final class RuleCheck {
   }
 
   private void checkSteps() {
-    for (String key : List.of("max-stale", "cache-ignore")) {
-      forbid(
-          given.contains(key) && rule.cache() == null,
-          key,
-          "this has no effect without cache or shared-cache in the fallback");
-    }
+    String reason = "this has no effect without cache or shared-cache in the fallback";
+    forbid(given.maxStale && rule.cache() == null, "max-stale", reason);
+    forbid(given.cacheIgnore && rule.cache() == null, "cache-ignore", reason);
     if (rule.waitingRoom() != null) {
       forbid(
           rule.limits().stream().filter(Limit::isBucket).count() != 1 || rule.plans() != null,
@@ -99,34 +121,5 @@ final class RuleCheck {
     if (holds) {
       throw BadValue.ofKey(key, reason);
     }
-  }
-
-  /** The key that reads a path variable that none of the rule's patterns has, if one does. */
-  static @Nullable String keyWithUndeclaredVariable(Rule rule) {
-    List<Condition> match = rule.match();
-    if (match == null || match.isEmpty()) {
-      return null;
-    }
-    if (lacksAny(match, variables(rule.by().stream()))) {
-      return "by";
-    }
-    if (lacksAny(match, variables(Stream.ofNullable(rule.plans()).map(Plans::source)))) {
-      return "plan";
-    }
-    if (lacksAny(match, rule.except().stream().flatMap(Condition::undeclaredVariables))) {
-      return "except";
-    }
-    return lacksAny(List.of(), match.stream().flatMap(Condition::undeclaredVariables))
-        ? "match"
-        : null;
-  }
-
-  private static Stream<String> variables(Stream<@Nullable Source> sources) {
-    return sources.flatMap(source -> Stream.ofNullable(source == null ? null : source.variable()));
-  }
-
-  private static boolean lacksAny(List<Condition> paths, Stream<String> variables) {
-    return variables.anyMatch(
-        variable -> paths.stream().noneMatch(path -> path.declares(variable)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.rule;
 
+import dev.weir.body.Query;
 import dev.weir.http.Fields;
 import dev.weir.http.Request;
 import dev.weir.http.RequestSource;

@@ -54,8 +54,7 @@ public final class Daemons {
 
   static void awaitEnd(ThreadPoolExecutor pool) {
     try {
-      // A pool has ended a moment before its threads have, and in that moment Tomcat reports a
-      // leak.
+      // A pool ends a moment before its threads do, in which Tomcat would report a leak.
       if (pool.awaitTermination(END_MILLIS, TimeUnit.MILLISECONDS)
           && pool.getThreadFactory() instanceof Crew crew) {
         crew.threads.forEach(Daemons::stop);

@@ -1,5 +1,8 @@
 package dev.weir.shared;
 
+import dev.weir.observe.Notice;
+import dev.weir.store.StoreException;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -60,5 +63,17 @@ final class Patience {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /** Why a call has failed, in words that are safe to log. */
+  static StoreException explain(Exception failure) {
+    if (failure instanceof TimeoutException) {
+      return new StoreException("no answer within store-timeout");
+    }
+    Throwable cause =
+        failure instanceof ExecutionException
+            ? Objects.requireNonNullElse(failure.getCause(), failure)
+            : failure;
+    return cause instanceof StoreException safe ? safe : new StoreException(Notice.describe(cause));
   }
 }

@@ -78,7 +78,7 @@ final class ShelfGuard {
         }
       }
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
-      StoreException cause = SharedStore.cause(e);
+      StoreException cause = Patience.explain(e);
       if (!isDown(shelf)) {
         report(shelf, cause);
       }

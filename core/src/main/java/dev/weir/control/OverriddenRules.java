@@ -1,0 +1,97 @@
+package dev.weir.control;
+
+import dev.weir.config.OverrideText;
+import dev.weir.config.Spelling;
+import dev.weir.engine.Engine;
+import dev.weir.observe.Notice;
+import dev.weir.rule.Mode;
+import dev.weir.rule.Rule;
+import java.lang.System.Logger.Level;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What overrides make of the rules as they are written. */
+final class OverriddenRules {
+  private final Engine engine;
+
+  /** Why overrides have no effect, as after a reload that they do not go with. */
+  private final Map<String, String> problems = new ConcurrentHashMap<>();
+
+  OverriddenRules(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Puts these in force, also for the rules of later reloads. */
+  void use(Map<String, Change> changes) {
+    boolean degradesAll = changes.containsKey(Control.MASTER_SWITCH);
+    problems.keySet().retainAll(changes.keySet());
+    engine.override(
+        written -> {
+          Rule rule = changed(written, changes.values(), this::note);
+          return degradesAll && rule.mode() == Mode.ENFORCE
+              ? rule.with(builder -> builder.mode(Mode.DEGRADE))
+              : rule;
+        });
+  }
+
+  @Nullable String problem(Change change) {
+    String rule = change.rule();
+    return rule == null || engine.rules().containsKey(rule)
+        ? problems.get(change.key())
+        : "there is no such rule any more";
+  }
+
+  /** Fails if a new change, which is among {@code all}, cannot be made or spoils another. */
+  void check(Change change, Collection<Change> all) {
+    String name = change.rule();
+    if (name == null) {
+      if (!change.value().equals("degrade")) {
+        throw new IllegalArgumentException("The master switch is set to degrade, or undone.");
+      }
+      return;
+    }
+    Rule rule = engine.written(name);
+    if (rule == null) {
+      throw Spelling.noSuchRule(name, engine.rules().keySet());
+    }
+    changed(
+        rule,
+        all,
+        (key, problem) -> {
+          if (problem != null && (key.equals(change.key()) || !problems.containsKey(key))) {
+            throw problem;
+          }
+        });
+  }
+
+  /** The rule with those of its overrides that go with it. Tells of each, with any problem. */
+  private static Rule changed(
+      Rule written,
+      Collection<Change> changes,
+      BiConsumer<String, @Nullable IllegalArgumentException> outcome) {
+    Rule rule = written;
+    for (Change change : changes) {
+      if (change.key().startsWith("rules." + written.name() + ".")) {
+        IllegalArgumentException problem = null;
+        try {
+          rule = OverrideText.apply(rule, change.key(), change.value());
+        } catch (IllegalArgumentException e) {
+          problem = e;
+        }
+        outcome.accept(change.key(), problem);
+      }
+    }
+    return rule;
+  }
+
+  private void note(String key, @Nullable IllegalArgumentException problem) {
+    if (problem == null) {
+      problems.remove(key);
+    } else if (problems.put(key, String.valueOf(problem.getMessage())) == null) {
+      Notice.LOG.log(Level.WARNING, "Weir sets an override aside. " + problem.getMessage());
+    }
+  }
+}
