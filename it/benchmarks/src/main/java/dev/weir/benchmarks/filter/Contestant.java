@@ -12,6 +12,7 @@ enum Contestant {
   WEIR,
   BUCKET4J,
   BUCKET4J_SYNC,
+  LEAST,
   HEADERS_ONLY;
 
   static Contestant named(String word) {
@@ -23,6 +24,7 @@ enum Contestant {
       case WEIR -> new WeirFilter(Peers.weir(scenario.settings()).build());
       case BUCKET4J -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE);
       case BUCKET4J_SYNC -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.SYNCHRONIZED);
+      case LEAST -> new LeastFilter(Quota.AMPLE);
       case HEADERS_ONLY -> new HeadersFilter(Quota.AMPLE);
     };
   }

@@ -54,6 +54,7 @@ public final class FilterSuite implements Suite {
                 whole("Window", WEIR),
                 figure("Bucket", "%,.0f", bucket),
                 figure("Bucket4j", "%,.0f", bucket4j),
+                whole("Least", "least"),
                 whole("Headers only", "headers-only"),
                 figure(
                     "Window's share of Bucket4j",

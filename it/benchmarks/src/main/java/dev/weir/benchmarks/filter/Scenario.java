@@ -26,12 +26,14 @@ public enum Scenario {
   IETF_HEADERS("IETF headers"),
   HEADER_KEY("a header as the key"),
   LONG_HEADERS("a key of 2 kB, among 30 headers"),
+  IPV4_ONE_PROXY("IPv4 behind one proxy"),
   IPV6_THREE_PROXIES("IPv6 behind three proxies"),
   LONG_PATH("a path of 2 kB, in 100 segments"),
   ONE_PATH_RULE("1 path rule"),
   THOUSAND_PATH_RULES("1,000 path rules"),
 
   REFUSAL("the plain refusal"),
+  PAGE("the same, as a page for a browser"),
   FILE("`file`"),
   REDIRECT("`redirect`"),
   PROCEED("`proceed`"),
@@ -82,7 +84,7 @@ public enum Scenario {
 
   /** The fallback step that answers. */
   @Nullable String step() {
-    return refuses() && this != REFUSAL ? Axis.word(this) : null;
+    return refuses() && this != REFUSAL && this != PAGE ? Axis.word(this) : null;
   }
 
   /** What a new client has. */
@@ -100,14 +102,14 @@ public enum Scenario {
     settings.put(LIMIT, refuses() ? Quota.SINGLE.window() : AMPLE);
     settings.putAll(
         switch (this) {
-          case PLAIN, REFUSAL, NO_PLANS -> Map.of();
+          case PLAIN, REFUSAL, PAGE, NO_PLANS -> Map.of();
           case TOKEN_BUCKET -> Map.of(LIMIT, Quota.AMPLE.bucket());
           case FIXED_WINDOW -> Map.of(LIMIT, AMPLE + " fixed");
           case PACED -> Map.of(LIMIT, "100000/s paced");
           case THREE_LIMITS -> Map.of(LIMIT, AMPLE + ", 1000000000/s burst 1000000000" + QUOTA);
           case IETF_HEADERS -> Map.of("headers", "ietf");
           case HEADER_KEY, LONG_HEADERS -> Map.of("rules.api.by", "header:" + KEY_HEADER);
-          case IPV6_THREE_PROXIES -> Map.of("trusted-proxies", "10.0.0.0/8");
+          case IPV4_ONE_PROXY, IPV6_THREE_PROXIES -> Map.of("trusted-proxies", "10.0.0.0/8");
           case LONG_PATH -> Map.of("rules.api.match", "GET /api/orders/{id}/*");
           case ONE_PATH_RULE -> pathRules(1, Quota.AMPLE);
           case THOUSAND_PATH_RULES -> pathRules(1000, Quota.AMPLE);
@@ -141,7 +143,11 @@ public enum Scenario {
   void prepare(Exchange exchange) {
     FakeRequest request = exchange.request;
     switch (this) {
-      case IPV6_THREE_PROXIES -> request.clientHeader = "X-Forwarded-For";
+      case IPV4_ONE_PROXY, IPV6_THREE_PROXIES -> request.clientHeader = "X-Forwarded-For";
+      case PAGE ->
+          request.add(
+              "Accept",
+              "text/html,application/xhtml+xml,application/xml;q=0.9,image/webp,*/*;q=0.8");
       case HEADER_KEY -> request.clientHeader = KEY_HEADER;
       case LONG_HEADERS -> {
         request.clientHeader = KEY_HEADER;
@@ -161,6 +167,7 @@ public enum Scenario {
   /** The n-th client's address, or what stands for it in a header or the body. */
   String client(int n) {
     return switch (this) {
+      case IPV4_ONE_PROXY -> "198.18.%d.%d".formatted(n / 256, n % 256);
       // The third proxy is the peer.
       case IPV6_THREE_PROXIES ->
           "2001:db8:85a3:%x:1319:8a2e:370:7348, 10.1.0.7, 10.2.0.9".formatted(n);

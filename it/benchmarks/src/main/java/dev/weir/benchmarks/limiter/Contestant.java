@@ -23,7 +23,9 @@ enum Contestant {
   /** A floor: reads the clock, and lets everybody pass. */
   CLOCK,
   /** A floor: reads a bounded cache without expiry, and lets everybody pass. */
-  CAFFEINE;
+  CAFFEINE,
+  /** A floor: the {@link Least} that a limiter does. */
+  LEAST;
 
   static Contestant named(String word) {
     return Axis.constant(Contestant.class, word);
@@ -41,6 +43,10 @@ enum Contestant {
       case SENTINEL -> Peers.sentinel(quota);
       case CLOCK -> key -> System.nanoTime() != Long.MIN_VALUE;
       case CAFFEINE -> caffeine();
+      case LEAST -> {
+        var least = new Least();
+        yield key -> least.count(key) > 0;
+      }
     };
   }
 

@@ -75,7 +75,8 @@ public final class MemorySuite implements Suite {
         times("Window is", "weir-window", peers),
         times("Bucket is", "weir-bucket", peers),
         whole("Clock", "clock"),
-        whole("Caffeine", "caffeine"));
+        whole("Caffeine", "caffeine"),
+        whole("Least", "least"));
   }
 
   /** A clock read does not depend on the clients, and Sentinel is ten times behind the others. */
@@ -85,7 +86,7 @@ public final class MemorySuite implements Suite {
     boolean plain = admits && cell.number("threads") == 1;
     return switch (Contestant.named(contestant)) {
       case CLOCK -> admits && cell.number("clients") == 1;
-      case CAFFEINE -> admits;
+      case CAFFEINE, LEAST -> admits;
       case BUCKET4J_SYNC -> plain;
       case SENTINEL -> plain && cell.number("clients") == 1000;
       default -> true;
