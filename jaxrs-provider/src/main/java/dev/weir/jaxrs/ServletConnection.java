@@ -4,6 +4,7 @@ import dev.weir.body.Content;
 import dev.weir.engine.Passage;
 import dev.weir.http.Dispatches;
 import dev.weir.http.Reply;
+import dev.weir.http.Resets;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
@@ -16,9 +17,7 @@ import java.security.cert.X509Certificate;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -127,13 +126,14 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   public void startOver(Collection<String> names) {
     if (names.isEmpty()) {
       response().resetBuffer();
-      return;
+    } else {
+      Resets.dropping(
+          name -> names.stream().anyMatch(name::equalsIgnoreCase),
+          names(),
+          this::get,
+          response()::reset,
+          this::add);
     }
-    Map<String, List<String>> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    names().forEach(name -> kept.put(name, get(name)));
-    names.forEach(kept::remove);
-    response().reset(); // the one portable way to remove a header
-    kept.forEach((name, lines) -> lines.forEach(line -> addOnce(name, line)));
   }
 
   /** Sends the passage's reply past the runtime. */

@@ -2,13 +2,11 @@ package dev.weir.servlet;
 
 import dev.weir.engine.Passage;
 import dev.weir.http.Reply;
+import dev.weir.http.Resets;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Writes what Weir has decided to a servlet response. */
@@ -68,25 +66,13 @@ final class Responses {
     reply.writeBody(response.getOutputStream());
   }
 
-  /**
-   * Drops the answer that was begun, and keeps all other headers. A reset is the one portable way
-   * to remove a header or to get the stream after the writer.
-   */
+  /** Drops the answer that was begun, with its writer, and keeps all other headers. */
   static void startOver(HttpServletResponse response) {
-    Map<String, List<String>> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (String name : response.getHeaderNames()) {
-      if (!Passage.isOfAnAnswer(name)) {
-        kept.put(name, List.copyOf(response.getHeaders(name)));
-      }
-    }
-    response.reset();
-    kept.forEach(
-        (name, values) -> {
-          for (String value : values) {
-            if (!response.getHeaders(name).contains(value)) {
-              response.addHeader(name, value);
-            }
-          }
-        });
+    Resets.dropping(
+        Passage::isOfAnAnswer,
+        response.getHeaderNames(),
+        response::getHeaders,
+        response::reset,
+        response::addHeader);
   }
 }
