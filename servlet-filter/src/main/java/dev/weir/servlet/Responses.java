@@ -46,10 +46,21 @@ final class Responses {
     if (response.isCommitted()) {
       return;
     }
-    if (passage.hasReplacedAnswer() || request.getDispatcherType() != DispatcherType.REQUEST) {
+    if (passage.hasReplacedAnswer()
+        || request.getDispatcherType() != DispatcherType.REQUEST
+        || hasGivenWriter(response)) {
       startOver(response);
     }
     write(passage, reply, request, response);
+  }
+
+  private static boolean hasGivenWriter(HttpServletResponse response) throws IOException {
+    try {
+      response.getOutputStream();
+      return false;
+    } catch (IllegalStateException e) {
+      return true;
+    }
   }
 
   /** The same, on a response that holds no other answer. */

@@ -242,6 +242,16 @@ abstract class ReplaySpec {
   }
 
   @Test
+  void aRefusalIsSentBehindAFilterThatHasTakenTheWriter() {
+    Call call = post("/once", "stream").body(FORM, "u=kim");
+    assertThat(call.status()).isEqualTo(200);
+
+    Response refusal = call.header("Test-Peek", "writer").send();
+    assertThat(refusal.status()).isEqualTo(429);
+    assertThat(refusal.body()).startsWith("{");
+  }
+
+  @Test
   void behindAFilterThatHasTakenTheReader() {
     Call call = post("/once", "reader").header("Test-Peek", "reader");
 

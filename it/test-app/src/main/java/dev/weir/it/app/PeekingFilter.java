@@ -7,7 +7,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
-/** Gets to the body before Weir, in the way that the header Test-Peek names. */
+/** Gets to a body before Weir, in the way that the header Test-Peek names. */
 public final class PeekingFilter extends HttpFilter {
   @Override
   protected void doFilter(
@@ -18,6 +18,8 @@ public final class PeekingFilter extends HttpFilter {
       request.getParameter("token");
     } else if ("reader".equals(way)) {
       request.getReader();
+    } else if ("writer".equals(way)) {
+      response.getWriter().print("The top of each page");
     }
     chain.doFilter(request, response);
   }
