@@ -66,6 +66,9 @@ final class Views {
     if (!rule.limits().isEmpty()) {
       json.addProperty("limit", text(rule.limits()));
     }
+    if (!rule.messages().isEmpty()) {
+      json.addProperty("messages", text(rule.messages()));
+    }
     if (!rule.plans().isEmpty()) {
       var plans = new JsonObject();
       rule.plans().forEach((plan, limits) -> plans.addProperty(plan, text(limits)));

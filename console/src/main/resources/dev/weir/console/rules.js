@@ -21,7 +21,8 @@ export function showTags(element, rule, state) {
 
 export function terms(rule) {
   const whom = rule.by[0] === 'global' ? 'for everyone' : `by ${rule.by.join(' + ')}`;
-  return rule.limit || rule.plans ? `${rule.limit ?? 'plans'} ${whom}` : '';
+  const limits = [rule.limit ?? (rule.plans && 'plans'), rule.messages && `messages ${rule.messages}`].filter(Boolean);
+  return limits.length > 0 ? `${limits.join(' and ')} ${whom}` : '';
 }
 
 export function load(rule) {

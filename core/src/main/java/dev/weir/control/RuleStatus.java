@@ -44,6 +44,11 @@ public final class RuleStatus {
     return rule.guard().rule().limits();
   }
 
+  /** The limits of WebSocket messages. */
+  public List<Limit> messages() {
+    return rule.guard().rule().messages();
+  }
+
   /** Each plan's limits; none for an unlimited one. */
   public Map<String, List<Limit>> plans() {
     Plans plans = rule.guard().rule().plans();

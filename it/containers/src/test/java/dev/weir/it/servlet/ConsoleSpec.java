@@ -35,6 +35,7 @@ abstract class ConsoleSpec {
         plans: {match: /open/plans, limit: 1/h, plan: "header:X-Plan", plans: {pro: 5/h}}
         whole: {match: /open/whole, by: global, limit: 3/h}
         terms: {match: "POST /open/terms query:a=1 header:X-B=2 cookie:c=3 ip=10.0.0.0/8", limit: 1/h}
+        chat:  {match: /open/chat, messages: 20/10s}
       """;
   private static final String DEGRADE = "{'key': 'master-switch', 'value': 'degrade'}";
 
@@ -251,6 +252,14 @@ abstract class ConsoleSpec {
     assertThat(app.get("/open/raise").send().limit()).isEqualTo(1);
     assertThat(app.log())
         .contains("rules.raise.limit = 4/h, by someone (token, ", "undone by someone");
+  }
+
+  @Test
+  void theLimitOfMessagesIsShown() {
+    assertThat(operator.sees("state", "rules"))
+        .filteredOn(rule -> rule.has("messages"))
+        .map(rule -> rule.get("name").getAsString() + " " + rule.get("messages").getAsString())
+        .containsExactly("chat 20/10s");
   }
 
   @Test
