@@ -19,7 +19,8 @@ public final class RedisStoreProvider implements StoreProvider {
   }
 
   /**
-   * Uses the application's own client, and does not close it:
+   * Uses the application's own client, and does not close it. A key prefix that the client has is
+   * not applied: the namespace keeps applications apart.
    *
    * <pre>{@code
    * Weir.builder().store(new RedisStoreProvider(jedis)).namespace("shop").build()

@@ -224,18 +224,24 @@ class ClusterTest {
         () -> !replica.ask(jedis -> jedis.keys("weir:" + nodes.namespace + "*:api:*")).isEmpty());
     List<String> spared = List.of(Slots.clientOn(0, "spared"), Slots.clientOn(1, "spared"));
 
-    try (var anywhere = new Load(api);
-        var elsewhere = new Load(api, call -> spared.get(call % 2))) {
-      SHARDS.get(2).kill();
-      nodes.awaitLog("is down");
-      elsewhere.goOn();
-      replica.run(jedis -> jedis.clusterFailover(ClusterFailoverOption.TAKEOVER));
-      nodes.awaitLog("is back after");
+    try (var client = RedisClusterClient.create(HostAndPort.from(SHARDS.get(0).address()))) {
+      Limiter own = nodes.start(Weir.builder().store(new RedisStoreProvider(client)), Load.LIMIT);
+      assertThat(used(own, lost)).isEqualTo(7);
+      try (var anywhere = new Load(api);
+          var elsewhere = new Load(api, call -> spared.get(call % 2))) {
+        SHARDS.get(2).kill();
+        nodes.awaitLog("is down");
+        elsewhere.goOn();
+        replica.run(jedis -> jedis.clusterFailover(ClusterFailoverOption.TAKEOVER));
+        nodes.awaitLog("is back after");
 
-      elsewhere.stop().forEach((key, calls) -> assertThat(used(api, key)).isEqualTo(calls));
-      anywhere.assertNoneChargedTwice();
+        elsewhere.stop().forEach((key, calls) -> assertThat(used(api, key)).isEqualTo(calls));
+        anywhere.assertNoneChargedTwice();
+      }
+      nodes.assertOneOutage();
+      assertThat(used(api, lost)).isEqualTo(7);
+      until("the application's own client has found the replica", () -> used(own, lost) == 7);
+      nodes.close();
     }
-    nodes.assertOneOutage();
-    assertThat(used(api, lost)).isEqualTo(7);
   }
 }
