@@ -11,7 +11,10 @@ final class Hops {
   private final List<String> lines;
   private final boolean hasParameters;
   private int line;
-  private int end;
+  private String text = "";
+
+  /** What is left of the line lies before this. */
+  private int rest;
 
   /** {@code hasParameters} is for the syntax of {@code Forwarded}: {@code for=...;by=...}. */
   Hops(List<String> lines, boolean hasParameters) {
@@ -22,49 +25,63 @@ final class Hops {
 
   /** The next hop; null at the end, or where the hop is no address. */
   @Nullable Address next() {
-    String element = "";
-    while (element.isEmpty()) {
-      if (end <= 0) {
-        if (line == 0) {
-          return null;
-        }
-        end = lines.get(--line).length();
+    while (rest > 0 || line > 0) {
+      if (rest <= 0) {
+        text = lines.get(--line);
+        rest = text.length();
       }
-      String text = lines.get(line);
-      int comma = lastOutsideQuotes(text, ',', end);
-      element = text.substring(comma + 1, end).trim();
-      end = comma;
+      int end = rest;
+      rest = lastOutsideQuotes(',', 0, end);
+      int start = skipBlanks(rest + 1, end);
+      if (start < end) {
+        return hasParameters ? forParameter(start, end) : address(start, end);
+      }
     }
-    return Address.parse(unquote(hasParameters ? forParameter(element) : element));
+    return null;
   }
 
-  private static String forParameter(String element) {
-    for (int end = element.length(); end > 0; ) {
-      int semicolon = lastOutsideQuotes(element, ';', end);
-      String pair = element.substring(semicolon + 1, end).trim();
-      if (pair.regionMatches(true, 0, "for=", 0, 4)) {
-        return pair.substring(4);
+  private @Nullable Address forParameter(int first, int last) {
+    for (int end = last; end > first; ) {
+      int semicolon = lastOutsideQuotes(';', first, end);
+      int start = skipBlanks(semicolon + 1, end);
+      if (text.regionMatches(true, start, "for=", 0, 4)) {
+        return address(start + 4, end);
       }
       end = semicolon;
     }
-    return "";
+    return null;
   }
 
-  private static int lastOutsideQuotes(String text, char separator, int end) {
+  private @Nullable Address address(int start, int last) {
+    int end = last;
+    while (end > start && text.charAt(end - 1) <= ' ') {
+      end--;
+    }
+    boolean isQuoted = end - start >= 2 && text.charAt(start) == '"' && text.charAt(end - 1) == '"';
+    return isQuoted
+        ? AddressText.parse(text, start + 1, end - 1)
+        : AddressText.parse(text, start, end);
+  }
+
+  /** Returns {@code start - 1} if there is none. */
+  private int lastOutsideQuotes(char separator, int start, int end) {
     boolean quoted = false;
-    for (int i = end - 1; i >= 0; i--) {
+    for (int i = end - 1; i >= start; i--) {
       char c = text.charAt(i);
-      if (c == '"' && !(quoted && i > 0 && text.charAt(i - 1) == '\\')) {
+      if (c == '"' && !(quoted && i > start && text.charAt(i - 1) == '\\')) {
         quoted = !quoted;
       } else if (c == separator && !quoted) {
         return i;
       }
     }
-    return -1;
+    return start - 1;
   }
 
-  private static String unquote(String text) {
-    boolean quoted = text.length() >= 2 && text.startsWith("\"") && text.endsWith("\"");
-    return quoted ? text.substring(1, text.length() - 1) : text;
+  private int skipBlanks(int from, int end) {
+    int start = from;
+    while (start < end && text.charAt(start) <= ' ') {
+      start++;
+    }
+    return start;
   }
 }
