@@ -215,7 +215,8 @@ final class Admission {
   /** A free place, or else one of a client that has more than its share. */
   private static @Nullable Place enterQueue(Demand demand) {
     Places places = demand.guard.protections.places;
-    return demand.guard.enterQueue() ? places.add(demand.client) : places.takeOver(demand.client);
+    String waiter = demand.waiter();
+    return demand.guard.enterQueue() ? places.add(waiter) : places.takeOver(waiter);
   }
 
   private static void leaveQueue(Demand demand, Place place) {

@@ -54,6 +54,10 @@ final class Billing {
         by[0] == Source.global() || !isByClient ? disguise.apply(Source.EVERYONE) : null;
   }
 
+  boolean tellsClientsApart() {
+    return everyone == null;
+  }
+
   /** The client of a Java caller's key. */
   String client(String key) {
     return everyone != null

@@ -83,6 +83,11 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     return guard.label(client);
   }
 
+  /** Whose share of the queue a wait is counted in. */
+  String waiter() {
+    return client;
+  }
+
   void openHold() {
     if (guard.protections.areHeld()) {
       hold = new Hold(guard.protections, client, true);

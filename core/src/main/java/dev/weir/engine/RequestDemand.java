@@ -80,6 +80,11 @@ final class RequestDemand extends Demand {
   }
 
   @Override
+  String waiter() {
+    return guard.billing.tellsClientsApart() ? client : caller.client();
+  }
+
+  @Override
   void openHold() {
     Protections protections = guard.protections;
     if (protections.areHeld()) {

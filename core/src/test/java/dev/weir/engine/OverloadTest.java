@@ -139,6 +139,20 @@ class OverloadTest {
     assertThat(List.of(oldest.get(), other.get())).containsOnly(true);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"concurrency: 1", "by: global; limit: 1/s paced"})
+  void whereAllAreOneClientTheQueueIsSharedByAddress(String settings) throws Exception {
+    site = new Site((settings + "; wait: 9s; queue: 2").split("; "));
+    site.send(get("/"));
+    FutureTask<Answer> oldest = waiting("/");
+    FutureTask<Answer> newest = waiting("/");
+
+    FutureTask<Answer> other = parked(() -> site.send(get("/").from("192.0.2.2")));
+
+    assertThat(newest.get().status()).isEqualTo(503);
+    assertThat(List.of(oldest, other)).noneMatch(FutureTask::isDone);
+  }
+
   @Test
   void aTurnThatIsLostWithItsPlaceIsGivenBack() throws Exception {
     site = new Site("limit: 1/s paced", "wait: 9s", "queue: 2");
