@@ -111,6 +111,28 @@ class CallsTest {
   }
 
   @Test
+  void aSlowFallbackHoldsUpNoOtherTimeout() {
+    Limiter prices = rule("concurrency: 2");
+    var onTimer = new CompletableFuture<Object>();
+    var slow = new CompletableFuture<Object>();
+    CompletableFuture<Object> first =
+        prices.callAsync(
+            CompletableFuture::new,
+            ofMillis(50),
+            timeout -> {
+              onTimer.complete(timeout);
+              return slow.join();
+            });
+    onTimer.join();
+
+    CompletableFuture<Object> second = prices.callAsync(CompletableFuture::new, ofMillis(5));
+
+    until("the second call has timed out", second::isCompletedExceptionally);
+    slow.complete("late");
+    assertThat(first.join()).isEqualTo("late");
+  }
+
+  @Test
   void cancellingFreesTheSlotAndIsNoFailure() {
     Limiter prices = rule("concurrency: 1", "breaker.minimum-calls: 1");
     var never = new CompletableFuture<Object>();

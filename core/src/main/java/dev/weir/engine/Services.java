@@ -23,6 +23,9 @@ public final class Services {
   /** Each renews about 1,500 leases in time where a round trip takes a millisecond. */
   private static final int RENEWERS = 16;
 
+  /** Fallbacks run on them, and a slow one must not hold up other calls' timeouts. */
+  private static final int TIMERS = 16;
+
   final Store store;
 
   /** Turns a client's key into what the store may see. */
@@ -35,7 +38,7 @@ public final class Services {
   final @Nullable ScheduledThreadPoolExecutor renewer;
 
   /** Apart from the renewer, since the application's code runs on it. */
-  private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts", 1);
+  private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts", TIMERS);
 
   private final String salt = UUID.randomUUID().toString();
   private @Nullable Load load;
