@@ -33,7 +33,7 @@ final class Closed implements State, Ticket, Stopwatches.Listener {
     this.breaker = breaker;
     this.window = Breaker.micros(breaker.settings.window());
     long slowCall = Breaker.micros(breaker.settings.slowCall());
-    this.slow = slowCall == 0 ? null : new Stopwatches(breaker, slowCall, false, this);
+    this.slow = slowCall == 0 ? null : new Stopwatches(breaker, slowCall, Stopwatches.NEVER, this);
   }
 
   @Override

@@ -9,7 +9,6 @@ final class HalfOpen implements State, Stopwatches.Listener {
   private static final long GUESS_MICROS = 1_000_000;
 
   private final Breaker breaker;
-  private final long openFor;
   private final long slowCall;
   private final Semaphore unsent;
   private final AtomicInteger successes;
@@ -20,12 +19,12 @@ final class HalfOpen implements State, Stopwatches.Listener {
     this.breaker = breaker;
     this.successes = successes;
     this.unsent = new Semaphore(breaker.settings.probes());
-    this.openFor = Breaker.micros(breaker.settings.openFor());
     this.slowCall =
         breaker.settings.slowCall().isZero()
-            ? Long.MAX_VALUE
+            ? Stopwatches.NEVER
             : Breaker.micros(breaker.settings.slowCall());
-    this.probes = new Stopwatches(breaker, Math.min(slowCall, openFor), true, this);
+    this.probes =
+        new Stopwatches(breaker, slowCall, Breaker.micros(breaker.settings.openFor()), this);
   }
 
   @Override
@@ -63,8 +62,8 @@ final class HalfOpen implements State, Stopwatches.Listener {
 
   /** A service that is well may take longer than open-for, and must still be able to prove it. */
   @Override
-  public void overdue(long at) {
-    breaker.move(this, new Open(breaker, at, slowCall > openFor ? successes : new AtomicInteger()));
+  public void overdue(long at, long took) {
+    breaker.move(this, new Open(breaker, at, took < slowCall ? successes : new AtomicInteger()));
   }
 
   @Override

@@ -1,17 +1,19 @@
 package dev.weir.breaker;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.Comparator;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Times calls, and counts one as failed as soon as it is overdue, even if it never returns. */
 final class Stopwatches {
+  static final long NEVER = Long.MAX_VALUE;
+
   /** Hears of each call once, by {@link #count} or as {@link #overdue}. */
   interface Listener {
     void count(Result result, long at);
 
-    default void overdue(long at) {
+    default void overdue(long at, long took) {
       count(Result.FAILURE, at);
     }
 
@@ -20,26 +22,27 @@ final class Stopwatches {
   }
 
   private final Breaker breaker;
-  private final long allowed;
-  private final boolean cannotWait;
+  private final long slowCall;
+  private final long latest;
   private final Listener listener;
-
-  /** In the order in which they fall due. */
-  private final Set<Timed> running = new LinkedHashSet<>();
+  private final TreeSet<Timed> running =
+      new TreeSet<>(Comparator.<Timed>comparingLong(t -> t.due).thenComparingLong(t -> t.number));
+  private long started;
 
   /**
-   * @param cannotWait whether a call that is still sending its answer when it falls due counts as a
-   *     success then, and not as whatever it ends in
+   * @param slowCall the time that a call may take, less its pauses
+   * @param latest the time that it may take with them. Unless that is {@link #NEVER}, a call that
+   *     is sending its answer when it falls due is a success then, and not whatever it ends in
    */
-  Stopwatches(Breaker breaker, long allowed, boolean cannotWait, Listener listener) {
+  Stopwatches(Breaker breaker, long slowCall, long latest, Listener listener) {
     this.breaker = breaker;
-    this.allowed = allowed;
-    this.cannotWait = cannotWait;
+    this.slowCall = slowCall;
+    this.latest = latest;
     this.listener = listener;
   }
 
   synchronized Ticket start() {
-    var call = new Timed(breaker.now() + allowed);
+    var call = new Timed(breaker.now(), started++);
     running.add(call);
     return call;
   }
@@ -48,16 +51,25 @@ final class Stopwatches {
     long now = breaker.now();
     for (Timed call = nextOverdue(now); call != null; call = nextOverdue(now)) {
       if (!call.isAnswering && call.settle()) {
-        listener.overdue(call.due);
-      } else if (cannotWait && call.settle()) {
+        listener.overdue(call.due, call.took(now));
+      } else if (latest != NEVER && call.settle()) {
         listener.count(Result.SUCCESS, call.due);
       }
     }
   }
 
+  /** A pause is made up for only here, so that reading an upload takes no shared lock. */
   private synchronized @Nullable Timed nextOverdue(long now) {
-    Timed first = running.isEmpty() ? null : running.iterator().next();
-    return first != null && first.due <= now && running.remove(first) ? first : null;
+    while (!running.isEmpty() && running.first().due <= now) {
+      Timed call = running.first();
+      running.remove(call);
+      call.due = now + call.left(now);
+      if (call.due <= now) {
+        return call;
+      }
+      running.add(call);
+    }
+    return null;
   }
 
   private synchronized void stop(Timed call) {
@@ -65,12 +77,32 @@ final class Stopwatches {
   }
 
   private final class Timed implements Ticket {
-    final long due;
-    private final AtomicBoolean isSettled = new AtomicBoolean();
+    final long number;
+
+    /** The earliest that it can be overdue. */
+    long due;
+
     volatile boolean isAnswering;
 
-    Timed(long due) {
-      this.due = due;
+    private final long start;
+    private final AtomicBoolean isSettled = new AtomicBoolean();
+    private long tookBefore;
+    private long runsSince;
+    private boolean isPaused;
+
+    Timed(long start, long number) {
+      this.start = start;
+      this.number = number;
+      this.runsSince = start;
+      this.due = start + Math.min(slowCall, latest);
+    }
+
+    synchronized long took(long now) {
+      return tookBefore + (isPaused ? 0 : Math.max(0, now - runsSince));
+    }
+
+    long left(long now) {
+      return Math.min(slowCall - took(now), latest - Math.max(0, now - start));
     }
 
     @Override
@@ -79,25 +111,34 @@ final class Stopwatches {
     }
 
     @Override
+    public synchronized void pause(boolean isPaused) {
+      long now = breaker.now();
+      tookBefore = took(now);
+      runsSince = now;
+      this.isPaused = isPaused;
+    }
+
+    @Override
     public void answering() {
-      isAnswering = isAnswering || breaker.now() < due;
+      isAnswering = isAnswering || left(breaker.now()) > 0;
     }
 
     @Override
     public void end(Result result) {
       stop(this);
       long now = breaker.now();
-      if (isAnswering || now < due) {
+      long left = left(now);
+      if (isAnswering || left > 0) {
         if (settle()) {
           listener.count(result, now);
         }
         return;
       }
       if (settle()) {
-        listener.overdue(due);
+        listener.overdue(now + left, took(now));
       }
       if (result == Result.SUCCESS) {
-        listener.succeededLate(now - due + allowed);
+        listener.succeededLate(took(now));
       }
     }
 

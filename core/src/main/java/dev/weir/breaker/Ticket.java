@@ -13,4 +13,7 @@ public interface Ticket {
 
   /** The first byte of the answer is there, so a slow reader is not taken for a slow service. */
   default void answering() {}
+
+  /** Stops the call's time while it waits for its caller's upload, or lets it run again. */
+  default void pause(boolean isPaused) {}
 }

@@ -218,6 +218,19 @@ public final class Passage extends Ending {
     return new Conversation(demands, services);
   }
 
+  /**
+   * Tells the breakers whether the request waits for its caller, which is not the service's time.
+   */
+  public void awaitsUpload(boolean isWaiting) {
+    for (int i = 0; i < demands.size(); i++) {
+      Hold hold = demands.get(i).hold;
+      Ticket ticket = hold == null ? null : hold.ticket;
+      if (ticket != null) {
+        ticket.pause(isWaiting);
+      }
+    }
+  }
+
   /** What the rules met since the last call need to know of the response's body, if anything. */
   public @Nullable Body claimBody() {
     if (!holds) {

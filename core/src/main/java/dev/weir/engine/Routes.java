@@ -131,7 +131,12 @@ final class Routes {
       }
       readsBody = true;
       demands = Demands.NONE;
-      gather();
+      passage.awaitsUpload(true);
+      try {
+        gather();
+      } finally {
+        passage.awaitsUpload(false);
+      }
       return true;
     }
 

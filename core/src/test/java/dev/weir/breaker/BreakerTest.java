@@ -3,6 +3,7 @@ package dev.weir.breaker;
 import static dev.weir.breaker.Result.FAILURE;
 import static dev.weir.breaker.Result.NEUTRAL;
 import static dev.weir.breaker.Result.SUCCESS;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -162,16 +163,44 @@ class BreakerTest {
   }
 
   @Test
+  void aCallsTimeStandsStillWhileItWaitsForItsUpload() {
+    breaker = breaker(FIVE.withMinimumCalls(1).withSlowCall(ofSeconds(2)));
+    Ticket upload = breaker.enter();
+    clock.advance(ofSeconds(1));
+    upload.pause(true);
+    clock.advance(ofSeconds(100));
+    assertThat(isOpen()).isFalse();
+    upload.pause(false);
+    clock.advance(ofMillis(999));
+    assertThat(isOpen()).isFalse();
+    clock.advance(ofMillis(1));
+    assertThat(breaker.refusesFor()).isEqualTo(30_000_000);
+  }
+
+  @Test
+  void aProbeThatUploadsForLongerThanOpenForStillClosesIt() {
+    breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
+    openAndWait();
+    List<Ticket> probes = Stream.generate(breaker::enter).limit(3).toList();
+    probes.forEach(probe -> probe.pause(true));
+    clock.advance(ofSeconds(40));
+    assertThat(breaker.refusesFor()).isEqualTo(20_000_000);
+    probes.forEach(probe -> probe.end(SUCCESS));
+    assertThat(breaker.state()).isEqualTo("closed");
+  }
+
+  @Test
   void noOrderOfEventsLeavesItStuck() {
     for (int seed = 0; seed < 300; seed++) {
       var random = new Random(seed);
       breaker = breaker(FIVE.withMinimumCalls(2).withSlowCall(ofSeconds(seed % 2 * 5L)));
       List<Ticket> open = new ArrayList<>();
       for (int step = 0; step < 100; step++) {
-        switch (open.isEmpty() ? random.nextInt(2) : random.nextInt(5)) {
+        switch (open.isEmpty() ? random.nextInt(2) : random.nextInt(6)) {
           case 0 -> clock.advance(ofSeconds(random.nextInt(20)));
           case 1, 2 -> Stream.ofNullable(breaker.enter()).forEach(open::add);
           case 3 -> open.get(random.nextInt(open.size())).answering();
+          case 4 -> open.get(random.nextInt(open.size())).pause(random.nextBoolean());
           default ->
               open.remove(random.nextInt(open.size()))
                   .end(List.of(SUCCESS, FAILURE, NEUTRAL).get(random.nextInt(3)));

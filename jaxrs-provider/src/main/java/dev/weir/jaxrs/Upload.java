@@ -4,7 +4,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A request's body, which tells its visit if it breaks off. */
+/** A request's body, which tells its visit when it is waited for, and if it breaks off. */
 final class Upload extends FilterInputStream {
   private final Visit visit;
 
@@ -15,21 +15,20 @@ final class Upload extends FilterInputStream {
 
   @Override
   public int read() throws IOException {
-    try {
-      return in.read();
-    } catch (IOException e) {
-      visit.loseUpload(e);
-      throw e;
-    }
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
   }
 
   @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
+    visit.passage().awaitsUpload(true);
     try {
       return in.read(bytes, offset, length);
     } catch (IOException e) {
       visit.loseUpload(e);
       throw e;
+    } finally {
+      visit.passage().awaitsUpload(false);
     }
   }
 }

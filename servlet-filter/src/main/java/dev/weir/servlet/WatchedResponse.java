@@ -3,7 +3,6 @@ package dev.weir.servlet;
 import dev.weir.engine.Body;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
-import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
@@ -25,11 +24,6 @@ final class WatchedResponse extends HttpServletResponseWrapper {
   WatchedResponse(HttpServletResponse response, Body body) {
     super(response);
     this.body = body;
-  }
-
-  /** The request, changed so that going async does not drop this wrapper. */
-  HttpServletRequest keptBy(HttpServletRequest request) {
-    return new KeptRequest(request, this);
   }
 
   @Override

@@ -164,7 +164,8 @@ public final class WeirFilter implements Filter {
     boolean resumesProvider = resumes && gate.isForProvider(view);
     Body body = resumesProvider ? null : passage.claimBody();
     WatchedResponse watched = body == null ? null : new WatchedResponse(response, body);
-    HttpServletRequest innerRequest = watched == null ? request : watched.keptBy(request);
+    HttpServletRequest innerRequest =
+        watched == null ? request : new WatchedRequest(request, watched, passage);
     HttpServletResponse innerResponse = watched == null ? response : watched;
     // An earlier cycle of an async request may have written a part of the body.
     Backup backup = resumesProvider ? null : passage.claimBackup(null, !resumes);

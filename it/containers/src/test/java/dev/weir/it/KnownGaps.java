@@ -32,6 +32,7 @@ public final class KnownGaps {
           .and(
               "CXF answers for an entity that throws with its own 500, past every filter",
               "andForABodyThatFailsBeforeAnyOfItIsSent")
+          .and("CXF reads a form before any reader interceptor", "aFormMayTakeAnyTime")
           .and("CXF loads no features as services", "theFeatureIsFoundByItself");
 
   static final Gaps JERSEY_ON_JETTY = onJetty(JERSEY);

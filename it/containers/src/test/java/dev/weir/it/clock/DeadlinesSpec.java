@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Waiters, slow calls and probes, as time passes. A request picks its rule with a header. */
@@ -26,6 +27,7 @@ abstract class DeadlinesSpec {
         async: {match: header:Test-Rule=async, %1$s}
         early: {match: header:Test-Rule=early, %1$s}
         late:  {match: header:Test-Rule=late user=ann, %1$s}
+        upload: {match: header:Test-Rule=upload, %1$s}
         probe: {match: header:Test-Rule=probe, %1$s}
       """
           .formatted(
@@ -100,6 +102,30 @@ abstract class DeadlinesSpec {
   @ValueSource(strings = {"early", "late"})
   void aBodyThatHasBegunMayTakeAnyTime(String rule) throws IOException {
     assertIsNoSlowCall(rule, "stream");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"slow-bytes, application/octet-stream", "slow-text, text/plain"})
+  void anUploadMayTakeAnyTime(String way, String type) throws IOException {
+    assertUploadIsNoSlowCall(way, type);
+  }
+
+  @Test
+  void aFormMayTakeAnyTime() throws IOException {
+    assertUploadIsNoSlowCall("slow-form", "application/x-www-form-urlencoded");
+  }
+
+  private void assertUploadIsNoSlowCall(String way, String type) throws IOException {
+    Call upload =
+        app.post("/ends/" + way).header("Test-Rule", "upload").header("Content-Type", type);
+    Held sender = new Held(app, upload.bodyBegins("name=a", 8)).started();
+
+    pass(10);
+
+    assertThat(call("upload", "now").status()).isEqualTo(200);
+    assertThat(sender.sendRest("nn").status()).isEqualTo(200);
+    app.awaitLoad("");
+    assertThat(call("upload", "now").status()).isEqualTo(200);
   }
 
   @Test

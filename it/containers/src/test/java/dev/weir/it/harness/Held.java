@@ -43,6 +43,12 @@ public final class Held {
     return answer();
   }
 
+  /** Sends the rest of the body, and reads the answer. */
+  public Response sendRest(String rest) throws IOException {
+    socket.getOutputStream().write(rest.getBytes(ISO_8859_1));
+    return answer();
+  }
+
   public Response answer() throws IOException {
     try (socket) {
       return Response.parse(new String(socket.getInputStream().readAllBytes(), ISO_8859_1));

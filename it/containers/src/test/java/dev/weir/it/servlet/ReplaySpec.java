@@ -64,6 +64,7 @@ abstract class ReplaySpec {
                       twice:  {match: /twice,  limit: 2000/h, by: json:/p}
                       once:   {match: /once,   limit: 1/h,    by: form:u}
                       shadow: {match: /shadow, limit: 1/h,    by: form:u, mode: shadow}
+                      timed:  {match: '/keyed, /shadow', breaker: {slow-call: 1h}}
                     """));
   }
 

@@ -63,10 +63,14 @@ public final class EndingServlet extends HttpServlet {
   @Override
   protected void doPost(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    if (request.getPathInfo().equals("/upload")) {
-      request.getReader().transferTo(Writer.nullWriter());
-    } else {
-      request.getInputStream().readAllBytes();
+    String way = request.getPathInfo().substring(1);
+    if (way.startsWith("slow-")) {
+      Journal.of(request.getHeader(Journal.HEADER)).heldOnceWaiting();
+    }
+    switch (way) {
+      case "upload", "slow-text" -> request.getReader().transferTo(Writer.nullWriter());
+      case "slow-form" -> response.getWriter().print(request.getParameter("name"));
+      default -> request.getInputStream().readAllBytes();
     }
   }
 }

@@ -7,9 +7,11 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,8 @@ public final class Journal {
   public static final String HEADER = "Test-Journal";
 
   private static final Map<String, Journal> ALL = new ConcurrentHashMap<>();
+  private static final Set<Thread.State> WAITING =
+      Set.of(Thread.State.WAITING, Thread.State.TIMED_WAITING, Thread.State.TERMINATED);
 
   private final List<String> lines = new CopyOnWriteArrayList<>();
   private final CompletableFuture<String> released = new CompletableFuture<>();
@@ -41,6 +45,19 @@ public final class Journal {
   public CompletableFuture<String> held() {
     lines.add("held");
     return released.thenApplyAsync(done -> done, task -> new Thread(task).start());
+  }
+
+  /** Counts the request as held once the calling thread waits, as it does for a slow upload. */
+  public void heldOnceWaiting() {
+    Thread handler = Thread.currentThread();
+    new Thread(
+            () -> {
+              while (!WAITING.contains(handler.getState())) {
+                LockSupport.parkNanos(1_000_000);
+              }
+              lines.add("held");
+            })
+        .start();
   }
 
   public String release() {

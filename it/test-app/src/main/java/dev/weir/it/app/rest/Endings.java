@@ -69,6 +69,13 @@ public class Endings {
     return body.readAllBytes();
   }
 
+  @POST
+  @Path("slow-{kind}")
+  public byte[] slowUpload(InputStream body) throws IOException {
+    journal().heldOnceWaiting();
+    return body.readAllBytes();
+  }
+
   @GET
   @Path("unavailable")
   public Response unavailable() {

@@ -1,0 +1,176 @@
+package dev.weir.servlet;
+
+import dev.weir.engine.Passage;
+import jakarta.servlet.ReadListener;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.Part;
+import java.io.BufferedReader;
+import java.io.FilterReader;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Enumeration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The request of a {@link WatchedResponse}. It tells when the application waits for the upload, or
+ * a slow sender could open a breaker for everyone.
+ */
+final class WatchedRequest extends KeptRequest {
+  private interface Read<T extends @Nullable Object, E extends Exception> {
+    T run() throws E;
+  }
+
+  private final Passage passage;
+  private @Nullable WatchedStream stream;
+  private @Nullable BufferedReader reader;
+
+  WatchedRequest(HttpServletRequest request, WatchedResponse response, Passage passage) {
+    super(request, response);
+    this.passage = passage;
+  }
+
+  private <T extends @Nullable Object, E extends Exception> T upload(Read<T, E> read) throws E {
+    passage.awaitsUpload(true);
+    try {
+      return read.run();
+    } finally {
+      passage.awaitsUpload(false);
+    }
+  }
+
+  @Override
+  public @Nullable String getParameter(String name) {
+    return upload(() -> super.getParameter(name));
+  }
+
+  @Override
+  public String @Nullable [] getParameterValues(String name) {
+    return upload(() -> super.getParameterValues(name));
+  }
+
+  @Override
+  public Enumeration<String> getParameterNames() {
+    return upload(() -> super.getParameterNames());
+  }
+
+  @Override
+  public Map<String, String[]> getParameterMap() {
+    return upload(() -> super.getParameterMap());
+  }
+
+  @Override
+  public Collection<Part> getParts() throws IOException, ServletException {
+    passage.awaitsUpload(true);
+    try {
+      return super.getParts();
+    } finally {
+      passage.awaitsUpload(false);
+    }
+  }
+
+  @Override
+  public @Nullable Part getPart(String name) throws IOException, ServletException {
+    passage.awaitsUpload(true);
+    try {
+      return super.getPart(name);
+    } finally {
+      passage.awaitsUpload(false);
+    }
+  }
+
+  @Override
+  public BufferedReader getReader() throws IOException {
+    if (reader == null) {
+      reader =
+          new BufferedReader(
+              new FilterReader(super.getReader()) {
+                @Override
+                public int read(char[] text, int offset, int length) throws IOException {
+                  return upload(() -> in.read(text, offset, length));
+                }
+              });
+    }
+    return reader;
+  }
+
+  @Override
+  public ServletInputStream getInputStream() throws IOException {
+    if (stream == null) {
+      stream = new WatchedStream(super.getInputStream());
+    }
+    return stream;
+  }
+
+  private final class WatchedStream extends ServletInputStream {
+    private final ServletInputStream source;
+    private boolean isNonBlocking;
+
+    WatchedStream(ServletInputStream source) {
+      this.source = source;
+    }
+
+    private int await(Read<Integer, IOException> read) throws IOException {
+      return isNonBlocking ? read.run() : upload(read);
+    }
+
+    @Override
+    public int read() throws IOException {
+      return await(source::read);
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      return await(() -> source.read(bytes, offset, length));
+    }
+
+    @Override
+    public int available() throws IOException {
+      return source.available();
+    }
+
+    @Override
+    public boolean isFinished() {
+      return source.isFinished();
+    }
+
+    /** Servlet 6.1 asks before it reads into a buffer, and Jetty's blocking stream may say no. */
+    @Override
+    public boolean isReady() {
+      return !isNonBlocking || source.isReady();
+    }
+
+    @Override
+    public void close() throws IOException {
+      source.close();
+    }
+
+    /** No read blocks from now on, so all the time to the upload's end is the caller's. */
+    @Override
+    public void setReadListener(ReadListener listener) {
+      isNonBlocking = true;
+      passage.awaitsUpload(true);
+      source.setReadListener(
+          new ReadListener() {
+            @Override
+            public void onDataAvailable() throws IOException {
+              listener.onDataAvailable();
+            }
+
+            @Override
+            public void onAllDataRead() throws IOException {
+              passage.awaitsUpload(false);
+              listener.onAllDataRead();
+            }
+
+            @Override
+            public void onError(Throwable thrown) {
+              passage.awaitsUpload(false);
+              listener.onError(thrown);
+            }
+          });
+    }
+  }
+}
