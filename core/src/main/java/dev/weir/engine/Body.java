@@ -2,11 +2,14 @@ package dev.weir.engine;
 
 import dev.weir.breaker.Ticket;
 import dev.weir.rate.Bandwidth;
+import dev.weir.rule.Mode;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What rules need to know of a response's body: when it begins, and each byte before it goes. */
 public final class Body {
@@ -15,10 +18,30 @@ public final class Body {
   private final int step;
   private boolean hasBegun;
 
-  Body(List<Ticket> tickets, List<Bandwidth.Flow> flows) {
+  private Body(List<Ticket> tickets, List<Bandwidth.Flow> flows) {
     this.tickets = tickets;
     this.flows = flows;
     this.step = flows.stream().mapToInt(Bandwidth.Flow::step).min().orElse(Integer.MAX_VALUE);
+  }
+
+  /** For those of the demands' tickets and flows that no other body watches; null for none. */
+  static @Nullable Body claim(Demands demands) {
+    List<Ticket> tickets = new ArrayList<>(0);
+    List<Bandwidth.Flow> flows = new ArrayList<>(0);
+    for (Demand demand : demands) {
+      Hold hold = demand.hold;
+      if (hold != null) {
+        if (!hold.isTicketWatched && hold.ticket != null && hold.ticket.isTimed()) {
+          tickets.add(hold.ticket);
+        }
+        if (!hold.isFlowWatched && hold.flow != null && demand.mode() == Mode.ENFORCE) {
+          flows.add(hold.flow);
+        }
+        hold.isTicketWatched = true;
+        hold.isFlowWatched = true;
+      }
+    }
+    return tickets.isEmpty() && flows.isEmpty() ? null : new Body(tickets, flows);
   }
 
   /** The application has its answer. */

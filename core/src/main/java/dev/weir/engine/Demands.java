@@ -1,10 +1,15 @@
 package dev.weir.engine;
 
+import dev.weir.breaker.Ticket;
+import dev.weir.http.Outcome;
 import dev.weir.http.Refusal.Cause;
+import dev.weir.rule.Rule;
+import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +51,41 @@ final class Demands extends AbstractList<Demand> {
   @Override
   public int size() {
     return first == null ? 0 : 1 + rest.length;
+  }
+
+  /** Whether one of the first so many is of this rule. */
+  boolean hasRule(Rule rule, int amongFirst) {
+    for (int i = 0; i < amongFirst; i++) {
+      if (get(i).guard.rule().name().equals(rule.name())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void pauseTickets(boolean isPaused) {
+    for (int i = 0; i < size(); i++) {
+      Hold hold = get(i).hold;
+      Ticket ticket = hold == null ? null : hold.ticket;
+      if (ticket != null) {
+        ticket.pause(isPaused);
+      }
+    }
+  }
+
+  /** Gives back what was lent, where the answer is known and is not one that counts. */
+  void settleLoans(Outcome outcome, Store store) {
+    boolean isKnown = outcome.kind() == Outcome.Kind.ANSWERED;
+    Charge[] receipts = Demand.NOTHING;
+    for (int i = 0; i < size(); i++) {
+      IntPredicate counts = get(i).guard.rule().count();
+      if (counts != null) {
+        receipts = get(i).addReceipts(receipts, isKnown && !counts.test(outcome.status()));
+      }
+    }
+    if (receipts.length > 0) {
+      store.refund(receipts);
+    }
   }
 
   /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */

@@ -68,6 +68,7 @@ public final class Gate {
     return decideRest(request, handler);
   }
 
+  /** The request path: match and identify, admit or fall back, and hand over to the application. */
   private Passage decide(Request request, Handler handler, Predicate<Request> isEarly) {
     Routes routes = this.routes;
     Passage passage = passage(request, routes);

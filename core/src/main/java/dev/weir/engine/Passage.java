@@ -1,26 +1,17 @@
 package dev.weir.engine;
 
 import dev.weir.breaker.Result;
-import dev.weir.breaker.Ticket;
 import dev.weir.fallback.Fallback;
 import dev.weir.http.Outcome;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
-import dev.weir.rate.Bandwidth;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Mode;
-import dev.weir.rule.Rule;
-import dev.weir.store.Charge;
 import dev.weir.store.Store;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.IntPredicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,19 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class Passage extends Ending {
   /** The request attribute that names the rule whose {@code proceed} let the request go on. */
   public static final String DEGRADED = "dev.weir.degraded";
-
-  /** The response header that lists {@link #EXPOSED}. */
-  public static final String EXPOSE = "Access-Control-Expose-Headers";
-
-  /** The headers that a script from another origin needs leave to read. */
-  public static final String EXPOSED =
-      "X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, RateLimit, RateLimit-Policy,"
-          + " Retry-After, Weir-Ticket, "
-          + Fallback.HEADER;
-
-  private static final Pattern OF_AN_ANSWER =
-      Pattern.compile(
-          "(?i)Content-(?!Security).*|ETag|Last-Modified|Expires|Location|Cache-Control|Retry-After|Weir-Fallback");
 
   /** The store for all that this request waits for. */
   final Store store;
@@ -73,11 +51,6 @@ public final class Passage extends Ending {
     this.styles = styles;
   }
 
-  /** Whether a header belongs to one answer, and must go when a reply replaces that. */
-  public static boolean isOfAnAnswer(String header) {
-    return OF_AN_ANSWER.matcher(header).matches();
-  }
-
   void leaveRules() {
     hasRulesLeft = true;
   }
@@ -108,15 +81,6 @@ public final class Passage extends Ending {
 
   void exempt() {
     isExempt = true;
-  }
-
-  boolean hasMet(Rule rule) {
-    for (int i = 0; i < demands.size(); i++) {
-      if (demands.get(i).guard.rule().name().equals(rule.name())) {
-        return true;
-      }
-    }
-    return false;
   }
 
   void add(Demand demand) {
@@ -157,7 +121,7 @@ public final class Passage extends Ending {
   }
 
   List<Demand> unkept() {
-    return demands.subList(kept, demands.size());
+    return kept == 0 ? demands : demands.subList(kept, demands.size());
   }
 
   Deadline deadline() {
@@ -192,24 +156,8 @@ public final class Passage extends Ending {
     Result result = isOfApplication ? Results.of(outcome) : Result.NEUTRAL;
     demands.forEach(demand -> demand.end(result));
     if (counted != null) {
-      settle(isOfApplication && !counted.isMarked() ? outcome : Outcome.UNKNOWN);
-    }
-  }
-
-  /** Gives back what was lent, where the answer is known and is not one that counts. */
-  private void settle(Outcome outcome) {
-    Charge[] receipts = Demand.NOTHING;
-    for (Demand demand : demands) {
-      IntPredicate counts = demand.guard.rule().count();
-      if (counts != null) {
-        receipts =
-            demand.addReceipts(
-                receipts,
-                outcome.kind() == Outcome.Kind.ANSWERED && !counts.test(outcome.status()));
-      }
-    }
-    if (receipts.length > 0) {
-      store.refund(receipts);
+      demands.settleLoans(
+          isOfApplication && !counted.isMarked() ? outcome : Outcome.UNKNOWN, store);
     }
   }
 
@@ -222,36 +170,12 @@ public final class Passage extends Ending {
    * Tells the breakers whether the request waits for its caller, which is not the service's time.
    */
   public void awaitsUpload(boolean isWaiting) {
-    for (int i = 0; i < demands.size(); i++) {
-      Hold hold = demands.get(i).hold;
-      Ticket ticket = hold == null ? null : hold.ticket;
-      if (ticket != null) {
-        ticket.pause(isWaiting);
-      }
-    }
+    demands.pauseTickets(isWaiting);
   }
 
   /** What the rules met since the last call need to know of the response's body, if anything. */
   public @Nullable Body claimBody() {
-    if (!holds) {
-      return null;
-    }
-    List<Ticket> tickets = new ArrayList<>(0);
-    List<Bandwidth.Flow> flows = new ArrayList<>(0);
-    for (Demand demand : demands) {
-      Hold hold = demand.hold;
-      if (hold != null) {
-        if (!hold.isTicketWatched && hold.ticket != null && hold.ticket.isTimed()) {
-          tickets.add(hold.ticket);
-        }
-        if (!hold.isFlowWatched && hold.flow != null && demand.mode() == Mode.ENFORCE) {
-          flows.add(hold.flow);
-        }
-        hold.isTicketWatched = true;
-        hold.isFlowWatched = true;
-      }
-    }
-    return tickets.isEmpty() && flows.isEmpty() ? null : new Body(tickets, flows);
+    return holds ? Body.claim(demands) : null;
   }
 
   /**
@@ -326,11 +250,7 @@ public final class Passage extends Ending {
    * @return the name of one of them, or null if there are none
    */
   public @Nullable String writeHeaders(BiConsumer<String, String> set) {
-    long bannedSeconds =
-        refusal != null && refusal.cause() == Refusal.Cause.BAN
-            ? refusal.retryAfter().map(Duration::toSeconds).orElse(1L)
-            : 0;
-    String written = LimitHeaders.write(styles, demands, bannedSeconds, set);
+    String written = LimitHeaders.write(styles, demands, AnswerHeaders.bannedSeconds(refusal), set);
     if (standIn != null) {
       set.accept("Cache-Control", "no-store");
       return Fallback.HEADER;
@@ -338,17 +258,7 @@ public final class Passage extends Ending {
     if (refusal == null || reply == null) {
       return written;
     }
-    if (!reply.hasHeader("Cache-Control")) {
-      set.accept("Cache-Control", "no-store");
-    }
-    if (!reply.hasHeader("Retry-After") && refusal.retryAfter().isPresent()) {
-      set.accept("Retry-After", Long.toString(refusal.retryAfter().get().toSeconds()));
-    }
-    if (reply.proceeds()) {
-      for (Map.Entry<String, String> header : reply.headers()) {
-        set.accept(header.getKey(), header.getValue());
-      }
-    }
+    AnswerHeaders.write(refusal, reply, set);
     return Fallback.HEADER;
   }
 }

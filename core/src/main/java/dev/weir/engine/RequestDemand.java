@@ -26,6 +26,9 @@ final class RequestDemand extends Demand {
 
   final Cache.@Nullable Visit visit;
 
+  /** Whether the server gives no address to count under. Slots and the breaker still apply. */
+  boolean isNameless;
+
   private final Caller caller;
   private final Condition matched;
   private @Nullable Ticket ticket;
@@ -90,12 +93,18 @@ final class RequestDemand extends Demand {
     if (protections.areHeld()) {
       // The container drops what the application writes for a HEAD.
       boolean hasBody = protections.bandwidth == null || !caller.request().method().equals("HEAD");
-      hold = isTwin ? Hold.ofLease(protections, client) : new Hold(protections, client, hasBody);
+      hold =
+          isTwin
+              ? Hold.ofLease(protections, client)
+              : new Hold(protections, isNameless ? null : client, hasBody);
     }
   }
 
   @Override
   void ask(Store store) {
+    if (isNameless) {
+      return;
+    }
     WaitingRoom room = guard.room;
     if (room == null || !hasSteps()) {
       super.ask(store);

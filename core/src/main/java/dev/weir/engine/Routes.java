@@ -148,26 +148,27 @@ final class Routes {
       }
       for (int i = 0; i < handler.rules.size(); i++) {
         Route route = named.get(handler.rules.get(i));
-        if (route != null && isDue(route, caller.request())) {
+        if (route != null && isDue(route, passage.demands().size())) {
           meet(route.guard, caller, handler.route);
         }
       }
     }
 
     private void match(Caller caller) {
+      int met = passage.demands().size(); // The index names no rule twice.
       for (int position : index.candidates(caller)) {
         Route route = routes[position];
-        if (isDue(route, caller.request())) {
+        if (isDue(route, met)) {
           meet(route.guard, caller, null);
         }
       }
     }
 
-    private boolean isDue(Route route, Request request) {
-      if (passage.hasMet(route.guard.rule())) {
+    private boolean isDue(Route route, int met) {
+      if (passage.demands().hasRule(route.guard.rule(), met)) {
         return false;
       }
-      if (route.isLate && isEarly.test(request)) {
+      if (route.isLate && isEarly.test(caller.request())) {
         passage.leaveRules();
         return false;
       }
@@ -197,11 +198,13 @@ final class Routes {
       List<String> clients =
           guard.billing.readsBody ? guard.billing.clients(caller, matched) : null;
       String client = clients != null ? clients.get(0) : guard.billing.client(caller, matched);
-      if (caller.takeMissedAddress() && needsAddress(guard.rule())) {
-        return;
-      }
+      boolean hasMissedAddress = caller.takeMissedAddress();
       var first = new RequestDemand(guard, caller, matched, client, null, passage.store);
       add(first);
+      if (hasMissedAddress && needsAddress(guard.rule())) {
+        first.isNameless = true;
+        return;
+      }
       for (int i = 1; clients != null && i < clients.size(); i++) {
         add(new RequestDemand(guard, caller, matched, clients.get(i), first, passage.store));
       }

@@ -17,6 +17,9 @@ final class Accept {
     if (!accept.contains("text/html")) {
       return false;
     }
+    if (accept.startsWith("text/html,") && !accept.contains("json")) {
+      return true; // as browsers write it
+    }
     double html = 0;
     double json = 0;
     double any = 0;

@@ -52,10 +52,9 @@ final class PlainRefusal {
         refusal.cause() == Refusal.Cause.BAN
             ? "abnormal-usage-detected"
             : refusal.status() == 429 ? "quota-exceeded" : "temporary-reduced-capacity";
-    return """
-        {"type":"%s","title":"%s","status":%s,"detail":"%s","rule":"%s"%s}
-        """
-        .formatted(TYPES + type, title(refusal), refusal.status(), detail, escapeJson(rule), more);
+    return ("{\"type\":\"" + TYPES + type + "\",\"title\":\"" + title(refusal))
+        + ("\",\"status\":" + refusal.status() + ",\"detail\":\"" + detail)
+        + ("\",\"rule\":\"" + escapeJson(rule) + '"' + more + "}\n");
   }
 
   static Reply of(BadBody body) {

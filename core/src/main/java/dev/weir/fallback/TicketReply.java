@@ -13,11 +13,13 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How a ticket travels: to a browser in a page that comes back by itself, else as JSON. */
 final class TicketReply {
   private static final String HEADER = "Weir-Ticket";
+  private static final Pattern COOKIE_PATH = Pattern.compile("[\\w/.~%-]+");
 
   private static final DateTimeFormatter DATE =
       DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
@@ -73,7 +75,8 @@ final class TicketReply {
         Accept.prefersHtml(request.header("Accept"))
             ? page(refusal, position, seconds)
             : json(refusal, ticket, position, seconds);
-    String path = request.contextPath().matches("[\\w/.~%-]+") ? request.contextPath() : "/";
+    String path =
+        COOKIE_PATH.matcher(request.contextPath()).matches() ? request.contextPath() : "/";
     return reply
         .withHeader("Retry-After", Long.toString(seconds))
         .withHeader(HEADER, ticket)

@@ -173,7 +173,7 @@ public final class SharedStore implements Store {
 
   /** The smallest limits come first: they refuse most, and then the others are only read. */
   private List<Charge[]> bySlot(Charge[] charges) {
-    boolean isOne = true;
+    boolean isOne = charges.length <= RemoteStore.MOST_CHARGES;
     for (int i = 1; i < charges.length; i++) {
       isOne &= remote.slot(charges[i].client()) == remote.slot(charges[0].client());
     }
@@ -185,7 +185,14 @@ public final class SharedStore implements Store {
         .sorted(Comparator.comparingLong(Charge::capacity))
         .forEach(
             c -> slots.computeIfAbsent(remote.slot(c.client()), slot -> new ArrayList<>()).add(c));
-    return slots.values().stream().map(slot -> slot.toArray(Charge[]::new)).toList();
+    List<Charge[]> steps = new ArrayList<>();
+    for (List<Charge> slot : slots.values()) {
+      for (int from = 0; from < slot.size(); from += RemoteStore.MOST_CHARGES) {
+        int to = Math.min(from + RemoteStore.MOST_CHARGES, slot.size());
+        steps.add(slot.subList(from, to).toArray(Charge[]::new));
+      }
+    }
+    return steps;
   }
 
   @Override

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * Any other shared store is called on a pool of threads, so that callers can stop waiting for it.
  */
 public interface RemoteStore extends Store {
+  /** The most charges in one {@link #send}. More are taken in turn, as those of several slots. */
+  int MOST_CHARGES = 255;
 
   /** What is done with some charges. */
   enum Action {

@@ -23,6 +23,7 @@ public final class FakeRequest implements Request {
   private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, Object> attributes = new HashMap<>();
   private String peer = "192.0.2.1";
+  private boolean knowsPeer = true;
   private InputStream body = InputStream.nullInputStream();
 
   /** Takes a line such as {@code GET /a?b=c}. */
@@ -39,6 +40,12 @@ public final class FakeRequest implements Request {
   public FakeRequest from(String peer) {
     this.peer = peer;
     return this;
+  }
+
+  /** As on a server that gives no address. */
+  public FakeRequest fromNowhere() {
+    knowsPeer = false;
+    return from("");
   }
 
   public FakeRequest with(String header, String value) {
@@ -126,6 +133,11 @@ public final class FakeRequest implements Request {
   @Override
   public String peer() {
     return peer;
+  }
+
+  @Override
+  public boolean knowsPeer() {
+    return knowsPeer;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.weir.jaxrs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.engine.AnswerHeaders;
 import dev.weir.engine.Passage;
 import dev.weir.http.Reply;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -58,7 +59,9 @@ final class Responses {
     Reply reply = requireNonNull(passage.reply());
     Response answer = of(reply);
     MultivaluedMap<String, Object> headers = response.getHeaders();
-    List.copyOf(headers.keySet()).stream().filter(Passage::isOfAnAnswer).forEach(headers::remove);
+    List.copyOf(headers.keySet()).stream()
+        .filter(AnswerHeaders::isOfAnAnswer)
+        .forEach(headers::remove);
     response.setEntity(answer.getEntity(), new Annotation[0], answer.getMediaType());
     response.setStatus(reply.status());
     if (!reply.isReplay()) {
@@ -83,11 +86,11 @@ final class Responses {
     if (witness == null || request.getHeaders().getFirst("Origin") == null) {
       return;
     }
-    List<Object> exposed = headers.get(Passage.EXPOSE);
+    List<Object> exposed = headers.get(AnswerHeaders.EXPOSE);
     if (outer != null && exposed == null) {
-      outer.addOnce(Passage.EXPOSE, Passage.EXPOSED);
-    } else if (exposed == null || !exposed.contains(Passage.EXPOSED)) {
-      headers.add(Passage.EXPOSE, Passage.EXPOSED);
+      outer.addOnce(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
+    } else if (exposed == null || !exposed.contains(AnswerHeaders.EXPOSED)) {
+      headers.add(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.weir.jaxrs;
 
 import dev.weir.body.Content;
+import dev.weir.engine.AnswerHeaders;
 import dev.weir.engine.Passage;
 import dev.weir.http.Dispatches;
 import dev.weir.http.Reply;
@@ -140,7 +141,7 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   void send(Passage passage) throws IOException {
     Reply reply = Objects.requireNonNull(passage.reply());
     if (passage.writeHeaders(this::set) != null && request.getHeader("Origin") != null) {
-      addOnce(Passage.EXPOSE, Passage.EXPOSED);
+      addOnce(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
     }
     reply.writeHeaders(this::set, this::add);
     HttpServletResponse response = response();

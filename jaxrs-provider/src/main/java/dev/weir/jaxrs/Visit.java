@@ -1,5 +1,6 @@
 package dev.weir.jaxrs;
 
+import dev.weir.engine.AnswerHeaders;
 import dev.weir.engine.Backup;
 import dev.weir.engine.Body;
 import dev.weir.engine.Handler;
@@ -127,7 +128,7 @@ final class Visit {
   /** The entity has failed, and the runtime may have given the server these headers already. */
   void breakOff(Throwable thrown, Collection<String> headers) {
     passage.cutShort(thrown);
-    brokenHeaders = headers.stream().filter(Passage::isOfAnAnswer).toList();
+    brokenHeaders = headers.stream().filter(AnswerHeaders::isOfAnAnswer).toList();
   }
 
   /** Shows the body to the rules that no filter watches for. SSE may pass no writer interceptor. */

@@ -1,5 +1,6 @@
 package dev.weir.servlet;
 
+import dev.weir.engine.AnswerHeaders;
 import dev.weir.engine.Passage;
 import dev.weir.http.Reply;
 import dev.weir.http.Resets;
@@ -19,8 +20,8 @@ final class Responses {
     String witness = passage.writeHeaders(response::setHeader);
     if (witness != null
         && request.getHeader("Origin") != null
-        && !response.getHeaders(Passage.EXPOSE).contains(Passage.EXPOSED)) {
-      response.addHeader(Passage.EXPOSE, Passage.EXPOSED);
+        && !response.getHeaders(AnswerHeaders.EXPOSE).contains(AnswerHeaders.EXPOSED)) {
+      response.addHeader(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
     }
     return witness;
   }
@@ -80,7 +81,7 @@ final class Responses {
   /** Drops the answer that was begun, with its writer, and keeps all other headers. */
   static void startOver(HttpServletResponse response) {
     Resets.dropping(
-        Passage::isOfAnAnswer,
+        AnswerHeaders::isOfAnAnswer,
         response.getHeaderNames(),
         response::getHeaders,
         response::reset,

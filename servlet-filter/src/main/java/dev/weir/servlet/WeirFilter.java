@@ -4,8 +4,6 @@ import dev.weir.Deployment;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
-import dev.weir.engine.Backup;
-import dev.weir.engine.Body;
 import dev.weir.engine.Counted;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Handler;
@@ -64,7 +62,10 @@ public final class WeirFilter implements Filter {
     this.decides = List.of(decides);
   }
 
-  /** The application's Weir, which its filters share. It is built on first use. */
+  /**
+   * The application's Weir, which its filters share. It is built on first use, which containers do
+   * not allow in a listener that was added in code; there, give the filter a Weir of your own.
+   */
   public static Weir weir(ServletContext context) {
     return Application.weir(context);
   }
@@ -159,25 +160,8 @@ public final class WeirFilter implements Filter {
         passage.isDegraded() && gate.isForProvider(view)
             ? Fallback.HEADER
             : Responses.describe(passage, request, response);
-    boolean resumes = request.getDispatcherType() == DispatcherType.ASYNC;
-    // A runtime that resumes writes to the response of its first dispatch, so the provider watches.
-    boolean resumesProvider = resumes && gate.isForProvider(view);
-    Body body = resumesProvider ? null : passage.claimBody();
-    WatchedResponse watched = body == null ? null : new WatchedResponse(response, body);
-    HttpServletRequest innerRequest =
-        watched == null ? request : new WatchedRequest(request, watched, passage);
-    HttpServletResponse innerResponse = watched == null ? response : watched;
-    // An earlier cycle of an async request may have written a part of the body.
-    Backup backup = resumesProvider ? null : passage.claimBackup(null, !resumes);
-    BackedResponse earlier = resumes ? BackedResponse.within(response) : null;
     try {
-      if (backup != null) {
-        new BackedResponse(innerRequest, innerResponse, backup, passage).serve(chain);
-      } else if (earlier != null) {
-        earlier.guard(chain, innerRequest, innerResponse);
-      } else {
-        chain.doFilter(innerRequest, innerResponse);
-      }
+      Wrappers.passOn(gate, passage, view, response, chain);
     } finally {
       Responses.restore(witness, passage, request, response);
     }

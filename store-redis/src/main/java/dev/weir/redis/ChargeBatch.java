@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
+import dev.weir.store.RemoteStore;
 import dev.weir.store.RemoteStore.Action;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ import java.util.function.LongConsumer;
  */
 final class ChargeBatch implements Batch<ChargeCall> {
   /** Keeps the time for which one run holds Redis to a millisecond or two. */
-  private static final int MOST_CHARGES = 255;
+  private static final int MOST_CHARGES = RemoteStore.MOST_CHARGES;
 
   /** So that the total cost fits a long. */
   private static final int LONGEST_ROW = 4096;
@@ -115,9 +116,6 @@ final class ChargeBatch implements Batch<ChargeCall> {
           put(body, charge.isTaken() ? charge.at() : 0, charge.used(), mark);
         }
       }
-    }
-    if (counters.size() > MOST_CHARGES) {
-      throw new IllegalArgumentException("a request meets more than " + MOST_CHARGES + " limits");
     }
     ByteBuffer input = ByteBuffer.allocate(1 + counters.size() * COUNTER_BYTES + body.position());
     input.put((byte) counters.size());

@@ -17,6 +17,7 @@ import dev.weir.store.StoreException;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -63,6 +64,25 @@ class SharedPolicyTest {
     until(
         "a refusal has brought the ban",
         () -> send(two.get(0), get("/")).reply() != null && bannedFor(two.get(1)) > 3000);
+  }
+
+  @Test
+  void aRequestMayMeetMoreLimitsThanOneCallHolds() {
+    List<String> settings = new ArrayList<>();
+    for (int i = 0; i < 600; i++) {
+      settings.add("rules.r" + i + ".match: " + (i == 599 ? "/narrow" : "/*"));
+      settings.add("rules.r" + i + ".limit: " + (i == 599 ? "1/h" : "3/h"));
+    }
+    Weir node = node(settings.toArray(String[]::new));
+
+    assertThat(send(node, get("/narrow")).reply()).isNull();
+    assertThat(send(node, get("/narrow")).reply()).isNotNull();
+
+    Weir other = node(settings.toArray(String[]::new));
+    for (String rule : List.of("r0", "r300", "r599")) {
+      assertThat(Nodes.used(other.rule(rule), "192.0.2.1")).as(rule).isEqualTo(1);
+    }
+    assertThat(nodes.log()).isEmpty();
   }
 
   private static long bannedFor(Weir node) {

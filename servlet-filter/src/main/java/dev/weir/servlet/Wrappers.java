@@ -1,0 +1,49 @@
+package dev.weir.servlet;
+
+import dev.weir.engine.Backup;
+import dev.weir.engine.Body;
+import dev.weir.engine.Gate;
+import dev.weir.engine.Passage;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+
+/** Calls the application, wrapped only as far as the rules need to watch or copy the body. */
+final class Wrappers {
+  private Wrappers() {}
+
+  static void passOn(
+      Gate gate,
+      Passage passage,
+      ServletRequestView view,
+      HttpServletResponse outer,
+      FilterChain chain)
+      throws IOException, ServletException {
+    HttpServletRequest request = view.request();
+    HttpServletResponse response = outer;
+    boolean resumes = request.getDispatcherType() == DispatcherType.ASYNC;
+    // A runtime that resumes writes to the response of its first dispatch, so the provider watches.
+    boolean isLeftToProvider = resumes && gate.isForProvider(view);
+
+    Body body = isLeftToProvider ? null : passage.claimBody();
+    if (body != null) {
+      var watched = new WatchedResponse(outer, body);
+      request = new WatchedRequest(request, watched, passage);
+      response = watched;
+    }
+
+    // An earlier cycle of an async request may have written a part of the body.
+    Backup backup = isLeftToProvider ? null : passage.claimBackup(null, !resumes);
+    BackedResponse earlier = resumes ? BackedResponse.within(outer) : null;
+    if (backup != null) {
+      new BackedResponse(request, response, backup, passage).serve(chain);
+    } else if (earlier != null) {
+      earlier.guard(chain, request, response);
+    } else {
+      chain.doFilter(request, response);
+    }
+  }
+}
