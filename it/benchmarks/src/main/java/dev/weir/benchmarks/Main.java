@@ -12,6 +12,7 @@ import dev.weir.benchmarks.harness.Contest;
 import dev.weir.benchmarks.harness.Jvm;
 import dev.weir.benchmarks.harness.Options;
 import dev.weir.benchmarks.harness.Suite;
+import dev.weir.benchmarks.http.FeaturesSuite;
 import dev.weir.benchmarks.http.HttpSuite;
 import dev.weir.benchmarks.limiter.ExactnessSuite;
 import dev.weir.benchmarks.limiter.GrowthSuite;
@@ -47,6 +48,7 @@ public final class Main {
           new FilterSuite(),
           new MemorySuite(),
           new HttpSuite(),
+          new FeaturesSuite(),
           new GrowthSuite(),
           new HeapSuite(),
           new ExactnessSuite(),

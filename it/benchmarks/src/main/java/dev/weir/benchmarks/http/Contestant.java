@@ -40,15 +40,20 @@ enum Contestant {
   private static final String LIMIT = Integer.toString(Quota.AMPLE.permits());
 
   Servlet jersey() {
-    var application =
-        new ResourceConfig(OrderResource.class).property("jakarta.ws.rs.loadServices", false);
-    switch (this) {
-      case WEIR -> application.register(new WeirFeature(weir(Quota.AMPLE)));
-      case BUCKET4J -> application.register(Buckets.class);
-      case HEADERS_ONLY -> application.register(Headers.class);
-      default -> {}
-    }
-    return new ServletContainer(application);
+    return switch (this) {
+      case WEIR -> jersey(new WeirFeature(weir(Quota.AMPLE)));
+      case BUCKET4J -> new ServletContainer(application().register(Buckets.class));
+      case HEADERS_ONLY -> new ServletContainer(application().register(Headers.class));
+      default -> new ServletContainer(application());
+    };
+  }
+
+  static Servlet jersey(WeirFeature weir) {
+    return new ServletContainer(application().register(weir));
+  }
+
+  private static ResourceConfig application() {
+    return new ResourceConfig(OrderResource.class).property("jakarta.ws.rs.loadServices", false);
   }
 
   static Weir weir(Quota quota) {
