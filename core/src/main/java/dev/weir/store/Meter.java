@@ -105,9 +105,9 @@ public abstract sealed class Meter permits Ledger, Bucket {
     return counter;
   }
 
-  /** The last charge once more, to find out whether the client is exhausted. */
-  public final Charge repeat() {
-    return new Charge(counter, "", lastCost);
+  /** The last charge once more under this counter, to find out whether the client is exhausted. */
+  public final Charge repeat(Counter inForce) {
+    return new Charge(inForce, "", Math.min(lastCost, inForce.limit().capacity()));
   }
 
   /** A number that each lock and unlock changes. */

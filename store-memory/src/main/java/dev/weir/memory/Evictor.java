@@ -109,13 +109,13 @@ final class Evictor {
   }
 
   /** Adds the client unless it is exhausted, and says whether it did. */
-  private static boolean consider(
+  private boolean consider(
       String client, @Nullable Meter meter, long now, Collection<Candidate> found) {
     if (meter == null) {
       return false;
     }
     int version = meter.version();
-    Charge again = meter.repeat();
+    Charge again = meter.repeat(table.inForce(meter.counter()));
     return meter.read(again, now)
         && found.add(
             new Candidate(

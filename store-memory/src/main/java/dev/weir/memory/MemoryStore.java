@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Counts in this process. A decision notes each meter's version, reads the clock and the meters,
@@ -36,7 +37,7 @@ final class MemoryStore implements Store {
 
   @Override
   public void prepare(List<Counter> counters) {
-    counters.forEach(this::table);
+    counters.stream().collect(Collectors.groupingBy(this::table)).forEach(Table::use);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.weir.store.Counter;
 import dev.weir.store.Meter;
 import dev.weir.store.Time;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -31,6 +32,7 @@ final class Table {
 
   private final ReentrantLock admission = new ReentrantLock();
   private final Evictor evictor = new Evictor(this);
+  private volatile List<Counter> counters = List.of();
 
   Table(Counter counter, Room room, Time time) {
     this.rule = counter.rule();
@@ -38,6 +40,28 @@ final class Table {
     this.room = room;
     this.time = time;
     room.addTable();
+  }
+
+  /** Takes the counters that the rules now have for this table: one for each plan. */
+  void use(List<Counter> counters) {
+    this.counters = counters;
+  }
+
+  /**
+   * What now stands for the counter of a client's last charge: the widest that is no wider. A
+   * refusal writes nothing, so a meter does not learn that its limit has been lowered.
+   */
+  Counter inForce(Counter charged) {
+    Counter nearest = charged;
+    long widest = 0;
+    for (Counter counter : counters) {
+      long capacity = counter.limit().capacity();
+      if (capacity > widest && capacity <= charged.limit().capacity()) {
+        nearest = counter;
+        widest = capacity;
+      }
+    }
+    return charged.isHidden() ? charged : nearest;
   }
 
   @Nullable Meter get(String client) {
