@@ -9,7 +9,7 @@ public final class Dispatches {
   private static final String FORWARD = "jakarta.servlet.forward.";
   private static final String ASYNC = "jakarta.servlet.async.";
 
-  /** The parts of a URL that a dispatch changes. */
+  /** Internal: the parts of a URL that a dispatch changes. */
   public record Target(String path, @Nullable String query) {
     /** Takes the URL and the path that the request has now. */
     public String url(String now, String pathNow) {

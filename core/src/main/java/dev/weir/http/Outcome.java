@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a request ended.
+ * Internal: how a request ended.
  *
  * @param status the status that was sent; 0 for any other kind than {@code ANSWERED}
  * @param thrown what ended the request, where that is known
@@ -18,7 +18,7 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
   private static final Set<String> CLIENTS_ABORTS =
       Set.of("ClientAbortException", "BadRequestException", "EofException");
 
-  /** The ways to end. */
+  /** Internal: the ways to end. */
   public enum Kind {
     /** A response was sent, with any status. */
     ANSWERED,

@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Shelves} that do not hold the caller's thread. A cancelled call need not be sent. */
+/**
+ * Internal: {@link Shelves} that do not hold the caller's thread. A cancelled call need not be
+ * sent.
+ */
 public interface RemoteShelves {
   Future<byte @Nullable []> get(Shelf shelf, String key);
 
