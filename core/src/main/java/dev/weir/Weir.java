@@ -49,6 +49,7 @@ public final class Weir implements AutoCloseable {
     setup = new Setup(configuration, provider, clock == null ? Time.system() : Time.of(clock));
   }
 
+  /** Begins with no settings but those of {@code weir.yaml}, if the class path has one. */
   public static Builder builder() {
     return new Builder();
   }

@@ -38,9 +38,6 @@ final class Entry {
   /** Whether the shared store has yet to get it. */
   volatile boolean isUnsent;
 
-  /** When the shared store was last asked whether its URL has been written to. */
-  volatile long checkedAt;
-
   private @Nullable Dated dated;
 
   Entry(
@@ -58,7 +55,6 @@ final class Entry {
     this.variant = variant;
     this.content = content;
     this.born = born;
-    this.checkedAt = born;
     // The URL counts twice, as the map may hold an earlier entry's.
     long texts = 2 * weigh(url) + weigh(Objects.requireNonNullElse(content.contentType(), ""));
     for (Map.Entry<String, String> header : content.headers()) {

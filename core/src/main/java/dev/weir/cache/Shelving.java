@@ -38,6 +38,7 @@ final class Shelving implements Outbox.Carrier {
   private final Time time;
   private final Outbox outbox = new Outbox(this);
   private final Lately misses = new Lately(ASK_MICROS);
+  private final LastWrites writes = new LastWrites(ASK_MICROS);
 
   Shelving(Store store, Memory memory, UnaryOperator<String> disguise, Time time) {
     this.store = store;
@@ -73,15 +74,11 @@ final class Shelving implements Outbox.Carrier {
 
   /** Whether another node has seen a write since the entry. If the store does not say, no. */
   boolean isOutdated(Entry entry, Store forRequest, long now) {
-    if (Math.abs(now - entry.checkedAt) < ASK_MICROS) {
+    if (Math.abs(now - entry.born) < ASK_MICROS) {
       return false;
     }
-    entry.checkedAt = now;
-    try {
-      return predates(entry, writtenAt(shelves(forRequest), key(entry.url)));
-    } catch (StoreException e) {
-      return false; // The store has logged it.
-    }
+    long written = writes.of(entry.url, now, () -> writtenAt(shelves(forRequest), key(entry.url)));
+    return written != 0 && predates(entry, written);
   }
 
   /** A write that is yet to come shows a wrong clock, and would drop each new entry until then. */

@@ -51,7 +51,7 @@ public final class Control {
     this.engine = engine;
     this.reloads = reloads;
     this.overrides = overrides;
-    engine.watchers().add(this::tellWatchers);
+    engine.onChange(this::tellWatchers);
   }
 
   /** The rules that there are now, in order. */

@@ -8,7 +8,6 @@ import dev.weir.rate.Charges;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
-import dev.weir.wait.Places;
 import dev.weir.wait.Places.Place;
 import dev.weir.wait.Waiting;
 import java.util.List;
@@ -108,17 +107,13 @@ final class Admission {
     Demand unmet = charge(false);
     // A place in the queue comes before a turn: a turn that is given back may be lost.
     while (unmet != null && unmet.longestWait > 0 && allCanWait()) {
-      Place place = enterQueue(unmet);
-      if (place == null) {
-        return unmet;
-      }
-      try {
-        Demand late = awaitTurn(unmet, place);
+      // For the same reason, nobody loses a place for a bucket that all share.
+      String client = unmet.guard.billing.tellsClientsApart() ? unmet.client : null;
+      try (Place place = unmet.guard.enterQueue(client)) {
+        Demand late = place == null ? unmet : awaitTurn(unmet, place);
         if (late != null) {
           return late;
         }
-      } finally {
-        leaveQueue(unmet, place);
       }
       unmet = charge(false);
     }
@@ -200,28 +195,13 @@ final class Admission {
   }
 
   private boolean awaitSlot(Demand demand, Bulkhead bulkhead) {
-    Place place = deadline.left(demand) > 0 ? enterQueue(demand) : null;
+    Place place = deadline.left(demand) > 0 ? demand.guard.enterQueue(demand.waiter()) : null;
     if (place == null) {
       return false;
     }
-    try {
+    try (place) {
       stepBack();
       return bulkhead.enter(deadline.end(demand), place::isLost);
-    } finally {
-      leaveQueue(demand, place);
-    }
-  }
-
-  /** A free place, or else one of a client that has more than its share. */
-  private static @Nullable Place enterQueue(Demand demand) {
-    Places places = demand.guard.protections.places;
-    String waiter = demand.waiter();
-    return demand.guard.enterQueue() ? places.add(waiter) : places.takeOver(waiter);
-  }
-
-  private static void leaveQueue(Demand demand, Place place) {
-    if (demand.guard.protections.places.remove(place)) {
-      demand.guard.leaveQueue();
     }
   }
 
@@ -264,14 +244,8 @@ final class Admission {
             && unmet.cause() == Cause.LIMIT
             && !unmet.isKnownToBeBanned()
             && unmet.retryIn() <= deadline.left(unmet);
-    Place place = isWorthIt ? enterQueue(unmet) : null;
-    if (place == null) {
-      return false;
-    }
-    try {
-      return waiting.sleep(unmet.retryIn(), place::isLost);
-    } finally {
-      leaveQueue(unmet, place);
+    try (Place place = isWorthIt ? unmet.guard.enterQueue(unmet.client) : null) {
+      return place != null && waiting.sleep(unmet.retryIn(), place::isLost);
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a rule counts, and at what cost. */
@@ -99,6 +100,13 @@ final class Billing {
       key = Keys.join(key, key(by[i], by[i].key(caller, matched), caller));
     }
     return disguise.apply(isPreflight ? Keys.preflight(key) : key);
+  }
+
+  /** Whether the request would be counted by an address that its server does not give. */
+  boolean lacksAddress(Caller caller, Condition matched) {
+    return everyone == null
+        && !caller.request().knowsPeer()
+        && Stream.of(by).anyMatch(source -> source.keys(caller, matched).contains(null));
   }
 
   /** Every client that the application might take a request with a body for. */

@@ -14,6 +14,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +84,7 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     return guard.label(client);
   }
 
-  /** Whose share of the queue a wait is counted in. */
+  /** Whose share of the queue a wait for a slot is counted in. */
   String waiter() {
     return client;
   }
@@ -250,13 +251,17 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   }
 
   /** These receipts and the demand's own: of all its permits, or only the note of their loan. */
-  Charge[] addReceipts(Charge[] receipts, boolean ofPermits) {
+  Charge[] addLoans(Charge[] receipts, boolean ofPermits) {
+    return addReceipts(
+        receipts,
+        charge ->
+            (ofPermits && comesBack(charge)) || (standing != null && standing.isLoan(charge)));
+  }
+
+  private Charge[] addReceipts(Charge[] receipts, Predicate<Charge> isWanted) {
     Charge[] all = receipts;
     for (Charge charge : charges) {
-      if (charge.isTaken()
-          && ((ofPermits && comesBack(charge)) || (standing != null && standing.isLoan(charge)))) {
-        all = Charges.concat(all, charge);
-      }
+      all = charge.isTaken() && isWanted.test(charge) ? Charges.concat(all, charge) : all;
     }
     return all;
   }
@@ -266,9 +271,7 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     Charge[] receipts = NOTHING;
     for (Demand demand : demands) {
       demand.end(Result.NEUTRAL);
-      for (Charge charge : demand.charges) {
-        receipts = charge.isTaken() ? Charges.concat(receipts, charge) : receipts;
-      }
+      receipts = demand.addReceipts(receipts, charge -> true);
     }
     if (receipts.length > 0) {
       store.refund(receipts);

@@ -80,7 +80,7 @@ final class Demands extends AbstractList<Demand> {
     for (int i = 0; i < size(); i++) {
       IntPredicate counts = get(i).guard.rule().count();
       if (counts != null) {
-        receipts = get(i).addReceipts(receipts, isKnown && !counts.test(outcome.status()));
+        receipts = get(i).addLoans(receipts, isKnown && !counts.test(outcome.status()));
       }
     }
     if (receipts.length > 0) {

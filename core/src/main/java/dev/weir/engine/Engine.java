@@ -82,9 +82,9 @@ public final class Engine {
     watchers.forEach(Runnable::run);
   }
 
-  /** What is run each time that the rules have changed. */
-  public List<Runnable> watchers() {
-    return watchers;
+  /** Runs this each time that the rules have changed. */
+  public void onChange(Runnable watcher) {
+    watchers.add(watcher);
   }
 
   private void route() {

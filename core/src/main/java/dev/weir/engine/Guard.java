@@ -17,6 +17,7 @@ import dev.weir.rule.Settings;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
+import dev.weir.wait.Places;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -230,12 +231,9 @@ public final class Guard {
     return true;
   }
 
-  boolean enterQueue() {
-    return protections.queue.enter(queueLength);
-  }
-
-  void leaveQueue() {
-    protections.queue.leave();
+  /** As {@link Places#enter}. */
+  Places.@Nullable Place enterQueue(@Nullable String client) {
+    return protections.places.enter(client, queueLength);
   }
 
   /** The rule's slots; 0 if it has no bulkhead. */
@@ -250,6 +248,6 @@ public final class Guard {
 
   /** Those that wait in its queue. */
   public int waiting() {
-    return protections.queue.size();
+    return protections.places.size();
   }
 }

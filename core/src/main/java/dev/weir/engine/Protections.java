@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * this node are taken over from the rule as it was {@code before}.
  */
 final class Protections {
-  final Waiting.Queue queue;
   final Places places;
   final @Nullable Shedder shedder;
   final @Nullable Bans bans;
@@ -38,8 +37,7 @@ final class Protections {
     String name = rule.name();
     Overload overload = rule.overload();
     Waiting waiting = services.waiting;
-    queue = before != null ? before.queue : waiting.new Queue();
-    places = before != null ? before.places : new Places();
+    places = before != null ? before.places : new Places(waiting);
     shedder = overload.shedAbove() == 0 ? null : services.load().above(overload.shedAbove());
     bans =
         rule.ban() == null

@@ -110,7 +110,7 @@ final class Routes {
     private final Passage passage;
     private final Predicate<Request> isEarly;
     private boolean hasBodyRules;
-    private boolean readsBody;
+    private boolean isAtBody;
 
     private Meeting(Caller caller, Handler handler, Passage passage, Predicate<Request> isEarly) {
       this.caller = caller;
@@ -126,10 +126,10 @@ final class Routes {
      * @throws BadBody if a rule that is enforced needs a key from a body that cannot give it
      */
     boolean goOnToBody() {
-      if (!hasBodyRules || readsBody) {
+      if (!hasBodyRules || isAtBody) {
         return false;
       }
-      readsBody = true;
+      isAtBody = true;
       demands = Demands.NONE;
       passage.awaitsUpload(true);
       try {
@@ -148,8 +148,8 @@ final class Routes {
       }
       for (int i = 0; i < handler.rules.size(); i++) {
         Route route = named.get(handler.rules.get(i));
-        if (route != null && isDue(route, passage.demands().size())) {
-          meet(route.guard, caller, handler.route);
+        if (route != null) {
+          offer(route, passage.demands().size(), caller, handler.route);
         }
       }
     }
@@ -157,23 +157,22 @@ final class Routes {
     private void match(Caller caller) {
       int met = passage.demands().size(); // The index names no rule twice.
       for (int position : index.candidates(caller)) {
-        Route route = routes[position];
-        if (isDue(route, met)) {
-          meet(route.guard, caller, null);
-        }
+        offer(routes[position], met, caller, null);
       }
     }
 
-    private boolean isDue(Route route, int met) {
+    /** Meets a rule now, or notes it for later, unless one of the first {@code met} is its own. */
+    private void offer(Route route, int met, Caller caller, @Nullable Condition named) {
       if (passage.demands().hasRule(route.guard.rule(), met)) {
-        return false;
+        return;
       }
       if (route.isLate && isEarly.test(caller.request())) {
         passage.leaveRules();
-        return false;
+      } else if (route.readsBody == isAtBody) {
+        meet(route.guard, caller, named);
+      } else {
+        hasBodyRules |= route.readsBody;
       }
-      hasBodyRules |= route.readsBody;
-      return route.readsBody == readsBody;
     }
 
     /** {@code named} stands for the match, where a handler has named the rule. */
@@ -198,10 +197,9 @@ final class Routes {
       List<String> clients =
           guard.billing.readsBody ? guard.billing.clients(caller, matched) : null;
       String client = clients != null ? clients.get(0) : guard.billing.client(caller, matched);
-      boolean hasMissedAddress = caller.takeMissedAddress();
       var first = new RequestDemand(guard, caller, matched, client, null, passage.store);
       add(first);
-      if (hasMissedAddress && needsAddress(guard.rule())) {
+      if (guard.billing.lacksAddress(caller, matched) && needsAddress(guard.rule())) {
         first.isNameless = true;
         return;
       }

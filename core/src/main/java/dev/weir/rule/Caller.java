@@ -13,7 +13,6 @@ public final class Caller {
   private @Nullable String welcomeDirectory;
   private @Nullable String client;
   private @Nullable Address address;
-  private boolean hasMissedAddress;
 
   public Caller(Request request, Proxies proxies) {
     this.request = request;
@@ -57,7 +56,6 @@ public final class Caller {
     if (client == null) {
       client = proxies.client(request);
     }
-    hasMissedAddress = client.isEmpty() && !request.knowsPeer();
     return client;
   }
 
@@ -65,13 +63,6 @@ public final class Caller {
   public String addressText() {
     Address own = address();
     return own == null ? "unknown" : own.toString();
-  }
-
-  /** Whether an address that the server does not give was asked for since the last call. */
-  public boolean takeMissedAddress() {
-    boolean hadMissed = hasMissedAddress;
-    hasMissedAddress = false;
-    return hadMissed;
   }
 
   @Nullable Address address() {

@@ -173,7 +173,8 @@ public final class SharedStore implements Store {
 
   /** The smallest limits come first: they refuse most, and then the others are only read. */
   private List<Charge[]> bySlot(Charge[] charges) {
-    boolean isOne = charges.length <= RemoteStore.MOST_CHARGES;
+    int most = remote.mostCharges();
+    boolean isOne = charges.length <= most;
     for (int i = 1; i < charges.length; i++) {
       isOne &= remote.slot(charges[i].client()) == remote.slot(charges[0].client());
     }
@@ -187,8 +188,8 @@ public final class SharedStore implements Store {
             c -> slots.computeIfAbsent(remote.slot(c.client()), slot -> new ArrayList<>()).add(c));
     List<Charge[]> steps = new ArrayList<>();
     for (List<Charge> slot : slots.values()) {
-      for (int from = 0; from < slot.size(); from += RemoteStore.MOST_CHARGES) {
-        int to = Math.min(from + RemoteStore.MOST_CHARGES, slot.size());
+      for (int from = 0; from < slot.size(); from += most) {
+        int to = Math.min(from + most, slot.size());
         steps.add(slot.subList(from, to).toArray(Charge[]::new));
       }
     }

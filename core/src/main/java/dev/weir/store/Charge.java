@@ -6,7 +6,8 @@ import dev.weir.rule.Limit;
  * Permits that one client asks of one counter. The store reports the usage that it found, and the
  * remaining permits and the waits follow from that. Once taken, it is the receipt for a refund.
  *
- * <p>Times are in microseconds. A charge belongs to one thread at a time.
+ * <p>Times are in microseconds. A charge belongs to one thread at a time. The class is open only so
+ * that a decision can be its own charge.
  */
 public class Charge {
   /** The wait of a charge that can never fit. */

@@ -25,10 +25,12 @@ public final class Counter {
   private final boolean isHidden;
   private volatile Window window = new Window(0, 0);
 
+  /** {@code zone} is where a fixed window begins. Weir makes these; a store's tests may too. */
   public Counter(String rule, Limit limit, ZoneId zone) {
     this(rule, limit, zone, OnStoreFailure.local());
   }
 
+  /** Internal: with what decides in an outage. */
   public Counter(String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
     this(rule + ":" + limit.shape(), rule, limit, zone, onFailure, false);
   }

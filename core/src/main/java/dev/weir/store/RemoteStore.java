@@ -8,8 +8,6 @@ import org.jspecify.annotations.Nullable;
  * Any other shared store is called on a pool of threads, so that callers can stop waiting for it.
  */
 public interface RemoteStore extends Store {
-  /** The most charges in one {@link #send}. More are taken in turn, as those of several slots. */
-  int MOST_CHARGES = 255;
 
   /** What is done with some charges. */
   enum Action {
@@ -30,6 +28,11 @@ public interface RemoteStore extends Store {
   /** Charges can be taken in one step if this is the same for their clients. */
   default int slot(String client) {
     return 0;
+  }
+
+  /** The most charges in one {@link #send}. More are taken in turn, as those of several slots. */
+  default int mostCharges() {
+    return Integer.MAX_VALUE;
   }
 
   /** Stands for the server that has this client now. Each server has its own outages. */

@@ -7,64 +7,87 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Who holds the places in one rule's queue. A lone client may have them all, but cannot keep others
- * out with them.
- */
+/** One rule's queue. A lone client may have all places, but cannot keep others out with them. */
 public final class Places {
   /** The place of one thread, which is unparked if it loses it. */
-  public static final class Place {
-    private final String client;
+  public final class Place implements AutoCloseable {
+    private final @Nullable String client;
     private final Thread thread = Thread.currentThread();
     private volatile boolean isLost;
 
-    private Place(String client) {
+    private Place(@Nullable String client) {
       this.client = client;
     }
 
     public boolean isLost() {
       return isLost;
     }
+
+    @Override
+    public void close() {
+      leave(this);
+    }
   }
+
+  private final Waiting waiting;
 
   /** Each client's places, the newest last. */
   private final Map<String, Deque<Place>> held = new HashMap<>();
 
-  /** Notes that the calling thread has taken a free place. */
-  public synchronized Place add(String client) {
-    var place = new Place(client);
-    held.computeIfAbsent(client, any -> new ArrayDeque<>(1)).addLast(place);
-    return place;
+  private int taken;
+
+  public Places(Waiting waiting) {
+    this.waiting = waiting;
   }
 
   /**
-   * For a full queue: takes the newest place of the client with the most, unless that would leave
-   * it with fewer than this one.
+   * Gives the calling thread a free place, or else one of a client that has more than its share.
+   *
+   * @param client null for a waiter that neither takes another's place nor loses its own
+   * @return null if there is neither
    */
-  public synchronized @Nullable Place takeOver(String client) {
+  public synchronized @Nullable Place enter(@Nullable String client, int length) {
+    if (taken < length && waiting.takePlace()) {
+      taken++;
+    } else if (client == null || !takeOver(client)) {
+      return null;
+    }
+    var place = new Place(client);
+    if (client != null) {
+      held.computeIfAbsent(client, any -> new ArrayDeque<>(1)).addLast(place);
+    }
+    return place;
+  }
+
+  /** Frees the newest place of the client with the most, unless that leaves it fewer than this. */
+  private boolean takeOver(String client) {
     Deque<Place> most = null;
     for (Deque<Place> places : held.values()) {
       most = most == null || places.size() > most.size() ? places : most;
     }
     Deque<Place> own = held.get(client);
     if (most == null || most.size() < (own == null ? 0 : own.size()) + 2) {
-      return null;
+      return false;
     }
     Place lost = most.removeLast();
     lost.isLost = true;
     LockSupport.unpark(lost.thread);
-    return add(client);
+    return true;
   }
 
-  /** Says whether the place is now free, which one that was taken over is not. */
-  public synchronized boolean remove(Place place) {
-    Deque<Place> own = held.get(place.client);
-    if (own == null || !own.remove(place)) {
-      return false;
+  private synchronized void leave(Place place) {
+    if (place.isLost) {
+      return; // Another has it now.
     }
-    if (own.isEmpty()) {
+    taken--;
+    waiting.freePlace();
+    Deque<Place> own = held.get(place.client);
+    if (own != null && own.remove(place) && own.isEmpty()) {
       held.remove(place.client);
     }
-    return true;
+  }
+
+  public synchronized int size() {
+    return taken;
   }
 }

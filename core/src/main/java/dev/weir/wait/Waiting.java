@@ -24,34 +24,13 @@ public final class Waiting {
     this.most = most;
   }
 
-  /** One rule's places. */
-  public final class Queue {
-    private final AtomicInteger own = new AtomicInteger();
-
-    /** Takes a place if the queue has fewer than {@code length} and the application has room. */
-    public boolean enter(int length) {
-      if (!takeOne(own, length)) {
-        return false;
-      }
-      if (!takeOne(places, most)) {
-        own.decrementAndGet();
-        return false;
-      }
-      return true;
-    }
-
-    public int size() {
-      return own.get();
-    }
-
-    public void leave() {
-      places.decrementAndGet();
-      own.decrementAndGet();
-    }
+  boolean takePlace() {
+    int most = this.most;
+    return places.getAndUpdate(taken -> taken < most ? taken + 1 : taken) < most;
   }
 
-  private static boolean takeOne(AtomicInteger taken, int most) {
-    return taken.getAndUpdate(count -> count < most ? count + 1 : count) < most;
+  void freePlace() {
+    places.decrementAndGet();
   }
 
   /** The time that deadlines are in. */

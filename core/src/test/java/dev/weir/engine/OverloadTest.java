@@ -159,8 +159,8 @@ class OverloadTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"concurrency: 1", "by: global; limit: 1/s paced"})
-  void whereAllAreOneClientTheQueueIsSharedByAddress(String settings) throws Exception {
+  @ValueSource(strings = {"concurrency: 1", "by: global; limit: 9/s; concurrency: 1"})
+  void whereAllAreOneClientTheQueueForSlotsIsSharedByAddress(String settings) throws Exception {
     site = new Site((settings + "; wait: 9s; queue: 2").split("; "));
     site.send(get("/"));
     FutureTask<Answer> oldest = waiting("/");

@@ -26,18 +26,25 @@ final class WatchedRequest extends KeptRequest {
   private final Passage passage;
   private @Nullable WatchedStream stream;
   private @Nullable BufferedReader reader;
+  private volatile boolean isNonBlocking;
 
   WatchedRequest(HttpServletRequest request, WatchedResponse response, Passage passage) {
     super(request, response);
     this.passage = passage;
   }
 
+  private void blocks(boolean isWaiting) {
+    if (!isNonBlocking) {
+      passage.awaitsUpload(isWaiting);
+    }
+  }
+
   private <T extends @Nullable Object, E extends Exception> T upload(Read<T, E> read) throws E {
-    passage.awaitsUpload(true);
+    blocks(true);
     try {
       return read.run();
     } finally {
-      passage.awaitsUpload(false);
+      blocks(false);
     }
   }
 
@@ -63,21 +70,21 @@ final class WatchedRequest extends KeptRequest {
 
   @Override
   public Collection<Part> getParts() throws IOException, ServletException {
-    passage.awaitsUpload(true);
+    blocks(true);
     try {
       return super.getParts();
     } finally {
-      passage.awaitsUpload(false);
+      blocks(false);
     }
   }
 
   @Override
   public @Nullable Part getPart(String name) throws IOException, ServletException {
-    passage.awaitsUpload(true);
+    blocks(true);
     try {
       return super.getPart(name);
     } finally {
-      passage.awaitsUpload(false);
+      blocks(false);
     }
   }
 
@@ -106,24 +113,19 @@ final class WatchedRequest extends KeptRequest {
 
   private final class WatchedStream extends ServletInputStream {
     private final ServletInputStream source;
-    private boolean isNonBlocking;
 
     WatchedStream(ServletInputStream source) {
       this.source = source;
     }
 
-    private int await(Read<Integer, IOException> read) throws IOException {
-      return isNonBlocking ? read.run() : upload(read);
-    }
-
     @Override
     public int read() throws IOException {
-      return await(source::read);
+      return upload(source::read);
     }
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
-      return await(() -> source.read(bytes, offset, length));
+      return upload(() -> source.read(bytes, offset, length));
     }
 
     @Override
@@ -147,7 +149,7 @@ final class WatchedRequest extends KeptRequest {
       source.close();
     }
 
-    /** No read blocks from now on, so all the time to the upload's end is the caller's. */
+    /** No read blocks from now on, and the time between the listener's calls is the caller's. */
     @Override
     public void setReadListener(ReadListener listener) {
       isNonBlocking = true;
@@ -156,7 +158,12 @@ final class WatchedRequest extends KeptRequest {
           new ReadListener() {
             @Override
             public void onDataAvailable() throws IOException {
-              listener.onDataAvailable();
+              passage.awaitsUpload(false);
+              try {
+                listener.onDataAvailable();
+              } finally {
+                passage.awaitsUpload(true);
+              }
             }
 
             @Override

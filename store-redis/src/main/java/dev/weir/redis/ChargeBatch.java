@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
-import dev.weir.store.RemoteStore;
 import dev.weir.store.RemoteStore.Action;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -30,7 +29,7 @@ import java.util.function.LongConsumer;
  */
 final class ChargeBatch implements Batch<ChargeCall> {
   /** Keeps the time for which one run holds Redis to a millisecond or two. */
-  private static final int MOST_CHARGES = RemoteStore.MOST_CHARGES;
+  static final int MOST_CHARGES = 255;
 
   /** So that the total cost fits a long. */
   private static final int LONGEST_ROW = 4096;

@@ -61,6 +61,11 @@ final class RedisStore implements RemoteStore {
 
   /** A key's hash tag is its client, so all of one client's keys share a slot. */
   @Override
+  public int mostCharges() {
+    return ChargeBatch.MOST_CHARGES;
+  }
+
+  @Override
   public int slot(String client) {
     return topology.slot(client);
   }
