@@ -11,10 +11,13 @@ public final class KnownGaps {
 
   public static final Gaps JERSEY = PROVIDER;
 
-  static final Gaps RESTEASY = PROVIDER;
+  static final Gaps RESTEASY =
+      PROVIDER.and(
+          "RESTEasy keeps an SSE request open if a filter's stream hides that its client has gone",
+          "aSlotComesBackWhenOnlyWeirSeesThatTheClientHasGone");
 
   static final Gaps RESTEASY_ALONE =
-      PROVIDER.and(
+      RESTEASY.and(
           "outside a WAR, RESTEasy tells nobody of its stop", "weirClosesWhenTheApplicationStops");
 
   static final Gaps CXF =
@@ -24,7 +27,8 @@ public final class KnownGaps {
               "sseEndsWhenItsSinkIsClosed",
               "sseMayTakeAnyTime",
               "aBodyInPiecesIsSlowedAndUnchanged",
-              "sseEndsWhenItsClientHasGone")
+              "sseEndsWhenItsClientHasGone",
+              "aSlotComesBackWhenOnlyWeirSeesThatTheClientHasGone")
           .and("CXF answers a malformed query with 500, before any filter", "inTheQuery")
           .and(
               "CXF reads a body before it sends any answer",

@@ -4,6 +4,7 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ContextHandler;
 import org.eclipse.jetty.server.handler.ContextHandlerCollection;
+import org.eclipse.jetty.util.DecoratedObjectFactory;
 
 /** Jetty 12, in the environment that a subclass chooses. */
 abstract class JettyLauncher extends Launcher {
@@ -36,6 +37,11 @@ abstract class JettyLauncher extends Launcher {
     }
     contexts.addHandler(context);
     context.start();
+    if (hasWebSocket(contextPath)
+        && context.getContext().getAttribute(DecoratedObjectFactory.ATTR)
+            instanceof DecoratedObjectFactory objects) {
+      objects.addDecorator(new PostConstructs());
+    }
     return new Deployment(
         context.isAvailable(),
         context.getClassLoader(),

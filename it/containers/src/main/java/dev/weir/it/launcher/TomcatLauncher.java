@@ -24,6 +24,7 @@ public final class TomcatLauncher extends Launcher {
     Registry.disableRegistry();
     tomcat.setBaseDir(System.getProperty("java.io.tmpdir"));
     Files.createDirectories(tomcat.getHost().getAppBaseFile().toPath());
+    tomcat.enableNaming();
     tomcat.start();
   }
 
@@ -46,6 +47,7 @@ public final class TomcatLauncher extends Launcher {
     context.setUnloadDelay(200); // how long an undeploy waits for requests before it stops filters
     context.setPath(contextPath);
     context.setDocBase(war);
+    context.setUseNaming(hasWebSocket(contextPath)); // without which no @PostConstruct is run
     if (!hasWebSocket(contextPath)) {
       context.setContainerSciFilter("WsSci");
     }

@@ -88,6 +88,13 @@ public final class War {
     return listener("FakeClockListener");
   }
 
+  /** Offers the store {@code talking}, which logs when it is opened and closed. */
+  public War talkingStore() {
+    return file(
+        "/WEB-INF/classes/META-INF/services/dev.weir.store.StoreProvider",
+        PACKAGE + "TalkingStore");
+  }
+
   public War listener(String className) {
     return xml(tag("listener", tag("listener-class", PACKAGE + className)));
   }

@@ -45,6 +45,7 @@ public abstract class EndsSpec {
                     """
         rules:
           all:     {match: /ends/*, limit: 1000/h}
+          slot:    {match: /ends/sse-deaf, concurrency: 1}
           blocked: {match: /ends/*  user=blocked, limit: 0}
         """));
   }

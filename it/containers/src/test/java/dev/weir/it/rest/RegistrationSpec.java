@@ -15,10 +15,7 @@ abstract class RegistrationSpec {
 
   /** A WAR whose store logs when it is opened and closed. */
   static War talking(War war) {
-    return war.file(
-            "/WEB-INF/classes/META-INF/services/dev.weir.store.StoreProvider",
-            "dev.weir.it.app.TalkingStore")
-        .file(ProviderSuite.YAML, "{store: talking, limit: 1/h}");
+    return war.talkingStore().file(ProviderSuite.YAML, "{store: talking, limit: 1/h}");
   }
 
   @Test

@@ -20,6 +20,7 @@ abstract class RestEndsSpec extends EndsSpec {
             "WeirFeature",
             "Authentication",
             "Endings",
+            "Endings$Deaf",
             "Endings$Mapper",
             "Endings$Watcher",
             "Endings$Control");
@@ -54,6 +55,13 @@ abstract class RestEndsSpec extends EndsSpec {
   @Test
   void sseEndsWhenItsClientHasGone() throws IOException {
     assertAbandonedEnds("sse-flood", "200|CLIENT_GONE");
+  }
+
+  @Test
+  void aSlotComesBackWhenOnlyWeirSeesThatTheClientHasGone() throws IOException {
+    assertAbandonedEnds("sse-deaf", "200|CLIENT_GONE");
+
+    app.awaitLoad("");
   }
 
   @ParameterizedTest

@@ -63,4 +63,20 @@ abstract class InitParamsSpec {
         .contains("init-param of filter \"gate\"", "100/minit")
         .containsPattern("Did you mean \"(100/)?min(ute)?\"");
   }
+
+  /** As on an embedded server, this WAR lacks the listener of the filter's jar. */
+  @Test
+  void aFilterThatCannotStartClosesItsStore(Deployer deployer) {
+    War war =
+        deployer
+            .bareWar()
+            .talkingStore()
+            .listener("MisconfiguringListener")
+            .yaml("{store: talking, rules: {all: {match: /*, limit: 1/h}}}");
+
+    assertThat(deployer.failureOf(war))
+        .contains("init-param of filter \"late\"")
+        .containsOnlyOnce("store is open")
+        .containsOnlyOnce("store is closed");
+  }
 }

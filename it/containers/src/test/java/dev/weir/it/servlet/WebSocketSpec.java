@@ -194,9 +194,17 @@ abstract class WebSocketSpec {
   }
 
   @Test
-  void theContainerInjectsAnEndpointAsItWouldWithoutWeir() {
-    assertThat(open("/one/injected").say("?").hear())
-        .isEqualTo(open("/one/unwatched-injected").say("?").hear());
+  void theContainerInjectsAnEndpointAsItWouldWithoutWeir(Deployer deployer) {
+    App injecting = deployer.deploy(injectingWar(deployer));
+
+    assertThat(List.of("/one/unwatched-injected", "/one/injected"))
+        .map(path -> keep(new Talk(injecting, path, user)).say("?").hear())
+        .containsExactly("constructed true", "constructed true");
+  }
+
+  /** A container may ignore {@code @PostConstruct} in a WAR that is metadata-complete. */
+  private static War injectingWar(Deployer deployer) {
+    return war(deployer, "/ws-injecting").discovering();
   }
 
   @ParameterizedTest
@@ -315,6 +323,14 @@ abstract class WebSocketSpec {
     assertThat(annotated.hear()).isEqualTo("closed 1011");
     assertThat(open("/one/programmatic?broken").hear()).isEqualTo("closed 1011");
     app.awaitLoad("");
+  }
+
+  @Test
+  void aSlotComesBackWhenInjectingThrows(Deployer deployer) {
+    App injecting = deployer.deploy(injectingWar(deployer));
+
+    assertThat(keep(new Talk(injecting, "/one/never-injected", user)).hear()).startsWith("closed");
+    injecting.awaitLoad("");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.weir.it.app.rest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.it.app.Journal;
 import dev.weir.it.app.Loads;
 import dev.weir.it.app.Timeout;
@@ -15,6 +17,8 @@ import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.container.AsyncResponse;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.container.Suspended;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
@@ -27,6 +31,7 @@ import jakarta.ws.rs.sse.Sse;
 import jakarta.ws.rs.sse.SseEventSink;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
@@ -196,6 +201,23 @@ public class Endings {
             });
   }
 
+  /** Never closes its sink, and {@link Deaf} keeps the runtime from learning that it should. */
+  @GET
+  @Path("sse-deaf")
+  @Produces(MediaType.SERVER_SENT_EVENTS)
+  public void sseDeaf(@Context SseEventSink sink, @Context Sse sse) {
+    var event = sse.newEvent("x".repeat(65_536));
+    sink.send(sse.newEvent("first"));
+    journal()
+        .held()
+        .thenRun(
+            () -> {
+              for (int i = 0; i < 100; i++) {
+                sink.send(event).toCompletableFuture().join();
+              }
+            });
+  }
+
   static void close(AutoCloseable sink) {
     try {
       sink.close();
@@ -228,6 +250,17 @@ public class Endings {
     @Override
     public Response toResponse(NoSuchElementException exception) {
       return Response.status(409).build();
+    }
+  }
+
+  /** Puts a stream that swallows every failure around one method's response. */
+  @Provider
+  public static class Deaf implements ContainerResponseFilter {
+    @Override
+    public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+      if (request.getUriInfo().getPath().endsWith("sse-deaf")) {
+        response.setEntityStream(new PrintStream(response.getEntityStream(), false, UTF_8));
+      }
     }
   }
 

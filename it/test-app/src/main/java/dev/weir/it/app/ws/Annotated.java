@@ -221,6 +221,17 @@ public final class Annotated {
     }
   }
 
+  @ServerEndpoint(value = "/one/never-injected", configurator = WeirConfigurator.class)
+  public static class NeverInjected {
+    @PostConstruct
+    public void construct() {
+      throw new IllegalStateException("cannot be constructed");
+    }
+
+    @OnMessage
+    public void text(String unused) {}
+  }
+
   /** Has a say in every step of the handshake. */
   public static class Own extends Configurator {
     @Override
