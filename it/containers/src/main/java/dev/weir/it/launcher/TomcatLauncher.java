@@ -72,6 +72,7 @@ public final class TomcatLauncher extends Launcher {
   boolean owns(Thread thread) {
     return thread
         .getName()
-        .matches("(http-nio|Catalina-utility|container|ForkJoinPool-1|VirtualThread)-.*");
+        .matches(
+            "(http-nio|Catalina-utility|container|ForkJoinPool-1|VirtualThread)-.*|WebSocket background processing.*");
   }
 }
