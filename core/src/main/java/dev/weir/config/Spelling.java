@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Guesses what a misspelt word was meant to be. */
 public final class Spelling {
+  /** Nobody has typed more, and comparing it would take long. */
+  private static final int LONGEST = 200;
+
   private Spelling() {}
 
   /** A sentence that offers the closest of the known words; empty if none is close. */
@@ -21,7 +24,7 @@ public final class Spelling {
   }
 
   static String ask(@Nullable String meant) {
-    return meant == null ? "" : " Did you mean \"" + meant + "\"?";
+    return meant == null || meant.length() > LONGEST ? "" : " Did you mean \"" + meant + "\"?";
   }
 
   /** The known word that this is, in any case. */
@@ -35,6 +38,9 @@ public final class Spelling {
 
   static @Nullable String closest(String word, Collection<String> known) {
     String typed = plain(word);
+    if (typed.length() > LONGEST) {
+      return null;
+    }
     int tolerance = typed.length() <= 4 ? 1 : 2;
     return known.stream()
         .filter(other -> Math.abs(plain(other).length() - typed.length()) <= tolerance)

@@ -233,4 +233,16 @@ class MistakesTest {
       }
     }
   }
+
+  @Test
+  void aHugeNameMakesNoHugeMessageOrSearch() {
+    String name = "a".repeat(100_000);
+    assertThat(catchThrowable(() -> new Site("rules." + name + ".limt: 1/s")).getMessage())
+        .contains("unknown setting")
+        .hasSizeLessThan(1000);
+    assertThat(catchThrowable(() -> new Site("limit: ${" + name + "}")).getMessage())
+        .startsWith("Weir.builder(): limit")
+        .hasSizeLessThan(2000);
+    assertThat(Spelling.closest(name + "b", List.of(name))).isNull();
+  }
 }
