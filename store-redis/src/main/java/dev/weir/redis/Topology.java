@@ -1,6 +1,5 @@
 package dev.weir.redis;
 
-
 import dev.weir.store.StoreException;
 import java.util.Arrays;
 import java.util.Objects;
