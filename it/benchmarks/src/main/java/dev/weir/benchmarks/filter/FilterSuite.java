@@ -99,6 +99,11 @@ public final class FilterSuite implements Suite {
   }
 
   @Override
+  public int defaultRounds() {
+    return 5;
+  }
+
+  @Override
   public boolean enters(String contestant, Cell cell) {
     return contestant.equals(WEIR) || Scenario.named(cell.get("scenario")) == Scenario.PLAIN;
   }
