@@ -88,7 +88,7 @@ public final class CacheSuite implements Suite {
 
   @Override
   public int defaultRounds() {
-    return 13;
+    return 21;
   }
 
   @Override

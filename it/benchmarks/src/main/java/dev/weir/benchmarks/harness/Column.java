@@ -46,7 +46,7 @@ public record Column(String heading, boolean isWords, Function<Row, String> text
 
   /** The share of another's throughput that a contestant keeps. */
   public static Column keeps(String heading, String contestant, String other) {
-    return figure(heading, "%.1f%%", row -> 100 * row.of(other) / row.of(contestant));
+    return figure(heading, "%.1f%%", row -> 100 * row.ratio(other, contestant));
   }
 
   /** The share that a contestant adds to another's time. */

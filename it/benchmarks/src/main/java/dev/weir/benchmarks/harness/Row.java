@@ -1,5 +1,6 @@
 package dev.weir.benchmarks.harness;
 
+import com.google.common.collect.Streams;
 import com.google.common.math.Quantiles;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -59,6 +60,15 @@ public final class Row {
   public double of(String name, int figure) {
     double[] runs = runs(name, figure).toArray();
     return runs.length == 0 ? Double.NaN : Quantiles.median().compute(runs);
+  }
+
+  /** The median of each round's ratio, which a machine that changes speed does not upset. */
+  public double ratio(String name, String other) {
+    double[] ratios =
+        Streams.zip(runs(name, 0).boxed(), runs(other, 0).boxed(), (a, b) -> a / b)
+            .mapToDouble(ratio -> ratio)
+            .toArray();
+    return ratios.length == 0 ? Double.NaN : Quantiles.median().compute(ratios);
   }
 
   /** The median of one of the figures of {@link #contestant()}. */

@@ -90,7 +90,7 @@ public final class HttpSuite implements Suite {
 
   @Override
   public int defaultRounds() {
-    return 15;
+    return 21;
   }
 
   @Override
