@@ -30,8 +30,10 @@ public final class Soak implements AutoCloseable {
   private static final Path DEMO = Path.of("../demo/src/main/webapp/WEB-INF");
   private static final Duration CALM = Duration.ofSeconds(7);
 
-  /** Longer than the store's timeout, which is one that a busy machine does not reach. */
   private static final Duration OUTAGE = Duration.ofSeconds(4);
+
+  /** The few callers may all wait out the store's timeout at one node before they try the next. */
+  private static final Duration FREEZE = Duration.ofSeconds(7);
 
   /** The demo has no leases, queue or long window. The probe's count tells which edit applies. */
   private static final String MORE_RULES =
@@ -90,7 +92,7 @@ public final class Soak implements AutoCloseable {
 
   private void round(Node toRedeploy, Traffic traffic) {
     sleep(CALM);
-    outage("frozen", () -> redis.freeze(() -> sleep(OUTAGE)));
+    outage("frozen", () -> redis.freeze(() -> sleep(FREEZE)));
     reload();
     outage("killed", () -> redis.crash(() -> sleep(OUTAGE)));
     traffic.whilePaused(this::assertNoSlotIsHeld);
