@@ -7,7 +7,6 @@ import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.HeaderStyle;
-import dev.weir.rule.Mode;
 import dev.weir.store.Store;
 import java.util.List;
 import java.util.Set;
@@ -37,7 +36,7 @@ public final class Passage extends Ending {
   private boolean hasPassedAllFilters;
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
-  private @Nullable Reply replaced;
+  private boolean hasReplacedAnswer;
   private volatile @Nullable Reply standIn;
 
   /** How many of the demands a backup has been claimed for. */
@@ -109,7 +108,7 @@ public final class Passage extends Ending {
       return; // The first had the longer wait.
     }
     this.refusal = refusal;
-    this.replaced = this.reply;
+    this.hasReplacedAnswer = this.reply != null;
     this.reply = reply;
     if (reply.proceeds() && refusal != null) {
       request.setAttribute(DEGRADED, refusal.rule());
@@ -190,8 +189,7 @@ public final class Passage extends Ending {
     for (; backed < demands.size(); backed++) {
       if (demands.get(backed) instanceof RequestDemand demand
           && demand.guard.fallback.canStandIn()
-          && demand.mode() != Mode.SHADOW
-          && !demand.isTwin) {
+          && demand.hasSteps()) {
         backup = backup != null ? backup : new Backup(this);
         backup.add(demand, mayCopy);
       }
@@ -241,7 +239,7 @@ public final class Passage extends Ending {
 
   /** Whether an earlier answer may have left headers on the response that are no longer true. */
   public boolean hasReplacedAnswer() {
-    return replaced != null;
+    return hasReplacedAnswer;
   }
 
   /**

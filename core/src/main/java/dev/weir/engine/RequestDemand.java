@@ -57,7 +57,8 @@ final class RequestDemand extends Demand {
     }
   }
 
-  private boolean hasSteps() {
+  /** Whether the rule's fallback steps apply to this demand. */
+  boolean hasSteps() {
     return mode() != Mode.SHADOW && !isTwin;
   }
 

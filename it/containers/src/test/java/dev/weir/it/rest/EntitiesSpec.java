@@ -4,13 +4,13 @@ import static dev.weir.it.harness.Bodies.FORM;
 import static dev.weir.it.harness.Bodies.JSON;
 import static dev.weir.it.harness.Bodies.LIMIT;
 import static dev.weir.it.harness.Bodies.chunked;
+import static dev.weir.it.harness.KeyedRoute.assertSame;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 
 import dev.weir.it.harness.App;
 import dev.weir.it.harness.Call;
 import dev.weir.it.harness.Deployer;
-import dev.weir.it.harness.Response;
 import dev.weir.it.harness.War;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
@@ -45,17 +45,6 @@ abstract class EntitiesSpec {
                       form:  {match: /form/*,  limit: 1/h,    by: form:u}
                       json:  {match: /json/*,  limit: 1/h,    by: user + json:/u}
                     """));
-  }
-
-  /** Returns what the resource read. */
-  private String assertSame(Function<String, Call> call) {
-    Response plain = call.apply("/plain").send();
-    Response keyed = call.apply("/keyed").send();
-
-    assertThat(keyed.status()).isEqualTo(plain.status());
-    assertThat(keyed.body()).isEqualTo(plain.body());
-    assertThat(keyed.limit()).isEqualTo(1000);
-    return keyed.body();
   }
 
   @ParameterizedTest

@@ -7,6 +7,7 @@ import static dev.weir.it.harness.Bodies.MULTIPART;
 import static dev.weir.it.harness.Bodies.chunked;
 import static dev.weir.it.harness.Bodies.encoded;
 import static dev.weir.it.harness.Bodies.multipart;
+import static dev.weir.it.harness.KeyedRoute.assertSame;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 
@@ -70,17 +71,6 @@ abstract class ReplaySpec {
 
   private Call post(String path, String read) {
     return app.post(path).header("Test-Read", read);
-  }
-
-  /** Returns what the servlet read. */
-  private String assertSame(Function<String, Call> call) {
-    Response plain = call.apply("/plain").send();
-    Response keyed = call.apply("/keyed").send();
-
-    assertThat(keyed.status()).isEqualTo(plain.status());
-    assertThat(keyed.body()).isEqualTo(plain.body());
-    assertThat(keyed.limit()).isEqualTo(1000);
-    return keyed.body();
   }
 
   @ParameterizedTest

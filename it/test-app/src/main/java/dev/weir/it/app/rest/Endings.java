@@ -37,6 +37,7 @@ import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
 
 /** Each way for a request to end, once the test lets it. */
 @Path("ends")
@@ -189,16 +190,7 @@ public class Endings {
   @Path("sse-flood")
   @Produces(MediaType.SERVER_SENT_EVENTS)
   public void sseFlood(@Context SseEventSink sink, @Context Sse sse) {
-    var event = sse.newEvent("x".repeat(65_536));
-    sink.send(sse.newEvent("first"));
-    journal()
-        .held()
-        .thenRun(
-            () -> {
-              for (int i = 0; i < 16_384 && !sink.isClosed(); i++) {
-                sink.send(event).toCompletableFuture().join();
-              }
-            });
+    flood(sink, sse, sent -> sent < 16_384 && !sink.isClosed());
   }
 
   /** Never closes its sink, and {@link Deaf} keeps the runtime from learning that it should. */
@@ -206,13 +198,17 @@ public class Endings {
   @Path("sse-deaf")
   @Produces(MediaType.SERVER_SENT_EVENTS)
   public void sseDeaf(@Context SseEventSink sink, @Context Sse sse) {
+    flood(sink, sse, sent -> sent < 100);
+  }
+
+  private void flood(SseEventSink sink, Sse sse, IntPredicate goesOn) {
     var event = sse.newEvent("x".repeat(65_536));
     sink.send(sse.newEvent("first"));
     journal()
         .held()
         .thenRun(
             () -> {
-              for (int i = 0; i < 100; i++) {
+              for (int i = 0; goesOn.test(i); i++) {
                 sink.send(event).toCompletableFuture().join();
               }
             });
