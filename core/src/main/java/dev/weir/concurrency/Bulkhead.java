@@ -91,11 +91,23 @@ public final class Bulkhead {
     if (enterOrQueue(claim)) {
       return true;
     }
-    waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline);
+    try {
+      waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline);
+    } catch (Throwable e) {
+      if (!withdraw(claim)) {
+        leave();
+      }
+      throw e;
+    }
+    // A slot that was handed over just as the time ran out is used, not lost.
+    return !withdraw(claim);
+  }
+
+  /** False if the claim has been given a slot. */
+  private boolean withdraw(Claim claim) {
     lock.lock();
     try {
-      // A slot that was handed over just as the time ran out is used, not lost.
-      return !claims.remove(claim);
+      return claims.remove(claim);
     } finally {
       lock.unlock();
     }
@@ -128,15 +140,14 @@ public final class Bulkhead {
 
   /** Frees a slot whose request ran from {@code began} until now. */
   public void leave(long began, boolean hasFailed) {
-    long now = now();
     lock.lock();
     try {
-      if (gauge != null && began != UNTIMED && now != UNTIMED) {
-        gauge.sample(began, now, hasFailed);
+      if (gauge != null && began != UNTIMED) {
+        gauge.sample(began, waiting.now(), hasFailed);
         size = gauge.limit();
       }
-      free();
     } finally {
+      free();
       lock.unlock();
     }
   }

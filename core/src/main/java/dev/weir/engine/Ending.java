@@ -32,7 +32,8 @@ public abstract class Ending {
       }
     }
     if (past != null) {
-      run(action, past);
+      Outcome known = past;
+      run(() -> action.accept(known));
     }
   }
 
@@ -82,14 +83,16 @@ public abstract class Ending {
       latest = null;
     }
     for (; work != null; work = work.earlier) {
-      run(work.action, ended);
+      Consumer<Outcome> action = work.action;
+      run(() -> action.accept(ended));
     }
   }
 
-  private static void run(Consumer<Outcome> action, Outcome outcome) {
+  /** Runs one step of an end. What it throws is logged, so that the other steps still run. */
+  static void run(Runnable step) {
     try {
-      action.accept(outcome);
-    } catch (RuntimeException e) {
+      step.run();
+    } catch (Throwable e) {
       FAILURE.sampled(count -> "Weir's work at the end of a request threw " + Notice.describe(e));
     }
   }

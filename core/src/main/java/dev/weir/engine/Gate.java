@@ -76,12 +76,21 @@ public final class Gate {
     if (handler == Handler.LIFTED) {
       return passage;
     }
-    Routes.Meeting meeting = routes.meet(request, handler, passage, isEarly);
+    int earlier = passage.demands().size();
+    try {
+      meet(routes.meet(request, handler, passage, isEarly), request, passage);
+    } catch (Throwable e) {
+      passage.abandon(earlier); // No front end watches for the end yet.
+      throw e;
+    }
+    return passage;
+  }
+
+  private void meet(Routes.Meeting meeting, Request request, Passage passage) {
     try {
       do {
-        if (!admit(meeting.demands, request, passage)) {
-          Demand.undo(passage.unkept(), passage.store);
-          return passage;
+        if (!admitOrUndo(meeting.demands, request, passage)) {
+          return;
         }
       } while (meeting.goOnToBody());
     } catch (BadBody bad) {
@@ -90,7 +99,20 @@ public final class Gate {
       meeting.demands.forEach(Demand::countNever);
     }
     passage.goOn(request);
-    return passage;
+  }
+
+  private boolean admitOrUndo(Demands met, Request request, Passage passage) {
+    boolean goesOn = false;
+    try {
+      goesOn = admit(met, request, passage);
+      return goesOn;
+    } finally {
+      if (goesOn) {
+        passage.markAdmitted();
+      } else {
+        passage.undo();
+      }
+    }
   }
 
   /** Says whether the request goes on: met, or degraded by {@code proceed}. */

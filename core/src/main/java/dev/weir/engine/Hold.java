@@ -6,6 +6,7 @@ import dev.weir.breaker.Ticket;
 import dev.weir.concurrency.Bulkhead;
 import dev.weir.rate.Bandwidth;
 import dev.weir.store.Charge;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** What one request holds under one rule until it ends: a lease, a slot and a breaker's ticket. */
@@ -17,6 +18,7 @@ final class Hold {
   boolean isTicketWatched;
   boolean isFlowWatched;
 
+  private final AtomicBoolean hasEnded = new AtomicBoolean();
   private @Nullable Runnable endLease;
   private boolean isLeaseOnly;
   private boolean hasSlot;
@@ -61,10 +63,7 @@ final class Hold {
 
   /** The request has gone well, and what follows it says nothing of the service. */
   void answered() {
-    if (ticket != null) {
-      ticket.end(Result.SUCCESS);
-      ticket = null;
-    }
+    endTicket(Result.SUCCESS);
   }
 
   void gotSlot(Bulkhead bulkhead) {
@@ -80,10 +79,22 @@ final class Hold {
 
   /** The breaker hears first, so that the waiter who gets the slot finds it open if it now is. */
   private void leave(Result result) {
-    if (ticket != null) {
-      ticket.end(result);
-      ticket = null;
+    try {
+      endTicket(result);
+    } finally {
+      freeSlot(result);
     }
+  }
+
+  private void endTicket(Result result) {
+    Ticket held = ticket;
+    ticket = null;
+    if (held != null) {
+      held.end(result);
+    }
+  }
+
+  private void freeSlot(Result result) {
     if (hasSlot && of.bulkhead != null) {
       hasSlot = false;
       if (result == Result.NEUTRAL) {
@@ -94,13 +105,24 @@ final class Hold {
     }
   }
 
-  void end(Result result) {
-    leave(result);
+  private void freeLease() {
+    if (lease != null && lease.isTaken()) {
+      keepLease(); // The store may have thrown after it took the lease.
+    }
     if (endLease != null) {
       endLease.run();
     }
+  }
+
+  /** Gives everything back, and throws nothing. Safe from any thread; only the first call counts. */
+  void end(Result result) {
+    if (hasEnded.getAndSet(true)) {
+      return;
+    }
+    Ending.run(() -> leave(result));
+    Ending.run(this::freeLease);
     if (flow != null) {
-      flow.end();
+      Ending.run(flow::end);
     }
   }
 }

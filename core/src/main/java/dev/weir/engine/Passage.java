@@ -28,6 +28,10 @@ public final class Passage extends Ending {
   private @Nullable Deadline deadline;
   private @Nullable Counted counted;
   private int kept;
+
+  /** How many of the demands have been through their stages, and not been undone. */
+  private int admitted;
+
   private boolean holds;
   private boolean isAnswered;
   private boolean isExempt;
@@ -84,6 +88,36 @@ public final class Passage extends Ending {
 
   void add(Demand demand) {
     demands = demands.plus(demand);
+  }
+
+  void markAdmitted() {
+    admitted = demands.size();
+  }
+
+  /** Gives back all that the application has not run for. */
+  void undo() {
+    admitted = kept;
+    Demand.undo(unkept(), store);
+  }
+
+  /**
+   * Something has thrown during a decision, before which the request had so many demands. The later
+   * ones give back what they hold and were lent. Other permits that were granted stay, and bound
+   * such requests. A rule that has granted nothing is met again if the request goes on after all.
+   */
+  void abandon(int earlier) {
+    Demands fresh = Demands.NONE;
+    Demands met = Demands.NONE;
+    for (int i = 0; i < demands.size(); i++) {
+      fresh = i >= earlier ? fresh.plus(demands.get(i)) : fresh;
+      met = i < admitted ? met.plus(demands.get(i)) : met;
+    }
+    demands = met;
+    kept = Math.min(kept, met.size());
+    backed = Math.min(backed, met.size());
+    fresh.forEach(demand -> demand.end(Result.NEUTRAL));
+    Demands loans = fresh.where(Demand::isLoan);
+    run(isAnswered ? () -> loans.settleLoans(Outcome.UNKNOWN, store) : () -> Demand.undo(loans, store));
   }
 
   /** The application has run for what is charged so far, so no later refusal gives that back. */

@@ -41,7 +41,10 @@ class EndingTest {
   @Test
   void workThatThrowsStopsNoOther() {
     passage.onEnd(seen::add);
-    passage.onEnd(outcome -> Integer.parseInt("a secret"));
+    passage.onEnd(
+        outcome -> {
+          throw new LinkageError("a secret");
+        });
 
     try (var logs = new Logs()) {
       passage.finish(Outcome.of(200));

@@ -54,8 +54,11 @@ final class Checkpoints {
   }
 
   private void passOrAbort(Visit visit, ContainerRequestContext request) {
-    visit.claimBackup();
-    visit.watchIfNeeded(runtime);
+    try {
+      visit.claimBackup();
+    } finally {
+      visit.watchIfNeeded(runtime);
+    }
     if (visit.takeReply()) {
       request.abortWith(Responses.of(visit.passage()));
     }
@@ -135,6 +138,7 @@ final class Checkpoints {
       } else if (visit.passage().hasRulesLeft()) {
         gate.decideAnswered(visit.view().on(request), visit.handler());
       }
+      visit.watchIfNeeded(runtime); // before anything can throw
       Passage passage = visit.passage();
       if (response.getStatus() >= 500) {
         visit.standIn(Outcome.of(response.getStatus()));

@@ -42,7 +42,12 @@ final class Visit {
     Visit visit = of(view.request());
     if (visit == null || visit.passage != passage) {
       visit = new Visit(view, handler, passage);
-      view.setAttribute(PROPERTY, visit);
+      try {
+        view.setAttribute(PROPERTY, visit);
+      } catch (Throwable e) {
+        visit.finishUnwatched(e);
+        throw e;
+      }
     }
     visit.view = view;
     visit.handler = handler;
@@ -78,9 +83,20 @@ final class Visit {
   boolean watchIfNeeded(RestRuntime runtime) {
     if (!isWatched && needsWatching()) {
       isWatched = true;
-      runtime.watch(this);
+      try {
+        runtime.watch(this);
+      } catch (Throwable e) {
+        finishUnwatched(e);
+        throw e;
+      }
     }
     return isWatched;
+  }
+
+  private void finishUnwatched(Throwable thrown) {
+    if (isOutermost) {
+      passage.finish(Outcome.thrown(thrown));
+    }
   }
 
   /** Whether there is a reply that has not been given to the runtime. True only once. */

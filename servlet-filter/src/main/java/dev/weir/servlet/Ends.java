@@ -19,10 +19,17 @@ final class Ends {
       @Nullable Throwable thrown) {
     if (!passage.needsEnd()) {
       passage.releaseEnd();
-    } else if (request.isAsyncStarted()) {
-      request.getAsyncContext().addListener(new Completion(passage, response, thrown));
-    } else {
-      passage.finish(outcome(response, thrown));
+      return;
+    }
+    try {
+      if (request.isAsyncStarted()) {
+        request.getAsyncContext().addListener(new Completion(passage, response, thrown));
+      } else {
+        passage.finish(outcome(response, thrown));
+      }
+    } catch (Throwable e) {
+      passage.finish(Outcome.UNKNOWN);
+      throw e;
     }
   }
 
@@ -51,7 +58,11 @@ final class Ends {
     @Override
     public void onComplete(AsyncEvent event) {
       Outcome failure = this.failure;
-      passage.finish(failure != null ? failure : Outcome.of(response.getStatus()));
+      try {
+        passage.finish(failure != null ? failure : Outcome.of(response.getStatus()));
+      } finally {
+        passage.finish(Outcome.UNKNOWN); // if the response could not be asked
+      }
     }
 
     @Override

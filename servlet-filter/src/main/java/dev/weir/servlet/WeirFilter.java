@@ -125,14 +125,14 @@ public final class WeirFilter implements Filter {
       chain.doFilter(req, res);
       return;
     }
-    if (handshakes != null) {
-      chain = handshakes.around(chain, request, view, gate, passage);
-    }
     boolean isOutermost = passage.claimEnd();
     Throwable thrown = null;
     try {
+      if (handshakes != null) {
+        chain = handshakes.around(chain, request, view, gate, passage);
+      }
       answer(gate, passage, view, response, chain);
-    } catch (IOException | ServletException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       thrown = e;
       throw e;
     } finally {
