@@ -1,6 +1,7 @@
 package dev.weir;
 
 import dev.weir.config.Configuration;
+import dev.weir.config.Reading;
 import dev.weir.config.Resources;
 import dev.weir.config.Setting;
 import dev.weir.config.Spelling;
@@ -112,7 +113,7 @@ public final class Weir implements AutoCloseable {
       return set("config", location);
     }
 
-    /** {@code memory}, or a store's URL. */
+    /** {@code memory}, or a store's URL. A limit of more than a day needs it to be given. */
     public Builder store(String url) {
       provider = null;
       return set("store", url);
@@ -129,7 +130,10 @@ public final class Weir implements AutoCloseable {
       return set("namespace", namespace);
     }
 
-    /** Keys the hashes that a shared store sees. All nodes need the same. */
+    /**
+     * Keys the hashes that a shared store sees, and is required with one. All nodes need the same,
+     * and a new one starts all counts afresh. {@code none} does without.
+     */
     public Builder secret(String secret) {
       return set("secret", secret);
     }
@@ -219,7 +223,11 @@ public final class Weir implements AutoCloseable {
             Path file = webapp.resolve(path.substring(1));
             return Files.exists(file) ? file.toUri().toURL() : null;
           };
-      configuration(web, Map.of("weir", List.of())).withFile().read().store().check();
+      Reading reading = configuration(web, Map.of("weir", List.of())).withFile().read();
+      reading.store().check(provider);
+      if (provider == null && !reading.store().isGiven()) {
+        reading.refuseLongLimits();
+      }
     }
 
     private Configuration configuration(Resources.Web web, Map<String, List<Setting>> frontEnds) {

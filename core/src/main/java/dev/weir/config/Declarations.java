@@ -19,7 +19,7 @@ public final class Declarations {
   }
 
   /** A rule that matches no request by itself. One name always has the same settings. */
-  public Rule read(String name, List<Setting> settings) {
+  public Rule read(String name, List<Setting> settings, boolean isStoreChosen) {
     var text =
         new RuleText(
             name.length() <= LONGEST_NAME
@@ -31,6 +31,9 @@ public final class Declarations {
     }
     text.then(Rule.Builder::match);
     Rule rule = text.build(resources, true);
+    if (!isStoreChosen) {
+      LongLimits.refuse(rule, text);
+    }
     List<Setting> earlier = declared.putIfAbsent(name, settings);
     if (earlier != null && !Setting.areSame(earlier, settings)) {
       throw text.fail(earlier.get(0).place() + " gives a rule of this name other settings");

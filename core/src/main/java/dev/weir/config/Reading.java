@@ -20,13 +20,14 @@ import java.util.Set;
 public final class Reading {
   private static final List<String> HEADER_STYLES = List.of("x-ratelimit", "ietf", "none");
 
+  private final RuleSet rules;
   private final Settings settings;
   private final StoreChoice store;
 
   Reading(Configuration configuration, Map<String, Setting> all) {
     var values = new Values(all);
     Resources resources = configuration.resources();
-    var rules = new RuleSet(configuration, all.values());
+    rules = new RuleSet(configuration, all.values());
     var exempt = new ArrayList<>(configuration.typedExempt());
     exempt.addAll(values.get("exempt", List.of(), s -> exempt(s, resources)));
     int maxWaiting =
@@ -69,6 +70,11 @@ public final class Reading {
 
   public StoreChoice store() {
     return store;
+  }
+
+  /** Fails for a limit of more than a day, which needs {@code store} to be given. */
+  public void refuseLongLimits() {
+    rules.refuseLongLimits();
   }
 
   private static int entrySize(Setting setting, long cacheSize) {

@@ -53,6 +53,10 @@ final class RuleSet {
     return List.copyOf(rules.values());
   }
 
+  void refuseLongLimits() {
+    rules.forEach((name, rule) -> LongLimits.refuse(rule, text(name)));
+  }
+
   /** An equal share of {@code max-waiting}, once it is sure that each rule's queue fits in that. */
   int queueShare(int maxWaiting) {
     for (Rule rule : rules.values()) {

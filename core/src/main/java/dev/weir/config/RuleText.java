@@ -110,10 +110,18 @@ final class RuleText {
     return culprit == null ? fail(reason) : culprit.fail(reason);
   }
 
+  /** Where this key is given, or else the rule. */
+  String place(String key) {
+    Setting setting = settings.get(key);
+    return setting != null ? setting.place() : place();
+  }
+
+  private String place() {
+    return settings.values().stream().findFirst().map(Setting::place).orElse("Weir.builder()");
+  }
+
   SettingException fail(String reason) {
-    String place =
-        settings.values().stream().findFirst().map(Setting::place).orElse("Weir.builder()");
-    return new SettingException(place + ": rule \"" + name + "\": " + reason + ".");
+    return new SettingException(place() + ": rule \"" + name + "\": " + reason + ".");
   }
 
   private Rule.Builder apply(String key, Setting setting, Rule.Builder rule, Resources resources) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,8 @@ public final class StoreChoice {
   private static final List<String> KEYS =
       List.of("store", "namespace", "secret", "store-timeout", "max-keys");
 
-  private static final String NEEDS_NAMESPACE =
-      "a shared store needs a namespace, such as the application's name, to keep its counts apart from others'";
+  private static final String MEMORY = "memory";
+  private static final String NO_SECRET = "none";
 
   /** An open store, and what turns a client's key into what that store may see. */
   public record Opened(Store store, UnaryOperator<String> disguise) {}
@@ -39,30 +40,72 @@ public final class StoreChoice {
   public Opened open(@Nullable StoreProvider given, Time time) {
     Setting store = store();
     StoreSettings settings = settings(time);
-    UnaryOperator<String> hash = values.get("secret", Keys::hash, s -> Keys.keyedHash(s.text()));
     StoreProvider provider = given != null ? given : store.read(s -> provider(s.text()));
     if (!provider.isShared()) {
       return new Opened(store.read(s -> provider.open(settings)), UnaryOperator.identity());
     }
-    if (settings.namespace().isEmpty()) {
-      throw given == null
-          ? store.fail(NEEDS_NAMESPACE)
-          : new SettingException("Weir.builder(): " + NEEDS_NAMESPACE + ".");
-    }
+    checkShared(given);
+    UnaryOperator<String> hash = values.get("secret", Keys::hash, StoreChoice::hash);
     return new Opened(store.read(s -> openShared(provider, settings)), hash);
   }
 
   /** Fails for whatever is wrong and can be found without opening the store. */
-  public void check() {
-    boolean isShared =
-        store().read(s -> !s.text().equalsIgnoreCase("memory") && provider(s.text()).isShared());
-    if (settings(Time.system()).namespace().isEmpty() && isShared) {
-      throw store().fail(NEEDS_NAMESPACE);
+  public void check(@Nullable StoreProvider given) {
+    settings(Time.system());
+    if (given != null
+        ? given.isShared()
+        : !isMemory() && store().read(s -> provider(s.text())).isShared()) {
+      checkShared(given);
     }
   }
 
+  /** Whether {@code store} is given, and not left to its default. */
+  public boolean isGiven() {
+    return values.find("store").isPresent();
+  }
+
+  public boolean isMemory() {
+    return store().read(s -> s.text().equalsIgnoreCase(MEMORY));
+  }
+
+  /** Names all that a shared store lacks at once, so that one more start is enough. */
+  private void checkShared(@Nullable StoreProvider given) {
+    String place = given == null ? store().place() : "Weir.builder()";
+    var lacking = new StringJoiner(". Also, ");
+    if (values.find("secret").isEmpty()) {
+      lacking.add(
+          "a new secret starts all counts and bans afresh, and a shared store needs that setting. To keep what was stored without one, add "
+              + Syntax.beside(place, "secret", NO_SECRET)
+              + ". Otherwise add "
+              + Syntax.beside(place, "secret", "${WEIR_SECRET}")
+              + ", and give all nodes one random value for it (openssl rand -hex 32), so that whoever reads the store cannot guess its clients");
+    }
+    if (values.find("namespace").isEmpty()) {
+      lacking.add(
+          "a shared store needs a namespace to keep its counts apart from others': add "
+              + Syntax.beside(place, "namespace", "APPLICATION-NAME"));
+    }
+    if (lacking.length() > 0) {
+      throw given == null
+          ? store().fail(lacking.toString())
+          : new SettingException(place + ": " + lacking + ".");
+    }
+    values.find("secret").ifPresent(secret -> secret.read(StoreChoice::hash));
+  }
+
+  private static UnaryOperator<String> hash(Setting secret) {
+    String text = secret.text();
+    if (text.matches("(?i)false|off|no|null|~|true|on|yes")) {
+      throw new IllegalArgumentException(
+          "this would be the secret itself. Give a random text, or "
+              + NO_SECRET
+              + " to do without");
+    }
+    return text.equalsIgnoreCase(NO_SECRET) ? Keys::hash : Keys.keyedHash(text);
+  }
+
   private Setting store() {
-    return values.find("store").orElse(Setting.of("store", "memory", "the default"));
+    return values.find("store").orElse(Setting.of("store", MEMORY, "the default"));
   }
 
   private StoreSettings settings(Time time) {
@@ -81,7 +124,7 @@ public final class StoreChoice {
   }
 
   private Store openShared(StoreProvider provider, StoreSettings settings) {
-    Store local = provider("memory").open(settings);
+    Store local = provider(MEMORY).open(settings);
     Store store = provider.open(settings);
     boolean hasOwnClock = store instanceof RemoteStore;
     var shared =
@@ -121,14 +164,15 @@ public final class StoreChoice {
   }
 
   private Optional<List<String>> written(String key) {
-    return values.find(key).map(Setting::items);
+    boolean isDefault = key.equals("store") && isMemory();
+    return isDefault ? Optional.empty() : values.find(key).map(Setting::items);
   }
 
   /** Fails if these settings differ from those of the store that is open. */
   public void checkSameAs(StoreChoice open) {
     for (String key : KEYS) {
       Setting setting = values.find(key).orElse(null);
-      if (setting != null && open.values.find(key).filter(setting::hasSameValue).isEmpty()) {
+      if (setting != null && !written(key).equals(open.written(key))) {
         throw setting.fail(
             "the store is open already; give this in the rules file, or where Weir is first built");
       }

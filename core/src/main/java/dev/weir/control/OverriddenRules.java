@@ -1,5 +1,6 @@
 package dev.weir.control;
 
+import dev.weir.config.LongLimits;
 import dev.weir.config.OverrideText;
 import dev.weir.config.Spelling;
 import dev.weir.engine.Engine;
@@ -11,16 +12,19 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What overrides make of the rules as they are written. */
 final class OverriddenRules {
   private final Engine engine;
+  private final BooleanSupplier isStoreChosen;
 
   /** Why overrides have no effect, as after a reload that they do not go with. */
   private final Map<String, String> problems = new ConcurrentHashMap<>();
 
-  OverriddenRules(Engine engine) {
+  OverriddenRules(Engine engine, BooleanSupplier isStoreChosen) {
+    this.isStoreChosen = isStoreChosen;
     this.engine = engine;
   }
 
@@ -68,7 +72,7 @@ final class OverriddenRules {
   }
 
   /** The rule with those of its overrides that go with it. Tells of each, with any problem. */
-  private static Rule changed(
+  private Rule changed(
       Rule written,
       Collection<Change> changes,
       BiConsumer<String, @Nullable IllegalArgumentException> outcome) {
@@ -77,7 +81,11 @@ final class OverriddenRules {
       if (change.key().startsWith("rules." + written.name() + ".")) {
         IllegalArgumentException problem = null;
         try {
-          rule = OverrideText.apply(rule, change.key(), change.value());
+          Rule next = OverrideText.apply(rule, change.key(), change.value());
+          if (!isStoreChosen.getAsBoolean()) {
+            LongLimits.refuse(next);
+          }
+          rule = next;
         } catch (IllegalArgumentException e) {
           problem = e;
         }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +33,10 @@ final class Overrides {
   private volatile Map<String, Change> inForce = Map.of();
   private boolean isLooking;
 
-  Overrides(Engine engine, Ticker ticker) {
+  Overrides(Engine engine, Ticker ticker, BooleanSupplier isStoreChosen) {
     this.engine = engine;
     this.ticker = ticker;
-    this.rules = new OverriddenRules(engine);
+    this.rules = new OverriddenRules(engine, isStoreChosen);
     Shelves shelves = engine.services().store().shelves();
     this.shelf = shelves == null ? null : new OverrideShelf(shelves);
     if (shelf != null) {

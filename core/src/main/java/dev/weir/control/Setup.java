@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Internal: keeps an engine in step with what front ends, annotations and the rules file say. */
 public final class Setup {
   private final Engine engine;
+  private final @Nullable StoreProvider provider;
   private final StoreChoice openStore;
   private final Declarations declarations;
   private final Ticker ticker = new Ticker();
@@ -33,7 +34,7 @@ public final class Setup {
   private final Map<String, List<String>> references = new HashMap<>();
 
   private Configuration configuration;
-  private StoreChoice writtenStore;
+  private volatile StoreChoice writtenStore;
 
   public Setup(Configuration given, @Nullable StoreProvider provider, Time time) {
     configuration = given.withFile();
@@ -41,10 +42,14 @@ public final class Setup {
     declarations = new Declarations(configuration.resources());
     openStore = reading.store();
     writtenStore = openStore;
+    this.provider = provider;
+    checkLongLimits(reading);
     StoreChoice.Opened opened = openStore.open(provider, time);
     engine = new Engine(reading.settings(), new Services(opened.store(), opened.disguise(), time));
     reloads = new Reloads(this::reload, engine.services().events(), ticker);
-    control = new Control(engine, reloads, new Overrides(engine, ticker));
+    control =
+        new Control(
+            engine, reloads, new Overrides(engine, ticker, () -> isStoreChosen(writtenStore)));
     reloads.watch(configuration.file());
   }
 
@@ -62,6 +67,8 @@ public final class Setup {
       Configuration joined = configuration.with(frontEnd, parameters).withFile();
       Reading reading = joined.read();
       reading.store().checkSameAs(writtenStore);
+      checkLongLimits(reading);
+      writtenStore = reading.store();
       engine.use(reading.settings());
       if (joined.file() != configuration.file()) {
         reloads.watch(joined.file());
@@ -78,7 +85,7 @@ public final class Setup {
   }
 
   public synchronized String declare(String name, List<Setting> settings) {
-    Rule rule = declarations.read(name, settings);
+    Rule rule = declarations.read(name, settings, isStoreChosen(writtenStore));
     engine.declare(rule);
     return rule.name();
   }
@@ -93,11 +100,23 @@ public final class Setup {
     Configuration edited = configuration.withEdited(file);
     Reading reading = edited.read();
     references.forEach((place, names) -> Declarations.checkNames(names, place, reading.settings()));
-    reading.store().check();
+    reading.store().check(provider);
+    checkLongLimits(reading);
+    writtenStore = reading.store();
     engine.use(reading.settings());
     configuration = edited;
-    writtenStore = reading.store();
     return writtenStore.differencesFrom(openStore);
+  }
+
+  private void checkLongLimits(Reading reading) {
+    if (!isStoreChosen(reading.store())) {
+      reading.refuseLongLimits();
+    }
+  }
+
+  /** A shared store that a reload brings does not count, since it waits for a restart. */
+  private boolean isStoreChosen(StoreChoice written) {
+    return provider != null || (written.isGiven() && (written.isMemory() || !openStore.isMemory()));
   }
 
   /** Not under the lock, which a reload that is under way still needs. */

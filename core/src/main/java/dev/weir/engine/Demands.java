@@ -88,6 +88,11 @@ final class Demands extends AbstractList<Demand> {
     }
   }
 
+  /** Leaves all that was lent charged, for a request that counts whatever its status. */
+  void keepLoans(Store store) {
+    settleLoans(Outcome.UNKNOWN, store);
+  }
+
   /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */
   @Nullable Demand punish(@Nullable Demand unmet, Store store) {
     Demand answering = unmet;

@@ -82,6 +82,9 @@ public final class Site {
   public Site(StoreProvider store, Weir.Builder builder, String... settings) {
     provider.isShared = Stream.of(settings).anyMatch(setting -> setting.startsWith("namespace:"));
     provider.hasShelves = provider.isShared;
+    if (provider.isShared) {
+      builder.secret("none");
+    }
     for (String setting : settings) {
       String[] parts = setting.split(": ?", 2);
       builder.set(parts[0], parts[1]);

@@ -13,7 +13,8 @@ class LoweredLimitTest {
   @ParameterizedTest
   @ValueSource(strings = {"%1$d/1000d", "%1$d/1000d burst %1$d"})
   void theFloodDoesNotFreeThoseWhomItHasExhausted(String limit) {
-    try (Weir weir = Weir.builder().set("limit", limit.formatted(1000)).maxKeys(10).build()) {
+    try (Weir weir =
+        Weir.builder().store("memory").set("limit", limit.formatted(1000)).maxKeys(10).build()) {
       Limiter limiter = weir.rule("default");
       limiter.tryAcquire("ann", 20);
       weir.control().override("rules.default.limit", limit.formatted(10), "bob");

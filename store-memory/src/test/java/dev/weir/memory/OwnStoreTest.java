@@ -26,7 +26,7 @@ class OwnStoreTest {
     assertThatIllegalArgumentException()
         .isThrownBy(builder::build)
         .withMessageContaining("needs a namespace");
-    try (Weir weir = builder.namespace("shop").build()) {
+    try (Weir weir = builder.namespace("shop").secret("s3cret").build()) {
       assertThat(weir.rule("default").tryAcquire("a").allowed()).isTrue();
       assertThat(weir.rule("default").tryAcquire("a").allowed()).isFalse();
     }

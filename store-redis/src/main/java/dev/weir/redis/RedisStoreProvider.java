@@ -23,7 +23,7 @@ public final class RedisStoreProvider implements StoreProvider {
    * not applied: the namespace keeps applications apart.
    *
    * <pre>{@code
-   * Weir.builder().store(new RedisStoreProvider(jedis)).namespace("shop").build()
+   * Weir.builder().store(new RedisStoreProvider(jedis)).namespace("shop").secret(secret).build()
    * }</pre>
    */
   public RedisStoreProvider(UnifiedJedis client) {

@@ -51,6 +51,7 @@ final class Nodes implements AutoCloseable {
     if (!List.of(settings).toString().contains("store-timeout")) {
       builder.set("store-timeout", "20s");
     }
+    builder.secret("none"); // so that a test can work out a key
     for (String setting : settings) {
       String[] parts = setting.split(": ", 2);
       builder.set(parts[0], parts[1]);

@@ -67,7 +67,7 @@ class RedisUrlTest {
           """)
   void aMalformedUrlStopsTheStartAndKeepsItsPassword(String url, String cause) {
     assertThatIllegalArgumentException()
-        .isThrownBy(Weir.builder().store(url).namespace("shop")::build)
+        .isThrownBy(Weir.builder().store(url).namespace("shop").secret("none")::build)
         .withMessageContaining("store: ")
         .withMessageContaining(cause)
         .withMessageNotContaining("hunter2")

@@ -59,6 +59,7 @@ class SharingTest {
         Weir.builder()
             .store(REDIS.url())
             .namespace("other")
+            .secret("one")
             .storeTimeout(ofMinutes(1))
             .set("rules.api.limit", "3/h")
             .build()) {

@@ -100,7 +100,7 @@ class StoredFormatTest {
             .config("classpath:dev/weir/redis/stored-0.1/weir.yaml")
             .namespace(namespace)
             .storeTimeout(ofSeconds(20));
-    var site = new Site(provider, secret == null ? builder : builder.secret(secret));
+    var site = new Site(provider, builder.secret(secret == null ? "none" : secret));
     site.clock.set(now);
     return site;
   }

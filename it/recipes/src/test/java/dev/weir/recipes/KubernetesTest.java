@@ -19,6 +19,7 @@ class KubernetesTest extends OnSite {
   @AfterEach
   void forgetTheEnvironment() {
     System.clearProperty("REDIS_URL");
+    System.clearProperty("WEIR_SECRET");
     System.clearProperty("INGRESS_RANGE");
   }
 

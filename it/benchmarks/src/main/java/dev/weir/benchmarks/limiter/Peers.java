@@ -29,7 +29,7 @@ public final class Peers {
 
   /** Weir, with room for as many clients as the others. */
   public static Weir.Builder weir() {
-    return Weir.builder().set("config", "none").set("max-keys", Integer.toString(MAX_CLIENTS));
+    return Weir.builder().config("none").store("memory").maxKeys(MAX_CLIENTS);
   }
 
   public static Weir.Builder weir(Map<String, String> settings) {
@@ -42,6 +42,7 @@ public final class Peers {
   public static Weir.Builder onRedis(Weir.Builder weir, String address) {
     return weir.store("redis://" + address)
         .namespace("shop")
+        .secret("a secret of the usual length")
         .set("store-timeout", "10s")
         .set("on-store-failure", "deny");
   }

@@ -24,6 +24,7 @@ abstract class AlgorithmsSpec {
   void deploy(Deployer deployer) {
     String yaml =
         """
+        store: memory
         time-zone: Asia/Tokyo
         headers: x-ratelimit, ietf
         rules:

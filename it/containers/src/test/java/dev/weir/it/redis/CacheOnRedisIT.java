@@ -19,6 +19,7 @@ class CacheOnRedisIT {
       """
       store: %s
       namespace: shop
+      secret: s3cret
       store-timeout: 20s
       rules:
         pages: {match: GET /pages/*, limit: 1000/h, breaker: on, fallback: shared-cache}

@@ -23,6 +23,7 @@ class DeadNodeIT {
       """
       store: %s
       namespace: shop
+      secret: s3cret
       store-timeout: 20s
       by: user
       concurrency-per-client: 1

@@ -100,6 +100,7 @@ class ReloadsIT {
   private War war(RedisServer redis) {
     return Wars.withFilter(Wars.withJars().filter("IdentityFilter"))
         .contextParam("weir.store", redis.url())
+        .contextParam("weir.secret", "s3cret")
         .contextParam("weir.namespace", "shop")
         .contextParam("weir.store-timeout", "20s")
         .contextParam("weir.config", folder.resolve("weir.yaml").toString());

@@ -27,6 +27,7 @@ class TwoContainersIT {
       """
       store: %s
       namespace: shop
+      secret: s3cret
       store-timeout: 20s
       rules:
         window: {match: /window, limit: 300/h}

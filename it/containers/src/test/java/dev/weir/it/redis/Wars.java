@@ -13,6 +13,7 @@ final class Wars {
   static War on(RedisServer redis) {
     return withJars()
         .contextParam("weir.store", redis.url())
+        .contextParam("weir.secret", "s3cret")
         .contextParam("weir.namespace", UUID.randomUUID().toString())
         .contextParam("weir.store-timeout", "20s");
   }

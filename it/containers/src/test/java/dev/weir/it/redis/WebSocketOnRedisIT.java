@@ -63,6 +63,7 @@ class WebSocketOnRedisIT {
         Wars.withFilter(Wars.withJars().filter("IdentityFilter"))
             .contextPath("/ws")
             .contextParam("weir.store", redis.url())
+            .contextParam("weir.secret", "s3cret")
             .contextParam("weir.namespace", "chat")
             .contextParam("weir.store-timeout", "20s")
             .yaml(Talk.documentedRules().replace("20/10s", "20/h")));

@@ -225,6 +225,7 @@ public final class Soak implements AutoCloseable {
         .file("/WEB-INF/offers.json", "{}")
         .contextParam("weir.config", folder.resolve("weir.yaml").toString())
         .contextParam("weir.store", redis.url())
+        .contextParam("weir.secret", "s3cret")
         .contextParam("weir.namespace", "shop")
         .contextParam("weir.store-timeout", "2s")
         .contextParam("weir.cache-size", "256kB")
