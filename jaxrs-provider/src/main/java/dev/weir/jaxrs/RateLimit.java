@@ -34,6 +34,9 @@ public @interface RateLimit {
   /** The steps that are tried for a refused request, as {@code proceed}. */
   String fallback() default "";
 
+  /** What makes no difference to a cached response, as {@code utm_*, cookie:_ga*}. */
+  String cacheIgnore() default "";
+
   /**
    * The rule's name. Methods that give one name share its count. Unless given, it is made from the
    * class and the method, as {@code com-shop-Orders-place}.
