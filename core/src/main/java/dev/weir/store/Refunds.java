@@ -17,11 +17,18 @@ public final class Refunds {
   /** Gives back the newest permits, up to so many. */
   public static void giveBack(Store store, Counter counter, String client, long permits) {
     Charge usage = read(store, counter, client);
+    if (counter.limit().isBucket()) {
+      // Not only what it sees, since a bucket may hold more under a wider limit.
+      Charge receipt = receiptFor(usage, permits);
+      store.refund(receipt);
+      answered(receipt);
+      return;
+    }
     long left = permits;
     for (int step = 0; step < MOST_STEPS && left > 0 && usage.used() > 0; step++) {
       Charge receipt = receiptFor(usage, Math.min(left, usage.used()));
       store.refund(receipt);
-      if (counter.limit().isBucket() || counter.isFixed()) {
+      if (counter.isFixed()) {
         answered(receipt);
         return;
       }

@@ -86,7 +86,11 @@ local function refundToLedger(counter, key, cost, _, _, expiry)
   end
 end
 
--- A bucket is its tag, and its used, credit, stamp, serial and reserved.
+-- A bucket is its tag, and its used, credit, stamp, serial and reserved. Bucket.java explains the
+-- excess. Beside one, a reserved below 1 is the free permits plus one, times FREE: so small that
+-- a version which knows no excess reads it as 0.
+
+local FREE = 2 ^ -110
 
 -- The quotient and remainder of (a * b + c) / d, exact where a double cannot hold the product.
 local function divide(a, b, c, d)
@@ -105,44 +109,48 @@ local function divide(a, b, c, d)
   return quotient, rest
 end
 
-local function saveBucket(counter, key, used, credit, serial)
-  local reserved, life = max(0, used - counter.capacity), counter.life
-  if reserved > 0 then life = life + reserved * counter.period / counter.count end
+local function saveBucket(counter, key, level, excess, credit, serial)
+  local used, reserved, life = level + excess, max(0, level - counter.capacity), counter.life
+  if reserved == 0 and excess > 0 then reserved = (counter.capacity - level + 1) * FREE end
+  if used > counter.capacity then life = life + (used - counter.capacity) * counter.period / counter.count end
   save(key, pack('>Bddddd', BUCKET_TAG, used, credit, now, serial, reserved), life)
 end
 
--- Returns the usage as Charge.reportBucket takes it.
+-- Returns the usage as Charge.reportBucket takes it, and the excess.
 local function readBucket(counter, key)
   local value = values[key]
-  if not value or #value ~= 41 then return 0, 0, 0 end
+  if not value or #value ~= 41 then return 0, 0, 0, 0 end
   local tag, used, credit, stamp, serial, reserved = peek('>Bddddd', value)
   if tag ~= BUCKET_TAG or not (used >= 0 and credit >= 0 and credit < counter.period and stamp >= 0
       and serial >= 0 and serial < SERIALS and reserved >= 0 and reserved < SERIALS
       and used - reserved <= MAX_COUNT and (reserved == 0 or used > reserved)) then
-    return 0, 0, 0
+    return 0, 0, 0, 0
   end
-  if used > counter.capacity + reserved then used, credit = counter.capacity + reserved, 0 end
+  local offset = reserved > 0 and reserved < 1 and 1 - floor(reserved / FREE) or reserved
+  local seen = max(0, min(used, counter.capacity + offset))
+  if seen < used and reserved == 0 then credit = 0 end
   if stamp > now then -- The clock was set back.
-    saveBucket(counter, key, used, credit, serial)
-    return used, credit, serial
+    saveBucket(counter, key, seen, used - seen, credit, serial)
+    return seen, credit, serial, used - seen
   end
   local drained, rest = divide(now - stamp, counter.count, credit, counter.period)
-  if drained >= used then return 0, 0, serial end
-  return used - drained, rest, serial
+  if drained >= seen then return 0, 0, serial, max(0, used - drained) end
+  return seen - drained, rest, serial, used - seen
 end
 
-local function takeFromBucket(counter, key, cost, used, credit, serial)
+local function takeFromBucket(counter, key, cost, used, credit, serial, excess)
   used, serial = used + cost, (serial + cost) % SERIALS
-  saveBucket(counter, key, used, credit, serial)
+  saveBucket(counter, key, used, excess, credit, serial)
   return used, credit, serial
 end
 
 local function refundToBucket(counter, key, cost, takenAt, usedThen, serialThen)
   if takenAt > now then return end
   local drained, fraction = divide(now - takenAt, counter.count, 0, counter.period)
-  local used, credit, serial = readBucket(counter, key)
-  if drained >= usedThen or used == 0 then return end
-  local without, later = used - cost, (serial - serialThen) % SERIALS
+  local used, credit, serial, excess = readBucket(counter, key)
+  local beyond = max(0, cost - usedThen)
+  if (drained >= usedThen and beyond == 0) or used + excess == 0 then return end
+  local without, later = used - (cost - beyond), (serial - serialThen) % SERIALS
   if later > 0 and used > counter.capacity then return end
   local level, less = used, credit
   local function lowerTo(permits, part)
@@ -150,7 +158,7 @@ local function refundToBucket(counter, key, cost, takenAt, usedThen, serialThen)
   end
   lowerTo(without + drained + (fraction > credit and 1 or 0), (credit - fraction) % counter.period)
   lowerTo(max(without, later), without > later and credit or 0)
-  saveBucket(counter, key, max(0, level), level > 0 and less or 0, serial)
+  saveBucket(counter, key, max(0, level), max(0, excess - beyond), level > 0 and less or 0, serial)
 end
 
 -- The counters of this batch.
