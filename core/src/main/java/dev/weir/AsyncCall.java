@@ -1,13 +1,14 @@
 package dev.weir;
 
 import dev.weir.breaker.Result;
-import dev.weir.breaker.Ticket;
+import dev.weir.engine.Demand;
 import dev.weir.engine.Results;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -15,14 +16,24 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One call that ends by its stage, its timeout or its caller's cancelling, whichever is first. */
+/**
+ * One asynchronous call. Its caller is answered when the stage completes, at the timeout, or when
+ * it cancels. Its slot comes back when the work has ended, which may be later.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Each action here passes its outcome on by itself.
 final class AsyncCall<T extends @Nullable Object> {
-  private final CompletableFuture<T> ending = new CompletableFuture<>();
+  /** After this, work that nobody waits for is taken to hang, and gives its slot up. */
+  static final Duration LONGEST_OVERRUN = Duration.ofMinutes(1);
+
+  private final CompletableFuture<T> answer = new CompletableFuture<>();
   private final CompletableFuture<T> result = new CompletableFuture<>();
+  private final CompletableFuture<@Nullable Void> workEnded = new CompletableFuture<>();
+  private final CompletableFuture<CompletableFuture<T>> stage = new CompletableFuture<>();
+  private final ScheduledExecutorService timer;
   private final @Nullable Function<Exception, T> fallback;
 
-  AsyncCall(@Nullable Function<Exception, T> fallback) {
+  AsyncCall(ScheduledExecutorService timer, @Nullable Function<Exception, T> fallback) {
+    this.timer = timer;
     this.fallback = fallback;
   }
 
@@ -31,54 +42,99 @@ final class AsyncCall<T extends @Nullable Object> {
   }
 
   void start(
-      Supplier<Ticket> enter,
-      Supplier<? extends CompletionStage<T>> work,
-      Duration timeout,
-      ScheduledExecutorService timer) {
-    Ticket ticket;
+      Supplier<Demand> admit, Supplier<? extends CompletionStage<T>> work, Duration timeout) {
+    Demand demand;
     try {
-      ticket = enter.get();
+      demand = admit.get();
     } catch (RuntimeException refused) {
       fail(refused);
       return;
     }
-    // The slot is free before the caller hears, so that its next call finds it so.
-    ending.whenComplete(
-        (value, thrown) -> {
-          ticket.end(thrown == null ? Result.SUCCESS : Results.of(thrown));
-          if (thrown == null) {
-            result.complete(value);
-          } else {
-            fail(thrown);
-          }
-        });
-    result.whenComplete((value, thrown) -> ending.cancel(false));
+    answer.whenComplete((value, thrown) -> answer(demand, value, thrown));
+    result.whenComplete((value, thrown) -> answer.cancel(false));
     try {
-      Future<?> alarm =
-          timer.schedule(
-              () -> timeOut(timeout), TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
-      ending.whenComplete((value, thrown) -> alarm.cancel(false));
-      follow(work.get());
+      unless(answer, timeout, () -> timeOut(timeout));
+      CompletionStage<T> started = work.get();
+      started.whenComplete(this::end);
+      stage.complete(cancellable(started));
     } catch (Throwable thrown) {
-      ending.completeExceptionally(thrown);
+      workEnded.complete(null);
+      answer.completeExceptionally(thrown);
     }
   }
 
   private void timeOut(Duration timeout) {
-    ending.completeExceptionally(new TimeoutException("no answer within " + timeout));
+    answer.completeExceptionally(new TimeoutException("no answer within " + timeout));
   }
 
-  private void follow(CompletionStage<T> stage) {
-    stage.whenComplete(
-        (value, thrown) -> {
-          if (thrown == null) {
-            ending.complete(value);
-          } else {
-            boolean isWrapped = thrown instanceof CompletionException && thrown.getCause() != null;
-            ending.completeExceptionally(isWrapped ? thrown.getCause() : thrown);
+  private void end(T value, @Nullable Throwable thrown) {
+    workEnded.complete(null);
+    if (thrown == null) {
+      answer.complete(value);
+    } else {
+      boolean isWrapped = thrown instanceof CompletionException && thrown.getCause() != null;
+      answer.completeExceptionally(isWrapped ? thrown.getCause() : thrown);
+    }
+  }
+
+  /** A slot that can be free is so before the caller hears, so that its next call finds it. */
+  private void answer(Demand demand, T value, @Nullable Throwable thrown) {
+    Result outcome = thrown == null ? Result.SUCCESS : Results.of(thrown);
+    demand.report(outcome);
+    workEnded.thenRun(() -> demand.end(outcome));
+    if (!workEnded.isDone()) {
+      abandon();
+    }
+    if (thrown == null) {
+      result.complete(value);
+    } else {
+      fail(thrown);
+    }
+  }
+
+  private void abandon() {
+    stage.thenAccept(
+        future -> {
+          if (stopsOnCancel(future)) {
+            future.cancel(true);
           }
         });
-    ending.whenComplete((value, thrown) -> stage.toCompletableFuture().cancel(true));
+    Runnable giveUp =
+        () -> {
+          workEnded.complete(null);
+          stage.thenAccept(future -> future.cancel(true));
+        };
+    try {
+      unless(workEnded, LONGEST_OVERRUN, giveUp);
+    } catch (RejectedExecutionException closed) {
+      giveUp.run();
+    }
+  }
+
+  /** A plain {@code cancel} only completes the future, and so hides the end of the work. */
+  private static boolean stopsOnCancel(CompletableFuture<?> future) {
+    try {
+      return future.getClass().getMethod("cancel", boolean.class).getDeclaringClass()
+          != CompletableFuture.class;
+    } catch (NoSuchMethodException e) {
+      throw new AssertionError("every future has cancel", e);
+    }
+  }
+
+  private static <T extends @Nullable Object> CompletableFuture<T> cancellable(
+      CompletionStage<T> stage) {
+    try {
+      return stage.toCompletableFuture();
+    } catch (UnsupportedOperationException e) {
+      return new CompletableFuture<>();
+    }
+  }
+
+  /** Runs the action after the delay, unless the future has completed by then. */
+  private void unless(CompletableFuture<?> done, Duration delay, Runnable action) {
+    Future<?> alarm =
+        timer.schedule(action, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
+    done.whenComplete((value, thrown) -> alarm.cancel(false));
   }
 
   private void fail(Throwable thrown) {

@@ -76,7 +76,11 @@ public sealed class Calls permits Limiter {
   /**
    * Starts the work if the rule admits it, and holds its slot until its stage completes. The result
    * fails with a {@link RefusedException}, with the work's exception, or with a {@link
-   * TimeoutException}. A timeout, or cancelling the result, cancels the work's stage.
+   * TimeoutException}.
+   *
+   * <p>A timeout, or cancelling the result, cancels a stage whose class overrides {@code cancel} to
+   * stop the work, as {@code HttpClient}'s does. Any other work keeps its slot until it ends, but
+   * at most a minute longer.
    */
   public final <T extends @Nullable Object> CompletableFuture<T> callAsync(
       Supplier<? extends CompletionStage<T>> work, Duration timeout) {
@@ -98,8 +102,8 @@ public sealed class Calls permits Limiter {
     if (timeout.isNegative() || timeout.isZero()) {
       throw new IllegalArgumentException("a timeout is above 0: " + timeout);
     }
-    var call = new AsyncCall<T>(fallback);
-    call.start(this::enter, work, timeout, rule.guard().services().timeouts());
+    var call = new AsyncCall<T>(rule.guard().services().timeouts(), fallback);
+    call.start(() -> admit(rule.guard()), work, timeout);
     return call.result();
   }
 
@@ -111,10 +115,14 @@ public sealed class Calls permits Limiter {
       rule.tally().allowed.increment();
       return ticket;
     }
+    return admit(guard)::end;
+  }
+
+  private Demand admit(Guard guard) {
     Demand demand = guard.demand(key, plan, guard.rule().cost(), null);
     if (!guard.admit(demand)) {
       throw new RefusedException(demand.refusal());
     }
-    return demand::end;
+    return demand;
   }
 }

@@ -6,6 +6,7 @@ import dev.weir.engine.Guard;
 import dev.weir.engine.LiveRule;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Rate;
+import dev.weir.rule.Mode;
 import dev.weir.rule.Source;
 import dev.weir.store.Counter;
 import java.time.Duration;
@@ -48,12 +49,12 @@ public final class Limiter extends Calls {
   }
 
   private Decision tryAcquire(Guard guard, String key, long cost) {
+    check(key, cost);
     Rate rate = guard.rates().of(plan);
     Counter only = rate.only();
     if (only == null || !guard.permitsByLimits()) {
-      return tryAcquire(key, cost, Duration.ZERO);
+      return verdict(guard.permit(key, plan, cost, Duration.ZERO));
     }
-    check(key, cost);
     var single = new Verdict.Single(only, guard.client(key), cost);
     rate.chargeOnly(single);
     guard.count(single);
@@ -68,7 +69,7 @@ public final class Limiter extends Calls {
   /**
    * Waits up to the timeout for the permits, and not at all if they are known to come too late.
    * Under a {@code burst} or {@code paced} limit, waiters are served in order of arrival. An
-   * interrupt refuses the call, and stays set.
+   * interrupt, also one from before the call, refuses it and stays set.
    */
   public Decision tryAcquire(String key, long cost, Duration timeout) {
     check(key, cost);
@@ -77,10 +78,18 @@ public final class Limiter extends Calls {
             ? Duration.ZERO
             : timeout.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : timeout;
     Guard guard = rule.guard();
-    Demand demand = guard.demand(key, plan, cost, wait);
-    return guard.permit(demand)
-        ? new Verdict(0, false, demand.charges())
-        : new Verdict(demand.retryIn(), demand.cause() == Cause.BAN, demand.charges());
+    boolean isInterrupted =
+        Thread.currentThread().isInterrupted() && guard.rule().mode() == Mode.ENFORCE;
+    return verdict(
+        isInterrupted
+            ? guard.refuseInterrupted(key, plan, cost)
+            : guard.permit(key, plan, cost, wait));
+  }
+
+  private static Decision verdict(Demand demand) {
+    return demand.isRefused()
+        ? new Verdict(demand.retryIn(), demand.cause() == Cause.BAN, demand.charges())
+        : new Verdict(0, false, demand.charges());
   }
 
   private static void check(String key, long cost) {

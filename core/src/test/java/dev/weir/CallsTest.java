@@ -12,8 +12,19 @@ import dev.weir.http.RefusedException;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.testing.Site;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RunnableScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -99,10 +110,86 @@ class CallsTest {
     assertThat(inFlightAfter).isCompletedWithValue(0);
   }
 
+  /** As the future of an HTTP client, whose cancel stops the work. */
+  private static final class Stoppable extends CompletableFuture<Object> {
+    @Override
+    public boolean cancel(boolean mayInterrupt) {
+      return completeExceptionally(new CancellationException("stopped"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"concurrency: 1", "concurrency-per-client: 1"})
+  void workThatOutlastsItsTimeoutKeepsItsSlotUntilItEnds(String slot) {
+    Limiter prices = rule(slot);
+    var mayEnd = new CompletableFuture<Object>();
+    var work = CompletableFuture.supplyAsync(mayEnd::join, task -> new Thread(task).start());
+
+    assertThat(prices.callAsync(() -> work, ofMillis(5), CallsTest::cause).join())
+        .isEqualTo(TimeoutException.class);
+    assertThat(prices.call(() -> "ran", CallsTest::cause)).isIn(Cause.BUSY, Cause.IN_FLIGHT);
+
+    mayEnd.complete(5);
+    until("the slot is back", () -> prices.call(() -> "ran", CallsTest::cause).equals("ran"));
+  }
+
+  @Test
+  void theBreakerHearsOfATimeoutWhileTheWorkRunsOn() {
+    Limiter prices = rule("concurrency: 1", "breaker.minimum-calls: 1");
+    assertThat(prices.callAsync(CompletableFuture::new, ofMillis(5), CallsTest::cause).join())
+        .isEqualTo(TimeoutException.class);
+    assertThat(prices.isDegraded()).isTrue();
+    assertThat(prices.inFlight()).isOne();
+  }
+
+  @Test
+  void workThatHangsGivesItsSlotUpAfterAMinute() {
+    Limiter prices = rule("concurrency: 1");
+    var timer = (ScheduledThreadPoolExecutor) site.weir.setup.engine().services().timeouts();
+    var never = new CompletableFuture<Object>();
+    prices.callAsync(() -> never, ofHours(1)).cancel(true);
+    assertThat(prices.inFlight()).isOne();
+
+    var overrun = (RunnableScheduledFuture<?>) timer.getQueue().element();
+    assertThat(overrun.getDelay(TimeUnit.SECONDS)).isBetween(1L, 60L);
+    overrun.run();
+    assertThat(prices.inFlight()).isZero();
+    assertThat(never).isCancelled();
+  }
+
+  @Test
+  void aTimeoutStopsARequestOfTheJdksClient() throws IOException {
+    Limiter prices = rule("concurrency: 1");
+    try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + silent.getLocalPort()));
+      CompletableFuture<Object> sent =
+          HttpClient.newHttpClient()
+              .sendAsync(request.build(), BodyHandlers.ofString())
+              .thenApply(HttpResponse::body);
+
+      assertThat(prices.callAsync(() -> sent, ofMillis(5), CallsTest::cause).join())
+          .isEqualTo(TimeoutException.class);
+      assertThat(sent).isCompletedExceptionally();
+      until("the slot is back", () -> prices.inFlight() == 0);
+    }
+  }
+
+  @Test
+  void aBackendsOwnAuthenticationExceptionIsAFailure() {
+    class AuthenticationException extends RuntimeException {}
+    Limiter payments = rule("breaker.minimum-calls: 1");
+    payments.call(
+        () -> {
+          throw new AuthenticationException();
+        },
+        CallsTest::cause);
+    assertThat(payments.isDegraded()).isTrue();
+  }
+
   @Test
   void aTimeoutIsAFailureAndCancelsTheStage() {
     Limiter prices = rule("concurrency: 1", "breaker.minimum-calls: 1");
-    var never = new CompletableFuture<Object>();
+    var never = new Stoppable();
     assertThat(prices.callAsync(() -> never, ofMillis(5), CallsTest::cause).join())
         .isEqualTo(TimeoutException.class);
     until("the stage is cancelled", never::isCancelled);
@@ -135,7 +222,7 @@ class CallsTest {
   @Test
   void cancellingFreesTheSlotAndIsNoFailure() {
     Limiter prices = rule("concurrency: 1", "breaker.minimum-calls: 1");
-    var never = new CompletableFuture<Object>();
+    var never = new Stoppable();
     prices.callAsync(() -> never, ofHours(1), CallsTest::cause).cancel(true);
     assertThat(never).isCancelled();
     assertThat(prices.inFlight()).isZero();

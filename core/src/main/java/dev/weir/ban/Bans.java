@@ -9,11 +9,8 @@ import dev.weir.store.Store;
 import dev.weir.store.StoreException;
 import dev.weir.store.Time;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class Bans {
   private static final Duration SHORTEST_MEMORY = Duration.ofMinutes(1);
   private static final Duration DAY = Duration.ofDays(1);
-
-  /** A request that has not ended after this long is taken to have counted. */
-  private static final long LONGEST_LOAN_MICROS = 600_000_000;
 
   private final String rule;
   private final BanSettings settings;
@@ -35,7 +29,6 @@ public final class Bans {
 
   private final Counter strikes;
   private final Counter offences;
-  private final Map<String, Counter> loans = new ConcurrentHashMap<>();
 
   /** {@code period} is the longest of the rule's limits. */
   public Bans(
@@ -73,20 +66,6 @@ public final class Bans {
   /** What is left of a ban, by checks that the store has answered; 0 if there is none. */
   public static long left(Charge[] checks) {
     return Math.max(checks[0].retryIn(), checks[1].retryIn());
-  }
-
-  /** Taken beside permits that may come back, so that a refusal for those alone is no strike. */
-  public Charge loan(Charge permits) {
-    Limit limit = permits.counter().limit();
-    Counter counter =
-        loans.computeIfAbsent(
-            permits.counter().id(),
-            id -> {
-              long micros = limit.months() > 0 ? Long.MAX_VALUE : limit.periodMicros();
-              Duration life = Duration.of(Math.min(micros, LONGEST_LOAN_MICROS), ChronoUnit.MICROS);
-              return tally("loans-" + limit.shape(), life);
-            });
-    return new Charge(counter, permits.client(), permits.cost());
   }
 
   /** Counts a refusal, and returns the ban that it brings: its length in microseconds, or 0. */

@@ -63,26 +63,17 @@ public final class Client {
     if (permits < 0) {
       throw new IllegalArgumentException("permits cannot be negative: " + permits);
     }
-    counters().forEach(counter -> Refunds.giveBack(store, holding(counter), key, permits));
-  }
-
-  /** A bucket is read capped at its burst, so usage above that must be of a larger plan. */
-  private Counter holding(Counter own) {
-    Counter largest = own;
-    for (Counter other : rule.guard().rates().counters()) {
-      if (other.id().equals(own.id()) && other.limit().capacity() > largest.limit().capacity()) {
-        largest = other;
-      }
-    }
-    return largest != own && Refunds.read(store, largest, key).used() > own.limit().capacity()
-        ? largest
-        : own;
+    counters().forEach(counter -> Refunds.giveBack(store, counter, key, permits));
   }
 
   /** Makes the allowance whole, under every plan. A ban stays. */
   public void reset() {
     for (Counter counter : rule.guard().rates().counters()) {
       Refunds.giveBack(store, counter, key, Limit.MAX_COUNT);
+      Counter unconfirmed = rule.guard().unconfirmed(counter);
+      if (unconfirmed != null) {
+        Refunds.giveBack(store, unconfirmed, key, Limit.MAX_COUNT);
+      }
     }
   }
 

@@ -10,8 +10,13 @@ import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import dev.weir.wait.Places.Place;
 import dev.weir.wait.Waiting;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Admission {
   /** Nobody knows when a slot comes free. */
-  private static final long GUESS_MICROS = 1_000_000;
+  static final long GUESS_MICROS = 1_000_000;
 
   private final Waiting waiting;
   private final Store store;
@@ -39,7 +44,12 @@ final class Admission {
 
   /** Meets all demands and returns null; or none, and returns the one that answers. */
   @Nullable Demand admit() {
-    return undoIf(stages());
+    try {
+      return undoIf(stages());
+    } catch (RuntimeException | Error e) {
+      Demand.undo(demands, store);
+      throw e;
+    }
   }
 
   private @Nullable Demand stages() {
@@ -122,15 +132,24 @@ final class Admission {
 
   private @Nullable Demand awaitTurn(Demand unmet, Place place) {
     demands.forEach(demand -> demand.reserve(deadline.left(demand)));
-    List<Charge> reserved =
-        demands.stream().flatMap(demand -> Stream.of(demand.wanted(true))).toList();
+    Map<Charge, Demand> reserved = new LinkedHashMap<>();
+    demands.forEach(d -> Stream.of(d.wanted(true)).forEach(charge -> reserved.put(charge, d)));
     Demand late = charge(true);
     if (late != null) {
       return late;
     }
     stepBack();
-    long turn = reserved.stream().mapToLong(Charge::turnIn).max().orElse(0);
-    return waiting.sleep(turn, place::isLost) ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
+    reserved.keySet().removeIf(receipt -> receipt.turnIn() == 0);
+    List<Turn> turns =
+        reserved.entrySet().stream().map(each -> new Turn(each.getValue(), each.getKey())).toList();
+    try {
+      turns.forEach(Turn::begin);
+      LongSupplier due = () -> turns.stream().mapToLong(Turn::due).max().orElseGet(waiting::now);
+      waiting.await(place::isLost, due);
+      return due.getAsLong() <= waiting.now() ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
+    } finally {
+      turns.forEach(Turn::end);
+    }
   }
 
   private @Nullable Demand charge(boolean turnsOnly) {
@@ -237,7 +256,10 @@ final class Admission {
     return null;
   }
 
-  /** Sleeps for as long as a limit without turns says; false if that is not allowed. */
+  /**
+   * Sleeps for as long as a limit without turns says, or until the rule changes. Returns whether to
+   * ask again.
+   */
   boolean sitOut(Demand unmet) {
     boolean isWorthIt =
         unmet.longestWait > 0
@@ -245,7 +267,21 @@ final class Admission {
             && !unmet.isKnownToBeBanned()
             && unmet.retryIn() <= deadline.left(unmet);
     try (Place place = isWorthIt ? unmet.guard.enterQueue(unmet.client) : null) {
-      return place != null && waiting.sleep(unmet.retryIn(), place::isLost);
+      return place != null && sleepWhileUnchanged(unmet, place);
+    }
+  }
+
+  private boolean sleepWhileUnchanged(Demand unmet, Place place) {
+    LiveRule live = unmet.guard.live;
+    Thread thread = Thread.currentThread();
+    LiveRule.Follower wake = next -> LockSupport.unpark(thread);
+    BooleanSupplier isChanged = () -> live.guard() != unmet.guard;
+    live.add(wake);
+    try {
+      return waiting.sleep(unmet.retryIn(), () -> place.isLost() || isChanged.getAsBoolean())
+          || (isChanged.getAsBoolean() && !thread.isInterrupted());
+    } finally {
+      live.remove(wake);
     }
   }
 }

@@ -35,7 +35,10 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
 
   @Nullable Hold hold;
 
+  boolean isRefused;
+
   private final @Nullable Standing standing;
+  private @Nullable Loans loans;
   private boolean hasReserved;
   private boolean isCounted;
   private @Nullable Cause cause;
@@ -99,9 +102,17 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   void ask(Store store) {
     charges = rate.charges(client, cost);
     hasReserved = false;
+    loans = meetsLoans() ? new Loans(guard, charges, isLoan()) : null;
     if (standing != null) {
-      charges = standing.addTo(charges, store, isLoan());
+      charges = standing.addTo(charges, store);
     }
+    if (loans != null) {
+      charges = loans.addTo(charges);
+    }
+  }
+
+  private boolean meetsLoans() {
+    return guard.rule().count() != null && rate != guard.rates().messages();
   }
 
   /** All that a rule with only limits asks: returns null, or this if it is not met. */
@@ -134,11 +145,15 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     Charge[] permits =
         hasReserved
             ? Stream.of(charges)
-                .filter(c -> !c.isTaken() && (c.longestWait() > 0) == turnsOnly)
+                .filter(c -> !c.isTaken() && (c.longestWait() > 0 || isNote(c)) == turnsOnly)
                 .toArray(Charge[]::new)
             : charges;
     Charge lease = hold == null ? null : hold.wantedLease();
     return lease == null ? permits : Charges.concat(permits, lease);
+  }
+
+  private boolean isNote(Charge charge) {
+    return loans != null && loans.isNote(charge);
   }
 
   /** The store has taken all that was wanted. */
@@ -147,14 +162,17 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
       hold.keepLease();
     }
     if (standing != null) {
-      standing.see(NOTHING);
+      standing.see(NOTHING, null);
     }
   }
 
   /** Notes what the store said, and returns the wait: 0 if this demand was no reason to refuse. */
   long readCharges() {
+    if (loans != null) {
+      loans.markHeldBack(charges);
+    }
     if (standing != null) {
-      standing.see(charges);
+      standing.see(charges, loans);
     }
     Charge slowest = charges.length == 0 ? null : charges[Charges.slowest(charges)];
     Charge lease = hold == null ? null : hold.wantedLease();
@@ -193,6 +211,11 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     this.cause = cause;
     this.retryIn = retryIn;
     return this;
+  }
+
+  /** Whether a Java caller who has asked for permits must stop. */
+  public boolean isRefused() {
+    return isRefused;
   }
 
   public Charge[] charges() {
@@ -241,6 +264,14 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     isCounted = true;
   }
 
+  /** Tells the breaker how a call has gone whose work still holds its slot. */
+  public void report(Result result) {
+    if (hold != null && hold.ticket != null) {
+      hold.ticket.end(result);
+      hold.ticket = null;
+    }
+  }
+
   /** Lets go of all that is held. Only the first call counts. */
   public void end(Result result) {
     Hold held = hold;
@@ -250,12 +281,15 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     }
   }
 
-  /** These receipts and the demand's own: of all its permits, or only the note of their loan. */
-  Charge[] addLoans(Charge[] receipts, boolean ofPermits) {
+  /** These receipts, and those of the demand's that go back at the end of a loan. */
+  Charge[] addLoans(Charge[] receipts, Loans.End end) {
     return addReceipts(
         receipts,
-        charge ->
-            (ofPermits && comesBack(charge)) || (standing != null && standing.isLoan(charge)));
+        switch (end) {
+          case RETURNED -> this::comesBack;
+          case COUNTED -> this::isNote;
+          case UNKNOWN -> charge -> loans != null && loans.isInFlightNote(charge);
+        });
   }
 
   private Charge[] addReceipts(Charge[] receipts, Predicate<Charge> isWanted) {

@@ -1,6 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.breaker.Ticket;
+import dev.weir.engine.Loans.End;
 import dev.weir.http.Outcome;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Rule;
@@ -9,6 +10,7 @@ import dev.weir.store.Store;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -75,12 +77,19 @@ final class Demands extends AbstractList<Demand> {
 
   /** Gives back what was lent, where the answer is known and is not one that counts. */
   void settleLoans(Outcome outcome, Store store) {
-    boolean isKnown = outcome.kind() == Outcome.Kind.ANSWERED;
+    if (outcome.kind() == Outcome.Kind.ANSWERED) {
+      settleLoans(counts -> counts.test(outcome.status()) ? End.COUNTED : End.RETURNED, store);
+    } else {
+      settleLoans(counts -> End.UNKNOWN, store);
+    }
+  }
+
+  private void settleLoans(Function<IntPredicate, End> end, Store store) {
     Charge[] receipts = Demand.NOTHING;
     for (int i = 0; i < size(); i++) {
       IntPredicate counts = get(i).guard.rule().count();
       if (counts != null) {
-        receipts = get(i).addLoans(receipts, isKnown && !counts.test(outcome.status()));
+        receipts = get(i).addLoans(receipts, end.apply(counts));
       }
     }
     if (receipts.length > 0) {
@@ -90,7 +99,7 @@ final class Demands extends AbstractList<Demand> {
 
   /** Leaves all that was lent charged, for a request that counts whatever its status. */
   void keepLoans(Store store) {
-    settleLoans(Outcome.UNKNOWN, store);
+    settleLoans(counts -> End.COUNTED, store);
   }
 
   /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */

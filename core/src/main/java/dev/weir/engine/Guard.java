@@ -20,7 +20,9 @@ import dev.weir.store.Store;
 import dev.weir.wait.Places;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -47,6 +49,7 @@ public final class Guard {
   private final boolean permitsByLimits;
   private final @Nullable Breaker onlyBreaker;
   private final int queueLength;
+  private final Map<Counter, LoanCounters> loanCounters = new ConcurrentHashMap<>();
 
   Guard(Rule rule, Settings settings, Services services, LiveRule live) {
     this.rule = rule;
@@ -68,7 +71,8 @@ public final class Guard {
     boolean isEnforced = rule.mode() == Mode.ENFORCE;
     hasOnlyLimits = isEnforced && !overload.isUsed();
     boolean isPlain = isEnforced && protections.shedder == null;
-    permitsByLimits = isPlain && protections.breaker == null && protections.bans == null;
+    permitsByLimits =
+        isPlain && protections.breaker == null && protections.bans == null && rule.count() == null;
     onlyBreaker =
         isPlain && protections.bulkhead == null && counters().findAny().isEmpty()
             ? protections.breaker
@@ -116,6 +120,16 @@ public final class Guard {
             protections.counters(),
             Stream.ofNullable(room).flatMap(WaitingRoom::counters))
         .flatMap(Function.identity());
+  }
+
+  LoanCounters loanCounters(Counter permits) {
+    boolean bans = protections.bans != null && protections.bans.areAutomatic();
+    return loanCounters.computeIfAbsent(permits, counter -> LoanCounters.of(counter, bans));
+  }
+
+  /** Which of a limit's permits are not known to count, where the rule keeps track of that. */
+  public @Nullable Counter unconfirmed(Counter permits) {
+    return rule.count() == null ? null : loanCounters(permits).unconfirmed();
   }
 
   /** What the store counts a Java caller's key under. */
@@ -175,19 +189,35 @@ public final class Guard {
             : longestWait);
   }
 
-  /** Takes a demand's permits by themselves, and says whether to go on. */
-  public boolean permit(Demand demand) {
-    if (rule.mode() == Mode.OFF) {
-      return true;
-    }
+  /**
+   * Takes a Java caller's permits by themselves. Where it sleeps for a limit that has no turns, it
+   * then asks the rule as that is by now.
+   *
+   * @return the demand, which {@linkplain Demand#isRefused() says} whether to go on
+   */
+  public Demand permit(String key, @Nullable String plan, long cost, Duration wait) {
     Store store = services.store.forOneRequest();
-    Demands one = Demands.NONE.plus(demand);
-    Admission admission = alone(one, store);
-    Demand unmet = admission.permit();
-    while (unmet != null && admission.sitOut(unmet)) {
-      unmet = admission.permit();
+    var deadline = new Deadline(services.waiting);
+    for (Guard guard = this; ; guard = live.guard()) {
+      Demand demand = guard.demand(key, plan, cost, wait);
+      if (guard.rule.mode() == Mode.OFF) {
+        return demand;
+      }
+      Demands one = Demands.NONE.plus(demand);
+      var admission = new Admission(services.waiting, store, one, one, deadline);
+      Demand unmet = admission.permit();
+      if (unmet == null || !admission.sitOut(unmet)) {
+        demand.isRefused = !guard.letsBy(demand, one.punish(unmet, store));
+        return demand;
+      }
     }
-    return letsBy(demand, one.punish(unmet, store));
+  }
+
+  /** Refuses a Java caller whose thread is interrupted, as it would be while it waits. */
+  public Demand refuseInterrupted(String key, @Nullable String plan, long cost) {
+    Demand demand = demand(key, plan, cost, null).refuse(Cause.BUSY, Admission.GUESS_MICROS);
+    demand.isRefused = !letsBy(demand, demand);
+    return demand;
   }
 
   /** Takes all that the rule asks, to be held until {@link Demand#end}. Says whether to go on. */
@@ -197,11 +227,9 @@ public final class Guard {
     }
     Store store = services.store.forOneRequest();
     Demands one = Demands.NONE.plus(demand);
-    return letsBy(demand, one.punish(alone(one, store).admit(), store));
-  }
-
-  private Admission alone(Demands one, Store store) {
-    return new Admission(services.waiting, store, one, one, new Deadline(services.waiting));
+    var admission =
+        new Admission(services.waiting, store, one, one, new Deadline(services.waiting));
+    return letsBy(demand, one.punish(admission.admit(), store));
   }
 
   private boolean letsBy(Demand demand, @Nullable Demand unmet) {

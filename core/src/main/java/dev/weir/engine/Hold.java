@@ -114,7 +114,9 @@ final class Hold {
     }
   }
 
-  /** Gives everything back, and throws nothing. Safe from any thread; only the first call counts. */
+  /**
+   * Gives everything back, and throws nothing. Safe from any thread; only the first call counts.
+   */
   void end(Result result) {
     if (hasEnded.getAndSet(true)) {
       return;

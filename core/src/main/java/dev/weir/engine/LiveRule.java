@@ -1,11 +1,22 @@
 package dev.weir.engine;
 
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A rule by its name, over all reloads and overrides. One that is removed keeps its last form. */
 public final class LiveRule {
+  /** A waiter that is told of the rule's changes, of each perhaps more than once. */
+  interface Follower {
+    void follow(Guard next);
+  }
+
   private final Tally tally;
+
+  /** In order of arrival. */
+  private final Queue<Follower> followers = new ConcurrentLinkedQueue<>();
+
   private volatile @Nullable Guard guard;
 
   /** Whether a reload has taken the rule away. */
@@ -29,6 +40,18 @@ public final class LiveRule {
   }
 
   void use(Guard guard) {
+    // First, so that no newcomer gets ahead; and again for those who have come meanwhile.
+    followers.forEach(follower -> follower.follow(guard));
     this.guard = guard;
+    followers.forEach(follower -> follower.follow(guard));
+  }
+
+  void add(Follower follower) {
+    followers.add(follower);
+    follower.follow(guard());
+  }
+
+  void remove(Follower follower) {
+    followers.remove(follower);
   }
 }

@@ -117,7 +117,10 @@ public final class Passage extends Ending {
     backed = Math.min(backed, met.size());
     fresh.forEach(demand -> demand.end(Result.NEUTRAL));
     Demands loans = fresh.where(Demand::isLoan);
-    run(isAnswered ? () -> loans.settleLoans(Outcome.UNKNOWN, store) : () -> Demand.undo(loans, store));
+    run(
+        isAnswered
+            ? () -> loans.settleLoans(Outcome.UNKNOWN, store)
+            : () -> Demand.undo(loans, store));
   }
 
   /** The application has run for what is charged so far, so no later refusal gives that back. */

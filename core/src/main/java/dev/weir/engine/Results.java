@@ -3,14 +3,25 @@ package dev.weir.engine;
 import dev.weir.breaker.Result;
 import dev.weir.http.Outcome;
 import dev.weir.http.RefusedException;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 
 /** What an ending says of the service. */
 public final class Results {
-  /** Spring Security and Shiro throw these through Weir, to a filter that answers 401 or 403. */
+  /** Security frameworks throw these through Weir, to a filter that answers 401 or 403. */
   private static final Set<String> DENIALS =
-      Set.of("AccessDeniedException", "AuthenticationException", "AuthorizationException");
+      Set.of(
+          "org.springframework.security.access.AccessDeniedException",
+          "org.springframework.security.core.AuthenticationException",
+          "org.apache.shiro.authc.AuthenticationException",
+          "org.apache.shiro.authz.AuthorizationException",
+          "org.apache.cxf.interceptor.security.AccessDeniedException",
+          "org.apache.cxf.interceptor.security.AuthenticationException",
+          "io.quarkus.security.AuthenticationFailedException",
+          "io.quarkus.security.ForbiddenException",
+          "io.quarkus.security.UnauthorizedException");
 
   private Results() {}
 
@@ -35,8 +46,9 @@ public final class Results {
     return isNeutral ? Result.NEUTRAL : Result.FAILURE;
   }
 
-  /** The checked exceptions of these names come from files, directories and HTTP clients. */
+  /** By the whole name, since the clients of backends have exceptions of the same simple names. */
   static boolean isDenial(Throwable thrown) {
-    return thrown instanceof RuntimeException && Outcome.isOfType(thrown, DENIALS);
+    return Stream.<Class<?>>iterate(thrown.getClass(), Objects::nonNull, Class::getSuperclass)
+        .anyMatch(type -> DENIALS.contains(type.getName()));
   }
 }

@@ -4,18 +4,13 @@ import dev.weir.ban.Bans;
 import dev.weir.rate.Charges;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
-import java.util.Arrays;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How one request's client stands with a rule that bans. */
 final class Standing {
   private final Bans bans;
   private final String client;
   private Charge[] checks = Demand.NOTHING;
-
-  /** One for each limit, where the rule has a {@code count}. */
-  private Charge[] loans = Demand.NOTHING;
-
   private boolean isOverLimit;
   private boolean hasStruck;
 
@@ -24,40 +19,22 @@ final class Standing {
     this.client = client;
   }
 
-  /** The limits' charges and the ban's. Loans come last, so that they are given back last. */
-  Charge[] addTo(Charge[] limits, Store store, boolean areLent) {
+  /** The limits' charges and the ban's. */
+  Charge[] addTo(Charge[] limits, Store store) {
     checks = bans.checks(store, client);
-    Charge[] all = Charges.concat(limits, checks);
-    if (areLent && bans.areAutomatic()) {
-      loans = Stream.of(limits).map(bans::loan).toArray(Charge[]::new);
-      return Charges.concat(all, loans);
-    }
-    return all;
+    return Charges.concat(limits, checks);
   }
 
-  boolean isLoan(Charge charge) {
-    return Arrays.asList(loans).contains(charge);
-  }
-
-  /** Notes whether the store has just refused for a limit, and not only for permits on loan. */
-  void see(Charge[] charges) {
+  /** Notes whether the store has just refused for permits that are known to count. */
+  void see(Charge[] charges, @Nullable Loans loans) {
     isOverLimit = false;
     for (int i = 0; i < charges.length; i++) {
       Charge charge = charges[i];
       if (charge.isReported() && !charge.counter().isHidden() && !charge.fits()) {
-        long onLoan = i >= loans.length ? 0 : onLoan(loans[i], charge);
-        isOverLimit |=
-            charge.cost() > 0
-                && Math.max(0, charge.used() - onLoan) + charge.cost() > charge.capacity();
+        long unconfirmed = loans == null ? 0 : loans.unconfirmed(i, charge);
+        isOverLimit |= charge.cost() > 0 && !charge.fitsWithout(unconfirmed);
       }
     }
-  }
-
-  /** Where an outage hides the loans, any of the permits may be one. */
-  private static long onLoan(Charge loans, Charge permits) {
-    return loans.isReported() && loans.isShare() == permits.isShare()
-        ? loans.used()
-        : permits.used();
   }
 
   boolean isKnownToBeBanned() {

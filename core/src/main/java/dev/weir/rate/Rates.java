@@ -72,6 +72,11 @@ public final class Rates {
     }
   }
 
+  /** The plan that has this rate; null for the usual one. */
+  public @Nullable String planOf(Rate rate) {
+    return byPlan.keySet().stream().filter(plan -> byPlan.get(plan) == rate).findAny().orElse(null);
+  }
+
   /** The rate of WebSocket messages. */
   public Rate messages() {
     return messages;

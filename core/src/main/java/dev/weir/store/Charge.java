@@ -14,7 +14,7 @@ public class Charge {
   public static final long NEVER = Long.MAX_VALUE;
 
   private static final long RETRY_UNCOUNTED = 5_000_000;
-  private static final long RETRY_LEASE = 1_000_000;
+  private static final long RETRY_IN_FLIGHT = 1_000_000;
 
   /** A bucket's serial counts modulo this, which a Lua number holds exactly. */
   public static final long SERIALS = 1L << 52;
@@ -30,6 +30,7 @@ public class Charge {
   private final long longestWait;
   private byte state;
   private boolean isShare;
+  private boolean isHeldByLoans;
   private long at;
   private long epochOffset;
   private long used;
@@ -110,6 +111,16 @@ public class Charge {
   /** Reports that the store cannot count this charge, which refuses the request with a 503. */
   public void reportUnavailable() {
     state = UNAVAILABLE;
+  }
+
+  /** Internal: whether the permits in the way may come back as soon as other requests end. */
+  public void reportHeldByLoans(boolean isHeldByLoans) {
+    this.isHeldByLoans = isHeldByLoans;
+  }
+
+  /** Internal: whether the charge would fit if so many fewer permits were in use. */
+  public boolean fitsWithout(long permits) {
+    return Math.max(0, used - permits) + cost <= capacity();
   }
 
   /** The store's time at the report. */
@@ -198,11 +209,15 @@ public class Charge {
     if (isUnavailable()) {
       return RETRY_UNCOUNTED;
     }
-    return counter.isOfLeases() ? RETRY_LEASE : couldFit() ? moreIn() : NEVER;
+    return counter.isOfLeases() ? RETRY_IN_FLIGHT : couldFit() ? moreIn() : NEVER;
   }
 
   /** How long until more permits are there: enough of them, for a charge that waits. */
   public long moreIn() {
+    return isHeldByLoans && !fits() ? Math.min(RETRY_IN_FLIGHT, freedIn()) : freedIn();
+  }
+
+  private long freedIn() {
     if (!counter().limit().isBucket()) {
       return nextExpiryOrSerial - at;
     }

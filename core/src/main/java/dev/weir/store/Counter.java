@@ -57,6 +57,12 @@ public final class Counter {
         rule + ":" + name + "-" + limit.shape(), rule, limit, zone, onFailure, isHidden);
   }
 
+  /** Internal: a hidden count that goes with this one, in its time zone. */
+  public Counter beside(String name, Limit own) {
+    return new Counter(
+        rule + ":" + name + "-" + limit.shape(), rule, own, zone, OnStoreFailure.local(), true);
+  }
+
   /** Internal: the same usage, counted without refusing. */
   public Counter withoutLimit() {
     return new Counter(id, rule, limit.widest(), zone, onFailure, true);

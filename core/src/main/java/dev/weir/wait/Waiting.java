@@ -4,6 +4,7 @@ import dev.weir.store.Time;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** All of an application's waiters: how many there may be, and how they are woken at its end. */
 public final class Waiting {
@@ -55,10 +56,15 @@ public final class Waiting {
    * the deadline, an interrupt (which stays set) or the application's end.
    */
   public void await(BooleanSupplier condition, long deadline) {
+    await(condition, () -> deadline);
+  }
+
+  /** The same, with a deadline that another thread may bring forward, and then unparks. */
+  public void await(BooleanSupplier condition, LongSupplier deadline) {
     Waiter self = Waiter.enter(this);
     try {
       while (!condition.getAsBoolean()) {
-        long left = deadline - now();
+        long left = deadline.getAsLong() - now();
         if (left <= 0 || isClosed || self.isDismissed() || Thread.currentThread().isInterrupted()) {
           return;
         }

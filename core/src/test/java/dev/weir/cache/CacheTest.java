@@ -170,8 +170,7 @@ class CacheTest {
 
   @Test
   void nothingStandsInForADenialOfAccess() {
-    class AccessDeniedException extends RuntimeException {}
-    class NotYours extends AccessDeniedException {}
+    class NotYours extends org.springframework.security.access.AccessDeniedException {}
     site = site("fallback: cache");
     keep("/a", "page");
 

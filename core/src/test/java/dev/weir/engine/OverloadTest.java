@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.security.access.AccessDeniedException;
 
 @Timeout(120)
 class OverloadTest {
@@ -79,7 +80,6 @@ class OverloadTest {
 
   @Test
   void aThrownDenialIsNoFailure() {
-    class AccessDeniedException extends RuntimeException {}
     site = new Site("breaker.minimum-calls: 1");
     site.send(get("/")).passage().finish(Outcome.thrown(new AccessDeniedException()));
     assertThat(site.status(get("/"))).isEqualTo(200);

@@ -36,6 +36,27 @@ public abstract class PolicyContract {
   }
 
   @Nested
+  class SharedBuckets extends SharedBucketsSpec {
+    SharedBuckets() {
+      super(PolicyContract.this::start);
+    }
+  }
+
+  @Nested
+  class Loans extends LoansSpec {
+    Loans() {
+      super(PolicyContract.this::start);
+    }
+  }
+
+  @Nested
+  class Waiters extends WaitersSpec {
+    Waiters() {
+      super(PolicyContract.this::start);
+    }
+  }
+
+  @Nested
   class Clients extends ClientsSpec {
     Clients() {
       super(PolicyContract.this::start);

@@ -1,0 +1,79 @@
+package dev.weir.engine;
+
+import dev.weir.rate.Charges;
+import dev.weir.store.Charge;
+import java.util.Arrays;
+
+/**
+ * One request's view of the permits that a rule with {@code count} has only lent.
+ *
+ * <p>Beside each permit, a request takes a <i>note</i> in the same store call, and gives that back
+ * at its end. So a request that is refused, on any node, reads how many of the permits in its way
+ * may still come back. If that would make room, it is told a second and earns no ban.
+ */
+final class Loans {
+  /** What a request's end makes of its permits. */
+  enum End {
+    RETURNED,
+    COUNTED,
+    /** They stay charged, but bring no ban. */
+    UNKNOWN
+  }
+
+  private final Charge[] inFlight;
+  private final Charge[] unconfirmed;
+
+  /** A caller that borrows nothing, as one from Java, only reads the notes. */
+  Loans(Guard guard, Charge[] permits, boolean borrows) {
+    inFlight = new Charge[permits.length];
+    Charge[] unconfirmed = Demand.NOTHING;
+    for (int i = 0; i < permits.length; i++) {
+      Charge permit = permits[i];
+      LoanCounters counters = guard.loanCounters(permit.counter());
+      long cost = borrows ? permit.cost() : 0;
+      inFlight[i] = new Charge(counters.inFlight(), permit.client(), cost);
+      if (counters.unconfirmed() != null) {
+        var note = new Charge(counters.unconfirmed(), permit.client(), cost);
+        unconfirmed = Charges.concat(unconfirmed, note);
+      }
+    }
+    this.unconfirmed = unconfirmed;
+  }
+
+  /** The notes come last, so that they are given back last. */
+  Charge[] addTo(Charge[] charges) {
+    return Charges.concat(Charges.concat(charges, inFlight), unconfirmed);
+  }
+
+  boolean isNote(Charge charge) {
+    return isInFlightNote(charge) || Arrays.asList(unconfirmed).contains(charge);
+  }
+
+  boolean isInFlightNote(Charge charge) {
+    return Arrays.asList(inFlight).contains(charge);
+  }
+
+  /** After a refusal: marks each limit that would have room without the requests in flight. */
+  void markHeldBack(Charge[] charges) {
+    for (int i = 0; i < inFlight.length; i++) {
+      Charge permits = charges[i];
+      permits.reportHeldByLoans(
+          isComparable(inFlight[i], permits) && permits.fitsWithout(inFlight[i].used()));
+    }
+  }
+
+  /** How many used permits of the limit at this index are not known to count. */
+  long unconfirmed(int index, Charge permits) {
+    if (index >= unconfirmed.length) {
+      return 0;
+    }
+    // Where an outage hides the notes, any of the permits may be on loan.
+    return isComparable(inFlight[index], permits) && isComparable(unconfirmed[index], permits)
+        ? Math.max(inFlight[index].used(), unconfirmed[index].used())
+        : permits.used();
+  }
+
+  private static boolean isComparable(Charge note, Charge permits) {
+    return note.isReported() && note.isShare() == permits.isShare();
+  }
+}

@@ -1,0 +1,128 @@
+package dev.weir.engine;
+
+import dev.weir.rate.Charges;
+import dev.weir.rate.Rate;
+import dev.weir.rule.Mode;
+import dev.weir.store.Charge;
+import dev.weir.store.Counter;
+import dev.weir.store.Refunds;
+import dev.weir.store.Store;
+import dev.weir.store.StoreException;
+import dev.weir.wait.Waiting;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The turn that a waiting thread has reserved in one bucket. It follows changes of the rule, or a
+ * newcomer under a raised rate would get an earlier one. It only ever moves forward, since it has
+ * been granted.
+ */
+final class Turn implements LiveRule.Follower {
+  private final Thread thread = Thread.currentThread();
+  private final Demand demand;
+  private final @Nullable String plan;
+  private final Store store;
+  private final Waiting waiting;
+  private Guard guard;
+
+  /** The bucket as it was at {@link #seenAt}, with nothing behind this turn. */
+  private Charge level;
+
+  private long seenAt;
+  private Charge[] moreReceipts = Demand.NOTHING;
+  private boolean isOver;
+  private volatile long due;
+
+  Turn(Demand demand, Charge receipt) {
+    this.demand = demand;
+    this.guard = demand.guard;
+    this.plan = guard.rates().planOf(demand.rate);
+    this.store = guard.services().store();
+    this.waiting = guard.services().waiting;
+    this.level = receipt;
+    this.seenAt = waiting.now();
+    this.due = seenAt + receipt.turnIn();
+  }
+
+  void begin() {
+    demand.guard.live.add(this);
+  }
+
+  long due() {
+    return due;
+  }
+
+  @Override
+  public synchronized void follow(Guard next) {
+    long now = waiting.now();
+    if (isOver || next == guard || now >= due) {
+      return;
+    }
+    Rate before = guard.rates().of(plan);
+    Rate rate = next.rates().of(plan);
+    guard = next;
+    Counter same = rate.counters().stream().filter(this::isOwn).findAny().orElse(null);
+    if (rate.counters().isEmpty() || isLifted(next.rule().mode())) {
+      due = now;
+    } else if (same != null) {
+      moveWithin(same, now);
+    } else {
+      rate.counters().stream()
+          .filter(counter -> counter.limit().isBucket() && !has(before, counter))
+          .findFirst()
+          .ifPresent(successor -> moveTo(successor, now));
+    }
+    LockSupport.unpark(thread);
+  }
+
+  private boolean isOwn(Counter counter) {
+    return counter.id().equals(level.counter().id());
+  }
+
+  private static boolean isLifted(Mode mode) {
+    return mode == Mode.OFF || mode == Mode.SHADOW;
+  }
+
+  private static boolean has(Rate rate, Counter counter) {
+    return rate.counters().stream().anyMatch(own -> own.id().equals(counter.id()));
+  }
+
+  /** The bucket has drained at the old rate until now, and goes on at the new. */
+  private void moveWithin(Counter next, long now) {
+    if (level.isShare() || next.limit().toString().equals(level.counter().limit().toString())) {
+      return;
+    }
+    try {
+      // A store drains from its last write. Giving back nothing is a write at the old rate.
+      Refunds.giveBack(store, level.counter(), level.client(), 0);
+    } catch (StoreException e) {
+      return; // The turn stands as it was granted.
+    }
+    var aged = new Charge(level.counter(), level.client(), 0);
+    aged.reportAsOf(level, now - seenAt);
+    level = new Charge(next, level.client(), 0);
+    level.reportBucket(aged.at(), false, aged.used(), aged.credit(), aged.serial());
+    seenAt = now;
+    due = Math.min(due, now + level.timeToDrain(level.used() - level.capacity()));
+  }
+
+  /** A new period or algorithm starts afresh, so the waiters take its first turns in order. */
+  private void moveTo(Counter successor, long now) {
+    var receipt = new Charge(successor, level.client(), demand.cost, due - now);
+    if (store.charge(receipt) && receipt.isTaken()) {
+      moreReceipts = Charges.concat(moreReceipts, receipt);
+      level = receipt;
+      seenAt = waiting.now();
+      due = Math.min(due, seenAt + receipt.turnIn());
+    }
+  }
+
+  /** Called by the waiter, which takes over the receipts of any further turns. */
+  void end() {
+    demand.guard.live.remove(this);
+    synchronized (this) {
+      isOver = true;
+      demand.charges = Charges.concat(demand.charges, moreReceipts);
+    }
+  }
+}

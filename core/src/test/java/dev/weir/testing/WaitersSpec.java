@@ -1,0 +1,142 @@
+package dev.weir.testing;
+
+import static dev.weir.testing.Eventually.until;
+import static dev.weir.testing.FakeRequest.get;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.Limiter;
+import dev.weir.testing.PolicyContract.Sites;
+import dev.weir.wait.Waiting;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Waiters whose limit changes, or whose thread is interrupted. */
+public abstract class WaitersSpec {
+  private final Sites sites;
+  private Site site;
+  private Limiter rule;
+
+  WaitersSpec(Sites sites) {
+    this.sites = sites;
+  }
+
+  private void start(String... settings) {
+    site = sites.start(settings);
+    rule = site.weir.rule("default");
+  }
+
+  private static CompletableFuture<Boolean> waiter(Supplier<Boolean> call) {
+    var passed = new CompletableFuture<Boolean>();
+    var thread = new Thread(() -> passed.complete(call.get()));
+    thread.start();
+    until("it waits", () -> LockSupport.getBlocker(thread) instanceof Waiting);
+    return passed;
+  }
+
+  private CompletableFuture<Boolean> waiter() {
+    return waiter(() -> rule.tryAcquire("ann", ofHours(1)).allowed());
+  }
+
+  private void change(String limit) {
+    site.weir.control().override("rules.default.limit", limit, "bob");
+  }
+
+  private static void passes(CompletableFuture<Boolean> waiter) {
+    assertThat(waiter).succeedsWithin(ofSeconds(30)).isEqualTo(true);
+  }
+
+  @Test
+  void aRaisedRateBringsTheTurnsForwardInTheirOrder() {
+    start("limit: 1/min paced");
+    rule.tryAcquire("ann");
+    var first = waiter();
+    var second = waiter();
+    site.clock.advance(ofSeconds(30));
+
+    change("60/min paced");
+    assertThat(rule.tryAcquire("ann").retryAfter()).isEqualTo(ofMillis(2500));
+    site.clock.advance(ofMillis(500));
+    passes(first);
+    assertThat(second).isNotDone();
+    site.clock.advance(ofSeconds(1));
+    passes(second);
+    assertThat(rule.tryAcquire("ann").retryAfter()).isEqualTo(ofSeconds(1));
+  }
+
+  @Test
+  void soItDoesForARequest() {
+    start("limit: 1/min paced", "wait: 2min");
+    site.send(get("/"));
+    var waiter = waiter(() -> site.status(get("/")) == 200);
+
+    change("60/min paced");
+    site.clock.advance(ofSeconds(1));
+    passes(waiter);
+  }
+
+  @Test
+  void underAnotherPeriodTheWaitersTakeTheFirstTurns() {
+    start("limit: 1/min paced");
+    rule.tryAcquire("ann");
+    var first = waiter();
+    var second = waiter();
+
+    change("1/s paced");
+    assertThat(rule.tryAcquire("ann").retryAfter()).isEqualTo(ofSeconds(2));
+    passes(first);
+    site.clock.advance(ofSeconds(1));
+    passes(second);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1/min burst 1", "1/min", "1/min fixed"})
+  void aWaiterPassesAtOnceWhenThereIsRoomForIt(String limit) {
+    start("limit: " + limit);
+    rule.tryAcquire("ann");
+    var waiter = waiter();
+
+    change(limit.replace('1', '2'));
+    passes(waiter);
+    assertThat(rule.tryAcquire("ann").allowed()).isFalse();
+  }
+
+  @Test
+  void aWaiterPassesWhenTheRuleIsSwitchedOff() {
+    start("limit: 1/min paced");
+    rule.tryAcquire("ann");
+    var waiter = waiter();
+
+    site.weir.control().override("rules.default.mode", "off", "bob");
+    passes(waiter);
+  }
+
+  @Test
+  void aLoweredWindowHoldsForThoseWhoWaitAlready() {
+    start("limit: 1/min");
+    rule.tryAcquire("ann");
+    var waiter = waiter();
+
+    change("0/min");
+    site.clock.advance(ofSeconds(60));
+    assertThat(waiter).succeedsWithin(ofSeconds(30)).isEqualTo(false);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1/min", "1/min paced"})
+  void anInterruptFromBeforeRefusesACallWithATimeoutAndStaysSet(String limit) {
+    start("limit: " + limit);
+    Thread.currentThread().interrupt();
+    boolean isAllowed = rule.tryAcquire("ann", ofSeconds(1)).allowed();
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(isAllowed).isFalse();
+    assertThat(rule.tryAcquire("ann").allowed()).isTrue();
+  }
+}
