@@ -74,6 +74,7 @@
             <configuration>
               <includes>
                 <include>dev/weir/redis/testing/**</include>
+                <include>dev/weir/redis/FakeTime*</include>
               </includes>
             </configuration>
           </execution>

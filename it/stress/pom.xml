@@ -11,7 +11,7 @@
 
   <artifactId>weir-stress</artifactId>
   <name>Weir under stress</name>
-  <description>Fuzz targets and a flood of clients. The scripts beside this file run them.</description>
+  <description>A model of the engine, fuzz targets and a flood of clients. The scripts beside this file run them.</description>
 
   <dependencies>
     <dependency>
@@ -28,6 +28,22 @@
       <groupId>dev.weir</groupId>
       <artifactId>weir-core</artifactId>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-store-redis</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-servlet-filter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- A second opinion on JSON. -->

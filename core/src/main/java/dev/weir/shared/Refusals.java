@@ -52,6 +52,9 @@ final class Refusals {
 
   /** {@code askedAt} is from before the store was asked. */
   void remember(Charge[] charges, long askedAt) {
+    if (charges.length == 1 && charges[0].cost() == 0 && !charges[0].counter().isHidden()) {
+      return; // Whoever only reads a usage wants it as it is now.
+    }
     long wait =
         Stream.of(charges)
             .filter(c -> !c.fits())

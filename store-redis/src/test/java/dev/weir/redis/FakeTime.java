@@ -3,6 +3,7 @@ package dev.weir.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.store.Store;
 import dev.weir.store.StoreSettings;
 import dev.weir.store.Time;
 import java.time.Duration;
@@ -14,14 +15,14 @@ import java.util.stream.Stream;
 /**
  * Opens a store on a real Redis whose scripts are told the time, and whose counters do not run out.
  */
-final class FakeTime {
+public final class FakeTime {
   private FakeTime() {}
 
-  static RedisStore open(String url, Time time) {
+  static Store open(String url, Time time) {
     return open(url, UUID.randomUUID().toString(), time);
   }
 
-  static RedisStore open(String url, String namespace, Time time) {
+  public static Store open(String url, String namespace, Time time) {
     var settings =
         new StoreSettings(url, namespace, Duration.ofMinutes(1), OptionalLong.empty(), time);
     return RedisStore.open(
