@@ -2,6 +2,7 @@ package dev.weir.config;
 
 import dev.weir.rule.BadValue;
 import dev.weir.rule.Condition;
+import dev.weir.rule.PathPattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -29,13 +30,19 @@ final class ConditionText {
 
   private static Condition condition(String text, boolean expands, Resources resources) {
     Condition all = Condition.always();
-    for (String word : terms(text)) {
+    List<String> words = terms(text);
+    // All first, since what stands before a foreign operator has a misleading error of its own.
+    words.forEach(word -> checkSyntax(expands ? Placeholders.mask(word) : word, expands));
+    for (String word : words) {
       String term = expands ? Placeholders.expand(word) : word;
       if (!term.equals(word)
           && !word.split("\\$\\{", 2)[0].contains("=")
           && !term.matches("[^ ,]+")) {
         throw new IllegalArgumentException(
             "a placeholder within a condition must give one term, not none or a list");
+      }
+      if (!isPath(unquoted(term))) {
+        ForeignSyntax.checkOperator(term); // which a placeholder may have brought
       }
       all = all.and(term(term, resources));
     }
@@ -56,9 +63,36 @@ final class ConditionText {
     return terms;
   }
 
+  /** A value or a path that is quoted or comes from a placeholder is meant as it stands. */
+  private static void checkSyntax(String term, boolean isWritten) {
+    if (isPath(term)) {
+      if (isWritten) {
+        PathPattern.checkSyntax(term);
+      }
+    } else if (!isQuoted(term)) {
+      ForeignSyntax.checkOperator(term);
+      String[] sides = term.split("=", 2);
+      if (sides.length == 2 && !isQuoted(sides[1]) && (isWritten || sides[1].equals("*"))) {
+        ForeignSyntax.checkValue(sides[0], sides[1]);
+      }
+    }
+  }
+
+  private static boolean isPath(String term) {
+    return term.startsWith("/") || term.startsWith("*.");
+  }
+
+  private static boolean isQuoted(String text) {
+    return text.length() >= 2 && text.startsWith("\"") && text.endsWith("\"");
+  }
+
+  private static String unquoted(String text) {
+    return isQuoted(text) ? text.substring(1, text.length() - 1) : text;
+  }
+
   private static Condition term(String text, Resources resources) {
-    if (text.startsWith("/") || text.startsWith("*.")) {
-      return Condition.path(text);
+    if (isPath(unquoted(text))) {
+      return Condition.pathAsWritten(isQuoted(text) ? unquoted(text).replace("/:", "/%3A") : text);
     }
     int equals = text.indexOf('=');
     if (equals >= 0) {
@@ -85,16 +119,9 @@ final class ConditionText {
   }
 
   private static Condition comparison(String source, String written, Resources resources) {
-    boolean isQuoted = written.length() >= 2 && written.startsWith("\"") && written.endsWith("\"");
-    String value = isQuoted ? written.substring(1, written.length() - 1) : written;
+    String value = unquoted(written);
     if (value.isEmpty()) {
       throw new IllegalArgumentException("a value must follow the =");
-    }
-    if (written.equals("*")) {
-      throw new IllegalArgumentException("a value is compared exactly, with no wildcards");
-    }
-    if (source.endsWith("!")) {
-      throw new IllegalArgumentException("there is no !=; put the condition under except");
     }
     return switch (source.toLowerCase(Locale.ROOT)) {
       case "role" -> Condition.role(value);

@@ -15,6 +15,11 @@ public final class Placeholders {
     return ANY.matcher(text).replaceAll(found -> Matcher.quoteReplacement(value(found)));
   }
 
+  /** What the author wrote around the placeholders, with a letter in the place of each. */
+  static String mask(String text) {
+    return ANY.matcher(text).replaceAll("x");
+  }
+
   private static String value(MatchResult found) {
     Matcher parts = WELL_FORMED.matcher(found.group(1));
     if (found.group(2).isEmpty() || !parts.matches()) {

@@ -15,7 +15,7 @@ final class Secrets {
   private static final String COMPARED_VALUE =
       "(?<=(?i:(?<!path):|header|cookie|query|session)[^=,]{0,80}=)(?!\\$\\{).+";
   private static final String COMPARED_VALUE_WITHOUT_EQUALS =
-      "(?<=(?i:header|cookie|query): ?[\\w-]{1,80}[: ])(?![+=]).+";
+      "(?<=(?i:header|cookie|query): ?[\\w-]{1,80}[: ~<>^])(?![+=]).+";
 
   private static final Pattern ANY =
       Pattern.compile(

@@ -7,7 +7,7 @@ import java.util.List;
 final class Words {
   private Words() {}
 
-  /** The parts between separators that are outside {@code ${...}} and {@code ="..."}. */
+  /** The parts between separators that are outside {@code ${...}} and a quoted value or path. */
   static List<String> split(String text, char separator) {
     var parts = new ArrayList<String>();
     int start = 0;
@@ -17,7 +17,7 @@ final class Words {
         start = at + 1;
       } else if (text.startsWith("${", at)) {
         at = closing(text, '}', at + 2);
-      } else if (text.charAt(at) == '"' && followsEquals(text, at)) {
+      } else if (text.charAt(at) == '"' && (followsEquals(text, at) || opensPath(text, at))) {
         at = closing(text, '"', at + 1);
       }
     }
@@ -27,6 +27,10 @@ final class Words {
 
   private static boolean followsEquals(String text, int at) {
     return text.startsWith("=", at - 1) || text.startsWith("= ", at - 2);
+  }
+
+  private static boolean opensPath(String text, int at) {
+    return text.startsWith("/", at + 1) && (at == 0 || " ,".indexOf(text.charAt(at - 1)) >= 0);
   }
 
   private static int closing(String text, char closer, int from) {

@@ -86,6 +86,12 @@ public final class Condition {
 
   /** The path within the application fits {@code /a/{id}}, {@code /a/*} or {@code *.pdf}. */
   public static Condition path(String pattern) {
+    PathPattern.checkSyntax(pattern);
+    return pathAsWritten(pattern);
+  }
+
+  /** Internal: a path in which what looks like another tool's pattern is meant as it stands. */
+  public static Condition pathAsWritten(String pattern) {
     var parsed = new PathPattern(pattern);
     return parsed.isExtension()
         ? new Condition(null, null, parsed, List.of())

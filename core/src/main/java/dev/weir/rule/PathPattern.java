@@ -6,6 +6,7 @@ import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,17 @@ public final class PathPattern {
 
   private static final Pattern VARIABLE = Pattern.compile("\\{[\\w.-]+}");
   private static final Pattern EXTENSION = Pattern.compile("\\*\\.[^/*{}?]+");
+
+  /** As in {@code /:id}, {@code /{id:\d+}}, {@code /<int:id>} and {@code /[id]}. */
+  private static final Pattern FOREIGN_VARIABLE =
+      Pattern.compile("/(?::|\\{(?=[\\w-]++:)|<(?:\\w++:)?|\\[(?=\\w++]))([A-Za-z_][\\w-]*+)");
+
+  /**
+   * Leaves alone the signs of ordinary paths, as {@code /$batch}, {@code /Items(1)} and {@code
+   * /c++}.
+   */
+  private static final Pattern FOREIGN_PATTERN =
+      Pattern.compile("[\\[\\]|\\\\^<>]|\\.[*+]|\\([./:]|\\?(?!\\w)|\\$$|/\\.\\.\\.$");
 
   private final String text;
   private final String[] segments;
@@ -57,6 +69,22 @@ public final class PathPattern {
     variables =
         written.stream().map(s -> s.startsWith("{") ? s.substring(1, s.length() - 1) : "").toList();
     extension = null;
+  }
+
+  /** Fails for a glob, a regular expression or another router's variable, which match nothing. */
+  public static void checkSyntax(String text) {
+    Matcher variable = FOREIGN_VARIABLE.matcher(text);
+    if (variable.find()) {
+      throw BadValue.meaning(
+          "a variable is a name in braces, with no type or pattern, and stands for one whole segment",
+          "{" + variable.group(1) + "}");
+    }
+    if (FOREIGN_PATTERN.matcher(text).find()) {
+      throw new IllegalArgumentException(
+          "a path is no regular expression or glob: write {name} for any one segment, /api/* for all"
+              + " below /api, and a comma between several paths. A path that is meant as it stands goes"
+              + " in double quotes, or has its signs escaped as in a URL");
+    }
   }
 
   private static String segment(String written) {
