@@ -74,6 +74,10 @@ final class KnownKeys {
           "unknown setting; a breaker has failure-rate, minimum-calls, window, open-for, probes and slow-call",
           meant == null ? null : key.replace(own, meant));
     }
+    if (key.matches("defaults?\\..*")) {
+      return setting.fail(
+          "rules have no defaults; put the key in each rule that needs it, or share keys with a YAML anchor and <<");
+    }
     if (key.equals("rules")) {
       return setting.fail("rules holds named rules, each with its keys indented below its name");
     }

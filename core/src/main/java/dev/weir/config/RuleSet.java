@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Sorts settings into rules, and works out which front end decides which. */
 final class RuleSet {
@@ -25,6 +26,7 @@ final class RuleSet {
     var filters = new LinkedHashMap<>(frontEnds);
     filters.remove(Settings.PROVIDER);
     filters.forEach(this::addOwn);
+    checkUnnamed(frontEnds.keySet());
     texts.forEach(
         (name, text) ->
             rules.put(name, text.build(configuration.resources(), !frontEnds.isEmpty())));
@@ -35,6 +37,26 @@ final class RuleSet {
       checkVariables(
           frontEnds.containsKey(Settings.PROVIDER)
               || configuration.resources().exists(PROVIDER_CLASS));
+    }
+  }
+
+  private void checkUnnamed(Set<String> frontEnds) {
+    List<RuleText> named = texts.values().stream().filter(RuleText::isNamedText).toList();
+    for (RuleText text : texts.values()) {
+      UnnamedRule unnamed = text.unnamed();
+      if (unnamed == null) {
+        continue;
+      }
+      // Annotations are rules too, but a lone fallback has work of its own: it covers failures.
+      if (texts.size() > 1 || (frontEnds.contains(Settings.PROVIDER) && !text.has("fallback"))) {
+        unnamed.checkIsWhole(named);
+      }
+      if (unnamed.where().equals(UnnamedRule.TOP_LEVEL)) {
+        named.forEach(rule -> rule.hint("Keys at the top level are no defaults for it"));
+        if (!frontEnds.isEmpty()) {
+          unnamed.warnOfKeysNotShared(named);
+        }
+      }
     }
   }
 
@@ -83,8 +105,7 @@ final class RuleSet {
       int dot = key.indexOf('.', KnownKeys.RULES.length());
       text(key.substring(KnownKeys.RULES.length(), dot)).put(key.substring(dot + 1), setting);
     } else if (RuleText.isKey(key)) {
-      text(DEFAULT).put(key, setting);
-      text(DEFAULT).matchAll();
+      text(DEFAULT).putUnnamed(setting, UnnamedRule.TOP_LEVEL);
     }
   }
 
@@ -96,8 +117,7 @@ final class RuleSet {
           throw setting.fail(
               "this makes a rule named after the filter, and there is one of that name; rename either");
         }
-        text(frontEnd).put(setting.key(), setting);
-        text(frontEnd).matchAll();
+        text(frontEnd).putUnnamed(setting, UnnamedRule.INIT_PARAMS);
         decidedAt.put(frontEnd, frontEnd);
       }
     }

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The settings of one rule, which it reads into the typed builder. */
 final class RuleText {
@@ -42,7 +43,11 @@ final class RuleText {
   private final Map<String, Setting> settings = new LinkedHashMap<>();
   private Consumer<Rule.Builder> typed = rule -> {};
   private final OverloadText overload = new OverloadText();
-  private boolean matchesAll;
+  private boolean isTyped;
+  private String hint = "";
+
+  /** Where its keys stand outside any rule, if some do. It then matches all unless it says so. */
+  private @Nullable String outside;
 
   RuleText(String name) {
     this.name = name;
@@ -60,20 +65,47 @@ final class RuleText {
     }
   }
 
-  /** Lets the rule match every request unless it says otherwise. */
-  void matchAll() {
-    matchesAll = true;
+  /** Adds a key that stands outside any rule, as {@code where} says. */
+  void putUnnamed(Setting setting, String where) {
+    put(setting.key(), setting);
+    outside = where;
+  }
+
+  /** Null if anyone has written the rule's name. */
+  @Nullable UnnamedRule unnamed() {
+    boolean isNamed =
+        isTyped || settings.values().stream().anyMatch(s -> s.key().startsWith(KnownKeys.RULES));
+    return outside == null || isNamed ? null : new UnnamedRule(outside, settings);
+  }
+
+  /** Whether the rule is text alone, and all of that below its name. */
+  boolean isNamedText() {
+    return outside == null && !isTyped;
+  }
+
+  boolean has(String key) {
+    return settings.containsKey(key);
+  }
+
+  String fullKey(String key) {
+    return KnownKeys.RULES + name + "." + key;
+  }
+
+  /** Adds a sentence to any complaint that the rule lacks a key. */
+  void hint(String sentence) {
+    hint = ". " + sentence;
   }
 
   /** Adds what Java code says of the rule, which wins over text. */
   void then(Consumer<Rule.Builder> more) {
     typed = typed.andThen(more);
+    isTyped = true;
   }
 
   Rule build(Resources resources, boolean isForRequests) {
     try {
       var builder = new Rule.Builder(name);
-      if (matchesAll) {
+      if (outside != null) {
         builder.match(Condition.always());
       }
       settings.forEach((key, setting) -> setting.read(s -> apply(key, s, builder, resources)));
@@ -102,7 +134,7 @@ final class RuleText {
       return placed;
     }
     Setting culprit = complaint instanceof BadValue bad ? settings.get(bad.key()) : null;
-    return culprit != null ? culprit.fail(complaint) : fail(String.valueOf(complaint.getMessage()));
+    return culprit != null ? culprit.fail(complaint) : fail(complaint.getMessage() + hint);
   }
 
   SettingException fail(String key, String reason) {
@@ -121,7 +153,10 @@ final class RuleText {
   }
 
   SettingException fail(String reason) {
-    return new SettingException(place() + ": rule \"" + name + "\": " + reason + ".");
+    UnnamedRule unnamed = unnamed();
+    return unnamed != null
+        ? unnamed.fail(reason)
+        : new SettingException(place() + ": rule \"" + name + "\": " + reason + ".");
   }
 
   private Rule.Builder apply(String key, Setting setting, Rule.Builder rule, Resources resources) {
