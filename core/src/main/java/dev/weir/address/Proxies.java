@@ -1,7 +1,6 @@
 package dev.weir.address;
 
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,24 +10,29 @@ public final class Proxies {
   private final String header;
   private final boolean headerHasParameters;
   private final int ipv6Prefix;
-  private final Notice untrusted = new Notice();
+  private final ProxyWarnings warnings;
 
   public Proxies(List<Range> trusted, String header, int ipv6Prefix) {
     this.trusted = List.copyOf(trusted);
     this.header = header;
     this.headerHasParameters = header.equalsIgnoreCase("Forwarded");
     this.ipv6Prefix = ipv6Prefix;
+    this.warnings = new ProxyWarnings(header);
   }
 
   /** The first hop that is not a trusted proxy; null where the peer has no IP address. */
   public @Nullable Address address(Request request) {
     Address address = Address.parse(request.peer());
     if (address == null || !Range.anyContains(trusted, address)) {
-      warnOfIgnoredHeader(request);
+      warnings.checkUntrusted(request);
       return address;
     }
     var hops = new Hops(request.headers(header), headerHasParameters);
-    for (Address hop = hops.next(); hop != null; hop = hops.next()) {
+    Address nearest = hops.next();
+    if (nearest == null) {
+      warnings.checkTrusted(request);
+    }
+    for (Address hop = nearest; hop != null; hop = hops.next()) {
       address = hop;
       if (!Range.anyContains(trusted, hop)) {
         break;
@@ -41,7 +45,7 @@ public final class Proxies {
   public String client(Request request) {
     String peer = request.peer();
     if (trusted.isEmpty() && peer.indexOf(':') < 0) {
-      warnOfIgnoredHeader(request);
+      warnings.checkUntrusted(request);
       return peer;
     }
     Address address = address(request);
@@ -52,16 +56,5 @@ public final class Proxies {
   public String client(String text) {
     Address address = text.indexOf(':') == text.lastIndexOf(':') ? null : Address.parse(text);
     return address == null ? text : address.client(ipv6Prefix);
-  }
-
-  private void warnOfIgnoredHeader(Request request) {
-    if (!untrusted.isGiven() && request.header(header) != null) {
-      untrusted.once(
-          () ->
-              "Weir ignored a forwarding header from "
-                  + request.peer().replaceAll("[^\\w.:%\\[\\]-]", "?")
-                  + ", which is not in trusted-proxies. If that is your proxy, add it there:"
-                  + " until then, all callers behind it are counted as one.");
-    }
   }
 }
