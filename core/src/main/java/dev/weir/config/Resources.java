@@ -6,10 +6,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.net.MalformedURLException;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLConnection;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The files and classes that settings can name. */
@@ -19,10 +24,22 @@ public final class Resources {
   /** Finds a file of the web application. */
   public interface Web {
     @Nullable URL find(String path) throws MalformedURLException;
+
+    /** Takes a servlet context's two ways to a file. Payara's URLs do not say where it lies. */
+    static Web of(Web resources, Function<String, @Nullable String> realPaths) {
+      return path -> {
+        URL url = resources.find(path);
+        String real = url == null || isFile(url) ? null : realPaths.apply(path);
+        return real != null && new File(real).exists() ? new File(real).toURI().toURL() : url;
+      };
+    }
   }
 
   private final ClassLoader loader;
   private final Web web;
+
+  /** Where each location was last found on disk. */
+  private final Map<String, File> files = new ConcurrentHashMap<>();
 
   /** The resources of the calling thread's application. */
   public Resources(Web web) {
@@ -38,20 +55,48 @@ public final class Resources {
 
   boolean isOnDisk(String location) {
     URL url = find(location);
-    return url != null && url.getProtocol().equals("file");
+    return url != null && isFile(url);
   }
 
+  private static boolean isFile(URL url) {
+    return url.getProtocol().equals("file");
+  }
+
+  /**
+   * Asks the disk itself about a file that lies there. Tomcat's URLs read from its cache, which
+   * also keeps half a file, and remembers that one was missing while an editor replaced it.
+   */
   private @Nullable URL find(String location) {
+    try {
+      URL url = lookUp(location);
+      if (url != null && !isFile(url)) {
+        return url;
+      }
+      if (url != null) {
+        files.put(location, toFile(url));
+      }
+      File file = files.get(location);
+      return file != null && file.exists() ? file.toURI().toURL() : null;
+    } catch (MalformedURLException e) {
+      return null;
+    }
+  }
+
+  private @Nullable URL lookUp(String location) throws MalformedURLException {
     if (location.startsWith(CLASSPATH)) {
       return loader.getResource(location.substring(CLASSPATH.length()).replaceFirst("^/", ""));
     }
+    // Containers throw for a path that leaves the application.
+    URL inWar = location.startsWith("/") && !location.contains("..") ? web.find(location) : null;
+    var file = new File(location);
+    return inWar != null ? inWar : file.exists() ? file.toURI().toURL() : null;
+  }
+
+  private static File toFile(URL url) {
     try {
-      // Containers throw for a path that leaves the application.
-      URL inWar = location.startsWith("/") && !location.contains("..") ? web.find(location) : null;
-      var file = new File(location);
-      return inWar != null ? inWar : file.exists() ? file.toURI().toURL() : null;
-    } catch (MalformedURLException e) {
-      return null;
+      return Path.of(url.toURI()).toFile();
+    } catch (URISyntaxException | IllegalArgumentException e) {
+      return new File(url.getPath()); // Some class loaders do not escape their URLs.
     }
   }
 

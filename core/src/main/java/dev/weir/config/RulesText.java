@@ -40,6 +40,18 @@ public final class RulesText {
     return (failure == null) == (other.failure == null) && Arrays.equals(content, other.content);
   }
 
+  /** Whether this is shorter than the file was, and has lost the line break at its end. */
+  public boolean looksCutOff(RulesText earlier) {
+    return content.length > 0
+        && content.length < earlier.content.length
+        && earlier.endsInLineBreak()
+        && !endsInLineBreak();
+  }
+
+  private boolean endsInLineBreak() {
+    return content[content.length - 1] == '\n';
+  }
+
   boolean isNamedBy(Setting other) {
     return config.hasSameValue(other);
   }

@@ -16,11 +16,6 @@ import org.jspecify.annotations.Nullable;
  * times are too coarse, and change events miss a swapped link.
  */
 final class Reloads {
-  private static final long LOOK_MILLIS = 250;
-
-  /** Two more looks that find no change make half a second. */
-  private static final int LOOKS_TO_SETTLE = 2;
-
   private final Function<RulesText, List<String>> apply;
   private final Events events;
   private final Ticker ticker;
@@ -41,7 +36,7 @@ final class Reloads {
     Watch next = file != null && file.isOnDisk() ? new Watch(file) : null;
     watch = next;
     if (next != null) {
-      ticker.every(LOOK_MILLIS, next);
+      ticker.every(Edits.LOOK_MILLIS, next);
     }
   }
 
@@ -62,26 +57,17 @@ final class Reloads {
   }
 
   private final class Watch implements Runnable {
-    private RulesText tried;
-    private RulesText seen;
-    private int looksUnchanged;
+    private final Edits edits;
 
     Watch(RulesText file) {
-      tried = file;
-      seen = file;
+      edits = new Edits(file);
     }
 
     @Override
     public void run() {
-      if (watch != this) {
-        return;
-      }
-      RulesText now = seen.again();
-      looksUnchanged = now.isSameAs(seen) ? Math.min(looksUnchanged + 1, LOOKS_TO_SETTLE) : 0;
-      seen = now;
-      if (looksUnchanged == LOOKS_TO_SETTLE && !now.isSameAs(tried)) {
-        tried = now;
-        reload(now);
+      RulesText edited = watch == this ? edits.look() : null;
+      if (edited != null) {
+        reload(edited);
       }
     }
   }

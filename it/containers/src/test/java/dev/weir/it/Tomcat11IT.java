@@ -2,8 +2,12 @@ package dev.weir.it;
 
 import dev.weir.it.harness.Container;
 import dev.weir.it.harness.Platform;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class Tomcat11IT extends FilterOnMemory {
   @RegisterExtension static final Platform PLATFORM = new Platform(Container.TOMCAT_11);
+
+  @Nested
+  class Reload extends TomcatReloadSpec {}
 }
