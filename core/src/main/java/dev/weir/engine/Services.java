@@ -13,8 +13,10 @@ import dev.weir.store.Time;
 import dev.weir.wait.Waiting;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,7 @@ public final class Services {
   /** Apart from the renewer, since the application's code runs on it. */
   private final ScheduledThreadPoolExecutor timeouts = Daemons.scheduler("timeouts", TIMERS);
 
+  private final ScheduledThreadPoolExecutor sampler = Daemons.scheduler("load", 1);
   private final String salt = UUID.randomUUID().toString();
   private @Nullable Load load;
 
@@ -78,9 +81,19 @@ public final class Services {
 
   synchronized Load load() {
     if (load == null) {
-      load = new Load(new Cpu(), time);
+      load = new Load(new Cpu(), time, this::keepSampling);
     }
     return load;
+  }
+
+  private void keepSampling(Runnable sample) {
+    try {
+      var unused =
+          sampler.scheduleWithFixedDelay(
+              sample, Load.SAMPLE_MICROS, Load.SAMPLE_MICROS, TimeUnit.MICROSECONDS);
+    } catch (RejectedExecutionException e) {
+      // Weir has been closed.
+    }
   }
 
   void close() {
@@ -88,6 +101,7 @@ public final class Services {
     // Calls that are still open would otherwise never end.
     List.copyOf(timeouts.getQueue()).forEach(Runnable::run);
     Daemons.stop(timeouts);
+    Daemons.stop(sampler);
     if (renewer != null) {
       Daemons.stop(renewer);
     }

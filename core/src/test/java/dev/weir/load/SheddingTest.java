@@ -2,6 +2,7 @@ package dev.weir.load;
 
 import static dev.weir.testing.Eventually.until;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.FakeClock;
@@ -14,6 +15,7 @@ import dev.weir.testing.Site;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,7 +23,9 @@ import org.junit.jupiter.api.Test;
 class SheddingTest {
   private final FakeClock clock = new FakeClock(Instant.parse("2030-01-01T00:00:00Z"));
   private DoubleSupplier cpu;
-  private final Load load = new Load(() -> cpu.getAsDouble(), Time.of(clock));
+  private Runnable timersJob;
+  private final Load load =
+      new Load(() -> cpu.getAsDouble(), Time.of(clock), job -> timersJob = job);
   private final Shedder extras = load.above(60);
   private final Shedder search = load.above(85);
 
@@ -53,6 +57,34 @@ class SheddingTest {
   }
 
   @Test
+  void theStartUpIsNoLoad() {
+    var readings = new AtomicInteger();
+    cpu = () -> readings.getAndIncrement() == 0 ? 1 : 0.02;
+    clock.advance(ofSeconds(8));
+    assertThat(extras.refusesFor()).isZero();
+    assertThat(pass(10)).isZero();
+  }
+
+  @Test
+  void aRequestAfterAPauseIsJudgedByTheLastSeconds() {
+    shedAfter(1, 0.1);
+    withoutRequests(60, 1);
+    withoutRequests(8, 0.1);
+    assertThat(extras.refusesFor()).isZero();
+    withoutRequests(60, 0.1);
+    withoutRequests(2, 1);
+    assertThat(extras.refusesFor()).isPositive();
+  }
+
+  private void withoutRequests(int seconds, double level) {
+    cpu = () -> level;
+    for (int i = 0; i < seconds * 4; i++) {
+      clock.advance(ofMillis(250));
+      timersJob.run();
+    }
+  }
+
+  @Test
   void aSpikeSwitchesNothing() {
     shedAfter(10, 0.3);
     assertThat(shedAfter(0.25, 1)).containsExactly(false, false);
@@ -81,5 +113,6 @@ class SheddingTest {
     assertThat(rule.tryAcquire("a").allowed()).isFalse();
     assertThat(rule.<Object>call(() -> "ran", e -> ((RefusedException) e).refusal().cause()))
         .isEqualTo(Refusal.Cause.LOAD);
+    site.weir.close();
   }
 }
