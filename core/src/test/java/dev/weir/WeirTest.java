@@ -130,7 +130,7 @@ class WeirTest {
             site.send(get("/api/a").with("App", "x").with("X-Real-IP", "2001:db8:0:1::1"))
                 .headers())
         .containsOnlyKeys("RateLimit", "RateLimit-Policy")
-        .containsEntry("RateLimit", "\"api\";r=0;t=" + 22 * 3600);
+        .containsEntry("RateLimit", "\"api\";r=0;t=79200;a=0;w=79200");
     assertThat(
             site.send(get("/api/a").with("App", "x").with("X-Real-IP", "2001:db8:0:2::1"))
                 .headers())

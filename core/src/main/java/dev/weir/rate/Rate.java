@@ -100,7 +100,10 @@ public final class Rate {
       if (charge.isReported()) {
         long remaining = bannedFor > 0 ? 0 : charge.remaining();
         long seconds = bannedFor > 0 ? bannedFor : Charges.seconds(charge.moreIn());
-        state.add('"' + names[i] + "\";r=" + remaining + ";t=" + seconds);
+        // Draft 12 renames r and t to a and w. A client skips the pair that it does not know.
+        state.add(
+            '"' + names[i] + "\";r=" + remaining + ";t=" + seconds + ";a=" + remaining + ";w="
+                + seconds);
       }
     }
   }

@@ -53,7 +53,7 @@ class AnswersTest {
             "\"default-1s-burst\";q=20;w=2, \"default-1min\";q=100;w=60, \"default-500ms\";q=5, \"gr%C3%B6%C3%9Fe %22x%22\";q=50")
         .containsEntry(
             "RateLimit",
-            "\"default-1s-burst\";r=19;t=1, \"default-1min\";r=98;t=50, \"default-500ms\";r=4;t=1, \"gr%C3%B6%C3%9Fe %22x%22\";r=48;t=2678390");
+            "\"default-1s-burst\";r=19;t=1;a=19;w=1, \"default-1min\";r=98;t=50;a=98;w=50, \"default-500ms\";r=4;t=1;a=4;w=1, \"gr%C3%B6%C3%9Fe %22x%22\";r=48;t=2678390;a=48;w=2678390");
   }
 
   @ParameterizedTest

@@ -137,7 +137,7 @@ abstract class BansSpec {
     assertThat(answer.headers())
         .containsEntry("X-RateLimit-Remaining", "0")
         .containsEntry("X-RateLimit-Reset", "" + (site.clock.instant().getEpochSecond() + 3000))
-        .containsEntry("RateLimit", "\"default\";r=0;t=3000");
+        .containsEntry("RateLimit", "\"default\";r=0;t=3000;a=0;w=3000");
     assertThat(used()).isZero();
   }
 

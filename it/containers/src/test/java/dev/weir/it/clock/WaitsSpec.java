@@ -102,7 +102,7 @@ abstract class WaitsSpec {
 
     assertThat(refusal.reset()).isEqualTo(now.plusSeconds(60).plusMillis(999).getEpochSecond());
     assertThat(refusal.retryAfter()).isEqualTo(57);
-    assertThat(refusal.header("RateLimit")).isEqualTo("\"sliding\";r=0;t=57");
+    assertThat(refusal.header("RateLimit")).isEqualTo("\"sliding\";r=0;t=57;a=0;w=57");
     assertThat(refusal.header("RateLimit-Policy")).isEqualTo("\"sliding\";q=4;w=60");
   }
 
