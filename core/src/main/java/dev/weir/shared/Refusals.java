@@ -52,7 +52,7 @@ final class Refusals {
 
   /** {@code askedAt} is from before the store was asked. */
   void remember(Charge[] charges, long askedAt) {
-    if (charges.length == 1 && charges[0].cost() == 0 && !charges[0].counter().isHidden()) {
+    if (!charges[0].counter().isHidden() && Stream.of(charges).allMatch(c -> c.cost() == 0)) {
       return; // Whoever only reads a usage wants it as it is now.
     }
     long wait =

@@ -48,20 +48,22 @@ final class Table {
   }
 
   /**
-   * What now stands for the counter of a client's last charge: the widest that is no wider. A
-   * refusal writes nothing, so a meter does not learn that its limit has been lowered.
+   * What now stands for the counter of a client's last charge. A refusal writes nothing, so a meter
+   * does not learn that its limit has been lowered, nor does it know its plan. So once that limit
+   * is gone, this is the narrowest, which spares the most clients.
    */
   Counter inForce(Counter charged) {
-    Counter nearest = charged;
-    long widest = 0;
+    Counter narrowest = charged;
     for (Counter counter : counters) {
       long capacity = counter.limit().capacity();
-      if (capacity > widest && capacity <= charged.limit().capacity()) {
-        nearest = counter;
-        widest = capacity;
+      if (capacity == charged.limit().capacity()) {
+        return counter;
+      }
+      if (capacity > 0 && capacity < narrowest.limit().capacity()) {
+        narrowest = counter;
       }
     }
-    return charged.isHidden() ? charged : nearest;
+    return charged.isHidden() ? charged : narrowest;
   }
 
   @Nullable Meter get(String client) {

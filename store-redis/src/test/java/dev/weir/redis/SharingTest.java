@@ -3,6 +3,7 @@ package dev.weir.redis;
 import static dev.weir.redis.Nodes.admitted;
 import static dev.weir.redis.Nodes.used;
 import static dev.weir.testing.Eventually.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +13,7 @@ import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.testing.Threads;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,6 +38,34 @@ class SharingTest {
   @AfterEach
   void nothingWasLogged() {
     assertThat(nodes.log()).isEmpty();
+  }
+
+  @Test
+  void aNodeWithANarrowBurstKeepsAWideOnesUsageInAValueThatEarlierVersionsRead() {
+    Limiter wide = nodes.start(REDIS.url(), "1/h burst 200");
+    Limiter narrow = nodes.start(REDIS.url(), "1/h burst 20");
+    assertThat(wide.tryAcquire("ann", 200).allowed()).isTrue();
+    narrow.client("ann").giveBack(5);
+    assertThat(admitted(narrow, "ann", 2)).isEqualTo(2);
+
+    byte[] key = nodes.key("ann", "1h-burst").getBytes(UTF_8);
+    ByteBuffer value = ByteBuffer.wrap(REDIS.<byte[]>ask(jedis -> jedis.get(key)));
+    assertThat(value.capacity()).isEqualTo(41);
+    assertThat(value.getDouble(1)).as("used").isEqualTo(197);
+    assertThat(value.getDouble(33)).as("reserved").isPositive();
+    assertThat(1 + value.getDouble(33)).isEqualTo(1);
+    assertThat(REDIS.<Long>ask(jedis -> jedis.ttl(key))).isGreaterThan(196 * 3600);
+    assertThat(admitted(wide, "ann", 10)).isEqualTo(3);
+  }
+
+  @Test
+  void aUsageIsReadAsItIsNow() {
+    Limiter wide = nodes.start(REDIS.url(), "9/h");
+    Limiter narrow = nodes.start(REDIS.url(), "1/h");
+    for (int used = 1; used <= 9; used++) {
+      wide.tryAcquire("ann");
+      assertThat(narrow.client("ann").usage().get(0).used()).isEqualTo(used);
+    }
   }
 
   @ParameterizedTest
