@@ -30,7 +30,7 @@ final class ConditionText {
 
   private static Condition condition(String text, boolean expands, Resources resources) {
     Condition all = Condition.always();
-    List<String> words = terms(text);
+    List<String> words = terms(expands ? Words.asTyped(text) : text);
     // All first, since what stands before a foreign operator has a misleading error of its own.
     words.forEach(word -> checkSyntax(expands ? Placeholders.mask(word) : word, expands));
     for (String word : words) {

@@ -64,6 +64,9 @@ final class ForeignSyntax {
     if (value.startsWith("!")) {
       throw new IllegalArgumentException(NO_NEGATION);
     }
+    if (value.matches("['`‘’‚“”„].*")) {
+      throw new IllegalArgumentException("a value goes in straight double quotes, or in none");
+    }
     // Of any other source, /text/ is more likely a path.
     boolean isBetweenSlashes = name.equals("header:user-agent") && value.matches("/[^/]+/");
     if (isBetweenSlashes || PATTERN.matcher(value).find()) {

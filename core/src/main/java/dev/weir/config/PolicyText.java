@@ -25,7 +25,7 @@ final class PolicyText {
       case "ban" -> rule.ban(lengths(setting.list()));
       case "ban-after" -> rule.banAfter((int) Amounts.number(setting.text(), 1, 1_000_000));
       case "messages" -> rule.messages(LimitText.parse(setting.list()));
-      default -> rule.plans(key.substring(PLANS.length()), limits(setting.list()));
+      default -> rule.plans(Words.asTyped(key.substring(PLANS.length())), limits(setting.list()));
     };
   }
 

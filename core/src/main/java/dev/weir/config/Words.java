@@ -1,5 +1,6 @@
 package dev.weir.config;
 
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,6 +24,11 @@ final class Words {
     }
     parts.removeIf(String::isEmpty);
     return parts;
+  }
+
+  /** Pasted text as a request would spell it: accents composed, and no invisible spaces. */
+  static String asTyped(String text) {
+    return Normalizer.normalize(text, Normalizer.Form.NFC).replaceAll("[\u200b\ufeff]", "");
   }
 
   private static boolean followsEquals(String text, int at) {

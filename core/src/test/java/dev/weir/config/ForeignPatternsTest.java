@@ -59,7 +59,9 @@ class ForeignPatternsTest {
         "!bot",
         "=bot",
         ">5",
-        "regex:bot"
+        "regex:bot",
+        "'bot'",
+        "“bot”"
       })
   void aValueIsRefusedUnlessItIsQuotedOrFromAPlaceholder(String value) {
     assertRefused("header:User-Agent=" + value, "double quotes");

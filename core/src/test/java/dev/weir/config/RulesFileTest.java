@@ -81,6 +81,13 @@ class RulesFileTest {
   }
 
   @Test
+  void readsAccentsAsMacOsCopiesThemAndIgnoresAnInvisibleSpace() throws IOException {
+    assertReadsAsClean(site(CLEAN.replace("é", "e\u0301").replace("/b", "/b\u200b")));
+    Site site = site("limit: 9/h\nplan: header:Plan\nplans:\n  gru\u0308n: 0");
+    assertThat(site.status(get("/").with("Plan", "grün"))).isEqualTo(429);
+  }
+
+  @Test
   void aBrokenEscapeIsNotQuoted() {
     assertThatThrownBy(() -> site("secret: \"a\\Uhunter22\"".getBytes(UTF_8)))
         .hasMessageContainingAll("line 1", "escape sequence")
