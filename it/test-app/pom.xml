@@ -56,4 +56,9 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <!-- The container tests take Weir's jars from the unpacked WAR too. -->
+    <finalName>weir-test-app</finalName>
+  </build>
 </project>

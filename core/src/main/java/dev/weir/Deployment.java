@@ -3,6 +3,7 @@ package dev.weir;
 import dev.weir.config.Configuration;
 import dev.weir.config.Resources;
 import dev.weir.config.Setting;
+import dev.weir.config.WebApplication;
 import dev.weir.rule.Settings;
 import dev.weir.wait.Waiter;
 import java.time.InstantSource;
@@ -30,6 +31,7 @@ public final class Deployment {
   private final BiConsumer<String, Object> setAttribute;
   private final Map<String, String> parameters = new HashMap<>();
   private final Resources.Web web;
+  private final Supplier<@Nullable WebApplication> application;
 
   /** Takes the parts of a servlet context. */
   public Deployment(
@@ -37,7 +39,9 @@ public final class Deployment {
       BiConsumer<String, Object> setAttribute,
       Collection<String> parameterNames,
       UnaryOperator<String> parameterValues,
-      Resources.Web web) {
+      Resources.Web web,
+      Supplier<@Nullable WebApplication> application) {
+    this.application = application;
     this.attributes = attributes;
     this.setAttribute = setAttribute;
     this.web = web;
@@ -47,7 +51,26 @@ public final class Deployment {
   /** An application outside a servlet container. */
   public static Deployment standalone() {
     Map<String, Object> attributes = new HashMap<>(Map.of(STANDALONE, true));
-    return new Deployment(attributes::get, attributes::put, List.of(), name -> name, path -> null);
+    return new Deployment(
+        attributes::get, attributes::put, List.of(), name -> name, path -> null, () -> null);
+  }
+
+  /** Whether this class is the container's, and the application that is starting has its own. */
+  public static boolean isReplacedInApplication(Class<?> type) {
+    ClassLoader seen;
+    try {
+      ClassLoader application = Thread.currentThread().getContextClassLoader();
+      seen = Class.forName(type.getName(), false, application).getClassLoader();
+    } catch (ClassNotFoundException | LinkageError e) {
+      return false;
+    }
+    // A pool's thread may have a loader above this class's, whose copy replaces nothing.
+    for (ClassLoader own = type.getClassLoader(); own != null; own = own.getParent()) {
+      if (own.equals(seen)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   public boolean hasWeir() {
@@ -60,6 +83,11 @@ public final class Deployment {
       if (attributes.apply(WEIR) instanceof Weir weir) {
         return weir;
       }
+      if (isReplacedInApplication(Weir.class)) {
+        throw new IllegalArgumentException(
+            "Some of its jars are the container's, and some the application's. Put all that the"
+                + " application uses in WEB-INF/lib.");
+      }
       List<Setting> shared = settings(parameters, "context-param ");
       var configuration =
           new Configuration(new Resources(web), shared, frontEnds.get(), Map.of(), List.of(), null);
@@ -71,7 +99,20 @@ public final class Deployment {
   }
 
   public Weir weirForProvider(List<Setting> properties) {
-    return weir(() -> Map.of(Settings.PROVIDER, properties));
+    return describeTo(weir(() -> Map.of(Settings.PROVIDER, properties)));
+  }
+
+  /** Lets a Weir hold its rules against the application as it is now, and returns it. */
+  public Weir describeTo(Weir weir) {
+    try {
+      WebApplication found = application.get();
+      if (found != null) {
+        FrontEnds.runIn(weir, found);
+      }
+    } catch (UnsupportedOperationException e) {
+      // The container hides its registrations from a listener that was added in code.
+    }
+    return weir;
   }
 
   /** Weir's settings among a JAX-RS application's properties, less copies of context-params. */
@@ -114,8 +155,8 @@ public final class Deployment {
       if (attributes.apply(WEIR) == null) {
         setAttribute.accept(WEIR, weir);
       }
-      return weir;
     }
+    return describeTo(weir);
   }
 
   /**

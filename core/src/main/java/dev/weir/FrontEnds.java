@@ -1,6 +1,7 @@
 package dev.weir;
 
 import dev.weir.config.Setting;
+import dev.weir.config.WebApplication;
 import dev.weir.engine.Gate;
 import dev.weir.http.Request;
 import java.util.List;
@@ -23,6 +24,16 @@ public final class FrontEnds {
   public static Gate joinProvider(
       Weir weir, List<Setting> properties, Predicate<Request> isOnItsWay) {
     return weir.setup.joinProvider(properties, isOnItsWay);
+  }
+
+  /** Has the rules held against this application, from the next front end that joins. */
+  public static void runIn(Weir weir, WebApplication application) {
+    weir.setup.runIn(application);
+  }
+
+  /** Says that the provider has read its annotations, and fails for a rule that nothing applies. */
+  public static void providerStarted(Weir weir) {
+    weir.setup.providerStarted();
   }
 
   /** Adds a rule for handlers to name, unless the settings have one so named. Returns the name. */

@@ -2,22 +2,28 @@ package dev.weir.control;
 
 import dev.weir.config.Configuration;
 import dev.weir.config.Declarations;
+import dev.weir.config.DeploymentCheck;
 import dev.weir.config.Reading;
 import dev.weir.config.RulesText;
 import dev.weir.config.Setting;
 import dev.weir.config.StoreChoice;
+import dev.weir.config.WebApplication;
 import dev.weir.engine.Engine;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Services;
 import dev.weir.http.Request;
+import dev.weir.observe.Notice;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
+import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Internal: keeps an engine in step with what front ends, annotations and the rules file say. */
@@ -34,6 +40,9 @@ public final class Setup {
   private final Map<String, List<String>> references = new HashMap<>();
 
   private Configuration configuration;
+  private @Nullable WebApplication application;
+  private boolean areAnnotationsRead;
+  private List<String> warnings = List.of();
   private volatile StoreChoice writtenStore;
 
   public Setup(Configuration given, @Nullable StoreProvider provider, Time time) {
@@ -61,6 +70,19 @@ public final class Setup {
     return control;
   }
 
+  /** Holds the rules against this application, from the next front end that joins. */
+  public synchronized void runIn(WebApplication found) {
+    if (application == null || found.isFromFilter() || !application.isFromFilter()) {
+      application = found;
+    }
+  }
+
+  /** Checks the rules again, now that the provider has read the annotations that name them. */
+  public synchronized void providerStarted() {
+    areAnnotationsRead = true;
+    checkDeployment(configuration, engine.settings());
+  }
+
   /** The gate of a filter, whose parameters are taken in if they are new. */
   public synchronized Gate join(String frontEnd, List<Setting> parameters) {
     if (!configuration.has(frontEnd, parameters)) {
@@ -68,12 +90,15 @@ public final class Setup {
       Reading reading = joined.read();
       reading.store().checkSameAs(writtenStore);
       checkLongLimits(reading);
+      checkDeployment(joined, reading.settings());
       writtenStore = reading.store();
       engine.use(reading.settings());
       if (joined.file() != configuration.file()) {
         reloads.watch(joined.file());
       }
       configuration = joined;
+    } else {
+      checkDeployment(configuration, engine.settings());
     }
     return engine.gate(frontEnd);
   }
@@ -86,6 +111,9 @@ public final class Setup {
 
   public synchronized String declare(String name, List<Setting> settings) {
     Rule rule = declarations.read(name, settings, isStoreChosen(writtenStore));
+    if (application != null && engine.written(rule.name()) == null) {
+      new DeploymentCheck(application, configuration, engine.settings()).checkAddress(rule);
+    }
     engine.declare(rule);
     return rule.name();
   }
@@ -102,10 +130,26 @@ public final class Setup {
     references.forEach((place, names) -> Declarations.checkNames(names, place, reading.settings()));
     reading.store().check(provider);
     checkLongLimits(reading);
+    checkDeployment(edited, reading.settings());
     writtenStore = reading.store();
     engine.use(reading.settings());
     configuration = edited;
     return writtenStore.differencesFrom(openStore);
+  }
+
+  /** Fails for a rule that cannot work here, and logs each warning that is new. */
+  private void checkDeployment(Configuration written, Settings settings) {
+    if (application == null) {
+      return;
+    }
+    Set<String> named =
+        references.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+    List<String> found =
+        new DeploymentCheck(application, written, settings).run(named, areAnnotationsRead);
+    found.stream()
+        .filter(warning -> !warnings.contains(warning))
+        .forEach(warning -> Notice.LOG.log(Level.WARNING, "Weir: " + warning));
+    warnings = found;
   }
 
   private void checkLongLimits(Reading reading) {

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a rule counts, and at what cost. */
@@ -102,13 +101,6 @@ final class Billing {
     return disguise.apply(isPreflight ? Keys.preflight(key) : key);
   }
 
-  /** Whether the request would be counted by an address that its server does not give. */
-  boolean lacksAddress(Caller caller, Condition matched) {
-    return everyone == null
-        && !caller.request().knowsPeer()
-        && Stream.of(by).anyMatch(source -> source.keys(caller, matched).contains(null));
-  }
-
   /** Every client that the application might take a request with a body for. */
   List<String> clients(Caller caller, Condition matched) {
     if (caller.isPreflight()) {
@@ -142,7 +134,10 @@ final class Billing {
               rule.title()
                   + " met a request without the "
                   + source.kind()
-                  + " that it counts by, and counts such requests by their address.");
+                  + " that it counts by, and counts such requests "
+                  + (caller.request().knowsPeer()
+                      ? "by their address."
+                      : "as one client, since this server gives no address."));
     }
     return Keys.standIn(caller.client());
   }

@@ -3,6 +3,7 @@ package dev.weir.engine;
 import dev.weir.breaker.Result;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Mode;
+import dev.weir.rule.SocketRules;
 import dev.weir.store.Store;
 import dev.weir.wait.Waiting;
 import java.util.ArrayList;
@@ -38,6 +39,9 @@ public final class Conversation {
       if (demand instanceof RequestDemand request && !request.isTwin) {
         parties.add(new Party(demand.guard.live, demand.client, demand.label()));
       }
+    }
+    // Only now, since reading a label may throw, and the request must then still have its holds.
+    for (Demand demand : met) {
       if (demand.hold != null) {
         demand.hold.answered();
         holds.add(demand.hold);
@@ -102,6 +106,12 @@ public final class Conversation {
                     || guard.protections.leases != null)
         .map(guard -> guard.rule().name())
         .toList();
+  }
+
+  /** Whether a rule forbids a socket whose messages and close Weir does not see. */
+  public boolean needsConfigurator() {
+    return parties.stream()
+        .anyMatch(party -> SocketRules.needsConfigurator(party.rule.guard().rule()));
   }
 
   /** Nobody is told of an upgrade that fails once it is answered, so the socket has a deadline. */

@@ -27,7 +27,6 @@ final class Routes {
   private final Route[] routes;
   private final RuleIndex index;
   private final Notice noRules = new Notice();
-  private final Notice noAddress = new Notice();
 
   Routes(String frontEnd, Settings settings, List<Condition> operatorsPaths, List<Guard> all) {
     this.operatorsPaths = List.copyOf(operatorsPaths);
@@ -199,10 +198,6 @@ final class Routes {
       String client = clients != null ? clients.get(0) : guard.billing.client(caller, matched);
       var first = new RequestDemand(guard, caller, matched, client, null, passage.store);
       add(first);
-      if (guard.billing.lacksAddress(caller, matched) && needsAddress(guard.rule())) {
-        first.isNameless = true;
-        return;
-      }
       for (int i = 1; clients != null && i < clients.size(); i++) {
         add(new RequestDemand(guard, caller, matched, clients.get(i), first, passage.store));
       }
@@ -212,21 +207,6 @@ final class Routes {
       boolean areAll = demands.size() == passage.demands().size();
       passage.add(demand);
       demands = areAll ? passage.demands() : demands.plus(demand);
-    }
-
-    /** A rule that refuses everyone can do without. Of any other, this warns. */
-    private boolean needsAddress(Rule rule) {
-      if (rule.mode() == Mode.DEGRADE || rule.limits().stream().anyMatch(l -> l.capacity() == 0)) {
-        return false;
-      }
-      noAddress.sampled(
-          count ->
-              rule.title()
-                  + " IS NOT LIMITING: it counts by address, and this server gives none. Requests"
-                  + " that have passed uncounted: "
-                  + count
-                  + ". Count by user or by a header, or use a servlet container or Grizzly.");
-      return true;
     }
   }
 }

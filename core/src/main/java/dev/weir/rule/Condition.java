@@ -225,6 +225,28 @@ public final class Condition {
     return path == null ? List.of() : path.segments();
   }
 
+  @Nullable String methodName() {
+    return method;
+  }
+
+  @Nullable PathPattern pathPattern() {
+    return path;
+  }
+
+  @Nullable PathPattern extensionPattern() {
+    return extension;
+  }
+
+  /** Internal: whether this asks for more than a method and a path. */
+  public boolean hasTerms() {
+    return !terms.isEmpty();
+  }
+
+  /** Internal: whether a term compares the client's address. */
+  public boolean readsAddress() {
+    return terms.stream().anyMatch(term -> term.source == null && !term.readsIdentity);
+  }
+
   String route(Caller caller) {
     String actual = caller.request().method().toUpperCase(Locale.ROOT);
     // Made-up methods share one count, or each would earn a fresh one.

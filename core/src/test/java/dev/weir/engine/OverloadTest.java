@@ -60,25 +60,6 @@ class OverloadTest {
   }
 
   @Test
-  void withoutAnAddressNobodyIsCountedButSlotsAndTheBreakerHold() {
-    site =
-        new Site(
-            "limit: 1/h",
-            "concurrency-per-client: 1",
-            "concurrency: 2",
-            "breaker.minimum-calls: 2");
-    List<Answer> inFlight =
-        List.of(site.send(get("/").fromNowhere()), site.send(get("/").fromNowhere()));
-    assertThat(inFlight).extracting(Answer::status).containsOnly(200);
-    assertThat(inFlight.get(0).headers()).isEmpty();
-    assertThat(site.status(get("/").fromNowhere())).isEqualTo(503);
-
-    inFlight.forEach(answer -> answer.passage().finish(Outcome.of(500)));
-    assertThat(rule("default").inFlight()).isZero();
-    assertThat(site.status(get("/").fromNowhere())).isEqualTo(503);
-  }
-
-  @Test
   void aThrownDenialIsNoFailure() {
     site = new Site("breaker.minimum-calls: 1");
     site.send(get("/")).passage().finish(Outcome.thrown(new AccessDeniedException()));

@@ -64,7 +64,7 @@ final class Handlers {
     return element.isAnnotationPresent(NoRateLimit.class) || namesRules(element);
   }
 
-  private static boolean namesRules(AnnotatedElement element) {
+  static boolean namesRules(AnnotatedElement element) {
     return element.isAnnotationPresent(UseRule.class)
         || element.getAnnotationsByType(RateLimit.class).length > 0;
   }
@@ -100,7 +100,8 @@ final class Handlers {
     Stream.of(
             Map.entry("by", limit.by()),
             Map.entry("cost", limit.cost()),
-            Map.entry("fallback", limit.fallback()))
+            Map.entry("fallback", limit.fallback()),
+            Map.entry("cache-ignore", limit.cacheIgnore()))
         .filter(entry -> !entry.getValue().isEmpty())
         .forEach(entry -> settings.add(Setting.of(entry.getKey(), entry.getValue(), place)));
     return settings;

@@ -25,7 +25,7 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
 
   @Override
   public String method() {
-    return request.getMethod();
+    return JerseyHead.method(request);
   }
 
   /** What the runtime matches by, which keeps dot segments and follows a filter's rewriting. */
@@ -98,12 +98,13 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
 
   @Override
   public String peer() {
-    return Objects.requireNonNullElse(connection.peer(), "");
+    String peer = connection.peer();
+    return peer != null ? peer : Objects.toString(request.getProperty(JerseyAddresses.PEER), "");
   }
 
   @Override
   public boolean knowsPeer() {
-    return connection.peer() != null;
+    return connection.peer() != null || request.getProperty(JerseyAddresses.PEER) != null;
   }
 
   @Override

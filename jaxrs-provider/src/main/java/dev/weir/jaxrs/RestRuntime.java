@@ -14,6 +14,11 @@ interface RestRuntime {
   static RestRuntime of(FeatureContext context) {
     String type = context.getClass().getName();
     if (type.startsWith("org.glassfish.jersey.")) {
+      if (!isOwn(context.getClass())) {
+        throw new IllegalStateException(
+            "Weir cannot start. Its provider is the container's, and Jersey the application's. Put"
+                + " weir-jaxrs-provider and Weir's other jars in WEB-INF/lib.");
+      }
       return new Jersey(context);
     }
     if (type.startsWith("org.jboss.resteasy.") && has("org.jboss.resteasy.core.ResteasyContext")) {
@@ -27,6 +32,15 @@ interface RestRuntime {
             + " see their classes, and this is "
             + type
             + ". Use WeirFilter from weir-servlet-filter in its place.");
+  }
+
+  /** Whether Weir's own classes link to this copy of a class. */
+  private static boolean isOwn(Class<?> type) {
+    try {
+      return Class.forName(type.getName(), false, RestRuntime.class.getClassLoader()).equals(type);
+    } catch (ClassNotFoundException e) {
+      return false;
+    }
   }
 
   static boolean hasServletApi() {

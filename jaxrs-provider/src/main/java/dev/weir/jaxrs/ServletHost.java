@@ -1,8 +1,11 @@
 package dev.weir.jaxrs;
 
 import dev.weir.Deployment;
+import dev.weir.config.Resources;
+import dev.weir.config.WebApplication;
 import dev.weir.http.Request;
 import dev.weir.observe.Notice;
+import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRegistration;
 import jakarta.servlet.http.HttpServletRequest;
@@ -45,7 +48,23 @@ final class ServletHost extends Host {
         context::setAttribute,
         Collections.list(context.getInitParameterNames()),
         context::getInitParameter,
-        context::getResource);
+        Resources.Web.of(context::getResource, context::getRealPath),
+        () -> describe(context));
+  }
+
+  private static WebApplication describe(ServletContext context) {
+    var found = new WebApplication(context.getContextPath(), context, context::getAttribute);
+    for (ServletRegistration servlet : context.getServletRegistrations().values()) {
+      found.addServlet(servlet.getName(), servlet.getClassName(), servlet.getMappings());
+    }
+    for (FilterRegistration filter : context.getFilterRegistrations().values()) {
+      found.addFilter(
+          filter.getName(),
+          filter.getClassName(),
+          filter.getUrlPatternMappings(),
+          filter.getServletNameMappings());
+    }
+    return found;
   }
 
   @Override

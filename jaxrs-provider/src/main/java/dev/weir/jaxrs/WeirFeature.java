@@ -4,6 +4,7 @@ import dev.weir.Deployment;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
+import dev.weir.config.WebApplication;
 import dev.weir.engine.Counted;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Passage;
@@ -66,7 +67,8 @@ public final class WeirFeature implements Feature, AutoCloseable {
   public boolean configure(FeatureContext context) {
     Configuration configuration = context.getConfiguration();
     if (configuration.getRuntimeType() != RuntimeType.SERVER
-        || configuration.getProperty(CONFIGURED) != null) {
+        || configuration.getProperty(CONFIGURED) != null
+        || (given == null && SecondCopy.stepsAside(context))) {
       return false;
     }
     context.property(CONFIGURED, true);
@@ -79,6 +81,12 @@ public final class WeirFeature implements Feature, AutoCloseable {
     try {
       List<Setting> properties = deployment.properties(configuration.getProperties());
       Weir weir = given != null ? deployment.adopt(given) : deployment.weirForProvider(properties);
+      if (runtime instanceof Jersey) {
+        context.register(new JerseyHead(), Integer.MAX_VALUE); // after any override of the method
+      }
+      if (!(host instanceof ServletHost)) {
+        runStandalone(weir, context, runtime);
+      }
       Gate gate = FrontEnds.joinProvider(weir, properties, host::leadsToRuntime);
       var handlers = new Handlers(weir);
       new Checkpoints(gate, handlers, runtime).register(context, host);
@@ -87,11 +95,23 @@ public final class WeirFeature implements Feature, AutoCloseable {
       context.register(new Installed(weir, runtime).new Resolver());
       runtime.start(
           context, annotations, host.closesWeir() ? deployment::dismissWaiters : this::close);
+      FrontEnds.providerStarted(weir);
       return true;
     } catch (IllegalArgumentException e) {
       onMistake.run();
       throw Handlers.cannotStart(e);
     }
+  }
+
+  private static void runStandalone(Weir weir, FeatureContext context, RestRuntime runtime) {
+    boolean knowsAddresses = !(runtime instanceof Jersey) || JerseyAddresses.register(context);
+    FrontEnds.runIn(weir, new WebApplication(knowsAddresses, "/"));
+    context.register(
+        new BasePathCheck(
+            path -> {
+              FrontEnds.runIn(weir, new WebApplication(knowsAddresses, path));
+              FrontEnds.providerStarted(weir);
+            }));
   }
 
   /**

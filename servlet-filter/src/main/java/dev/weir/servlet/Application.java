@@ -2,7 +2,10 @@ package dev.weir.servlet;
 
 import dev.weir.Deployment;
 import dev.weir.Weir;
+import dev.weir.config.Resources;
 import dev.weir.config.Setting;
+import dev.weir.config.WebApplication;
+import dev.weir.websocket.Endpoints;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
@@ -24,11 +27,33 @@ final class Application {
         context::setAttribute,
         Collections.list(context.getInitParameterNames()),
         context::getInitParameter,
-        context::getResource);
+        Resources.Web.of(context::getResource, context::getRealPath),
+        () -> describe(context));
   }
 
-  static Weir weir(ServletContext context, FilterConfig... starting) {
-    return deployment(context).weir(() -> filters(context, starting));
+  private static WebApplication describe(ServletContext context) {
+    var found = new WebApplication(context.getContextPath(), context, context::getAttribute);
+    for (ServletRegistration servlet : context.getServletRegistrations().values()) {
+      found.addServlet(servlet.getName(), servlet.getClassName(), servlet.getMappings());
+    }
+    for (FilterRegistration filter : context.getFilterRegistrations().values()) {
+      found.addFilter(
+          filter.getName(),
+          filter.getClassName(),
+          filter.getUrlPatternMappings(),
+          filter.getServletNameMappings());
+    }
+    found.setWebSocket(Endpoints.hasContainer(context), Endpoints.of(context));
+    return found;
+  }
+
+  static Weir weir(ServletContext context) {
+    return deployment(context).weir(() -> filters(context));
+  }
+
+  static Weir weir(ServletContext context, FilterConfig starting) {
+    Deployment deployment = deployment(context);
+    return deployment.describeTo(deployment.weir(() -> filters(context, starting)));
   }
 
   private static Map<String, List<Setting>> filters(

@@ -3,6 +3,7 @@ package dev.weir.websocket;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletRequest;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collections;
@@ -13,6 +14,8 @@ final class Containers {
   private static final String JETTYS_FILTER =
       "org\\.eclipse\\.jetty\\.ee\\d+\\.websocket\\.servlet\\.WebSocketUpgradeFilter";
   private static final String JETTYS_INJECTOR = "org.eclipse.jetty.util.DecoratedObjectFactory";
+  private static final String JETTYS_UPGRADE =
+      "org.eclipse.jetty.server.HttpStream.upgradeConnection";
   private static final String TOMCATS_INJECTOR = "org.apache.tomcat.InstanceManager";
   private static final String TOMCATS_DECODING =
       "org.apache.tomcat.websocket.pojo.PojoMessageHandlerWholeBase";
@@ -56,6 +59,20 @@ final class Containers {
           .getClass()
           .getMethod("setFilterMappings", mappings.getClass())
           .invoke(servlets, (Object) mappings);
+    }
+  }
+
+  /** Jetty has answered a handshake when the filters return, and opens the socket after that. */
+  static void cancelUpgrade(ServletRequest request) {
+    Object connection = request.getAttribute(JETTYS_UPGRADE);
+    if (connection == null) {
+      throw new IllegalStateException("Weir cannot keep this WebSocket from opening");
+    }
+    request.removeAttribute(JETTYS_UPGRADE);
+    try {
+      ((AutoCloseable) get(connection, "getEndPoint")).close();
+    } catch (Exception e) {
+      throw new IllegalStateException("Weir cannot close a refused WebSocket", e);
     }
   }
 

@@ -4,11 +4,15 @@ import dev.weir.engine.Conversation;
 import dev.weir.engine.Gate;
 import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
+import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpUpgradeHandler;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,10 @@ final class Handshake {
   private final Request request;
   private @Nullable Conversation conversation;
   private boolean isLeftToInnerFilter;
+  private boolean isChecked;
+
+  /** The status of a handshake that must not open a socket; else 0. */
+  private int refusal;
 
   Handshake(Handshakes all, Gate gate, Passage passage, Request request) {
     this.all = all;
@@ -50,11 +58,20 @@ final class Handshake {
     CURRENT.set(this);
     boolean isUpgraded = false;
     try {
-      chain.doFilter(req, response);
+      chain.doFilter(new CheckedRequest((HttpServletRequest) req), response);
       int status = response.getStatus();
       isUpgraded =
           status == HttpServletResponse.SC_SWITCHING_PROTOCOLS
               || (status == HttpServletResponse.SC_OK && request.method().equals("CONNECT"));
+      if (isUpgraded && !isLeftToInnerFilter && !mayOpen()) {
+        Containers.cancelUpgrade(req);
+      }
+    } catch (IOException | ServletException | RuntimeException e) {
+      if (refusal == 0 || response.isCommitted()) {
+        throw e;
+      }
+      response.reset();
+      response.sendError(refusal);
     } finally {
       if (outer == null) {
         CURRENT.remove();
@@ -67,10 +84,7 @@ final class Handshake {
 
   /** From here on, the slots are the connection's. */
   Accepted accept() {
-    if (passage.hasRulesLeft()) {
-      gate.decideRest(request, Handler.PLAIN); // It will never come to the JAX-RS provider.
-    }
-    Conversation accepted = passage.converse();
+    Conversation accepted = converse();
     conversation = accepted;
     all.keep(accepted);
     if (passage.reply() != null) {
@@ -79,15 +93,53 @@ final class Handshake {
     return new Accepted(accepted, all);
   }
 
+  private Conversation converse() {
+    if (passage.hasRulesLeft()) {
+      gate.decideRest(request, Handler.PLAIN); // It will never come to the JAX-RS provider.
+    }
+    return passage.converse();
+  }
+
   private void finish(boolean isUpgraded) {
     if (conversation != null && isUpgraded) {
       conversation.endUnlessOpened();
     } else if (conversation != null) {
       conversation.end();
-    } else if (isUpgraded && !isLeftToInnerFilter) {
-      Conversation unwatched = passage.converse();
+    }
+  }
+
+  /** An upgrade that has not met the configurator needs rules that can do without it. */
+  private boolean mayOpen() {
+    if (conversation == null && !isLeftToInnerFilter && !isChecked) {
+      isChecked = true;
+      Conversation unwatched = converse();
       unwatched.end();
-      all.reportUnwatched(unwatched.rules());
+      Reply reply = passage.reply();
+      if (reply != null) {
+        refusal = reply.status();
+      } else if (unwatched.needsConfigurator()) {
+        refusal = HttpServletResponse.SC_INTERNAL_SERVER_ERROR;
+        all.reportRefused(unwatched.rules());
+      } else {
+        all.reportUnwatched(unwatched.rules());
+      }
+    }
+    return refusal == 0;
+  }
+
+  /** Tomcat upgrades through this method, after which the socket opens whatever is answered. */
+  private final class CheckedRequest extends HttpServletRequestWrapper {
+    CheckedRequest(HttpServletRequest request) {
+      super(request);
+    }
+
+    @Override
+    public <T extends HttpUpgradeHandler> T upgrade(Class<T> handler)
+        throws IOException, ServletException {
+      if (!mayOpen()) {
+        throw new ServletException("Weir has refused this WebSocket.");
+      }
+      return super.upgrade(handler);
     }
   }
 }

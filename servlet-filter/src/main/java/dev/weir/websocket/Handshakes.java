@@ -21,13 +21,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Handshakes {
   private static final String ATTRIBUTE = Handshakes.class.getName();
-  private static final String CONTAINER = "jakarta.websocket.server.ServerContainer";
+  private static final String JETTYS_OWN = "org.eclipse.jetty.websocket.core.WebSocketComponents";
 
   final ServletContext context;
 
   /** The conversations that have not ended, each with what ends it at an undeploy. */
   private final Map<Conversation, Runnable> conversations = new ConcurrentHashMap<>();
 
+  private final Notice refused = new Notice();
   private final Notice unwatched = new Notice();
 
   private Handshakes(ServletContext context) {
@@ -37,7 +38,7 @@ public final class Handshakes {
   /** For a filter that starts. Returns null where the application has no WebSocket container. */
   public static @Nullable Handshakes join(FilterConfig filter) {
     ServletContext context = filter.getServletContext();
-    if (context.getAttribute(CONTAINER) == null) {
+    if (!Endpoints.hasContainer(context) && context.getAttribute(JETTYS_OWN) == null) {
       return null;
     }
     synchronized (Handshakes.class) {
@@ -71,15 +72,24 @@ public final class Handshakes {
     conversations.replace(conversation, close);
   }
 
+  void reportRefused(List<String> rules) {
+    refused.sampled(
+        count ->
+            "Weir refused a WebSocket that it cannot limit as the rules "
+                + rules
+                + " ask: its endpoint has no WeirConfigurator. Give it one, or add its path to"
+                + " their except. Handshakes so far: "
+                + count);
+  }
+
   void reportUnwatched(List<String> rules) {
     if (!rules.isEmpty()) {
-      unwatched.sampled(
-          count ->
-              "Weir cannot limit a WebSocket's messages or keep its slots, as the rules "
+      unwatched.once(
+          () ->
+              "To Weir's rules "
                   + rules
-                  + " ask: its endpoint has no WeirConfigurator. Give it one, or take its path out"
-                  + " of those rules. Connections so far: "
-                  + count);
+                  + ", a WebSocket without WeirConfigurator is one request, which ends with its"
+                  + " handshake. Give the endpoint that configurator to count open connections.");
     }
   }
 

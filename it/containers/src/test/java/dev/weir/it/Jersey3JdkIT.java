@@ -10,12 +10,12 @@ import dev.weir.it.harness.War;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Jersey on the JDK's HTTP server, which shows it no address. */
+/** Jersey on the JDK's HTTP server, whose requests do not show their address. */
 class Jersey3JdkIT {
   @RegisterExtension static final Platform PLATFORM = Platform.provider(Container.JERSEY_3_JDK);
 
   @Test
-  void callersWithoutAnAddressAreNeverCountedAsOne(Deployer deployer) {
+  void callersAreCountedByTheirAddress(Deployer deployer) {
     War war =
         deployer
             .bareWar()
@@ -26,13 +26,12 @@ class Jersey3JdkIT {
             rules:
               address: {match: /shops/*/address, limit: 1/h}
               user:    {match: /shops/*/user,    limit: 1/h, by: user}
-              blocked: {match: /shops/*/blocked, limit: 0}
+              blocked: {match: /shops/*/blocked ip=127.0.0.1, limit: 0}
             """);
     App app = deployer.deploy(war);
 
-    assertThat(app.get("/shops/a/address").statuses(3)).containsOnly(200);
-    assertThat(app.log()).containsOnlyOnce("\"address\" IS NOT LIMITING");
-    assertThat(app.get("/shops/a/user").statuses(3)).containsOnly(200);
+    assertThat(app.get("/shops/a/address").statuses(2)).containsExactly(200, 429);
+    assertThat(app.get("/shops/a/user").statuses(2)).containsExactly(200, 429);
     assertThat(app.get("/shops/a/user").user("ann").exhaust()).isEqualTo(1);
     assertThat(app.get("/shops/a/blocked").status()).isEqualTo(429);
   }

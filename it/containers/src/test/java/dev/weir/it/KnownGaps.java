@@ -26,6 +26,7 @@ public final class KnownGaps {
               "CXF has SSE in a module of its own, which is not among the tested jars",
               "sseEndsWhenItsSinkIsClosed",
               "sseMayTakeAnyTime",
+              "aHeadOfAnEventStreamHoldsNoSlot",
               "aBodyInPiecesIsSlowedAndUnchanged",
               "sseEndsWhenItsClientHasGone",
               "aSlotComesBackWhenOnlyWeirSeesThatTheClientHasGone")

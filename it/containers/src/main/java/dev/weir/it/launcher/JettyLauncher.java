@@ -1,5 +1,7 @@
 package dev.weir.it.launcher;
 
+import org.eclipse.jetty.security.HashLoginService;
+import org.eclipse.jetty.security.UserStore;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ContextHandler;
@@ -15,6 +17,9 @@ abstract class JettyLauncher extends Launcher {
 
   @Override
   final void start() throws Exception {
+    var nobody = new HashLoginService("nobody"); // without which a login-config does not start
+    nobody.setUserStore(new UserStore());
+    server.addBean(nobody);
     server.setHandler(contexts);
     server.start();
   }

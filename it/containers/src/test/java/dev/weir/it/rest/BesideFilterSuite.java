@@ -45,4 +45,7 @@ public abstract class BesideFilterSuite {
       return super.war(deployer).weirFilter("weir");
     }
   }
+
+  @Nested
+  class ApplicationPath extends ApplicationPathSpec {}
 }

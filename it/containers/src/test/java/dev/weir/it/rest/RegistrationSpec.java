@@ -62,6 +62,23 @@ abstract class RegistrationSpec {
   }
 
   @Test
+  void aRuleForHeadAppliesWhereAGetMethodAnswers(Deployer deployer) {
+    String rules = "rules: {head: {match: HEAD /shops/*, limit: 1/h}}";
+    App app =
+        deployer.deploy(war(deployer, "WeirFeature", "Shops").file(ProviderSuite.YAML, rules));
+
+    assertThat(app.call("HEAD", "/shops/a/b").statuses(2)).containsExactly(200, 429);
+    assertThat(app.get("/shops/a/b").status()).isEqualTo(200);
+  }
+
+  @Test
+  void messagesWithoutAFilterStopTheStart(Deployer deployer) {
+    War war = war(deployer, "WeirFeature", "Shops").property("weir.messages", "3/h");
+
+    assertThat(deployer.failureOf(war)).contains("property weir.messages", "WeirFilter");
+  }
+
+  @Test
   void anApplicationWithoutRulesIsWarned(Deployer deployer) {
     App app = deployer.deploy(war(deployer, "WeirFeature", "OkResource"));
 

@@ -35,7 +35,7 @@ abstract class ConsoleSpec {
         plans: {match: /open/plans, limit: 1/h, plan: "header:X-Plan", plans: {pro: 5/h}}
         whole: {match: /open/whole, by: global, limit: 3/h}
         terms: {match: "POST /open/terms query:a=1 header:X-B=2 cookie:c=3 ip=10.0.0.0/8", limit: 1/h}
-        chat:  {match: /open/chat, messages: 20/10s}
+        chat:  {match: /open/chat, messages: 20/10s, mode: off}
       """;
   private static final String DEGRADE = "{'key': 'master-switch', 'value': 'degrade'}";
 

@@ -7,6 +7,7 @@ import dev.weir.it.harness.App;
 import dev.weir.it.harness.Deployer;
 import dev.weir.it.harness.War;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,4 +74,7 @@ abstract class MappingsSpec {
     assertThat(news.get("/news/index.html").send().body()).isEqualTo("news");
     assertThat(news.get("/news/").exhaust()).isEqualTo(1);
   }
+
+  @Nested
+  class Unreachable extends UnreachableRulesSpec {}
 }

@@ -52,6 +52,7 @@ abstract class WebSocketSpec {
         .contextPath(contextPath)
         .fakeClock()
         .listener("ws.Programmatic")
+        .servlet("ws.UpgradingServlet", "/one/upgrading", "/upgrading")
         .weirFilter("weir", "limit=1000/s")
         .filter("IdentityFilter")
         .weirFilter("users", "decides=chat,one")
@@ -197,7 +198,7 @@ abstract class WebSocketSpec {
   void theContainerInjectsAnEndpointAsItWouldWithoutWeir(Deployer deployer) {
     App injecting = deployer.deploy(injectingWar(deployer));
 
-    assertThat(List.of("/one/unwatched-injected", "/one/injected"))
+    assertThat(List.of("/unwatched-injected", "/one/injected"))
         .map(path -> keep(new Talk(injecting, path, user)).say("?").hear())
         .containsExactly("constructed true", "constructed true");
   }
@@ -211,7 +212,7 @@ abstract class WebSocketSpec {
   @ValueSource(strings = {"throw", "unencodable"})
   void anExceptionClosesASocketOnlyIfItWouldWithoutWeir(String command) {
     assertThat(staysOpen(open("/chat/a").say(command)))
-        .isEqualTo(staysOpen(open("/one/unwatched").say(command)));
+        .isEqualTo(staysOpen(open("/unwatched").say(command)));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The ping fails if the close has come already.
@@ -342,14 +343,28 @@ abstract class WebSocketSpec {
     app.awaitLoad("");
   }
 
-  @Test
-  void anEndpointWithoutTheConfiguratorIsReported() {
-    assertThat(open("/one/unwatched").say("hi").hear()).isEqualTo("hi");
+  @ParameterizedTest
+  @ValueSource(strings = {"messages: 1/h", "concurrency-per-client: 1"})
+  void anEndpointWithoutTheConfiguratorStopsTheStart(String key, Deployer deployer) {
+    War war =
+        deployer
+            .bareWar()
+            .contextPath("/ws-unwatched")
+            .weirFilter("weir")
+            .yaml("rules: {chat: {match: /unwatched, " + key + "}}");
 
-    until(
-        "it is logged",
-        () -> app.log().contains("[one] ask: its endpoint has no WeirConfigurator"));
-    assertThat(app.log()).doesNotContain("[chat]");
+    assertThat(deployer.failureOf(war)).contains("the endpoint /unwatched has no WeirConfigurator");
+  }
+
+  @Test
+  void oneThatIsMadeForEachHandshakeOpensNoSocket() {
+    Talk talk = open("/one/upgrading");
+
+    // Jetty has answered before Weir can know.
+    assertThat(talk.status() == 101 ? talk.hear() : "closed").startsWith("closed");
+    assertThat(app.log()).contains("[one] ask: its endpoint has no WeirConfigurator");
+    assertThat(app.log()).doesNotContain("A socket has opened");
+    assertThat(open("/upgrading").hear()).isEqualTo("open");
   }
 
   @Test
@@ -378,8 +393,8 @@ abstract class WebSocketSpec {
                 <filter-mapping><filter-name>weir</filter-name><servlet-name>OkServlet</servlet-name></filter-mapping>
                 """);
 
-    assertThat(keep(new Talk(deployer.deploy(with), "/one/unwatched", "intruder")).status())
-        .isEqualTo(keep(new Talk(deployer.deploy(without), "/one/unwatched", "intruder")).status());
+    assertThat(keep(new Talk(deployer.deploy(with), "/unwatched", "intruder")).status())
+        .isEqualTo(keep(new Talk(deployer.deploy(without), "/unwatched", "intruder")).status());
   }
 
   @Test
@@ -389,7 +404,7 @@ abstract class WebSocketSpec {
     App watched = deployer.deploy(war);
 
     for (int i = 0; i < 2; i++) {
-      assertThat(keep(new Talk(watched, "/one/unwatched", user)).say("hi").hear()).isEqualTo("hi");
+      assertThat(keep(new Talk(watched, "/unwatched", user)).say("hi").hear()).isEqualTo("hi");
       watched.awaitLoad("");
     }
   }

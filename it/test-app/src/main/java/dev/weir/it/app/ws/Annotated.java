@@ -212,7 +212,7 @@ public final class Annotated {
     }
   }
 
-  @ServerEndpoint("/one/unwatched-injected")
+  @ServerEndpoint("/unwatched-injected")
   public static class UnwatchedInjected extends Injected {
     @OnMessage
     @Override
@@ -298,7 +298,7 @@ public final class Annotated {
     public void text(String unused) {}
   }
 
-  @ServerEndpoint("/one/unwatched")
+  @ServerEndpoint("/unwatched")
   public static class Unwatched {
     @OnMessage
     public String text(String text) throws EncodeException {

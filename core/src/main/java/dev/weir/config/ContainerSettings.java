@@ -1,0 +1,89 @@
+package dev.weir.config;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the Servlet API does not tell: a filter's dispatchers, and the container's login. It is read
+ * from Tomcat and Jetty by their public methods, as a WAR cannot link to their classes.
+ *
+ * @param login the {@code auth-method} in upper case, or an empty text
+ */
+record ContainerSettings(List<FilterMapping> mappings, String login) {
+  /** No dispatcher means {@code REQUEST}. */
+  record FilterMapping(
+      String filter, List<String> urlPatterns, List<String> servlets, List<String> dispatchers) {}
+
+  /** Returns null for any other container. */
+  static @Nullable ContainerSettings of(
+      Object servletContext, Function<String, @Nullable Object> attributes) {
+    try {
+      Object resources = attributes.apply("org.apache.catalina.resources");
+      return resources != null
+          ? ofTomcat(get(resources, "getContext"))
+          : ofJetty(get(get(servletContext, "getContext"), "getServletContextHandler"));
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
+
+  private static ContainerSettings ofTomcat(@Nullable Object context)
+      throws ReflectiveOperationException {
+    var mappings = new ArrayList<FilterMapping>();
+    for (Object mapping : items(get(context, "findFilterMaps"))) {
+      boolean isForAll =
+          Boolean.TRUE.equals(get(mapping, "getMatchAllUrlPatterns"))
+              || Boolean.TRUE.equals(get(mapping, "getMatchAllServletNames"));
+      mappings.add(
+          new FilterMapping(
+              String.valueOf(get(mapping, "getFilterName")),
+              isForAll ? List.of("/*") : texts(get(mapping, "getURLPatterns")),
+              texts(get(mapping, "getServletNames")),
+              texts(get(mapping, "getDispatcherNames"))));
+    }
+    return new ContainerSettings(
+        mappings, login(get(get(context, "getLoginConfig"), "getAuthMethod")));
+  }
+
+  private static ContainerSettings ofJetty(@Nullable Object handler)
+      throws ReflectiveOperationException {
+    var mappings = new ArrayList<FilterMapping>();
+    for (Object mapping : items(get(get(handler, "getServletHandler"), "getFilterMappings"))) {
+      mappings.add(
+          new FilterMapping(
+              String.valueOf(get(mapping, "getFilterName")),
+              texts(get(mapping, "getPathSpecs")),
+              texts(get(mapping, "getServletNames")),
+              texts(get(mapping, "getDispatcherTypes"))));
+    }
+    Object security = get(handler, "getSecurityHandler");
+    Object method = get(get(security, "getAuthenticator"), "getAuthenticationType");
+    return new ContainerSettings(
+        mappings, login(method != null ? method : get(security, "getAuthenticationType")));
+  }
+
+  private static String login(@Nullable Object method) {
+    return Objects.toString(method, "").toUpperCase(Locale.ROOT);
+  }
+
+  private static @Nullable Object get(@Nullable Object target, String getter)
+      throws ReflectiveOperationException {
+    return target == null ? null : target.getClass().getMethod(getter).invoke(target);
+  }
+
+  private static Collection<?> items(@Nullable Object many) {
+    if (many instanceof Object[] array) {
+      return List.of(array);
+    }
+    return many instanceof Collection<?> items ? items : List.of();
+  }
+
+  private static List<String> texts(@Nullable Object many) {
+    return items(many).stream().map(Object::toString).toList();
+  }
+}

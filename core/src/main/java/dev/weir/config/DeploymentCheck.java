@@ -1,0 +1,371 @@
+package dev.weir.config;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.config.WebApplication.Mapping;
+import dev.weir.rule.BadValue;
+import dev.weir.rule.Condition;
+import dev.weir.rule.Mode;
+import dev.weir.rule.PathSet;
+import dev.weir.rule.Rule;
+import dev.weir.rule.Settings;
+import dev.weir.rule.SocketRules;
+import dev.weir.rule.Source;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rules that cannot work in the application that they are deployed in. What is certain
+ * throws, and so stops a start or a reload. What may be meant is a warning.
+ */
+public final class DeploymentCheck {
+  private static final String PATH_START = "(?<![^\\s,])";
+  private static final List<PathSet> PROTECTED =
+      List.of(PathSet.ofMapping("/WEB-INF/*"), PathSet.ofMapping("/META-INF/*"));
+
+  private final WebApplication application;
+  private final Configuration configuration;
+  private final Settings settings;
+  private final List<String> warnings = new ArrayList<>();
+
+  public DeploymentCheck(
+      WebApplication application, Configuration configuration, Settings settings) {
+    this.application = application;
+    this.configuration = configuration;
+    this.settings = settings;
+  }
+
+  /**
+   * Checks all rules of the settings, and returns the warnings.
+   *
+   * @param named the rules that annotations apply, whatever they match
+   * @param areAllNamed false while the provider has yet to read its annotations
+   * @throws SettingException for the first rule that cannot work
+   */
+  public List<String> run(Set<String> named, boolean areAllNamed) {
+    for (Rule rule : settings.rules()) {
+      if (rule.mode() != Mode.OFF) {
+        if (rule.matchesRequests() || named.contains(rule.name())) {
+          checkAddress(rule); // Java calls bring their own keys.
+        }
+        checkMessages(rule);
+        checkPaths(rule, !areAllNamed || named.contains(rule.name()));
+        checkEndpoints(rule);
+        warnOfLogin(rule);
+        warnOfContextPath(rule, "match", match(rule));
+        warnOfContextPath(rule, "except", rule.except());
+      }
+    }
+    warnOfContextPath(null, "exempt", settings.exempt());
+    return warnings;
+  }
+
+  /** Fails for a rule that goes by the client's address, on a server that does not tell it. */
+  public void checkAddress(Rule rule) {
+    if (application.knowsAddresses || rule.mode() == Mode.OFF) {
+      return;
+    }
+    String advice =
+        "this server does not tell Weir a client's address. %s, or run on a servlet container,"
+            + " Grizzly or the JDK's server";
+    boolean refusesAll =
+        rule.mode() == Mode.DEGRADE
+            || (rule.plans() == null && rule.limits().stream().anyMatch(l -> l.capacity() == 0));
+    if (rule.isByClient() && rule.by().contains(Source.ip()) && !refusesAll) {
+      throw mistake(rule, "by", advice.formatted("Write by: user, by: header:NAME or by: global"));
+    }
+    if (Stream.of(match(rule), rule.except(), settings.exempt())
+        .flatMap(List::stream)
+        .anyMatch(Condition::readsAddress)) {
+      throw mistake(rule, "ip", advice.formatted("Take ip= out of match, except and exempt"));
+    }
+  }
+
+  private void checkMessages(Rule rule) {
+    if (rule.messages().isEmpty()) {
+      return;
+    }
+    if (!rule.matchesRequests() || filters(rule).isEmpty()) {
+      throw mistake(
+          rule,
+          "messages",
+          "messages are counted only where a WeirFilter decides the handshake. Map one to the"
+              + " endpoint's path and let the rule match that, or remove messages");
+    }
+    if (Boolean.FALSE.equals(application.hasWebSocket)) {
+      throw mistake(
+          rule,
+          "messages",
+          "the container has not started Jakarta WebSocket for this application. Add its module"
+              + " (tomcat-embed-websocket, or Jetty's websocket-jakarta), or remove messages");
+    }
+  }
+
+  private void checkPaths(Rule rule, boolean mayBeNamed) {
+    List<Condition> match = match(rule);
+    Map<String, List<Mapping>> frontEnds = frontEnds(rule);
+    List<Mapping> mappings = frontEnds.values().stream().flatMap(List::stream).toList();
+    boolean isMeant =
+        (mayBeNamed && hasProvider(rule))
+            || !application.isInContainer
+            || match.stream().anyMatch(condition -> isReached(condition, mappings));
+    for (int i = 0; i < match.size(); i++) {
+      Condition condition = match.get(i);
+      String which = match.size() == 1 ? "" : "condition " + (i + 1) + ": ";
+      if (application.login().equals("FORM")
+          && PathSet.of(condition).last().equals("j_security_check")) {
+        throw mistake(
+            rule,
+            "match",
+            which
+                + "the container answers j_security_check before any filter runs. Post the form to"
+                + " a servlet that calls request.login and match that, or use the container's"
+                + " lock-out");
+      }
+      if (!isReached(condition, mappings)) {
+        SettingException mistake = unreached(rule, which, condition, frontEnds);
+        if (!isMeant) {
+          throw mistake;
+        }
+        warn(mistake);
+      } else if (isLifted(PathSet.of(condition), rule)) {
+        String reason = "it never applies, as except, exempt or the console has all of its paths";
+        warn(mistake(rule, "match", which + reason + ". Narrow that, or remove this"));
+      }
+    }
+  }
+
+  private boolean isReached(Condition condition, List<Mapping> mappings) {
+    PathSet paths = PathSet.of(condition);
+    boolean needsForward = isProtected(paths);
+    for (Mapping mapping : mappings) {
+      PathSet mapped = PathSet.ofMapping(mapping.pattern());
+      boolean overlaps =
+          mapped.overlaps(paths)
+              || (mapped.isOfFiles() && mapped.overlaps(paths.files()) && isDirectory(condition));
+      if (overlaps && (mapping.seesForwards() || !needsForward)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isProtected(PathSet paths) {
+    return PROTECTED.stream().anyMatch(directory -> directory.covers(paths));
+  }
+
+  /** A request for a directory comes to the filters of its welcome file. */
+  private boolean isDirectory(Condition condition) {
+    return PathSet.isDirectory(condition)
+        || configuration.resources().exists("/" + String.join("/", condition.segments()));
+  }
+
+  private SettingException unreached(
+      Rule rule, String which, Condition condition, Map<String, List<Mapping>> frontEnds) {
+    if (isProtected(PathSet.of(condition))) {
+      return mistake(
+          rule,
+          "match",
+          which
+              + "the container refuses requests for WEB-INF and META-INF before any filter runs."
+              + " Match the path that clients ask for, or give the filter's mapping"
+              + " <dispatcher>FORWARD</dispatcher> beside REQUEST");
+    }
+    String places =
+        frontEnds.entrySet().stream()
+            .map(each -> describe(each.getKey(), each.getValue()))
+            .collect(joining(" and "));
+    String reason =
+        which
+            + "no request for these paths comes to Weir, as "
+            + places
+            + ". Correct the path, or map a WeirFilter to it; write match: none for a rule that"
+            + " only annotations or Java code use";
+    if (hasContextPath(condition)) {
+      return mistake(rule, "match", reason, this::withoutContextPath);
+    }
+    List<Mapping> rest = application.providerMappings();
+    String prefix = rest.get(0).pattern();
+    return filters(rule).isEmpty() && rest.size() == 1 && prefix.endsWith("/*") && which.isEmpty()
+        ? mistake(rule, "match", reason, text -> withPrefix(text, prefix.replace("*", "")))
+        : mistake(rule, "match", reason);
+  }
+
+  private static String describe(String frontEnd, List<Mapping> mappings) {
+    String name =
+        frontEnd.equals(Settings.PROVIDER)
+            ? "the JAX-RS application"
+            : "the filter \"" + frontEnd + '"';
+    return mappings.isEmpty()
+        ? name + " has no mapping for requests"
+        : name + " is mapped to " + mappings.stream().map(Mapping::pattern).collect(joining(", "));
+  }
+
+  private boolean isLifted(PathSet paths, Rule rule) {
+    Stream<PathSet> excused = excuses(rule).filter(PathSet::isAllOf).map(PathSet::of);
+    return Stream.concat(excused, application.consolePatterns.stream().map(PathSet::ofMapping))
+        .anyMatch(lifted -> lifted.covers(paths));
+  }
+
+  private void checkEndpoints(Rule rule) {
+    if (!application.isFromFilter() || !SocketRules.needsConfigurator(rule)) {
+      return;
+    }
+    List<String> met = application.endpoints.keySet().stream().filter(e -> meets(e, rule)).toList();
+    for (String endpoint : met) {
+      if (Boolean.FALSE.equals(application.endpoints.get(endpoint))) {
+        throw mistake(
+            rule,
+            "match",
+            "the endpoint %s has no WeirConfigurator, so its messages and connections cannot be counted. Give it configurator = WeirConfigurator.class, or add its path to the rule's except"
+                .formatted(endpoint));
+      }
+    }
+    if (met.isEmpty() && !rule.messages().isEmpty()) {
+      warn(
+          mistake(
+              rule,
+              "messages",
+              "no endpoint on the rule's paths has WeirConfigurator so far. Handshakes fail for one"
+                  + " without it, such as a WebSocketHandler of Spring's"));
+    }
+  }
+
+  private boolean meets(String endpoint, Rule rule) {
+    PathSet paths = PathSet.ofMapping(endpoint);
+    return match(rule).stream()
+            .anyMatch(c -> PathSet.allowsHandshake(c) && PathSet.of(c).overlaps(paths))
+        && filters(rule).stream()
+            .flatMap(filter -> application.filterMappings(filter).stream())
+            .anyMatch(mapping -> PathSet.ofMapping(mapping.pattern()).overlaps(paths))
+        && excuses(rule)
+            .filter(c -> PathSet.allowsHandshake(c) && PathSet.of(c).covers(paths))
+            .noneMatch(c -> !c.hasTerms() || PathSet.readsHeader(c));
+  }
+
+  private void warnOfLogin(Rule rule) {
+    IntPredicate count = rule.count();
+    if (application.login().matches("BASIC|DIGEST")
+        && count != null
+        && count.test(401)
+        && !count.test(200)) {
+      warn(
+          mistake(
+              rule,
+              "count",
+              "this counts only the application's own answers, as the container turns a wrong"
+                  + " password away before any filter runs. Use its lock-out for those"));
+    }
+  }
+
+  private void warnOfContextPath(@Nullable Rule rule, String key, List<Condition> conditions) {
+    if (conditions.stream().anyMatch(this::hasContextPath)) {
+      String reason =
+          "paths are within the application, so leave its context path %s out, unless you mean %1$s%1$s"
+              .formatted(application.contextPath);
+      warn(mistake(rule, key, reason, this::withoutContextPath));
+    }
+  }
+
+  private boolean hasContextPath(Condition condition) {
+    return !application.contextPath.isEmpty()
+        && PathSet.ofMapping(application.contextPath + "/*").covers(PathSet.of(condition));
+  }
+
+  private String withoutContextPath(String text) {
+    String prefix = PATH_START + Pattern.quote(application.contextPath);
+    return text.replaceAll(prefix + "(/|(?![^\\s,]))", "/");
+  }
+
+  private static String withPrefix(String text, String prefix) {
+    return text.replaceAll(PATH_START + "/", Matcher.quoteReplacement(prefix));
+  }
+
+  /** The front ends that may decide a rule, each with its mappings. */
+  private Map<String, List<Mapping>> frontEnds(Rule rule) {
+    var all = new LinkedHashMap<String, List<Mapping>>();
+    filters(rule).forEach(filter -> all.put(filter, application.filterMappings(filter)));
+    if (hasProvider(rule)) {
+      all.put(Settings.PROVIDER, application.providerMappings());
+    }
+    return all;
+  }
+
+  private List<String> filters(Rule rule) {
+    var names = new TreeSet<>(application.weirFilters);
+    names.addAll(configuration.frontEnds().keySet());
+    names.remove(Settings.PROVIDER);
+    return names.stream().filter(name -> mayDecide(name, rule)).toList();
+  }
+
+  /** Filters start before the provider does, so its jar must speak for it. */
+  private boolean hasProvider(Rule rule) {
+    return mayDecide(Settings.PROVIDER, rule)
+        && (configuration.frontEnds().containsKey(Settings.PROVIDER)
+            || configuration.resources().exists("classpath:dev/weir/jaxrs/WeirFeature.class"));
+  }
+
+  private boolean mayDecide(String frontEnd, Rule rule) {
+    return settings.decidedAt().getOrDefault(rule.name(), frontEnd).equals(frontEnd);
+  }
+
+  private Stream<Condition> excuses(Rule rule) {
+    return Stream.concat(rule.except().stream(), settings.exempt().stream());
+  }
+
+  private static List<Condition> match(Rule rule) {
+    return Objects.requireNonNullElse(rule.match(), List.of());
+  }
+
+  private void warn(SettingException doubt) {
+    warnings.add(String.valueOf(doubt.getMessage()));
+  }
+
+  private SettingException mistake(@Nullable Rule rule, String key, String reason) {
+    return mistake(rule, key, reason, UnaryOperator.identity());
+  }
+
+  /** Quotes the setting as it was written, since a placeholder may have given its paths. */
+  private SettingException mistake(
+      @Nullable Rule rule, String key, String reason, UnaryOperator<String> correction) {
+    Setting written = find(rule, key);
+    if (written == null) {
+      String subject = rule == null ? key : "rule \"" + rule.name() + '"';
+      return new SettingException(subject + ": " + reason + ".");
+    }
+    String text = String.join(", ", written.items());
+    String meant = correction.apply(text);
+    return written.fail(BadValue.meaning(reason, meant.equals(text) ? null : meant));
+  }
+
+  private @Nullable Setting find(@Nullable Rule rule, String key) {
+    String name = rule == null ? "" : rule.name();
+    boolean isTopLevel = rule == null || name.equals("default");
+    Map<String, List<Setting>> frontEnds = configuration.frontEnds();
+    RulesText file = configuration.file();
+    Stream<Setting> own =
+        frontEnds.getOrDefault(name, List.of()).stream().filter(s -> s.key().equals(key));
+    Stream<Setting> shared =
+        Stream.of(
+                frontEnds.values().stream().flatMap(List::stream).toList(),
+                configuration.parameters(),
+                file == null ? List.<Setting>of() : file.settings())
+            .flatMap(List::stream)
+            .filter(
+                s ->
+                    s.key().equals(KnownKeys.RULES + name + "." + key)
+                        || (isTopLevel && s.key().equals(key)));
+    return Stream.concat(own, shared).findFirst().orElse(null);
+  }
+}
