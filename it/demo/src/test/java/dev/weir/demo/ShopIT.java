@@ -77,7 +77,8 @@ class ShopIT {
     HttpResponse<String> first = send("GET /api/search");
     assertThat(first.headers().allValues("X-RateLimit-Limit")).containsExactly("10");
     assertThat(first.headers().allValues("X-RateLimit-Remaining")).containsExactly("9");
-    assertThat(first.headers().allValues("RateLimit")).containsExactly("\"search\";r=9;t=10");
+    assertThat(first.headers().allValues("RateLimit"))
+        .containsExactly("\"search\";r=9;t=10;a=9;w=10");
     advanceSeconds(4);
     assertRefused(afterAllowing(9, "GET /api/search"), 6);
     advanceSeconds(6);
@@ -216,7 +217,7 @@ class ShopIT {
   void theJaxRsResourceTakesThreeReviewsOfEachProduct() throws Exception {
     assertRefused(afterAllowing(3, "POST /rest/products/canoe/reviews"), 10);
     assertThat(send("POST /rest/products/paddle/reviews").headers().allValues("RateLimit"))
-        .containsExactly("\"reviews\";r=2;t=10");
+        .containsExactly("\"reviews\";r=2;t=10;a=2;w=10");
     assertThat(send("GET /Reviews.java").body()).contains("@RateLimit");
   }
 
