@@ -3,6 +3,9 @@ package dev.weir.concurrency;
 import dev.weir.rule.Overload;
 import dev.weir.wait.Waiting;
 import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -33,6 +36,9 @@ public final class Bulkhead {
   private final TreeSet<Claim> claims =
       new TreeSet<>(
           Comparator.<Claim>comparingLong(c -> c.deadline).thenComparingLong(c -> c.number));
+
+  /** When each finishing request was marked, the oldest first. */
+  private final Map<Object, Long> finishing = new LinkedHashMap<>();
 
   private long arrivals;
   private volatile int size;
@@ -88,11 +94,59 @@ public final class Bulkhead {
   /** Waits for a slot, in order of arrival, until the deadline or until {@code givesUp} holds. */
   public boolean enter(long deadline, BooleanSupplier givesUp) {
     var claim = new Claim(deadline);
-    if (enterOrQueue(claim)) {
-      return true;
-    }
+    return enterOrQueue(claim)
+        || await(claim, () -> waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline));
+  }
+
+  /**
+   * Takes a slot that is free, or waits for one of a request that is {@linkplain Finishing
+   * finishing}, unless each of those has a waiter already.
+   */
+  public boolean enterAfterFinishing() {
+    Claim claim;
+    long until;
+    lock.lock();
     try {
-      waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline);
+      if (enterOrQueue(null)) {
+        return true;
+      }
+      dropOldMarks();
+      if (claims.size() >= finishing.size()) {
+        return false;
+      }
+      until = System.nanoTime() + Finishing.LONGEST.toNanos();
+      claim = new Claim(waiting.now());
+      enterOrQueue(claim);
+    } finally {
+      lock.unlock();
+    }
+    return await(claim, () -> Finishing.await(waiting, () -> claim.hasSlot, until));
+  }
+
+  /** Notes that the request which holds a slot is finishing, or no longer is. */
+  public void markFinishing(Object holder, boolean isFinishing) {
+    lock.lock();
+    try {
+      finishing.remove(holder);
+      if (isFinishing) {
+        finishing.put(holder, System.nanoTime());
+      }
+      dropOldMarks();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void dropOldMarks() {
+    Iterator<Long> marks = finishing.values().iterator();
+    while (marks.hasNext() && System.nanoTime() - marks.next() > Finishing.LONGEST.toNanos()) {
+      marks.remove();
+    }
+  }
+
+  private boolean await(Claim claim, Runnable wait) {
+    try {
+      wait.run();
     } catch (Throwable e) {
       if (!withdraw(claim)) {
         leave();

@@ -190,7 +190,7 @@ final class Admission {
     for (Demand next = narrowest(); next != null; next = narrowest()) {
       Hold hold = Objects.requireNonNull(next.hold);
       Bulkhead bulkhead = Objects.requireNonNull(hold.wantedSlot());
-      if (!bulkhead.tryEnter() && !awaitSlot(next, bulkhead)) {
+      if (!bulkhead.tryEnter() && !awaitSlot(next, bulkhead) && !awaitFinishing(next, bulkhead)) {
         return next.refuse(Cause.BUSY, GUESS_MICROS);
       }
       hold.gotSlot(bulkhead);
@@ -222,6 +222,12 @@ final class Admission {
       stepBack();
       return bulkhead.enter(deadline.end(demand), place::isLost);
     }
+  }
+
+  private static boolean awaitFinishing(Demand demand, Bulkhead bulkhead) {
+    return demand instanceof RequestDemand
+        && demand.mode() == Mode.ENFORCE
+        && bulkhead.enterAfterFinishing();
   }
 
   /**

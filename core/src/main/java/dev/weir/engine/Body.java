@@ -11,24 +11,40 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What rules need to know of a response's body: when it begins, and each byte before it goes. */
+/**
+ * What rules need to know of a response's body: when it begins, each byte before it goes, and which
+ * of them is the last.
+ */
 public final class Body {
+  /** How long a HEAD's handler may go on writing after its headers are sent. */
+  private static final long HEAD_MICROS = 1_000_000;
+
+  private static final long NEVER = Long.MAX_VALUE;
+
+  private final Passage passage;
   private final List<Ticket> tickets;
   private final List<Bandwidth.Flow> flows;
   private final int step;
   private boolean hasBegun;
+  private long length = Long.MAX_VALUE;
+  private long written;
+  private volatile long stopsAt = NEVER;
+  private volatile boolean isHeadSent;
 
-  private Body(List<Ticket> tickets, List<Bandwidth.Flow> flows) {
+  private Body(Passage passage, List<Ticket> tickets, List<Bandwidth.Flow> flows) {
+    this.passage = passage;
     this.tickets = tickets;
     this.flows = flows;
     this.step = flows.stream().mapToInt(Bandwidth.Flow::step).min().orElse(Integer.MAX_VALUE);
   }
 
-  /** For those of the demands' tickets and flows that no other body watches; null for none. */
-  static @Nullable Body claim(Demands demands) {
+  /** For what no other body of the request watches; null if that is nothing. */
+  static @Nullable Body claim(Passage passage, boolean isFirst) {
+    boolean needsLastByte = false;
     List<Ticket> tickets = new ArrayList<>(0);
     List<Bandwidth.Flow> flows = new ArrayList<>(0);
-    for (Demand demand : demands) {
+    for (Demand demand : passage.demands()) {
+      needsLastByte |= demand.guard.protections.finishing != null && demand.mode() == Mode.ENFORCE;
       Hold hold = demand.hold;
       if (hold != null) {
         if (!hold.isTicketWatched && hold.ticket != null && hold.ticket.isTimed()) {
@@ -41,7 +57,68 @@ public final class Body {
         hold.isFlowWatched = true;
       }
     }
-    return tickets.isEmpty() && flows.isEmpty() ? null : new Body(tickets, flows);
+    boolean isNeeded = isFirst && (needsLastByte || passage.isHead());
+    return isNeeded || !tickets.isEmpty() || !flows.isEmpty()
+        ? new Body(passage, tickets, flows)
+        : null;
+  }
+
+  /** Whether only the body's end matters, and no time is taken. */
+  public boolean isOnlyForTheEnd() {
+    return tickets.isEmpty() && flows.isEmpty();
+  }
+
+  /** Takes the value of {@code Content-Length}. */
+  public void setLength(@Nullable String value) {
+    try {
+      length = value == null ? -1 : Long.parseLong(value.strip());
+    } catch (NumberFormatException e) {
+      length = -1;
+    }
+    length = length < 0 ? Long.MAX_VALUE : length;
+    if (written >= length) {
+      beforeLastByte();
+    }
+  }
+
+  /** At most so many bytes are about to be written, or with 0, flushed. */
+  public void count(long bytes) throws IOException {
+    if (isStopped()) {
+      throw new IOException("the response to a HEAD is complete");
+    }
+    written += bytes;
+    if (written >= length || passage.isHead()) {
+      beforeLastByte();
+    }
+  }
+
+  /** The next step may give the client the whole response. */
+  public void beforeLastByte() {
+    if (!isHeadSent) {
+      passage.beforeLastByte();
+    }
+  }
+
+  /** Whether the request is a HEAD that waits for {@link #headSent}. */
+  public boolean awaitsHead() {
+    return passage.isHead() && !isHeadSent;
+  }
+
+  /**
+   * A HEAD's slots come back now. Containers drop its body, so no write would ever fail, and an
+   * endless stream would go on outside any slot. Its writes soon fail as if its client had gone.
+   */
+  public void headSent(int status) {
+    boolean isEnforced =
+        passage.demands().stream().anyMatch(met -> met.hold != null && met.mode() == Mode.ENFORCE);
+    stopsAt = isEnforced ? passage.now() + HEAD_MICROS : NEVER;
+    isHeadSent = true;
+    passage.headSent(status);
+  }
+
+  /** Whether writes fail for that reason. */
+  public boolean isStopped() {
+    return stopsAt != NEVER && passage.now() >= stopsAt;
   }
 
   /** The application has its answer. */
@@ -62,7 +139,7 @@ public final class Body {
     return step;
   }
 
-  /** Waits until so many more bytes may be written. */
+  /** Waits until so many more bytes may be written. They have yet to be {@linkplain #count counted}. */
   public void await(int bytes) throws IOException {
     begin();
     for (int left = bytes; left > 0; left -= step) {
@@ -81,14 +158,16 @@ public final class Body {
       @Override
       public void write(int b) throws IOException {
         await(1);
+        count(1);
         out.write(b);
       }
 
       @Override
-      public void write(byte[] bytes, int offset, int length) throws IOException {
-        for (int done = 0, now; done < length; done += now) {
-          now = Math.min(length - done, step);
+      public void write(byte[] bytes, int offset, int size) throws IOException {
+        for (int done = 0, now; done < size; done += now) {
+          now = Math.min(size - done, step);
           await(now);
+          count(now);
           out.write(bytes, offset + done, now);
         }
       }
@@ -96,11 +175,13 @@ public final class Body {
       @Override
       public void flush() throws IOException {
         begin();
+        count(0);
         out.flush();
       }
 
       @Override
       public void close() throws IOException {
+        beforeLastByte();
         out.close(); // without the flush, after which a container cannot set the length
       }
     };

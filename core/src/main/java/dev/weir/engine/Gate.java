@@ -1,5 +1,6 @@
 package dev.weir.engine;
 
+import dev.weir.concurrency.Finishing;
 import dev.weir.fallback.Fallback;
 import dev.weir.http.BadBody;
 import dev.weir.http.Outcome;
@@ -8,6 +9,7 @@ import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.Mode;
 import dev.weir.store.Store;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -138,15 +140,40 @@ public final class Gate {
 
   /** Meets all of the demands and returns null; or none, and returns the one that answers. */
   private @Nullable Demand attempt(Demands demands, Demands all, Passage passage) {
-    Store store = passage.store;
     if (all.isEmpty()) {
       return null;
     }
+    Demand unmet = attemptOnce(demands, all, passage);
+    if (unmet instanceof RequestDemand first && first.mayFitSoon() && !passage.isAnswered()) {
+      unmet = attemptAgain(first, demands, all, passage);
+    }
+    return demands.punish(unmet, passage.store);
+  }
+
+  private @Nullable Demand attemptOnce(Demands demands, Demands all, Passage passage) {
+    Store store = passage.store;
     if (all.size() == 1 && demands.size() == 1 && demands.get(0).guard.hasOnlyLimits) {
-      return demands.punish(demands.get(0).chargeAlone(store), store); // the usual request
+      return demands.get(0).chargeAlone(store); // the usual request
     }
     var admission = new Admission(services.waiting, store, demands, all, passage.deadline());
-    return demands.punish(passage.isAnswered() ? admission.permit() : admission.admit(), store);
+    return passage.isAnswered() ? admission.permit() : admission.admit();
+  }
+
+  /** Keeps trying while the client's request before this one is {@link Finishing}. */
+  private @Nullable Demand attemptAgain(
+      RequestDemand first, Demands demands, Demands all, Passage passage) {
+    Finishing finishing = Objects.requireNonNull(first.guard.protections.finishing);
+    Demand unmet = first;
+    try (Finishing.Wait wait = finishing.beginWait(first.client, first.meetsMark())) {
+      while (wait != null
+          && unmet instanceof RequestDemand latest
+          && latest.mayFitSoon()
+          && wait.pause()) {
+        passage.renewStoreTimeout();
+        unmet = attemptOnce(demands, all, passage);
+      }
+    }
+    return unmet;
   }
 
   private static Reply answer(RequestDemand unmet, Request request, Passage passage) {

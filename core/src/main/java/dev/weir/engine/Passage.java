@@ -20,19 +20,22 @@ public final class Passage extends Ending {
   public static final String DEGRADED = "dev.weir.degraded";
 
   /** The store for all that this request waits for. */
-  final Store store;
+  Store store;
 
   private final Services services;
   private final Set<HeaderStyle> styles;
   private Demands demands = Demands.NONE;
   private @Nullable Deadline deadline;
   private @Nullable Counted counted;
+  private volatile @Nullable SentStatus status;
   private int kept;
 
   /** How many of the demands have been through their stages, and not been undone. */
   private int admitted;
 
-  private boolean holds;
+  private volatile @Nullable FinishingMarks marks;
+  private boolean isHead;
+  private boolean isBodyWatched;
   private boolean isAnswered;
   private boolean isExempt;
   private boolean hasRulesLeft;
@@ -52,6 +55,11 @@ public final class Passage extends Ending {
     this.services = services;
     this.store = services.store.forOneRequest();
     this.styles = styles;
+  }
+
+  /** For a request that asks again after a pause. */
+  void renewStoreTimeout() {
+    store = services.store.forOneRequest();
   }
 
   void leaveRules() {
@@ -178,23 +186,105 @@ public final class Passage extends Ending {
       }
       if (demand.isLoan() && counted == null) {
         counted = Counted.of(request);
+        status = new SentStatus();
       }
-      holds |= demand.hold != null;
       waitsForEnd |= demand.hold != null || demand.isLoan();
     }
-    if (waitsForEnd) {
-      onEnd(this::letGo);
+    if (waitsForEnd && marks == null) {
+      isHead = request.method().equals("HEAD");
+      var marks = new FinishingMarks(services);
+      this.marks = marks;
+      onEnd(outcome -> letGo(outcome, marks));
     }
   }
 
-  private void letGo(Outcome outcome) {
-    boolean isOfApplication = reply == null || reply.proceeds();
-    Result result = isOfApplication ? Results.of(outcome) : Result.NEUTRAL;
-    demands.forEach(demand -> demand.end(result));
-    if (counted != null) {
-      demands.settleLoans(
-          isOfApplication && !counted.isMarked() ? outcome : Outcome.UNKNOWN, store);
+  private void letGo(Outcome outcome, FinishingMarks marks) {
+    this.marks = null;
+    endHolds(outcome, marks);
+    Counted counted = this.counted;
+    SentStatus status = this.status;
+    if (counted == null || status == null) {
+      marks.remove();
+      return;
     }
+    if (status.isPending()) {
+      // A filter in front or an error page may complete the response first.
+      run(() -> marks.place(demands));
+    }
+    status.whenKnown(
+        outcome,
+        sent -> {
+          settleLoans(counted, outcome, sent);
+          marks.remove();
+        });
+  }
+
+  private boolean isOfApplication() {
+    return reply == null || reply.proceeds();
+  }
+
+  private void endHolds(Outcome outcome, FinishingMarks marks) {
+    Result result = Result.NEUTRAL;
+    try {
+      result = isOfApplication() ? Results.of(outcome) : result;
+    } finally {
+      for (Demand demand : demands) {
+        demand.end(result);
+      }
+    }
+    marks.removeFromBulkheads();
+  }
+
+  private void settleLoans(Counted counted, Outcome end, Outcome sent) {
+    Store store = services.store.forOneRequest(); // The decision may have used up its time.
+    if (counted.isMarked()) {
+      demands.keepLoans(store);
+    } else if (!isOfApplication()) {
+      demands.settleLoans(Outcome.UNKNOWN, store);
+    } else {
+      demands.settleLoans(standIn == null ? sent : Outcome.of(Math.max(end.status(), 500)), store);
+    }
+  }
+
+  /** Null unless the request has loans, which go by the status that its client is sent. */
+  public @Nullable SentStatus sentStatus() {
+    return status;
+  }
+
+  /** Whether the request has slots or loans to give back at its end. */
+  public boolean holdsAnything() {
+    return marks != null;
+  }
+
+  /**
+   * To be called before the client may have the whole response, so that its next request waits for
+   * this one's end. A call that comes too early does little harm. Safe from any thread.
+   */
+  public void beforeLastByte() {
+    FinishingMarks marks = this.marks;
+    if (marks != null) {
+      run(() -> marks.place(demands));
+    }
+  }
+
+  /** Whether the request is a HEAD that has something to give back. */
+  public boolean isHead() {
+    return isHead;
+  }
+
+  /** Gives back the slots of a HEAD, whose client has all that it will get. */
+  void headSent(int status) {
+    FinishingMarks marks = this.marks;
+    if (marks != null) {
+      endHolds(Outcome.of(status), marks);
+      if (counted == null) {
+        marks.remove();
+      }
+    }
+  }
+
+  long now() {
+    return services.waiting.now();
   }
 
   /** For a handshake that has succeeded: its connection takes over what the request holds. */
@@ -211,7 +301,9 @@ public final class Passage extends Ending {
 
   /** What the rules met since the last call need to know of the response's body, if anything. */
   public @Nullable Body claimBody() {
-    return holds ? Body.claim(demands) : null;
+    Body body = marks == null ? null : Body.claim(this, !isBodyWatched);
+    isBodyWatched |= body != null;
+    return body;
   }
 
   /**
@@ -231,7 +323,7 @@ public final class Passage extends Ending {
         backup.add(demand, mayCopy);
       }
     }
-    if (backup != null && backup.isCopying() && !backups.contains(backup)) {
+    if (backup != null && !backups.contains(backup)) {
       backups = Stream.concat(backups.stream(), Stream.of(backup)).toList();
     }
     return backup;

@@ -3,6 +3,7 @@ package dev.weir.engine;
 import dev.weir.ban.Bans;
 import dev.weir.breaker.Breaker;
 import dev.weir.concurrency.Bulkhead;
+import dev.weir.concurrency.Finishing;
 import dev.weir.concurrency.Leases;
 import dev.weir.load.Shedder;
 import dev.weir.rate.Bandwidth;
@@ -29,6 +30,7 @@ final class Protections {
   final @Nullable Bans bans;
   final @Nullable Leases leases;
   final @Nullable Bulkhead bulkhead;
+  final @Nullable Finishing finishing;
   final @Nullable Breaker breaker;
   final @Nullable Bandwidth bandwidth;
 
@@ -54,6 +56,10 @@ final class Protections {
             ? null
             : new Leases(name, perClient, onFailure, services.store, services.renewer);
     bulkhead = bulkhead(overload.concurrency(), waiting, before == null ? null : before.bulkhead);
+    finishing =
+        leases == null && bulkhead == null && rule.count() == null
+            ? null
+            : new Finishing(name, perClient, waiting);
     breaker = breaker(rule, services, before == null ? null : before.breaker);
     bandwidth =
         overload.bandwidth() == 0
@@ -105,6 +111,7 @@ final class Protections {
   Stream<Counter> counters() {
     return Stream.of(
             Stream.ofNullable(leases).map(Leases::counter),
+            Stream.ofNullable(finishing).map(Finishing::marks),
             Stream.ofNullable(bandwidth).map(Bandwidth::counter),
             Stream.ofNullable(bans).flatMap(Bans::counters))
         .flatMap(Function.identity());

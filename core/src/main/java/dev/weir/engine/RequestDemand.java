@@ -1,6 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.cache.Cache;
+import dev.weir.concurrency.Finishing;
 import dev.weir.fallback.Fallback;
 import dev.weir.fallback.WaitingRoom;
 import dev.weir.fallback.WaitingRoom.Ticket;
@@ -32,6 +33,9 @@ final class RequestDemand extends Demand {
   private final Caller caller;
   private final Condition matched;
   private @Nullable Ticket ticket;
+
+  /** Reads the marks of the client's finishing requests, in the same store call as the rest. */
+  private @Nullable Charge marks;
 
   /** {@code first} is the rule's first demand of this request, if this is a twin. */
   RequestDemand(
@@ -106,6 +110,44 @@ final class RequestDemand extends Demand {
     if (isNameless) {
       return;
     }
+    askForPermits(store);
+    marks = finishingMark(0);
+    if (marks != null) {
+      charges = Charges.concat(charges, marks);
+    }
+  }
+
+  /** A charge of the client's marks, if the request has a lease or a loan in the store. */
+  @Nullable Charge finishingMark(long cost) {
+    Finishing finishing = guard.protections.finishing;
+    return finishing != null
+            && mode() == Mode.ENFORCE
+            && !isNameless
+            && (isLoan() || guard.protections.leases != null)
+        ? new Charge(finishing.marks(), client, cost)
+        : null;
+  }
+
+  /** For a demand that was not met: whether a request that is about to end may be the reason. */
+  boolean mayFitSoon() {
+    return guard.protections.finishing != null
+        && mode() == Mode.ENFORCE
+        && !isKnownToBeBanned()
+        && (meetsMark() || isHandshakeWithoutRoom());
+  }
+
+  boolean meetsMark() {
+    return (cause() == Cause.IN_FLIGHT || (cause() == Cause.LIMIT && isLoan()))
+        && marks != null
+        && marks.used() > 0;
+  }
+
+  private boolean isHandshakeWithoutRoom() {
+    return (cause() == Cause.IN_FLIGHT || (cause() == Cause.BUSY && longestWait == 0))
+        && caller.request().header("Sec-WebSocket-Version") != null;
+  }
+
+  private void askForPermits(Store store) {
     WaitingRoom room = guard.room;
     if (room == null || !hasSteps()) {
       super.ask(store);

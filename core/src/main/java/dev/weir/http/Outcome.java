@@ -16,7 +16,10 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
 
   private static final int MOST_CAUSES = 16;
   private static final Set<String> CLIENTS_ABORTS =
-      Set.of("ClientAbortException", "BadRequestException", "EofException");
+      Set.of(
+          "org.apache.catalina.connector.ClientAbortException",
+          "org.apache.coyote.BadRequestException",
+          "org.eclipse.jetty.io.EofException");
 
   /** Internal: the ways to end. */
   public enum Kind {
@@ -52,13 +55,8 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
    * Before an answer, an I/O error is more often a backend's, so only the containers' own count.
    */
   private static boolean isClientsAbort(Throwable thrown) {
-    return thrown instanceof IOException && isOfType(thrown, CLIENTS_ABORTS);
-  }
-
-  /** Internal: whether an exception's class, or one above it, has one of these simple names. */
-  public static boolean isOfType(Throwable thrown, Set<String> names) {
     for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
-      if (names.contains(type.getSimpleName())) {
+      if (CLIENTS_ABORTS.contains(type.getName())) {
         return true;
       }
     }

@@ -25,6 +25,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.catalina.connector.ClientAbortException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -316,14 +317,14 @@ class OverloadTest {
     }
     site.send(get("/")).passage().finish(Outcome.of(500));
     assertThat(rule("default").isDegraded()).isFalse();
-    site.send(get("/")).passage().finish(Outcome.thrown(new IOException("the database is gone")));
+    site.send(get("/")).passage().finish(Outcome.thrown(new BadRequestException()));
     assertThat(rule("default").isDegraded()).isTrue();
     site.clock.advance(ofSeconds(10));
     assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "20");
   }
 
-  /** Named as Tomcat's. */
-  private static final class ClientAbortException extends IOException {
+  /** A backend client's, which only shares its simple name with one of Tomcat's. */
+  private static final class BadRequestException extends IOException {
     private static final long serialVersionUID = 1L;
   }
 
@@ -448,7 +449,7 @@ class OverloadTest {
   @Test
   void aBodyThatIsNotSentIsNotSlowed() {
     site = new Site("concurrency: 9", "bandwidth: 1kB/s");
-    assertThat(site.send(new FakeRequest("HEAD /")).passage().claimBody()).isNull();
+    assertThat(site.send(new FakeRequest("HEAD /")).passage().claimBody().isSlowed()).isFalse();
   }
 
   @Test

@@ -49,6 +49,11 @@ class ThrowingTest {
                 fault.run();
                 return -1;
               }
+
+              @Override
+              public int read(byte[] bytes, int offset, int length) {
+                return read();
+              }
             });
   }
 

@@ -119,6 +119,7 @@ final class Checkpoints {
     public void filter(ContainerRequestContext request, ContainerResponseContext response) {
       Visit visit = Visit.of(request);
       if (visit != null) {
+        visit.watchEvents(response);
         visit.beginCopy(response);
       }
     }
@@ -154,8 +155,8 @@ final class Checkpoints {
       }
       Responses.describe(visit, request, response.getHeaders());
       if (visit.needsWatching()) {
-        visit.watchBody(response);
         visit.expect(Outcome.of(response.getStatus()));
+        visit.watchBody(response);
         if (visit.watchIfNeeded(runtime)) {
           runtime.responding(visit);
         }
@@ -184,6 +185,9 @@ final class Checkpoints {
           context.proceed();
         } else {
           copy.proceed(context);
+        }
+        if (!Visit.isEventStream(context.getMediaType())) {
+          visit.passage().beforeLastByte();
         }
       } catch (IOException | RuntimeException | Error e) {
         visit.breakOff(e, context.getHeaders().keySet());

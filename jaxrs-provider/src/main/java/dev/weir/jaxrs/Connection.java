@@ -1,6 +1,7 @@
 package dev.weir.jaxrs;
 
 import dev.weir.body.Content;
+import dev.weir.engine.Passage;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.net.URI;
 import java.security.cert.X509Certificate;
@@ -98,6 +99,11 @@ interface Connection {
 
   /** If the server still holds the request open, finishes the visit after that and says true. */
   default boolean finishLater(Visit visit) {
+    return false;
+  }
+
+  /** Returns whether the server will tell the passage which status it sends. */
+  default boolean reportsStatus(Passage passage) {
     return false;
   }
 

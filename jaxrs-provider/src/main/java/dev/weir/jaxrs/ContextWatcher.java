@@ -34,6 +34,7 @@ public final class ContextWatcher implements ServletContainerInitializer {
     ClassLoader loader = context.getClassLoader();
     RUNNING.put(loader, context);
     context.addFilter(EarlyWarning.class.getName(), new EarlyWarning(context));
+    StatusListener.listen(context);
     context.addListener(
         new ServletContextListener() {
           @Override

@@ -25,6 +25,7 @@ final class JerseyWriter implements ContainerResponseWriter {
   private final Visit visit;
   private volatile boolean isSuspended;
   private volatile boolean hasBegun;
+  private volatile int status;
   private volatile boolean hasStoodIn;
 
   JerseyWriter(ContainerResponseWriter writer, Visit visit) {
@@ -38,8 +39,10 @@ final class JerseyWriter implements ContainerResponseWriter {
       return;
     }
     try {
+      visit.passage().beforeLastByte();
       writer.commit();
     } finally {
+      visit.sendsStatus(status);
       if (visit.isOutermost()) {
         visit.finish();
       }
@@ -52,6 +55,10 @@ final class JerseyWriter implements ContainerResponseWriter {
       if (!hasBegun && visit.standIn(Outcome.thrown(error)) && visit.takeReply()) {
         standIn(error);
       } else if (!hasStoodIn) {
+        visit.passage().beforeLastByte();
+        if (!hasBegun) {
+          visit.sendsStatus(500);
+        }
         writer.failure(error);
       }
     } finally {
@@ -91,8 +98,25 @@ final class JerseyWriter implements ContainerResponseWriter {
       return OutputStream.nullOutputStream();
     }
     hasBegun = true;
+    status = response.getStatus();
+    if (visit.passage().isHead() || contentLength == 0) {
+      visit.passage().beforeLastByte();
+    }
     OutputStream body = writer.writeResponseStatusAndHeaders(contentLength, response);
+    if (body != null && visit.passage().isHead() && response.isChunked()) {
+      sendHead(body);
+    }
     return body == null ? null : new Body(body);
+  }
+
+  /** Jersey drops a HEAD's flushes with its bytes, so the head of a stream would never be sent. */
+  private void sendHead(OutputStream body) {
+    try {
+      body.flush();
+    } catch (IOException e) {
+      // The client has gone, and its slots come back all the same.
+    }
+    visit.sendHead(status);
   }
 
   @Override
@@ -124,6 +148,7 @@ final class JerseyWriter implements ContainerResponseWriter {
       } catch (IOException e) {
         visit.passage().cutShort(e);
         if (!visit.isWritingEntity()) {
+          visit.loseClient();
           fail(e);
         }
         throw e;

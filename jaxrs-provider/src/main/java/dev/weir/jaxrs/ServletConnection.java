@@ -4,6 +4,7 @@ import dev.weir.body.Content;
 import dev.weir.engine.AnswerHeaders;
 import dev.weir.engine.Passage;
 import dev.weir.http.Dispatches;
+import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
 import dev.weir.http.Resets;
 import jakarta.servlet.AsyncEvent;
@@ -198,6 +199,11 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   }
 
   @Override
+  public boolean reportsStatus(Passage passage) {
+    return StatusListener.watch(passage, request, response());
+  }
+
+  @Override
   public boolean finishLater(Visit visit) {
     if (!request.isAsyncStarted()) {
       return false;
@@ -214,7 +220,11 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
 
     @Override
     public void onError(AsyncEvent event) {
-      visit.passage().cutShort(event.getThrowable());
+      Throwable thrown = event.getThrowable();
+      visit.passage().cutShort(thrown);
+      if (thrown == null || Outcome.hasCause(thrown, IOException.class::isInstance)) {
+        visit.loseClient();
+      }
     }
 
     @Override

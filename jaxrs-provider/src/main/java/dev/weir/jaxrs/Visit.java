@@ -5,9 +5,11 @@ import dev.weir.engine.Backup;
 import dev.weir.engine.Body;
 import dev.weir.engine.Handler;
 import dev.weir.engine.Passage;
+import dev.weir.engine.SentStatus;
 import dev.weir.http.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.core.MediaType;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -24,7 +26,10 @@ final class Visit {
   private @Nullable Backup backup;
   private @Nullable EntityCopy copy;
   private List<String> brokenHeaders = List.of();
+  private @Nullable Body body;
   private boolean isWatched;
+  private boolean hasAskedServer;
+  private boolean serverReportsStatus;
   private boolean isReplySent;
   private volatile boolean isWritingEntity;
   private volatile @Nullable IOException lostUpload;
@@ -90,7 +95,38 @@ final class Visit {
         throw e;
       }
     }
+    watchStatus();
     return isWatched;
+  }
+
+  private void watchStatus() {
+    if (isOutermost && !hasAskedServer && passage.holdsAnything()) {
+      hasAskedServer = true;
+      serverReportsStatus = view.connection().reportsStatus(passage);
+    }
+    SentStatus sent = passage.sentStatus();
+    if (sent != null && serverReportsStatus) {
+      sent.expect();
+    }
+  }
+
+  /** For a runtime that knows what its server sends, where no servlet filter can come between. */
+  void sendsStatus(int status) {
+    SentStatus sent = passage.sentStatus();
+    if (sent != null && !(view.connection() instanceof Connection.OuterHeaders)) {
+      sent.report(status);
+    }
+  }
+
+  /**
+   * The server's error for a client that has hung up says nothing of what it had tried, so the
+   * application's status counts, if there is one yet. Otherwise hanging up would make a guess free.
+   */
+  void loseClient() {
+    SentStatus sent = passage.sentStatus();
+    if (sent != null) {
+      sent.giveUp();
+    }
   }
 
   private void finishUnwatched(Throwable thrown) {
@@ -115,7 +151,7 @@ final class Visit {
 
   /** Begins a copy, if one is wanted, of a response that no filter has seen yet. */
   void beginCopy(ContainerResponseContext response) {
-    if (backup != null && backup.isCopying()) {
+    if (backup != null) {
       if (copy != null) {
         backup.giveUp(); // The first response has failed.
       } else {
@@ -151,7 +187,49 @@ final class Visit {
   void watchBody(ContainerResponseContext response) {
     Body body = passage.reply() == null ? passage.claimBody() : null;
     if (body != null) {
-      response.setEntityStream(body.watch(response.getEntityStream()));
+      this.body = body;
+      response.setEntityStream(new WatchedEntity(response, body));
+    }
+    if (isEventStream(response.getMediaType())) {
+      sendHead(response.getStatus());
+    } else if (!response.hasEntity()) {
+      passage.beforeLastByte();
+    }
+  }
+
+  /**
+   * Ends an event stream whose client has gone. RESTEasy closes its sink as if the application had,
+   * and never if a filter's stream hides the failure, so this watches below all filters.
+   */
+  void watchEvents(ContainerResponseContext response) {
+    if (passage.needsEnd() && isEventStream(response.getMediaType())) {
+      response.setEntityStream(
+          new WatchedOutput(response.getEntityStream()) {
+            @Override
+            void watch(Call call) throws IOException {
+              try {
+                call.run();
+              } catch (IOException e) {
+                passage.cutShort(e);
+                if (!isWritingEntity) {
+                  loseClient();
+                  finish();
+                }
+                throw e;
+              }
+            }
+          });
+    }
+  }
+
+  static boolean isEventStream(@Nullable MediaType type) {
+    return type != null && type.getSubtype().equalsIgnoreCase("event-stream");
+  }
+
+  /** The headers of a body without an end are about to be sent, which is all that a HEAD gets. */
+  void sendHead(int status) {
+    if (body != null && body.awaitsHead()) {
+      body.headSent(status);
     }
   }
 
@@ -165,6 +243,10 @@ final class Visit {
   void expect(Outcome outcome) {
     passage.cutShort(lostUpload); // An answer whose body failed may be being replaced.
     this.outcome = outcome;
+    SentStatus sent = passage.sentStatus();
+    if (sent != null && lostUpload == null) {
+      sent.answered(outcome.status());
+    }
   }
 
   void setWritingEntity(boolean isWritingEntity) {

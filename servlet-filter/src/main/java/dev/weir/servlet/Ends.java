@@ -1,11 +1,15 @@
 package dev.weir.servlet;
 
+import dev.weir.engine.JettyStream;
 import dev.weir.engine.Passage;
+import dev.weir.engine.SentStatus;
 import dev.weir.http.Outcome;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Reports the end of a request whose dispatch has returned to the outermost filter. */
@@ -22,14 +26,55 @@ final class Ends {
       return;
     }
     try {
+      if (thrown != null && Outcome.thrown(thrown).kind() == Outcome.Kind.CLIENT_GONE) {
+        keepStatusOfLostClient(passage, response);
+      }
+      learnStatus(passage, request, response);
       if (request.isAsyncStarted()) {
         request.getAsyncContext().addListener(new Completion(passage, response, thrown));
+        watchLastByte(passage, request);
       } else {
         passage.finish(outcome(response, thrown));
       }
     } catch (Throwable e) {
       passage.finish(Outcome.UNKNOWN);
       throw e;
+    }
+  }
+
+  private static void learnStatus(
+      Passage passage, HttpServletRequest request, HttpServletResponse response) {
+    SentStatus sent = passage.sentStatus();
+    if (sent != null && sent.isOpen()) {
+      HttpServletResponse own = Wrappers.innermost(response);
+      if (FinalHeaders.whenKnown(request, response, () -> sent.report(own.getStatus()))) {
+        sent.expect();
+      }
+    }
+  }
+
+  /**
+   * The container's error for a client that has hung up says nothing of what it had tried, so the
+   * application's status counts, if there is one yet. Otherwise hanging up would make a guess free.
+   */
+  private static void keepStatusOfLostClient(Passage passage, HttpServletResponse response) {
+    SentStatus sent = passage.sentStatus();
+    if (sent != null) {
+      HttpServletResponse own = Wrappers.innermost(response);
+      int status = own.getStatus();
+      if (own.isCommitted() || (status > HttpServletResponse.SC_OK && status < 500)) {
+        sent.report(status);
+      } else {
+        sent.giveUp();
+      }
+    }
+  }
+
+  /** Other containers call their async listeners before they send the last byte. */
+  private static void watchLastByte(Passage passage, HttpServletRequest request) {
+    ServletRequest own = Wrappers.innermost(request);
+    if (passage.holdsAnything() && JettyStream.isJettys(own)) {
+      JettyStream.watch(own, () -> {}, passage::beforeLastByte);
     }
   }
 
@@ -68,6 +113,9 @@ final class Ends {
     @Override
     public void onError(AsyncEvent event) {
       Throwable thrown = event.getThrowable();
+      if (thrown == null || Outcome.hasCause(thrown, IOException.class::isInstance)) {
+        keepStatusOfLostClient(passage, response);
+      }
       if (failure == null) {
         failure = thrown == null ? Outcome.UNKNOWN : outcome(response, thrown);
       }

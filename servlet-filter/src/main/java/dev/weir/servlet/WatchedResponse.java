@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a {@link Body} of all that is written. It writes through, and holds nothing back. */
 final class WatchedResponse extends HttpServletResponseWrapper {
+  /** Too many only makes the last byte seem to come early, which saves encoding all text twice. */
+  private static final long MOST_BYTES_PER_CHAR = 4;
+
   private final Body body;
   private @Nullable WatchedStream stream;
 
@@ -26,10 +29,79 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     this.body = body;
   }
 
+  /** The container's own response, watched by the same body. */
+  WatchedResponse withoutOtherWrappers() {
+    return new WatchedResponse(Wrappers.innermost(this), body);
+  }
+
   @Override
   public void flushBuffer() throws IOException {
-    body.begin();
+    beforeFlush();
     super.flushBuffer();
+    afterWrite();
+  }
+
+  private void beforeFlush() throws IOException {
+    body.begin();
+    body.count(0);
+    int status = getStatus();
+    if (status == SC_NO_CONTENT || status == SC_NOT_MODIFIED) {
+      body.beforeLastByte();
+    }
+  }
+
+  private void afterWrite() {
+    if (body.awaitsHead() && isCommitted()) {
+      body.headSent(getStatus());
+    }
+  }
+
+  @Override
+  public void sendRedirect(String location) throws IOException {
+    body.beforeLastByte();
+    super.sendRedirect(location);
+  }
+
+  @Override
+  public void setContentLength(int length) {
+    body.setLength(Integer.toString(length));
+    super.setContentLength(length);
+  }
+
+  @Override
+  public void setContentLengthLong(long length) {
+    body.setLength(Long.toString(length));
+    super.setContentLengthLong(length);
+  }
+
+  @Override
+  public void setHeader(String name, @Nullable String value) {
+    noteLength(name, value);
+    super.setHeader(name, value);
+  }
+
+  @Override
+  public void addHeader(String name, @Nullable String value) {
+    noteLength(name, value);
+    super.addHeader(name, value);
+  }
+
+  @Override
+  public void setIntHeader(String name, int value) {
+    noteLength(name, Integer.toString(value));
+    super.setIntHeader(name, value);
+  }
+
+  @Override
+  public void addIntHeader(String name, int value) {
+    noteLength(name, Integer.toString(value));
+    super.addIntHeader(name, value);
+  }
+
+  private void noteLength(String name, @Nullable String value) {
+    if ("Content-Length".equalsIgnoreCase(name)) {
+      body.setLength(value);
+    }
   }
 
   @Override
@@ -47,7 +119,7 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     return new Printer(new WatchedWriter(target, Charset.forName(getCharacterEncoding())), target) {
       @Override
       public boolean checkError() {
-        return super.checkError() || target.checkError();
+        return super.checkError() || body.isStopped() || target.checkError();
       }
     };
   }
@@ -65,33 +137,42 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     @Override
     public void write(int b) throws IOException {
       watched.write(b);
+      afterWrite();
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
       if (isNonBlocking) { // where each isReady allows one write only
         body.await(length);
+        body.count(length);
         target.write(bytes, offset, length);
       } else {
         watched.write(bytes, offset, length);
       }
+      afterWrite();
     }
 
     /** Containers differ in how they encode this. */
     @Override
     public void print(@Nullable String text) throws IOException {
-      body.await(String.valueOf(text).length());
+      int length = String.valueOf(text).length();
+      body.await(length);
+      body.count(MOST_BYTES_PER_CHAR * length);
       target.print(text);
+      afterWrite();
     }
 
     @Override
     public void flush() throws IOException {
-      watched.flush();
+      beforeFlush();
+      target.flush();
+      afterWrite();
     }
 
     @Override
     public void close() throws IOException {
       watched.close();
+      afterWrite();
     }
 
     @Override
@@ -126,8 +207,10 @@ final class WatchedResponse extends HttpServletResponseWrapper {
           await(charset.encode(CharBuffer.wrap(text, offset + done, now)).remaining());
         }
         body.begin();
+        body.count(MOST_BYTES_PER_CHAR * now);
         target.write(text, offset + done, now);
       }
+      afterWrite();
     }
 
     /**
@@ -146,14 +229,17 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     }
 
     @Override
-    public void flush() {
-      body.begin();
+    public void flush() throws IOException {
+      beforeFlush();
       target.flush();
+      afterWrite();
     }
 
     @Override
     public void close() {
+      body.beforeLastByte();
       target.close();
+      afterWrite();
     }
   }
 }

@@ -96,6 +96,7 @@ public final class WeirFilter implements Filter {
       gate = FrontEnds.join(weir, config.getFilterName(), parameters);
       handshakes = Handshakes.join(config);
       Application.startConsoleEarly(context);
+      FinalHeaders.listen(context);
     } catch (IllegalArgumentException e) {
       destroy(); // which the container leaves out for a filter that did not start
       throw new ServletException("Weir cannot start. " + e.getMessage(), e);

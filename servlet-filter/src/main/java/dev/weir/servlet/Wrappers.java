@@ -7,6 +7,9 @@ import dev.weir.engine.Passage;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -14,6 +17,25 @@ import java.io.IOException;
 /** Calls the application, wrapped only as far as the rules need to watch or copy the body. */
 final class Wrappers {
   private Wrappers() {}
+
+  /** The container's own request. */
+  static ServletRequest innermost(ServletRequest request) {
+    ServletRequest layer = request;
+    while (layer instanceof ServletRequestWrapper wrapper) {
+      layer = wrapper.getRequest();
+    }
+    return layer;
+  }
+
+  /** The container's own response. */
+  static HttpServletResponse innermost(HttpServletResponse response) {
+    HttpServletResponse layer = response;
+    while (layer instanceof ServletResponseWrapper wrapper
+        && wrapper.getResponse() instanceof HttpServletResponse below) {
+      layer = below;
+    }
+    return layer;
+  }
 
   static void passOn(
       Gate gate,
@@ -31,7 +53,10 @@ final class Wrappers {
     Body body = isLeftToProvider ? null : passage.claimBody();
     if (body != null) {
       var watched = new WatchedResponse(outer, body);
-      request = new WatchedRequest(request, watched, passage);
+      request =
+          body.isOnlyForTheEnd()
+              ? new AsyncWatchedRequest(request, watched)
+              : new WatchedRequest(request, watched, passage);
       response = watched;
     }
 

@@ -78,9 +78,18 @@ public record Call(
 
   /** Sends the request, and leaves the answer to the caller. */
   public Socket open(String loopback) throws IOException {
+    return open(loopback, "close");
+  }
+
+  /** The same, on a connection whose close does not mark the response's end. */
+  Socket openToKeep() throws IOException {
+    return open(null, "keep-alive");
+  }
+
+  private Socket open(String loopback, String connection) throws IOException {
     String request =
-        "%s\r\nHost: %s\r\nConnection: close\r\n%s\r\n%s"
-            .formatted(requestLine, host, headers, body);
+        "%s\r\nHost: %s\r\nConnection: %s\r\n%s\r\n%s"
+            .formatted(requestLine, host, connection, headers, body);
     InetAddress from = loopback == null ? null : InetAddress.getAllByName(loopback)[0];
     var socket = new Socket(server.getAddress(), server.getPort(), from, 0);
     socket.setSoTimeout(60_000);

@@ -47,6 +47,9 @@ public abstract class HttpSuite {
   class Policy extends PolicySpec {}
 
   @Nested
+  class OuterFilters extends OuterFiltersSpec {}
+
+  @Nested
   class OddRequests extends OddRequestsSpec {}
 
   @Nested

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import dev.weir.it.harness.App;
 import dev.weir.it.harness.Call;
 import dev.weir.it.harness.Deployer;
+import dev.weir.it.harness.HastyClient;
 import dev.weir.it.harness.Held;
 import dev.weir.it.harness.Response;
 import dev.weir.it.harness.War;
@@ -41,6 +42,8 @@ public abstract class OverloadSpec {
           + rule("queue", "concurrency: 1, wait: 1h, queue: 2")
           + rule("both", "limit: 10/h, concurrency: 1, wait: 1h, queue: 1")
           + rule("each", "by: user, concurrency-per-client: 1, concurrency: 9")
+          + rule("lease", "concurrency-per-client: 1")
+          + rule("loan", "limit: 1/h, count: 401")
           + rule("downloads", BREAKER)
           + rule("uploads", BREAKER)
           + rule("refusals", BREAKER)
@@ -109,6 +112,34 @@ public abstract class OverloadSpec {
   void threeAsyncRequestsInTurnPassTwoSlots() throws IOException {
     for (int i = 0; i < 3; i++) {
       assertThat(send(call("two", "async")).started().release().status()).isEqualTo(202);
+    }
+  }
+
+  /** The application answers 409 to a request that overlaps with the work of the one before. */
+  @ParameterizedTest
+  @ValueSource(strings = {"one", "lease", "loan"})
+  void oneRequestAfterAnotherIsNeverRefusedAndNeverOverlaps(String rule) throws IOException {
+    String before = "nothing";
+    for (String way : HastyClient.LINGERING) {
+      assertThat(HastyClient.status(call(rule, "linger/" + way)))
+          .as("after " + before)
+          .isLessThan(400);
+      before = way;
+    }
+    assertThat(call(rule, "linger/empty").status()).isEqualTo(204);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"one", "lease"})
+  void aHeadOfAnEventStreamHoldsNoSlot(String rule) throws IOException {
+    Call head =
+        app.call("HEAD", "/ends/sse").header("Test-Rule", rule).header("Test-Journal", "head" + rule);
+    try {
+      assertThat(HastyClient.status(head)).isEqualTo(200);
+      assertThat(HastyClient.status(head)).isEqualTo(200);
+      app.awaitLoad("");
+    } finally {
+      app.release("head" + rule);
     }
   }
 

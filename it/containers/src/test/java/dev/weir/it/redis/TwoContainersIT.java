@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.harness.App;
 import dev.weir.it.harness.Container;
+import dev.weir.it.harness.HastyClient;
+import dev.weir.it.harness.Held;
 import dev.weir.it.harness.Server;
 import dev.weir.it.harness.War;
 import dev.weir.redis.testing.RedisServer;
@@ -33,6 +35,7 @@ class TwoContainersIT {
         window: {match: /window, limit: 300/h}
         bucket: {match: /bucket, limit: 1/h burst 300}
         few:    {match: /few,    limit: 3/h, by: user}
+        single: {match: /ends/*, concurrency-per-client: 1}
       """;
 
   @AutoClose private static Server tomcat;
@@ -59,6 +62,7 @@ class TwoContainersIT {
 
   private War war() {
     return Wars.withFilter(Wars.withJars().filter("IdentityFilter"))
+        .servlet("EndingServlet", "/ends/*")
         .yaml(RULES.formatted(redis.url()));
   }
 
@@ -85,6 +89,22 @@ class TwoContainersIT {
     }
     assertThat(apps)
         .allSatisfy(app -> assertThat(app.log()).doesNotContain("Weir's store", "SLF4J"));
+  }
+
+  @Test
+  void aClientsNextRequestIsAdmittedByTheOtherNodeAndAParallelOneIsNot() throws IOException {
+    deploy();
+    assertThat(apps).allMatch(app -> app.get("/ends/now").status() == 200);
+
+    for (String way : HastyClient.LINGERING) {
+      for (App app : apps) {
+        assertThat(HastyClient.status(app.get("/ends/linger/" + way))).as(way).isLessThan(400);
+      }
+    }
+
+    Held held = new Held(apps.get(0), apps.get(0).get("/ends/plain")).started();
+    assertThat(apps.get(1).get("/ends/now").status()).isEqualTo(429);
+    held.drain();
   }
 
   @Test

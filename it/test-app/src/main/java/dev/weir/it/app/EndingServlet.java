@@ -19,6 +19,10 @@ public final class EndingServlet extends HttpServlet {
     if (way.equals("now")) {
       return;
     }
+    if (way.startsWith("linger/")) {
+      LingeringResponses.send(way.substring("linger/".length()), request, response);
+      return;
+    }
     Journal journal = Journal.of(request.getHeader(Journal.HEADER));
     if (way.equals("async-twice") && request.getDispatcherType() == DispatcherType.REQUEST) {
       request.startAsync().dispatch();

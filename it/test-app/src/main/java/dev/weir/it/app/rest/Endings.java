@@ -3,6 +3,7 @@ package dev.weir.it.app.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.it.app.Journal;
+import dev.weir.it.app.Lingering;
 import dev.weir.it.app.Loads;
 import dev.weir.it.app.Timeout;
 import dev.weir.jaxrs.NoRateLimit;
@@ -12,6 +13,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.container.AsyncResponse;
@@ -61,6 +63,36 @@ public class Endings {
   @Path("now")
   public String now() {
     return "ok";
+  }
+
+  /** A resource can go on after its response only in the code that writes the entity. */
+  @GET
+  @Path("linger/{how}")
+  public void linger(@PathParam("how") String how, @Suspended AsyncResponse later) {
+    Response response = lingering(how);
+    new Thread(() -> later.resume(response)).start();
+  }
+
+  @GET
+  @Path("linger/{how:sized|closed|empty}")
+  public Response lingering(@PathParam("how") String how) {
+    if (how.equals("empty") || how.equals("redirect")) {
+      return Response.status(Lingering.status(204)).build();
+    }
+    StreamingOutput body =
+        out ->
+            Lingering.after(
+                () -> {
+                  out.write(new byte[20_000]);
+                  out.flush();
+                  if (how.equals("closed")) {
+                    out.close();
+                  }
+                });
+    return Response.status(Lingering.status(200))
+        .header("Content-Length", how.contains("sized") ? 20_000 : null)
+        .entity(body)
+        .build();
   }
 
   @POST

@@ -1,0 +1,77 @@
+package dev.weir.jaxrs;
+
+import dev.weir.engine.JettyStream;
+import dev.weir.engine.Passage;
+import dev.weir.engine.SentStatus;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestEvent;
+import jakarta.servlet.ServletRequestListener;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.ServletResponseWrapper;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.List;
+
+/** Learns the status that a servlet container sends, after its filters and error pages. */
+final class StatusListener implements ServletRequestListener {
+  /** On the context, it says that the listener is there. On a request, it is what to run. */
+  private static final String ATTRIBUTE = StatusListener.class.getName();
+
+  private StatusListener() {}
+
+  /** For an application that is starting. */
+  static void listen(ServletContext context) {
+    if (!JettyStream.isJettys(context)) {
+      context.addListener(new StatusListener());
+      context.setAttribute(ATTRIBUTE, true);
+    }
+  }
+
+  /** Returns whether the passage will be told the status. On Jetty it hears of the last byte too. */
+  static boolean watch(Passage passage, HttpServletRequest request, HttpServletResponse response) {
+    HttpServletResponse own = innermost(response);
+    Runnable report =
+        () -> {
+          SentStatus sent = passage.sentStatus();
+          if (sent != null) {
+            sent.report(own.getStatus());
+          }
+        };
+    ServletRequest layer = request;
+    while (layer instanceof ServletRequestWrapper wrapper) {
+      layer = wrapper.getRequest();
+    }
+    if (JettyStream.isJettys(layer)) {
+      return JettyStream.watch(layer, report, passage::beforeLastByte);
+    }
+    layer.setAttribute(ATTRIBUTE, report);
+    return isListening(request);
+  }
+
+  private static HttpServletResponse innermost(HttpServletResponse response) {
+    return response instanceof ServletResponseWrapper wrapper
+            && wrapper.getResponse() instanceof HttpServletResponse below
+        ? innermost(below)
+        : response;
+  }
+
+  /** A listener hears nothing of a request that another application has passed on. */
+  private static boolean isListening(HttpServletRequest request) {
+    ServletContext context = request.getServletContext();
+    return context != null
+        && context.getAttribute(ATTRIBUTE) != null
+        && List.of(RequestDispatcher.FORWARD_CONTEXT_PATH, AsyncContext.ASYNC_CONTEXT_PATH).stream()
+            .map(request::getAttribute)
+            .allMatch(first -> first == null || first.equals(request.getContextPath()));
+  }
+
+  @Override
+  public void requestDestroyed(ServletRequestEvent event) {
+    if (event.getServletRequest().getAttribute(ATTRIBUTE) instanceof Runnable report) {
+      report.run();
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.weir.servlet;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+
+/**
+ * Keeps a response watched past a bare {@code startAsync()}. Unlike a {@link KeptRequest}, it lets
+ * that call drop the wrappers of other filters, as it does without Weir.
+ */
+final class AsyncWatchedRequest extends HttpServletRequestWrapper {
+  private final WatchedResponse response;
+
+  AsyncWatchedRequest(HttpServletRequest request, WatchedResponse response) {
+    super(request);
+    this.response = response;
+  }
+
+  @Override
+  public AsyncContext startAsync() {
+    ServletRequest layer = getRequest();
+    for (; layer instanceof ServletRequestWrapper wrapper; layer = wrapper.getRequest()) {
+      if (wrapper instanceof KeptRequest) {
+        return new KeptRequest(this, response).startAsync();
+      }
+      if (hasOwnStartAsync(wrapper)) {
+        return super.startAsync();
+      }
+    }
+    return startAsync(layer, response.withoutOtherWrappers());
+  }
+
+  private static boolean hasOwnStartAsync(ServletRequestWrapper wrapper) {
+    try {
+      Class<?> declarer = wrapper.getClass().getMethod("startAsync").getDeclaringClass();
+      return declarer != ServletRequestWrapper.class && declarer != AsyncWatchedRequest.class;
+    } catch (NoSuchMethodException e) {
+      throw new AssertionError(e);
+    }
+  }
+}
