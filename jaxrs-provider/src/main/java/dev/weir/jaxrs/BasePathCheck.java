@@ -13,16 +13,20 @@ import java.util.function.Consumer;
 @PreMatching
 public final class BasePathCheck implements ContainerRequestFilter {
   private final AtomicBoolean isDone = new AtomicBoolean();
+  private final RestRuntime runtime;
   private final Consumer<String> check;
 
-  BasePathCheck(Consumer<String> check) {
+  BasePathCheck(RestRuntime runtime, Consumer<String> check) {
+    this.runtime = runtime;
     this.check = check;
   }
 
   @Override
   public void filter(ContainerRequestContext request) {
     if (!isDone.get() && !isDone.getAndSet(true)) {
-      check.accept(request.getUriInfo().getBaseUri().getPath());
+      String base = request.getUriInfo().getBaseUri().getPath();
+      String context = runtime.connection(request).contextPath();
+      check.accept(base.startsWith(context) ? base.substring(context.length()) : base);
     }
   }
 }

@@ -14,6 +14,10 @@ class Host {
     return false;
   }
 
+  boolean hasServletContext() {
+    return false;
+  }
+
   /** Whether the server can tell a request's URL after a filter has rewritten it. */
   boolean keepsSentUrl() {
     return false;

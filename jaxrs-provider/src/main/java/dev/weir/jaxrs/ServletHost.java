@@ -73,6 +73,11 @@ final class ServletHost extends Host {
   }
 
   @Override
+  boolean hasServletContext() {
+    return context != null;
+  }
+
+  @Override
   boolean keepsSentUrl() {
     return context != null;
   }

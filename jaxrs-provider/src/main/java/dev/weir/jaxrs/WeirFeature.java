@@ -84,7 +84,10 @@ public final class WeirFeature implements Feature, AutoCloseable {
       if (runtime instanceof Jersey) {
         context.register(new JerseyHead(), Integer.MAX_VALUE); // after any override of the method
       }
-      if (!(host instanceof ServletHost)) {
+      // CXF may be in a container that it does not show, and so behind a filter.
+      boolean mayHaveFilter =
+          runtime instanceof Cxf && RestRuntime.has("dev.weir.servlet.WeirFilter");
+      if (!host.hasServletContext() && !mayHaveFilter) {
         runStandalone(weir, context, runtime);
       }
       Gate gate = FrontEnds.joinProvider(weir, properties, host::leadsToRuntime);
@@ -108,6 +111,7 @@ public final class WeirFeature implements Feature, AutoCloseable {
     FrontEnds.runIn(weir, new WebApplication(knowsAddresses, "/"));
     context.register(
         new BasePathCheck(
+            runtime,
             path -> {
               FrontEnds.runIn(weir, new WebApplication(knowsAddresses, path));
               FrontEnds.providerStarted(weir);
