@@ -3,4 +3,7 @@
 <web-fragment xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0" metadata-complete="true">
   <name>weir_filter</name>
   <distributable/>
+  <listener>
+    <listener-class>dev.weir.servlet.FragmentListener</listener-class>
+  </listener>
 </web-fragment>
