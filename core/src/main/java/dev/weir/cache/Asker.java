@@ -1,83 +1,143 @@
 package dev.weir.cache;
 
+import dev.weir.cache.OrdinaryHeaders.Kind;
 import dev.weir.http.Request;
 import dev.weir.rate.Keys;
+import dev.weir.rule.CacheIgnore;
 import dev.weir.rule.Caller;
 import java.security.cert.CertificateEncodingException;
 import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Who has sent a request, as it was when it met the rule: later filters may change its headers. */
 final class Asker {
-  /** These differ between the requests of one caller, and carry no identity. */
-  private static final Set<String> INCIDENTAL =
-      Set.of(
-          """
-          cache-control pragma connection keep-alive te upgrade http2-settings priority content-length
-          range if-range if-match if-none-match if-modified-since if-unmodified-since
-          sec-fetch-dest sec-fetch-mode sec-fetch-site sec-fetch-user upgrade-insecure-requests
-          x-request-id x-correlation-id traceparent tracestate x-amzn-trace-id x-cloud-trace-context cf-ray
-          b3 x-b3-traceid x-b3-spanid x-b3-parentspanid x-b3-sampled"""
-              .split("\\s"));
+  /** Stands for the connection's address among the names of headers. */
+  static final String PEER = ":peer";
 
-  /** Nobody signs in with these. */
-  private static final Pattern ORDINARY =
-      Pattern.compile(
-          "host|user-agent|accept(-charset|-encoding|-language)?|sec-ch-.*|dnt|origin|referer|via"
-              + "|content-type|x-requested-with|sec-gpc|sec-purpose|save-data"
-              + "|forwarded|x-real-ip|x-forwarded-(for|host|proto|port|prefix)");
+  private static final String COOKIE = "cookie";
+
+  /** Some servers also take a comma for the end of a cookie. */
+  private static final Pattern COOKIE_END = Pattern.compile(";|,(?=\\s*+[\\w$.-]++\\s*+=)");
 
   private final Map<String, List<String>> headers = new TreeMap<>();
+  private final CacheIgnore ignored;
+  private final String peer;
   private final @Nullable String user;
   private final @Nullable String session;
   private final @Nullable X509Certificate certificate;
-  private volatile boolean hasChanged;
-  private volatile boolean isUnseen;
+  private final boolean mayHaveCertificate;
+  private volatile boolean hasOtherUser;
+  private volatile boolean hasOtherSession;
 
-  Asker(Request request) {
+  Asker(Request request, CacheIgnore ignored) {
     for (String name : request.headerNames()) {
       headers.put(name.toLowerCase(Locale.ROOT), List.copyOf(request.headers(name)));
     }
+    this.ignored = ignored;
+    peer = request.peer();
     user = request.user();
     session = request.session();
     certificate = request.certificate();
+    mayHaveCertificate = certificate != null || !request.knowsCertificate();
   }
 
-  /** Takes a name in lower case. */
+  /** Takes a name in lower case, or {@link #PEER}. */
   List<String> headers(String name) {
-    return headers.getOrDefault(name, List.of());
+    return name.equals(PEER) ? List.of(peer) : headers.getOrDefault(name, List.of());
+  }
+
+  /** The names of its headers of this kind, less those that the rule ignores. */
+  List<String> names(Kind kind) {
+    return headers.keySet().stream()
+        .filter(name -> OrdinaryHeaders.kind(name) == kind && !ignored.hasHeader(name))
+        .toList();
+  }
+
+  /** The characters that it holds, roughly. */
+  long size() {
+    return headers.values().stream().flatMap(List::stream).mapToLong(s -> 100L + s.length()).sum();
   }
 
   /** Looks again, from further in or later on, where authentication may have run. */
   void see(Request request) {
-    if (!Objects.equals(user, request.user()) || !Objects.equals(session, request.session())) {
-      hasChanged = true;
+    if (!Objects.equals(user, request.user())) {
+      hasOtherUser = true;
+    }
+    if (!Objects.equals(session, request.session())) {
+      hasOtherSession = true;
     }
   }
 
-  /** Nobody has looked behind the last filter, so any header may have signed the caller in. */
-  void doubt() {
-    isUnseen = true;
+  /** Whether it has credentials that no {@code Vary} and no {@code cache-ignore} makes up for. */
+  boolean isSignedIn() {
+    return user != null
+        || hasOtherUser
+        || session != null
+        || mayHaveCertificate
+        || headers.containsKey("authorization");
   }
 
-  boolean isInDoubt() {
-    return isUnseen && !showsNothing();
+  /** Whether its session was begun or changed while it was answered. */
+  boolean hasOtherSession() {
+    return hasOtherSession;
   }
 
-  boolean isAnonymous() {
-    return user == null
-        && session == null
-        && !hasChanged
-        && !headers.containsKey("authorization")
-        && !isInDoubt();
+  /** Whether nothing in the request may name its caller, apart from these headers. */
+  boolean isAnonymousBut(List<String> varied) {
+    return !isSignedIn() && identifiers(varied).isEmpty();
+  }
+
+  /**
+   * The cookies and headers that may name the caller, apart from these headers, as {@code
+   * cookie:NAME} and {@code header:name}.
+   */
+  List<String> identifiers(List<String> varied) {
+    List<String> found = new ArrayList<>();
+    for (String name : headers.keySet()) {
+      if (varied.contains(name)) {
+        continue;
+      }
+      if (name.equals(COOKIE)) {
+        cookies().forEach(cookie -> found.add("cookie:" + cookieName(cookie)));
+      } else if (OrdinaryHeaders.kind(name) == null && !ignored.hasHeader(name)) {
+        found.add("header:" + name);
+      }
+    }
+    return found;
+  }
+
+  /**
+   * A bit for each of the {@link #identifiers}, and the lowest for being signed in. Two requests
+   * are compared by these, since the names may not go to a shared store.
+   */
+  long identifierBits(List<String> varied) {
+    long bits = isSignedIn() ? 1 : 0;
+    for (String identifier : identifiers(varied)) {
+      bits |= 2L << Math.floorMod(identifier.hashCode(), 61);
+    }
+    return bits;
+  }
+
+  /** Each as {@code name=value}, less those that the rule ignores. */
+  private List<String> cookies() {
+    return headers(COOKIE).stream()
+        .flatMap(COOKIE_END::splitAsStream)
+        .map(String::strip)
+        .filter(cookie -> !cookie.isEmpty() && !ignored.hasCookie(cookieName(cookie)))
+        .toList();
+  }
+
+  /** Without a {@code =}, all of it is a value. */
+  private static String cookieName(String cookie) {
+    return cookie.substring(0, Math.max(0, cookie.indexOf('='))).strip();
   }
 
   /**
@@ -85,13 +145,9 @@ final class Asker {
    * where a connection is signed in and its later requests carry nothing.
    */
   boolean hasHiddenIdentity() {
-    return hasChanged && showsNothing();
-  }
-
-  private boolean showsNothing() {
-    return certificate == null
-        && headers.keySet().stream()
-            .allMatch(name -> INCIDENTAL.contains(name) || ORDINARY.matcher(name).matches());
+    return (hasOtherUser || hasOtherSession)
+        && certificate == null
+        && identifiers(List.of()).isEmpty();
   }
 
   /** The same for the same caller only. Null where the server shows too little to tell. */
@@ -103,7 +159,7 @@ final class Asker {
     var text = new StringBuilder(512).append(scope);
     add(text, client);
     String address = caller.addressText();
-    add(text, address.equals("unknown") ? request.peer() : address);
+    add(text, address.equals("unknown") ? peer : address);
     add(text, user);
     add(text, session);
     try {
@@ -116,10 +172,12 @@ final class Asker {
       return null;
     }
     headers.forEach(
-        (name, lines) -> {
-          if (!INCIDENTAL.contains(name)) {
+        (name, all) -> {
+          List<String> lines = name.equals(COOKIE) && ignored.hasCookies() ? cookies() : all;
+          Kind kind = OrdinaryHeaders.kind(name);
+          if (!lines.isEmpty() && kind != Kind.OF_REQUEST && !ignored.hasHeader(name)) {
             add(text.append('\n'), name);
-            lines.forEach(line -> add(text, line));
+            lines.forEach(line -> add(text, kind == Kind.COMMON ? Variant.tidy(line) : line));
           }
         });
     return Keys.hash(text.toString());

@@ -6,6 +6,8 @@ enum Audience {
   OWNER,
   /** Anyone, for as long as the rule says {@code shared-cache}. */
   SHARED,
+  /** Anyone, says version 0.1, which took a caller with a cookie or an API key for nobody. */
+  UNVERIFIED,
   /** Anyone, since the application has said so. */
   PUBLIC
 }

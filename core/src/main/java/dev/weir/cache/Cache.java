@@ -10,6 +10,7 @@ import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +22,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An application's cached responses, and the ways that requests take to them. */
 public final class Cache {
   private static final Set<String> READS =
       Set.of("GET", "HEAD", "OPTIONS", "TRACE", "QUERY", "SEARCH", "REPORT", "PROPFIND");
+
+  /** The sources that show that a rule's callers have names. */
+  private static final Set<String> NAMES =
+      Set.of("user", "session", "header", "cookie", "attribute", "class");
 
   /** A hot URL is copied this often, or ten times in {@code max-stale} if that is more. */
   private static final long REFRESH_MICROS = 1_000_000;
@@ -92,6 +98,32 @@ public final class Cache {
     memory.drop(url);
   }
 
+  void withdraw(Withdrawal withdrawal) {
+    String url = withdrawal.url;
+    List<Entry> dropped = new ArrayList<>();
+    for (Entry entry : memory.common(url)) {
+      if (withdrawal.covers(entry)) {
+        dropped.add(entry);
+      }
+    }
+    // Most answers are a plain 200, which can only replace a public entry.
+    boolean isPlain = withdrawal.reason == Withdrawal.Reason.NOT_PUBLIC;
+    if (!isPlain && (!dropped.isEmpty() || withdrawal.isForAll())) {
+      memory.withdrawCopies(url, null);
+      // One may have been kept since the first look.
+      Stream.of(memory.common(url)).filter(withdrawal::covers).forEach(dropped::add);
+    }
+    String owner = withdrawal.owner();
+    if (owner != null) {
+      memory.withdrawCopies(url, owner);
+      Stream.ofNullable(memory.own(url, owner)).forEach(dropped::add);
+    }
+    dropped.forEach(memory::remove);
+    if (shelving != null && !(isPlain && dropped.isEmpty())) {
+      shelving.withdraw(withdrawal, dropped);
+    }
+  }
+
   public void close() {
     if (shelving != null) {
       shelving.close();
@@ -112,6 +144,7 @@ public final class Cache {
 
     private final Urls urls;
     private final Reach reach;
+    private final boolean countsByName;
 
     private Route(Cache cache, Rule rule) {
       this.cache = cache;
@@ -119,9 +152,10 @@ public final class Cache {
       complaint = cache.complaints.computeIfAbsent(rule.name(), n -> new Complaint(rule.title()));
       maxStale = TimeUnit.MICROSECONDS.convert(settings.maxStale());
       refresh = Math.min(REFRESH_MICROS, maxStale / 10);
-      scope = Keys.hash(rule.name() + "\n" + new TreeSet<>(settings.ignored()));
+      scope = Keys.hash(rule.name() + "\n" + new TreeSet<>(settings.ignored().items()));
       urls = new Urls(settings.ignored());
       reach = new Reach(rule.match());
+      countsByName = rule.by().stream().anyMatch(source -> NAMES.contains(source.kind()));
     }
 
     /** Null for a request that can be neither kept nor answered. */
@@ -133,7 +167,7 @@ public final class Cache {
           || request.header("X-HTTP-Method-Override") != null) {
         return null;
       }
-      Asker asker = settings.hasOwn() ? new Asker(request) : null;
+      Asker asker = settings.hasOwn() ? new Asker(request, settings.ignored()) : null;
       String owner = asker == null ? null : asker.fingerprint(caller, scope, client);
       return new Visit(this, request, urls.of(request), asker, owner, store);
     }
@@ -151,9 +185,9 @@ public final class Cache {
     private final Cache cache;
     private final Request request;
     private final String url;
-    private final @Nullable Asker asker;
     private final @Nullable String owner;
     private final Store store;
+    private @Nullable Asker asker;
     private int failure;
     private boolean hasFetched;
 
@@ -183,17 +217,27 @@ public final class Cache {
       long now = cache.time.steady();
       Entry entry = current(isShared, now);
       Shelving shelving = cache.shelving;
-      if (entry == null && shelving != null && !hasFetched && shelving.fetch(url, store, now)) {
+      if (!isGood(entry, now)
+          && shelving != null
+          && !hasFetched
+          && shelving.fetch(url, store, now)) {
         hasFetched = true;
         entry = current(isShared, now);
-        if (entry == null) {
+        if (!isGood(entry, now)) {
           shelving.missed(url, now);
         }
       }
-      return entry == null ? Optional.empty() : Optional.of(entry.reply(now, failure));
+      // An older entry is no way out where the newest may not be sent.
+      return entry == null || !entry.freshness.allows(now - entry.born, request)
+          ? Optional.empty()
+          : Optional.of(entry.reply(now, failure));
     }
 
-    /** The newest entry that no write on another node has overtaken. */
+    private static boolean isGood(@Nullable Entry entry, long now) {
+      return entry != null && entry.freshness.allows(now - entry.born);
+    }
+
+    /** The newest entry that no write or withdrawal on another node has overtaken. */
     private @Nullable Entry current(boolean isShared, long now) {
       Shelving shelving = cache.shelving;
       Entry entry = newest(isShared, now);
@@ -230,14 +274,33 @@ public final class Cache {
     private boolean serves(Entry entry, long now) {
       return now - entry.born <= route.maxStale
           && entry.scope.equals(route.scope)
-          && entry.variant.suits(request, cache.disguise);
+          && entry.variant.suits(request, cache.disguise)
+          && (entry.audience != Audience.UNVERIFIED || seemsAnonymous(entry));
     }
 
-    /** For a request that goes on to the application: a copy of its response, if one is due. */
-    public @Nullable Copy copy() {
-      if (!request.method().equals("GET")) {
-        return null;
+    /** Nothing tells whom such an entry was made for, so any sign of named callers rules it out. */
+    private boolean seemsAnonymous(Entry entry) {
+      return !route.countsByName && asker().isAnonymousBut(entry.variant.names);
+    }
+
+    /** Made late where it can be, as a refused request seldom needs it. */
+    private Asker asker() {
+      if (asker == null) {
+        asker = new Asker(request, route.settings.ignored());
       }
+      return asker;
+    }
+
+    /** For a request that goes on to the application. Null if it can fill no entry. */
+    public @Nullable AnswerCheck answerCheck() {
+      return request.method().equals("GET")
+              && !Terms.words(asker().headers("cache-control")).contains("no-store")
+          ? new AnswerCheck(route, url, asker(), owner, cache.time.steady())
+          : null;
+    }
+
+    /** For a request that has an {@link #answerCheck}: a copy of its response, if one is due. */
+    public @Nullable Copy copy() {
       long now = cache.time.steady();
       Entry known = own(now);
       if (known == null) {
@@ -246,10 +309,13 @@ public final class Cache {
         boolean isEnough = common != null && (owner == null || common.audience == Audience.PUBLIC);
         known = isEnough ? common : null;
       }
+      if (known != null && (known.variant.isLegacy || !isGood(known, now))) {
+        known = null;
+      }
       if (cache.tooLarge.has(url, now) || (known != null && !known.pace.take(now, route.refresh))) {
         return null;
       }
-      return new Copy(route, url, asker != null ? asker : new Asker(request), owner, known, now);
+      return new Copy(route, url, asker(), owner, known, now);
     }
   }
 }

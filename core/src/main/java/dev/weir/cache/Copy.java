@@ -1,9 +1,14 @@
 package dev.weir.cache;
 
+import static java.util.stream.Collectors.toMap;
+
+import dev.weir.cache.OrdinaryHeaders.Kind;
 import dev.weir.http.Reply;
-import dev.weir.http.Request;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One response on its way into the cache. Nothing here throws, or holds the response up. */
@@ -21,11 +26,13 @@ public final class Copy {
   private final @Nullable Entry renewed;
 
   private final long born;
-  private final int version;
+  private final long bornSinceEpoch;
+  private final long version;
   private byte[] bytes = EMPTY;
   private int length;
   private int expected = FIRST_ROOM;
   private volatile boolean isOver;
+  private boolean awaitsHead;
 
   Copy(
       Cache.Route route,
@@ -41,7 +48,8 @@ public final class Copy {
     this.owner = owner;
     this.renewed = renewed;
     this.born = now;
-    this.version = cache.memory.version(url);
+    this.bornSinceEpoch = cache.time.epoch(now);
+    this.version = cache.memory.version();
   }
 
   /** Whether it has been kept or given up. */
@@ -49,31 +57,22 @@ public final class Copy {
     return isOver;
   }
 
-  /** Notes who the caller has turned out to be. */
-  public void see(Request request) {
-    asker.see(request);
-  }
-
-  /** Notes that who the caller is to the handler has not been seen. */
-  public void doubt() {
-    asker.doubt();
-  }
-
   /** Gives up on a response that cannot be kept, as early as its head shows that. */
   public synchronized void check(Head head) {
     if (!isOver) {
-      check(head, new Terms(head));
+      check(head, new Terms(head, bornSinceEpoch));
     }
   }
 
   private void check(Head head, Terms terms) {
     String obstacle = terms.obstacle();
-    if (head.status() != 200 || Terms.words(asker.headers("cache-control")).contains("no-store")) {
+    if (head.status() != 200) {
       giveUp(null);
     } else if (obstacle != null) {
       giveUp(obstacle);
     } else if (common(terms) == null && !isForOwner()) {
-      giveUp(whyForNobody(terms));
+      route.complaint.make(() -> whyForNobody(terms));
+      giveUp(null);
     } else if (head.length() > cache.memory.entrySize()) {
       giveUpAsTooLarge();
     } else if (head.length() > 0) {
@@ -86,7 +85,11 @@ public final class Copy {
     if (terms.isPublic()) {
       return Audience.PUBLIC;
     }
-    boolean isShared = route.settings.hasShared() && !terms.isPrivate() && asker.isAnonymous();
+    boolean isShared =
+        route.settings.hasShared()
+            && !terms.isPrivate()
+            && !asker.hasOtherSession()
+            && asker.isAnonymousBut(terms.varies(List.of()));
     return isShared ? Audience.SHARED : null;
   }
 
@@ -100,16 +103,17 @@ public final class Copy {
           ? "this server hides addresses or certificates, so callers cannot be told apart"
           : "the caller was signed in after the rule, by nothing that the request's headers show";
     }
-    if (asker.isInDoubt() && !terms.isPrivate()) {
-      return "the caller may have been signed in behind Weir's filter; map LastFilter behind all others to show that it was not";
+    if (terms.isPrivate()) {
+      return "the response says Cache-Control: private";
     }
-    return terms.isPrivate()
-        ? "the response says Cache-Control: private"
-        : "the response was made for a signed-in caller or a session, and does not say Cache-Control: public";
+    return asker.isSignedIn() || asker.hasOtherSession()
+        ? "the caller was signed in, had a session or may have had a client certificate, and the response"
+            + " does not say Cache-Control: public"
+        : Complaint.ofIdentifiers(asker.identifiers(terms.varies(List.of())));
   }
 
   public synchronized void write(byte[] source, int offset, int count) {
-    if (!isOver && (count <= bytes.length - length || grow((long) length + count))) {
+    if (!isOver && !awaitsHead && (count <= bytes.length - length || grow((long) length + count))) {
       System.arraycopy(source, offset, bytes, length, count);
       length += count;
     }
@@ -133,12 +137,28 @@ public final class Copy {
     length = 0;
   }
 
+  /**
+   * The body is whole, and {@link #keep} may follow the request's end. The copy gives its room back
+   * now, so that none is lost if the server never tells the final head.
+   */
+  public synchronized void awaitHead() {
+    release();
+    awaitsHead = true;
+  }
+
+  /** Gives up, unless it only waits for the head. */
+  public synchronized void requestEnded() {
+    if (!awaitsHead) {
+      giveUp(null);
+    }
+  }
+
   /** Keeps the response, whose body has been written to its end, if it may be kept. */
   public synchronized void keep(Head head) {
     if (isOver) {
       return;
     }
-    var terms = new Terms(head);
+    var terms = new Terms(head, bornSinceEpoch);
     check(head, terms);
     if (isOver) {
       return;
@@ -148,18 +168,28 @@ public final class Copy {
       giveUp("the body was empty, or not as long as its Content-Length");
       return;
     }
+    byte[] body = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
     Reply content;
     try {
-      byte[] body = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
       content = Reply.replay(head.contentType(), terms.headers(), body);
     } catch (IllegalArgumentException e) {
       giveUp("a header of the response holds a control character");
       return;
     }
+    var search = new ResponseSearch(content.headers(), body);
+    if (hasAny(search, terms.noncesInFront())) {
+      giveUp(
+          "the page holds a nonce of the Content-Security-Policy of a filter that also runs for a replay,"
+              + " and would then set another; set the policy behind Weir");
+      return;
+    }
     end();
-    Variant variant = Variant.of(terms.varies(isNegotiated(content)), asker, cache.disguise);
-    store(content, variant, common(terms));
+    store(content, terms, search);
     route.complaint.withdraw();
+  }
+
+  private static boolean hasAny(ResponseSearch search, Set<String> texts) {
+    return !search.find(texts.stream().collect(toMap(t -> t, ResponseSearch::forText))).isEmpty();
   }
 
   /**
@@ -172,18 +202,25 @@ public final class Copy {
         .anyMatch(other -> !Objects.equals(other.content.contentType(), content.contentType()));
   }
 
-  private void store(Reply content, Variant variant, @Nullable Audience common) {
+  private void store(Reply content, Terms terms, ResponseSearch search) {
     Memory memory = cache.memory;
     long now = cache.time.steady();
+    Audience common = common(terms);
+    List<String> unsaid = new ArrayList<>(asker.names(Kind.ORIGINAL_URL));
+    if (isNegotiated(content)) {
+      unsaid.add("accept");
+    }
     if (common != Audience.PUBLIC && isForOwner()) {
-      var entry = new Entry(url, route.scope, Audience.OWNER, owner, variant, content, born);
-      memory.keep(entry, version, now);
+      memory.keep(entry(Audience.OWNER, content, terms, unsaid), version, now);
     }
     if (common == null) {
       return;
     }
-    var entry = new Entry(url, route.scope, common, null, variant, content, born);
-    entry.isUnsent = true;
+    Set<String> echoes = common == Audience.PUBLIC ? Set.of() : Echoes.in(search, asker, url);
+    unsaid.addAll(echoes);
+    Entry entry = entry(common, content, terms, unsaid);
+    entry.isLocal = !echoes.isEmpty();
+    entry.isUnsent = !entry.isLocal;
     // A copy that was taken for its caller's sake has not waited for this entry's turn.
     Entry rival =
         owner == null || (renewed != null && renewed.owner == null) ? null : memory.rival(entry);
@@ -192,6 +229,20 @@ public final class Copy {
         && cache.shelving != null) {
       cache.shelving.send(url);
     }
+  }
+
+  /** {@code unsaid} is what the response varies by without saying so. */
+  private Entry entry(Audience audience, Reply content, Terms terms, List<String> unsaid) {
+    return new Entry(
+        url,
+        route.scope,
+        audience,
+        audience == Audience.OWNER ? owner : null,
+        Variant.of(terms.varies(unsaid), asker, cache.disguise),
+        content,
+        born,
+        terms.freshness(),
+        audience == Audience.PUBLIC ? asker.identifierBits(List.of()) : 0);
   }
 
   private void giveUpAsTooLarge() {
@@ -209,15 +260,19 @@ public final class Copy {
       renewed.pace.giveBack(route.refresh);
     }
     if (reason != null) {
-      route.complaint.make(reason);
+      route.complaint.make(() -> reason);
     }
   }
 
   private void end() {
     isOver = true;
-    if (bytes.length > 0) {
+    release();
+    bytes = EMPTY;
+  }
+
+  private void release() {
+    if (bytes.length > 0 && !awaitsHead) {
       cache.memory.release(bytes.length);
-      bytes = EMPTY;
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.weir.cache;
 
 import dev.weir.http.Reply;
+import dev.weir.rate.Keys;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ final class Entry {
   /** When its request began, in steady time. */
   final long born;
 
+  final Freshness freshness;
+
+  /** The {@link Asker#identifierBits} of the request that made it. */
+  final long identifierBits;
+
   final long weight;
 
   /** Handed down to the entry that replaces this one, before that is seen. */
@@ -38,7 +44,11 @@ final class Entry {
   /** Whether the shared store has yet to get it. */
   volatile boolean isUnsent;
 
+  /** Whether it repeats something of its caller, which the shared store is not to have. */
+  volatile boolean isLocal;
+
   private @Nullable Dated dated;
+  private @Nullable String id;
 
   Entry(
       String url,
@@ -47,7 +57,9 @@ final class Entry {
       @Nullable String owner,
       Variant variant,
       Reply content,
-      long born) {
+      long born,
+      Freshness freshness,
+      long identifierBits) {
     this.url = url;
     this.scope = scope;
     this.audience = audience;
@@ -55,6 +67,8 @@ final class Entry {
     this.variant = variant;
     this.content = content;
     this.born = born;
+    this.freshness = freshness;
+    this.identifierBits = identifierBits;
     // The URL counts twice, as the map may hold an earlier entry's.
     long texts = 2 * weigh(url) + weigh(Objects.requireNonNullElse(content.contentType(), ""));
     for (Map.Entry<String, String> header : content.headers()) {
@@ -66,6 +80,20 @@ final class Entry {
 
   private static long weigh(String text) {
     return TEXT_OVERHEAD + 2L * text.length();
+  }
+
+  /** The same on every node for this entry and those that replace it. */
+  String id() {
+    String known = id;
+    if (known == null) {
+      known = id(url, scope, owner, variant);
+      id = known;
+    }
+    return known;
+  }
+
+  static String id(String url, String scope, @Nullable String owner, Variant variant) {
+    return Keys.hash(scope + (owner != null ? owner : variant.names + variant.seal) + '\n' + url);
   }
 
   Entry used() {
@@ -82,7 +110,7 @@ final class Entry {
 
   /** {@code failure} is the application's status, or 0 if it was not asked. */
   Reply reply(long now, int failure) {
-    long age = Math.max(0, now - born) / 1_000_000;
+    long age = (freshness.age() + Math.max(0, now - born)) / 1_000_000;
     if (failure != 0) {
       return reply(age, "weir;fwd=stale;fwd-status=" + failure);
     }

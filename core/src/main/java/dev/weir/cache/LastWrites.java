@@ -4,9 +4,9 @@ import dev.weir.store.StoreException;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongSupplier;
 
-/** When URLs were last written to, as the shared store said a moment ago. It has a fixed size. */
+/** When URLs were last written to, and entries withdrawn, as the shared store said a moment ago. */
 final class LastWrites {
-  private static final int SLOTS = 256;
+  private static final int SLOTS = 512;
 
   /** A store that hangs would otherwise hold up every replay, just when they matter. */
   private static final long REST_MICROS = 2_000_000;

@@ -7,10 +7,10 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,8 @@ final class Memory {
   private static final int STRIPES = 4096;
   private static final Entry[] NONE = {};
 
+  private record Mark(int hash, long version) {}
+
   /** The entries of one URL. */
   private static final class Page {
     /** Not a hash table, which keeps its size after callers have gone, outside the bound. */
@@ -39,9 +41,16 @@ final class Memory {
   private final Set<Entry> newcomers = new LinkedHashSet<>();
   private final Set<Entry> regulars = new LinkedHashSet<>();
 
-  /** The drops so far, by a URL's hash. URLs that share a count lose a copy now and then. */
-  private final AtomicIntegerArray drops = new AtomicIntegerArray(STRIPES);
+  /** The latest drop, by a URL's hash. URLs that share a place lose a copy now and then. */
+  private final long[] drops = new long[STRIPES];
 
+  /**
+   * The latest withdrawals. Any caller can cause these in numbers, so one is rather forgotten than
+   * taken for another URL's.
+   */
+  private final @Nullable Mark[] withdrawals = new Mark[STRIPES];
+
+  private volatile long version;
   private volatile long size;
   private volatile int entrySize;
   private volatile long life;
@@ -98,13 +107,32 @@ final class Memory {
     return null;
   }
 
-  /** Changes when the URL is dropped. To be read before an entry's making begins. */
-  int version(String url) {
-    return drops.get(stripe(url));
+  /** Rises with each drop and withdrawal. To be read before an entry's making begins. */
+  long version() {
+    return version;
   }
 
-  private static int stripe(String url) {
-    return url.hashCode() & (STRIPES - 1);
+  private static int stripe(int hash) {
+    return hash & (STRIPES - 1);
+  }
+
+  /** Keeps out the entries now being made for this caller, or for anyone if that is null. */
+  synchronized void withdrawCopies(String url, @Nullable String owner) {
+    int hash = Objects.hash(url, owner);
+    withdrawals[stripe(hash)] = new Mark(hash, nextVersion());
+  }
+
+  private synchronized long nextVersion() {
+    long next = version + 1;
+    version = next;
+    return next;
+  }
+
+  private boolean isOvertaken(Entry entry, long since) {
+    int hash = Objects.hash(entry.url, entry.owner);
+    Mark mark = withdrawals[stripe(hash)];
+    return drops[stripe(entry.url.hashCode())] > since
+        || (mark != null && mark.hash == hash && mark.version > since);
   }
 
   /**
@@ -123,10 +151,10 @@ final class Memory {
     reserved -= bytes;
   }
 
-  /** Keeps an entry, unless its URL was dropped since that version or a later one is there. */
-  synchronized boolean keep(Entry entry, int version, long now) {
+  /** Keeps an entry, unless it was dropped since that version or a later one is there. */
+  synchronized boolean keep(Entry entry, long since, long now) {
     Entry old = entry.owner == null ? rival(entry) : own(entry.url, entry.owner);
-    if (version != version(entry.url)
+    if (isOvertaken(entry, since)
         || entry.weight > size - reserved
         || (old != null && old.born > entry.born)) {
       return false;
@@ -159,7 +187,7 @@ final class Memory {
   }
 
   synchronized void drop(String url) {
-    drops.incrementAndGet(stripe(url));
+    drops[stripe(url.hashCode())] = nextVersion();
     Page page = pages.get(url);
     if (page != null) {
       List.of(page.common).forEach(this::remove);

@@ -5,6 +5,7 @@ import dev.weir.shared.Daemons;
 import dev.weir.store.StoreException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -13,9 +14,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the shared store has yet to be told, and the one thread that tells it. Removals go first,
- * and stay until they succeed. It holds no entry, only URLs, so one that is dropped or evicted
- * meanwhile is never sent.
+ * What the shared store has yet to be told, and the one thread that tells it. Removals go first.
+ * They and withdrawals stay until they succeed. It holds no entry, only URLs, so one that is
+ * dropped or evicted meanwhile is never sent.
  */
 final class Outbox {
   private static final int MOST_REMOVALS = 10_000;
@@ -31,6 +32,9 @@ final class Outbox {
   interface Carrier {
     void remove(String key, long writtenAt);
 
+    /** Takes those of one URL. */
+    void withdraw(List<WithdrawalQueue.Item> items);
+
     void put(String url);
 
     boolean isDown();
@@ -38,11 +42,13 @@ final class Outbox {
 
   private final Carrier carrier;
   private final Map<String, Long> removals = new LinkedHashMap<>();
+  private final WithdrawalQueue withdrawals = new WithdrawalQueue();
   private final Set<String> urls = new LinkedHashSet<>();
   private final ScheduledThreadPoolExecutor thread = Daemons.scheduler("cache", 1);
   private final Notice overflow = new Notice();
   private int characters;
   private boolean isAwake;
+  private boolean isWithdrawalsTurn;
 
   Outbox(Carrier carrier) {
     this.carrier = carrier;
@@ -65,11 +71,27 @@ final class Outbox {
         return;
       }
     }
+    reportOverflow();
+  }
+
+  void withdraw(WithdrawalQueue.Item item) {
+    if (withdrawals.add(item)) {
+      wake(0);
+    } else if (!item.ids().isEmpty()) {
+      reportOverflow();
+    }
+  }
+
+  private void reportOverflow() {
     overflow.sampled(
         count ->
             "Weir's store has fallen behind, and was not told of "
                 + count
-                + " writes. What it has cached for their URLs may be served until max-stale.");
+                + " writes or withdrawn pages. What it has cached for their URLs may be served until max-stale.");
+  }
+
+  List<Withdrawal> withdrawals(String url) {
+    return withdrawals.of(url).stream().map(WithdrawalQueue.Item::withdrawal).toList();
   }
 
   synchronized boolean isToBeRemoved(String key) {
@@ -104,6 +126,15 @@ final class Outbox {
       return () -> {
         carrier.remove(key, writtenAt);
         removed(key, writtenAt);
+      };
+    }
+    // In turns, so that a flood of either kind leaves room for the other.
+    isWithdrawalsTurn = !isWithdrawalsTurn || urls.isEmpty();
+    List<WithdrawalQueue.Item> items = isWithdrawalsTurn ? withdrawals.first() : List.of();
+    if (!items.isEmpty()) {
+      return () -> {
+        carrier.withdraw(items);
+        withdrawals.remove(items);
       };
     }
     if (urls.isEmpty()) {

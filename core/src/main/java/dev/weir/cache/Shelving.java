@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -24,10 +26,14 @@ import java.util.stream.Stream;
  * its time and then removes the value, and a sender first puts the value and then reads that time.
  * In any order of the four, one of them removes what is older than the write. A node that has an
  * entry in memory reads that time too, before a replay.
+ *
+ * <p>A {@link Withdrawal} is noted in the same way, but for each entry, as it spares the URL's
+ * others. The node that hears of it may not have those entries, so it looks in the store too.
  */
 final class Shelving implements Outbox.Carrier {
   private static final int MOST_URLS = 10_000;
   private static final Shelf WRITES = new Shelf("cache-writes", MOST_URLS, 8 << 20);
+  private static final Shelf WITHDRAWALS = new Shelf("cache-withdrawals", MOST_URLS, 8 << 20);
 
   /** A flood of refused requests for one URL asks the store this often. */
   private static final long ASK_MICROS = 250_000;
@@ -38,6 +44,10 @@ final class Shelving implements Outbox.Carrier {
   private final Time time;
   private final Outbox outbox = new Outbox(this);
   private final Lately misses = new Lately(ASK_MICROS);
+
+  /** The URLs whose stored entries a withdrawal has just brought into memory. */
+  private final Lately searched = new Lately(ASK_MICROS);
+
   private final LastWrites writes = new LastWrites(ASK_MICROS);
 
   Shelving(Store store, Memory memory, UnaryOperator<String> disguise, Time time) {
@@ -54,16 +64,16 @@ final class Shelving implements Outbox.Carrier {
     if (misses.has(url, now)) {
       return false;
     }
-    int version = memory.version(url);
+    long version = memory.version();
     String key = key(url);
     if (outbox.isToBeRemoved(key)) {
       return false;
     }
+    List<Withdrawal> untold = outbox.withdrawals(url);
     try {
       for (Entry entry : read(shelves(forRequest), url, key, now)) {
-        Entry known = memory.rival(entry);
-        if (known == null || known.born < entry.born) {
-          memory.keep(entry, version, now);
+        if (untold.stream().noneMatch(w -> entry.born <= w.at && w.covers(entry))) {
+          adopt(entry, version, now);
         }
       }
       return true;
@@ -72,13 +82,28 @@ final class Shelving implements Outbox.Carrier {
     }
   }
 
-  /** Whether another node has seen a write since the entry. If the store does not say, no. */
+  /** Says whether memory now has this entry of the store's, or a later one. */
+  private boolean adopt(Entry entry, long version, long now) {
+    Entry known = memory.rival(entry);
+    return (known != null && known.born >= entry.born) || memory.keep(entry, version, now);
+  }
+
+  /**
+   * Whether another node has seen a write or a withdrawal since the entry. If the store does not
+   * say, no.
+   */
   boolean isOutdated(Entry entry, Store forRequest, long now) {
     if (Math.abs(now - entry.born) < ASK_MICROS) {
       return false;
     }
-    long written = writes.of(entry.url, now, () -> writtenAt(shelves(forRequest), key(entry.url)));
-    return written != 0 && predates(entry, written);
+    Shelves shelves = shelves(forRequest);
+    long written = writes.of(entry.url, now, () -> notedAt(shelves, WRITES, key(entry.url)));
+    if (written != 0 && predates(entry, written)) {
+      return true;
+    }
+    String id = entry.id();
+    long withdrawn = writes.of(id, now, () -> notedAt(shelves, WITHDRAWALS, disguise.apply(id)));
+    return withdrawn != 0 && predates(entry, withdrawn);
   }
 
   /** A write that is yet to come shows a wrong clock, and would drop each new entry until then. */
@@ -105,8 +130,65 @@ final class Shelving implements Outbox.Carrier {
   @Override
   public void remove(String key, long writtenAt) {
     Shelves shelves = shelves(store);
-    shelves.put(WRITES, key, ByteBuffer.allocate(Long.BYTES).putLong(writtenAt).array(), life());
+    note(shelves, WRITES, key, writtenAt);
     shelves.remove(shelf(), key);
+  }
+
+  /** Tells the other nodes soon. {@code dropped} is what this node had of it. */
+  void withdraw(Withdrawal withdrawal, List<Entry> dropped) {
+    String url = withdrawal.url;
+    List<String> ids = new ArrayList<>(dropped.stream().map(Entry::id).toList());
+    // Another node may have these without the store showing it.
+    if (withdrawal.owner() != null) {
+      ids.add(Entry.id(url, withdrawal.scope(), withdrawal.owner(), Variant.ANY));
+    }
+    if (withdrawal.isForAll()) {
+      ids.add(Entry.id(url, withdrawal.scope(), null, Variant.ANY));
+    }
+    if (!ids.isEmpty() || !searched.has(url, time.steady())) {
+      outbox.withdraw(new WithdrawalQueue.Item(withdrawal, ids, !dropped.isEmpty()));
+    }
+  }
+
+  @Override
+  public void withdraw(List<WithdrawalQueue.Item> items) {
+    Shelves shelves = shelves(store);
+    String url = items.get(0).withdrawal().url;
+    String key = key(url);
+    long now = time.steady();
+    long version = memory.version();
+    boolean searches = !searched.has(url, now) && !outbox.isToBeRemoved(key);
+    List<Entry> stored = new ArrayList<>(searches ? read(shelves, url, key, now) : List.of());
+    Map<String, Long> times = new HashMap<>();
+    boolean mayBeStored = false;
+    for (WithdrawalQueue.Item item : items) {
+      Withdrawal w = item.withdrawal();
+      List<Entry> covered =
+          Stream.concat(
+                  stored.stream().filter(entry -> entry.born <= w.at),
+                  Stream.of(memory.common(url)).filter(entry -> entry.born < w.at))
+              .filter(w::covers)
+              .toList();
+      stored.removeAll(covered);
+      covered.forEach(memory::remove);
+      mayBeStored |= item.hasDropped() || !covered.isEmpty();
+      Stream.concat(item.ids().stream(), covered.stream().map(Entry::id))
+          .forEach(id -> times.merge(id, w.at, Math::max));
+    }
+    long offset = time.epoch(now) - now;
+    times.forEach((id, at) -> note(shelves, WITHDRAWALS, disguise.apply(id), at + offset));
+    boolean isAllInMemory = searches;
+    for (Entry entry : stored) {
+      isAllInMemory &= adopt(entry, version, now);
+    }
+    if (mayBeStored) {
+      shelves.remove(shelf(), key);
+      Stream.of(memory.common(url)).forEach(entry -> entry.isUnsent = !entry.isLocal);
+      send(url);
+    }
+    if (isAllInMemory) {
+      searched.add(url, now);
+    }
   }
 
   @Override
@@ -119,14 +201,14 @@ final class Shelving implements Outbox.Carrier {
     String key = key(url);
     long now = time.steady();
     long offset = time.epoch(now) - now;
-    long written = writtenAt(shelves, key);
+    long written = notedAt(shelves, WRITES, key);
     List<Entry> all = new ArrayList<>(unsent);
     all.addAll(read(shelves, url, key, now));
     all.removeIf(entry -> entry.born + offset < written);
     Stream.of(memory.common(url)).filter(e -> predates(e, written)).forEach(memory::remove);
     if (!all.isEmpty()) {
       shelves.put(shelf(), key, Wire.encode(url, newest(all), offset), life());
-      long since = writtenAt(shelves, key);
+      long since = notedAt(shelves, WRITES, key);
       if (all.stream().anyMatch(entry -> entry.born + offset < since)) {
         shelves.remove(shelf(), key);
         put(url);
@@ -156,8 +238,12 @@ final class Shelving implements Outbox.Carrier {
         .toList();
   }
 
-  private static long writtenAt(Shelves shelves, String key) {
-    byte[] note = shelves.get(WRITES, key);
+  private void note(Shelves shelves, Shelf shelf, String key, long at) {
+    shelves.put(shelf, key, ByteBuffer.allocate(Long.BYTES).putLong(at).array(), life());
+  }
+
+  private static long notedAt(Shelves shelves, Shelf shelf, String key) {
+    byte[] note = shelves.get(shelf, key);
     return note == null || note.length != Long.BYTES ? 0 : ByteBuffer.wrap(note).getLong();
   }
 

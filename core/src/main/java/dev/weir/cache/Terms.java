@@ -27,13 +27,18 @@ final class Terms {
               + "|content-length|content-type|retry-after|weir-.*|(x-)?ratelimit.*|server-timing"
               + "|.*(request|correlation|trace|span)-?id|trace(parent|state|response)|b3|.*[cx]srf.*");
 
+  private static final Pattern NONCE = Pattern.compile("(?i)'nonce-([^']+)'");
+
   private final Head head;
+  private final long began;
   private final Collection<String> control;
   private final Set<String> directives;
   private final Set<String> vary;
 
-  Terms(Head head) {
+  /** {@code began} is when the request did, since the epoch. */
+  Terms(Head head, long began) {
     this.head = head;
+    this.began = began;
     control = head.all().apply("Cache-Control");
     directives = words(control);
     vary = words(head.all().apply("Vary"));
@@ -50,15 +55,31 @@ final class Terms {
     return words;
   }
 
+  Freshness freshness() {
+    return Freshness.of(head, began);
+  }
+
+  /** Why the application allows no replay of this page, if so. */
+  @Nullable String prohibition() {
+    if (directives.contains("no-store")) {
+      return "the response says Cache-Control: no-store, as Spring Security makes it by default";
+    } else if (vary.contains("*")) {
+      return "the response says Vary: *";
+    } else if (!directives.isEmpty() && !freshness().allows(0)) {
+      return "the response is stale at once, and forbids a stale replay with must-revalidate, proxy-revalidate,"
+          + " s-maxage or stale-if-error; no-cache alone makes browsers ask each time, and allows one";
+    }
+    return null;
+  }
+
   /** Why it can be kept for nobody, if so. */
   @Nullable String obstacle() {
     String type = head.contentType();
-    if (directives.contains("no-store")) {
-      return "the response says Cache-Control: no-store, as Spring Security makes it by default";
+    String prohibition = prohibition();
+    if (prohibition != null) {
+      return prohibition;
     } else if (has("Set-Cookie")) {
       return "the response sets a cookie";
-    } else if (vary.contains("*")) {
-      return "the response says Vary: *";
     } else if (has("Content-Range")) {
       return "the response is a part of a body";
     } else if (type != null && type.toLowerCase(Locale.ROOT).startsWith("text/event-stream")) {
@@ -83,12 +104,23 @@ final class Terms {
             .anyMatch(directive -> directive.strip().equalsIgnoreCase("public"));
   }
 
-  /** The request headers that it varies by, whether or not it says so. */
-  List<String> varies(boolean isNegotiated) {
-    Set<String> names = new TreeSet<>(vary);
-    if (isNegotiated) {
-      names.add("accept");
+  /** Those of a filter in front, which will give a replay other ones. */
+  Set<String> noncesInFront() {
+    String name = "Content-Security-Policy";
+    Set<String> nonces = new TreeSet<>();
+    for (String line : head.all().apply(name)) {
+      if (head.own().stream()
+          .noneMatch(own -> own.getKey().equalsIgnoreCase(name) && own.getValue().equals(line))) {
+        NONCE.matcher(line).results().forEach(nonce -> nonces.add(nonce.group(1)));
+      }
     }
+    return nonces;
+  }
+
+  /** The request headers that it varies by, whether or not it says so, and these others. */
+  List<String> varies(Collection<String> others) {
+    Set<String> names = new TreeSet<>(vary);
+    names.addAll(others);
     for (Map.Entry<String, String> header : head.own()) {
       if (header.getKey().equalsIgnoreCase("Content-Encoding")) {
         names.add("accept-encoding");

@@ -1,7 +1,7 @@
 package dev.weir.cache;
 
 import dev.weir.http.Request;
-import java.util.List;
+import dev.weir.rule.CacheIgnore;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +22,9 @@ final class Urls {
   private static final Pattern HOP =
       Pattern.compile("(?i)(?<![^;, ])(?:for|by)=(?:[\\w.:\\[\\]-]++|\"[\\w.:\\[\\]-]++\")");
 
-  private final List<String> ignored;
+  private final CacheIgnore ignored;
 
-  Urls(List<String> ignored) {
+  Urls(CacheIgnore ignored) {
     this.ignored = ignored;
   }
 
@@ -43,29 +43,16 @@ final class Urls {
   }
 
   private @Nullable String relevant(@Nullable String query) {
-    if (query == null || ignored.isEmpty()) {
+    if (query == null || !ignored.hasParameters()) {
       return query;
     }
     var rest = new StringJoiner("&");
     for (String pair : query.split("&", -1)) {
       int equals = pair.indexOf('=');
-      if (!isIgnored(equals < 0 ? pair : pair.substring(0, equals))) {
+      if (!ignored.hasParameter(equals < 0 ? pair : pair.substring(0, equals))) {
         rest.add(pair);
       }
     }
     return rest.length() == 0 ? null : rest.toString();
-  }
-
-  private boolean isIgnored(String name) {
-    for (String pattern : ignored) {
-      boolean fits =
-          pattern.endsWith("*")
-              ? name.regionMatches(0, pattern, 0, pattern.length() - 1)
-              : name.equals(pattern);
-      if (fits) {
-        return true;
-      }
-    }
-    return false;
   }
 }

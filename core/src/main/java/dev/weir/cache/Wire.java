@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +23,13 @@ import org.jspecify.annotations.Nullable;
  * The entries of one URL as one value in a shared store. Its checksum covers the URL and the
  * format, which it does not hold. Times are the epoch's there: {@code offset} is that less steady
  * time.
+ *
+ * <p>What version 0.1 has no field for is in a last header. That version can read the value, and
+ * keeps the header when it writes the value again. An entry without it is one of that version's.
  */
 final class Wire {
   private static final int FORMAT = 1;
+  private static final String MORE = "Weir-Entry";
 
   private Wire() {}
 
@@ -39,8 +44,9 @@ final class Wire {
         write(out, String.join(",", entry.variant.names));
         write(out, entry.variant.seal);
         write(out, Objects.requireNonNullElse(entry.content.contentType(), ""));
-        out.writeInt(entry.content.headers().size());
-        for (Map.Entry<String, String> header : entry.content.headers()) {
+        List<Map.Entry<String, String>> headers = headers(entry);
+        out.writeInt(headers.size());
+        for (Map.Entry<String, String> header : headers) {
           write(out, header.getKey());
           write(out, header.getValue());
         }
@@ -54,6 +60,17 @@ final class Wire {
     return ByteBuffer.wrap(value).putInt(checksum(url, value)).array();
   }
 
+  private static List<Map.Entry<String, String>> headers(Entry entry) {
+    List<Map.Entry<String, String>> headers = new ArrayList<>(entry.content.headers());
+    if (!entry.variant.isLegacy) {
+      Freshness fresh = entry.freshness;
+      String more =
+          fresh.age() + " " + fresh.lifetime() + " " + fresh.limit() + " " + entry.identifierBits;
+      headers.add(Map.entry(MORE, more));
+    }
+    return headers;
+  }
+
   /** Gives nothing for a value that is missing or damaged. */
   static List<Entry> decode(String url, byte @Nullable [] value, long offset, long now) {
     if (value == null
@@ -65,11 +82,7 @@ final class Wire {
     try (var in = new DataInputStream(new ByteArrayInputStream(value))) {
       in.readInt();
       while (in.available() > 0) {
-        String scope = text(in);
-        Audience audience = in.readBoolean() ? Audience.PUBLIC : Audience.SHARED;
-        long born = Math.min(now, in.readLong() - offset); // Another node's clock may be ahead.
-        var variant = new Variant(List.copyOf(Terms.words(List.of(text(in)))), text(in));
-        entries.add(new Entry(url, scope, audience, null, variant, content(in), born));
+        entries.add(entry(url, in, offset, now));
       }
       return entries;
     } catch (IOException | IllegalArgumentException e) {
@@ -77,13 +90,35 @@ final class Wire {
     }
   }
 
-  private static Reply content(DataInputStream in) throws IOException {
+  private static Entry entry(String url, DataInputStream in, long offset, long now)
+      throws IOException {
+    String scope = text(in);
+    boolean isPublic = in.readBoolean();
+    long born = Math.min(now, in.readLong() - offset); // Another node's clock may be ahead.
+    List<String> names = List.copyOf(Terms.words(List.of(text(in))));
+    String seal = text(in);
     String type = text(in);
     List<Map.Entry<String, String>> headers = new ArrayList<>();
+    long[] more = {};
     for (int left = in.readInt(); left > 0; left--) {
-      headers.add(Map.entry(text(in), text(in)));
+      Map.Entry<String, String> header = Map.entry(text(in), text(in));
+      if (header.getKey().equals(MORE)) {
+        more = Stream.of(header.getValue().split(" ")).mapToLong(Long::parseLong).toArray();
+      } else {
+        headers.add(header);
+      }
     }
-    return Reply.replay(type.isEmpty() ? null : type, headers, bytes(in));
+    boolean isLegacy = more.length < 4;
+    return new Entry(
+        url,
+        scope,
+        isPublic ? Audience.PUBLIC : isLegacy ? Audience.UNVERIFIED : Audience.SHARED,
+        null,
+        new Variant(names, seal, isLegacy),
+        Reply.replay(type.isEmpty() ? null : type, headers, bytes(in)),
+        born,
+        isLegacy ? Freshness.UNLIMITED : new Freshness(more[0], more[1], more[2]),
+        isLegacy ? -1 : more[3]);
   }
 
   private static void write(DataOutputStream out, String text) throws IOException {

@@ -1,5 +1,6 @@
 package dev.weir.engine;
 
+import dev.weir.cache.AnswerCheck;
 import dev.weir.cache.Copy;
 import dev.weir.cache.Head;
 import dev.weir.http.Outcome;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Backup {
   private final Passage passage;
   private final List<RequestDemand> demands = new ArrayList<>(1);
+  private List<AnswerCheck> checks = List.of();
   private List<Copy> copies = List.of();
   private volatile boolean hasLooked;
 
@@ -30,12 +32,49 @@ public final class Backup {
 
   void add(RequestDemand demand, boolean mayCopy) {
     demands.add(demand);
-    Copy copy =
-        mayCopy && demand.visit != null && !passage.isDegraded() ? demand.visit.copy() : null;
-    if (copy != null) {
-      copies = Stream.concat(copies.stream(), Stream.of(copy)).toList();
-      passage.onEnd(outcome -> copy.giveUp(null));
+    if (demand.visit == null || passage.isDegraded()) {
+      return;
     }
+    AnswerCheck check = demand.visit.answerCheck();
+    if (check == null) {
+      return;
+    }
+    if (checks.isEmpty()) {
+      passage.onEnd(this::end);
+    }
+    checks = plus(checks, check);
+    Copy copy = mayCopy ? demand.visit.copy() : null;
+    if (copy != null) {
+      copies = plus(copies, copy);
+    }
+  }
+
+  private static <T> List<T> plus(List<T> list, T last) {
+    return list.isEmpty() ? List.of(last) : Stream.concat(list.stream(), Stream.of(last)).toList();
+  }
+
+  /** A denial that is thrown becomes a 401, a 403 or a redirect in a filter further out. */
+  private void end(Outcome outcome) {
+    copies.forEach(Copy::requestEnded);
+    Throwable thrown = outcome.thrown();
+    int status = thrown != null && isDenial(thrown) ? 403 : outcome.status();
+    if (isOfApplication()) {
+      checks.forEach(check -> check.hear(status));
+    }
+  }
+
+  private static boolean isDenial(Throwable thrown) {
+    return Outcome.hasCause(thrown, Results::isDenial);
+  }
+
+  /** Not if Weir has made the answer, or had the application make it cheaply. */
+  private boolean isOfApplication() {
+    return passage.reply() == null && !passage.isDegraded();
+  }
+
+  /** Whether the head is wanted, which may say that a kept page is gone. */
+  public boolean wantsHead() {
+    return !checks.isEmpty();
   }
 
   /** Whether the body is wanted. Once it is not, it never is again. */
@@ -50,20 +89,20 @@ public final class Backup {
 
   /** Notes who the caller has turned out to be. */
   public void see(Request request) {
-    for (int i = 0; i < copies.size(); i++) {
-      copies.get(i).see(request);
+    for (int i = 0; i < checks.size(); i++) {
+      checks.get(i).see(request);
     }
   }
 
-  /** Spares the copying of a body whose head already rules it out. */
+  /** Drops what the head withdraws, and spares the copying of a body that it rules out. */
   public void check(Head head) {
-    doubtIfUnseen();
+    hear(head);
     copies.forEach(copy -> copy.check(head));
   }
 
-  private void doubtIfUnseen() {
-    if (!passage.wasSeenAtHandler()) {
-      copies.forEach(Copy::doubt);
+  private void hear(Head head) {
+    if (isOfApplication()) {
+      checks.forEach(check -> check.hear(head));
     }
   }
 
@@ -104,15 +143,17 @@ public final class Backup {
     copies.forEach(copy -> copy.giveUp(reason));
   }
 
-  /**
-   * The body has ended. It is no good if Weir made it, or had the application make it cheaply, or
-   * if a front end further in saw it break off.
-   */
+  /** The body has ended, but filters in front may still change the head that is to be kept. */
+  public void awaitHead() {
+    copies.forEach(Copy::awaitHead);
+  }
+
+  /** The body has ended. It is no good if a front end further in saw it break off. */
   public void keep(Head head) {
-    if (passage.reply() != null || passage.isDegraded() || passage.isCutShort()) {
+    if (!isOfApplication() || passage.isCutShort()) {
       giveUp();
     }
-    doubtIfUnseen();
+    hear(head);
     copies.forEach(copy -> copy.keep(head));
   }
 
@@ -128,7 +169,7 @@ public final class Backup {
     }
     hasLooked = true;
     Throwable thrown = failure.thrown();
-    if (thrown != null && Outcome.hasCause(thrown, Results::isDenial)) {
+    if (thrown != null && isDenial(thrown)) {
       return null;
     }
     for (RequestDemand demand : demands) {

@@ -40,7 +40,6 @@ public final class Passage extends Ending {
   private boolean isExempt;
   private boolean hasRulesLeft;
   private boolean hasReachedProvider;
-  private boolean hasPassedAllFilters;
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
   private boolean hasReplacedAnswer;
@@ -329,30 +328,11 @@ public final class Passage extends Ending {
     return backup;
   }
 
-  /** Whether any front end is copying the response. */
-  public boolean isCopying() {
-    for (int i = 0; i < backups.size(); i++) {
-      if (backups.get(i).isCopying()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Shows the copies in progress who the caller has turned out to be. */
+  /** Shows the caches who the caller has turned out to be. */
   public void see(Request request) {
     for (int i = 0; i < backups.size(); i++) {
       backups.get(i).see(request);
     }
-  }
-
-  /** Notes that the caller is being shown as the servlet will see it. */
-  public void passedAllFilters() {
-    hasPassedAllFilters = true;
-  }
-
-  boolean wasSeenAtHandler() {
-    return hasPassedAllFilters || hasReachedProvider;
   }
 
   /** The breaker and {@code count} go by the failure, whatever the client is sent. */

@@ -11,14 +11,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hasOwn whether it has the step {@code cache}
  * @param hasShared whether it has the step {@code shared-cache}
- * @param ignored the query parameters that are left out of a URL; a final {@code *} is any rest
  */
 public record CacheSettings(
-    boolean hasOwn, boolean hasShared, Duration maxStale, List<String> ignored) {
+    boolean hasOwn, boolean hasShared, Duration maxStale, CacheIgnore ignored) {
 
   /** Null where no step is a cache. */
   static @Nullable CacheSettings of(
-      List<DegradationResponder> steps, @Nullable Duration maxStale, List<String> ignored) {
+      List<DegradationResponder> steps, @Nullable Duration maxStale, CacheIgnore ignored) {
     boolean hasOwn = steps.contains(BuiltInStep.CACHE);
     boolean hasShared = steps.contains(BuiltInStep.SHARED_CACHE);
     Duration oldest = Objects.requireNonNullElse(maxStale, Duration.ofMinutes(10));

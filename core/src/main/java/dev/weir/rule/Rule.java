@@ -133,7 +133,7 @@ public record Rule(
     private int banAfter;
     private List<Limit> messages = List.of();
     private @Nullable Duration maxStale;
-    private List<String> cacheIgnore = List.of();
+    private CacheIgnore cacheIgnore = CacheIgnore.NOTHING;
     private long cost;
     private @Nullable String costAttribute;
     private List<DegradationResponder> fallback = List.of();
@@ -341,13 +341,13 @@ public record Rule(
       return this;
     }
 
-    /** The query parameters that make no difference to a response, as {@code utm_*}. */
-    public Builder cacheIgnore(String... parameters) {
-      if (!Stream.of(parameters).allMatch(parameter -> parameter.matches("[^\\s*=&?]+\\*?|\\*"))) {
-        throw new IllegalArgumentException(
-            "expected the names of query parameters, each of which may end in *");
-      }
-      cacheIgnore = List.of(parameters);
+    /**
+     * The query parameters, cookies and headers that make no difference to a response and say
+     * nothing of its caller, as {@code utm_*}, {@code cookie:_ga*} and {@code
+     * header:X-App-Version}.
+     */
+    public Builder cacheIgnore(String... names) {
+      cacheIgnore = new CacheIgnore(List.of(names));
       return this;
     }
 
@@ -406,7 +406,7 @@ public record Rule(
               cost > 0,
               banAfter > 0,
               maxStale != null,
-              !cacheIgnore.isEmpty());
+              !cacheIgnore.items().isEmpty());
       new RuleCheck(rule, given).run();
       return rule;
     }

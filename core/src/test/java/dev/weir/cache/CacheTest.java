@@ -53,7 +53,7 @@ class CacheTest {
     site = site("fallback: cache", "max-stale: 1min");
     keep("/a", "first");
     keep("/a", "second");
-    site.serve(passing("/a"), new Page(404, "gone", List.of()));
+    site.serve(passing("/a"), new Page(400, "bad", List.of()));
 
     site.clock.advance(Duration.ofSeconds(60));
     Answer answer = site.send(refused("/a"));

@@ -27,11 +27,21 @@ class MemoryTest {
   }
 
   private static void crowdAndLeaveOne(Memory memory, String url) {
-    var variant = new Variant(List.of(), "");
     Reply content = Reply.of(200);
     List<Entry> entries =
         IntStream.range(0, 13_000)
-            .mapToObj(i -> new Entry(url, "", Audience.OWNER, "" + i, variant, content, 0))
+            .mapToObj(
+                i ->
+                    new Entry(
+                        url,
+                        "",
+                        Audience.OWNER,
+                        "" + i,
+                        Variant.ANY,
+                        content,
+                        0,
+                        Freshness.UNLIMITED,
+                        0))
             .toList();
     entries.forEach(entry -> memory.keep(entry, 0, 0));
     entries.stream().skip(1).forEach(memory::remove);

@@ -46,14 +46,9 @@ class PrivacyTest {
     HIDDEN_PRINCIPAL
   }
 
-  private static final Set<Trait> SIGNED_IN =
-      Set.of(
-          Trait.AUTHORIZATION,
-          Trait.PRINCIPAL,
-          Trait.SESSION,
-          Trait.LATE_PRINCIPAL,
-          Trait.LATE_SESSION,
-          Trait.HIDDEN_PRINCIPAL);
+  /** No page here repeats its caller's address. */
+  private static final Set<Trait> SHOW_NOTHING =
+      Set.of(Trait.NONE, Trait.ADDRESS, Trait.ADDRESS_IN_ONE_PREFIX, Trait.KEY);
 
   private enum Mark {
     PLAIN("Cache-Control: max-age=60"),
@@ -154,7 +149,9 @@ class PrivacyTest {
       case VARIES -> Objects.equals(person.cookie(), made.person.cookie());
       case PRIVATE, BOTH -> step.equals("cache") && mayHaveOwn(person, made);
       case PLAIN, QUOTED ->
-          step.equals("cache") ? mayHaveOwn(person, made) : !SIGNED_IN.contains(made.person.trait);
+          step.equals("cache")
+              ? mayHaveOwn(person, made)
+              : SHOW_NOTHING.contains(made.person.trait);
     };
   }
 

@@ -116,7 +116,6 @@ public final class Site {
     Passage passage = gate.decide(request);
     Backup backup = passage.reply() == null ? passage.claimBackup(null, true) : null;
     if (backup != null) {
-      passage.passedAllFilters();
       meanwhile.run();
       if (page.status() >= 500) {
         backup.standIn(Outcome.of(page.status()));

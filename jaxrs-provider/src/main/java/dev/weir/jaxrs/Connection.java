@@ -7,6 +7,7 @@ import java.net.URI;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the server below the runtime knows of a request. The defaults suit any but a servlet's. */
@@ -104,6 +105,11 @@ interface Connection {
 
   /** Returns whether the server will tell the passage which status it sends. */
   default boolean reportsStatus(Passage passage) {
+    return false;
+  }
+
+  /** Returns whether the action will be given the headers, once no filter can change them. */
+  default boolean whenHeadersAreFinal(Consumer<OuterHeaders> action) {
     return false;
   }
 

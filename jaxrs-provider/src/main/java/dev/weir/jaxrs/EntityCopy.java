@@ -7,6 +7,7 @@ import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,13 +36,19 @@ final class EntityCopy {
   /** Set once the entity's writer has returned. An interceptor may write more when it is closed. */
   private volatile @Nullable Head written;
 
+  /** Whether the server will tell the headers that the servlet filters in front end up with. */
+  private boolean awaitsOuter;
+
+  private @Nullable Map<String, List<String>> finalOuter;
+  private boolean isWhole;
+
   /** Takes the response before the application's filters have seen it. */
   EntityCopy(Visit visit, Backup backup, ContainerResponseContext response) {
     this.visit = visit;
     this.backup = backup;
     this.response = response;
     this.unfiltered = response.getEntityStream();
-    this.ofResource = headers();
+    this.ofResource = backup.isCopying() ? headers() : Map.of();
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -51,7 +58,9 @@ final class EntityCopy {
       backup.giveUp(
           "a response filter replaces the entity stream, behind which nothing can be seen");
     }
-    backup.check(head());
+    if (backup.wantsHead()) {
+      backup.check(head());
+    }
   }
 
   /** Writes the entity. */
@@ -65,6 +74,7 @@ final class EntityCopy {
       context.proceed();
       return;
     }
+    awaitsOuter = visit.view().connection().whenHeadersAreFinal(this::headersAreFinal);
     context.setOutputStream(new Tee(context.getOutputStream(), context.getHeaders()));
     try {
       context.proceed();
@@ -78,16 +88,39 @@ final class EntityCopy {
         .onEnd(
             outcome -> {
               if (outcome.status() == 200) {
-                keep();
+                bodyEnded();
               }
             });
   }
 
-  private void keep() {
-    Head head = written;
-    if (head != null) {
-      backup.keep(head);
+  private synchronized void headersAreFinal(Connection.@Nullable OuterHeaders outer) {
+    if (finalOuter == null && backup.isCopying()) {
+      finalOuter = read(outer);
+      keepIfReady();
     }
+  }
+
+  private synchronized void bodyEnded() {
+    if (written != null) {
+      isWhole = true;
+      backup.awaitHead();
+      keepIfReady();
+    }
+  }
+
+  private void keepIfReady() {
+    Head head = written;
+    if (head != null && isWhole && (finalOuter != null || !awaitsOuter) && backup.isCopying()) {
+      backup.keep(finalOuter == null ? head : with(finalOuter, head));
+    }
+  }
+
+  private static Map<String, List<String>> read(Connection.@Nullable OuterHeaders outer) {
+    Map<String, List<String>> headers = new HashMap<>();
+    if (outer != null) {
+      outer.names().forEach(name -> headers.put(name, outer.get(name)));
+    }
+    return headers;
   }
 
   private Map<String, List<String>> headers() {
@@ -118,21 +151,34 @@ final class EntityCopy {
         });
     String type = all.getOrDefault("Content-Type", List.of()).stream().findFirst().orElse(null);
     long length = isEncodedBelow ? -1 : response.getLength();
-    Connection.OuterHeaders outer = visit.view().connection().outerHeaders();
-    if (outer != null) {
-      for (String name : outer.names()) {
-        List<String> lines = all.computeIfAbsent(name, n -> new ArrayList<>());
-        // Runtimes differ in whether the entity's header replaces a filter's, so what a filter
-        // forbids still holds, and what it allows does not.
-        boolean isOverridden = name.equalsIgnoreCase("Cache-Control") && !lines.isEmpty();
-        outer.get(name).stream()
-            .filter(line -> !lines.contains(line))
-            .map(line -> isOverridden ? line.replaceAll("(?i)public", "") : line)
-            .forEach(lines::add);
-      }
+    return with(
+        read(visit.view().connection().outerHeaders()),
+        new Head(
+            response.getStatus(), type, length, name -> all.getOrDefault(name, List.of()), own));
+  }
+
+  /** Adds what the servlet filters in front have set. */
+  private static Head with(Map<String, List<String>> outer, Head head) {
+    if (outer.isEmpty()) {
+      return head;
+    }
+    Map<String, List<String>> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String name : outer.keySet()) {
+      List<String> lines = all.computeIfAbsent(name, n -> new ArrayList<>(head.all().apply(n)));
+      // Runtimes differ in whether the entity's header replaces a filter's, so what a filter
+      // forbids still holds, and what it allows does not.
+      boolean isOverridden = name.equalsIgnoreCase("Cache-Control") && !lines.isEmpty();
+      outer.getOrDefault(name, List.of()).stream()
+          .filter(line -> !lines.contains(line))
+          .map(line -> isOverridden ? line.replaceAll("(?i)public", "") : line)
+          .forEach(lines::add);
     }
     return new Head(
-        response.getStatus(), type, length, name -> all.getOrDefault(name, List.of()), own);
+        head.status(),
+        head.contentType(),
+        head.length(),
+        name -> all.containsKey(name) ? all.get(name) : head.all().apply(name),
+        head.own());
   }
 
   private final class Tee extends WatchedOutput {
@@ -156,8 +202,12 @@ final class EntityCopy {
 
     @Override
     public void close() throws IOException {
-      keep();
-      super.close();
+      super.close(); // first, since filters in front set headers when the response is committed
+      Connection connection = visit.view().connection();
+      if (written != null && (!awaitsOuter || connection.isCommitted())) {
+        headersAreFinal(connection.outerHeaders());
+      }
+      bodyEnded();
     }
 
     /** CXF compresses below the interceptors, and says so in their headers. */

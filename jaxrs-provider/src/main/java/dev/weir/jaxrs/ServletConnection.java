@@ -204,6 +204,14 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   }
 
   @Override
+  public boolean whenHeadersAreFinal(Consumer<OuterHeaders> action) {
+    return StatusListener.whenFinal(
+        request,
+        response(),
+        own -> action.accept(new ServletConnection(request, () -> own, inject)));
+  }
+
+  @Override
   public boolean finishLater(Visit visit) {
     if (!request.isAsyncStarted()) {
       return false;

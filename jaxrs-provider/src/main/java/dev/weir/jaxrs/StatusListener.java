@@ -14,8 +14,11 @@ import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** Learns the status that a servlet container sends, after its filters and error pages. */
+/**
+ * Learns the status and headers that a servlet container sends, after its filters and error pages.
+ */
 final class StatusListener implements ServletRequestListener {
   /** On the context, it says that the listener is there. On a request, it is what to run. */
   private static final String ATTRIBUTE = StatusListener.class.getName();
@@ -30,7 +33,9 @@ final class StatusListener implements ServletRequestListener {
     }
   }
 
-  /** Returns whether the passage will be told the status. On Jetty it hears of the last byte too. */
+  /**
+   * Returns whether the passage will be told the status. On Jetty it hears of the last byte too.
+   */
   static boolean watch(Passage passage, HttpServletRequest request, HttpServletResponse response) {
     HttpServletResponse own = innermost(response);
     Runnable report =
@@ -40,14 +45,37 @@ final class StatusListener implements ServletRequestListener {
             sent.report(own.getStatus());
           }
         };
+    return watch(request, report, passage::beforeLastByte);
+  }
+
+  /** Returns whether the action will be given the response, once nothing can change its head. */
+  static boolean whenFinal(
+      HttpServletRequest request,
+      HttpServletResponse response,
+      Consumer<HttpServletResponse> action) {
+    HttpServletResponse own = innermost(response);
+    return watch(request, () -> action.accept(own), () -> {});
+  }
+
+  private static boolean watch(
+      HttpServletRequest request, Runnable action, Runnable beforeLastByte) {
     ServletRequest layer = request;
     while (layer instanceof ServletRequestWrapper wrapper) {
       layer = wrapper.getRequest();
     }
     if (JettyStream.isJettys(layer)) {
-      return JettyStream.watch(layer, report, passage::beforeLastByte);
+      return JettyStream.watch(layer, action, beforeLastByte);
     }
-    layer.setAttribute(ATTRIBUTE, report);
+    Runnable earlier = layer.getAttribute(ATTRIBUTE) instanceof Runnable other ? other : () -> {};
+    Runnable both =
+        () -> {
+          try {
+            earlier.run();
+          } finally {
+            action.run();
+          }
+        };
+    layer.setAttribute(ATTRIBUTE, both);
     return isListening(request);
   }
 

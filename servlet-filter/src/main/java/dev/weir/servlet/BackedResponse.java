@@ -66,7 +66,7 @@ final class BackedResponse extends NotedResponse {
     guard(chain, request, this);
     if (!request.isAsyncStarted()) {
       keep();
-    } else if (backup.isCopying()) {
+    } else if (backup.wantsHead()) {
       see(request);
       passage.onEnd(this::keepIfAnswered);
     }
@@ -126,12 +126,12 @@ final class BackedResponse extends NotedResponse {
 
   /** Whether the bytes that are being written are to be copied. */
   boolean wantsBytes() {
-    if (isClosed || !backup.isCopying()) {
-      return false;
-    }
-    if (!hasBegun) {
+    if (!hasBegun && backup.wantsHead()) {
       hasBegun = true;
       backup.check(head());
+    }
+    if (isClosed || !backup.isCopying()) {
+      return false;
     }
     // Tomcat drops what is written after a forward, and shows no more of that than this.
     DispatcherType now = request.getDispatcherType();
@@ -173,15 +173,9 @@ final class BackedResponse extends NotedResponse {
     isNonBlocking = true;
   }
 
-  void passedAllFilters() {
-    passage.passedAllFilters();
-  }
-
   /** Notes who the caller is by now, while the request can still be asked. */
   void see(HttpServletRequest shown) {
-    if (passage.isCopying()) {
-      passage.see(new ServletRequestView(shown, this));
-    }
+    passage.see(new ServletRequestView(shown, this));
   }
 
   private void keepIfAnswered(Outcome outcome) {
@@ -191,7 +185,7 @@ final class BackedResponse extends NotedResponse {
   }
 
   private void keep() {
-    if (!backup.isCopying()) {
+    if (!backup.wantsHead()) {
       return;
     }
     closeEncoder();
@@ -199,7 +193,12 @@ final class BackedResponse extends NotedResponse {
     if (hasLostEncoding()) {
       backup.giveUp();
     }
-    backup.keep(head());
+    // A filter in front may yet add no-store or a cookie.
+    backup.awaitHead();
+    Runnable keep = () -> backup.keep(head());
+    if (!backup.isCopying() || !FinalHeaders.whenKnown(request, this, keep)) {
+      keep.run();
+    }
   }
 
   @Override

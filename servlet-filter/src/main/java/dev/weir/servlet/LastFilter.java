@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shows the caches who the caller is to the servlet. Security frameworks sign a caller in by
- * wrapping the request, which a {@link WeirFilter} in front of them never sees. In a WAR this
- * filter registers itself; on an embedded server, map it behind all others.
+ * wrapping the request, which a {@link WeirFilter} in front of them never sees. That matters only
+ * for a caller who is signed in by no cookie or header that the caches heed, as with NTLM. In a WAR
+ * this filter registers itself; on an embedded server, map it behind all others.
  */
 public final class LastFilter implements Filter, ServletContainerInitializer {
   @Override
@@ -42,7 +43,6 @@ public final class LastFilter implements Filter, ServletContainerInitializer {
       chain.doFilter(request, response);
       return;
     }
-    backed.passedAllFilters();
     backed.see(shown);
     chain.doFilter(request, response);
     backed.see(shown);

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.FakeClock;
 import dev.weir.Weir;
+import dev.weir.rate.Keys;
 import dev.weir.store.Shelves.Shelf;
 import dev.weir.store.StoreException;
 import dev.weir.store.Time;
@@ -17,14 +18,21 @@ import dev.weir.testing.MapStore;
 import dev.weir.testing.Requests;
 import dev.weir.testing.Site;
 import dev.weir.testing.Site.Page;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Nodes that share a store. Closing a node waits for all that it has to send. */
 class SharedCacheTest {
@@ -34,6 +42,10 @@ class SharedCacheTest {
   private final List<Site> nodes = new ArrayList<>();
 
   private Site node() {
+    return node("by: ip");
+  }
+
+  private Site node(String by) {
     var provider = new MapStore.Provider();
     provider.shelves = shelves;
     String[] settings =
@@ -41,6 +53,7 @@ class SharedCacheTest {
             "namespace: shop",
             "store-timeout: 20s",
             "match: /a/*",
+            by,
             "fallback: cache, shared-cache");
     nodes.add(new Site(provider, Weir.builder(), settings));
     return nodes.get(nodes.size() - 1);
@@ -193,5 +206,78 @@ class SharedCacheTest {
 
     assertThat(writer.status(refused("/a/b"))).isEqualTo(429);
     until("the value is gone", () -> shelves.all(CACHE).isEmpty());
+  }
+
+  @Test
+  void soDoesAWithdrawalAndThePageStaysAwayMeanwhile() {
+    warm();
+    Site node = node();
+    Thread requests = Thread.currentThread();
+    shelves.fault =
+        () -> {
+          if (!Thread.currentThread().equals(requests)) {
+            throw new StoreException("broken");
+          }
+        };
+
+    node.serve(passing("/a/b"), new Page(404, "", List.of()));
+    assertThat(node.status(refused("/a/b"))).isEqualTo(429);
+    shelves.fault = () -> {};
+
+    until("the value is gone", () -> shelves.all(CACHE).isEmpty());
+  }
+
+  @Test
+  void aPageThatRepeatsItsCallersAddressStaysOnItsNode() {
+    Site node = node();
+    node.serve(passing("/a/b").from("203.0.113.7"), Page.ok("You are 203.0.113.7"));
+    node.weir.close();
+
+    assertThat(shelves.all(CACHE)).isEmpty();
+  }
+
+  /** Stores a page for /a/b as version 0.1 did, which kept one for a caller with a key too. */
+  private void storeAsFirstVersion(boolean isPublic) throws IOException {
+    String url = "http://shop.example/shop/a/b";
+    var bytes = new ByteArrayOutputStream();
+    var out = new DataOutputStream(bytes);
+    writeTexts(out, Keys.hash("default\n[]"));
+    out.writeBoolean(isPublic);
+    out.writeLong(Instant.parse("2030-01-01T00:00:00Z").toEpochMilli() * 1000);
+    writeTexts(out, "accept", Keys.hash("4:a, b\n"), "text/plain");
+    out.writeInt(0);
+    writeTexts(out, "old");
+    var sum = new CRC32C();
+    sum.update(1);
+    sum.update(url.getBytes(ISO_8859_1));
+    sum.update(bytes.toByteArray());
+    var value = ByteBuffer.allocate(4 + bytes.size()).putInt((int) sum.getValue());
+    shelves.put(CACHE, Keys.hash(Keys.hash(url)), value.put(bytes.toByteArray()).array(), null);
+  }
+
+  private static void writeTexts(DataOutputStream out, String... texts) throws IOException {
+    for (String text : texts) {
+      out.writeInt(text.length());
+      out.writeBytes(text);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "false, ip, DNT, 200",
+    "false, ip, X-Api-Key, 429",
+    "false, attribute:customer, DNT, 429",
+    "false, header:X-Api-Key, DNT, 429",
+    "true, attribute:customer, X-Api-Key, 200"
+  })
+  void anEntryOfTheFirstVersionIsWithheldWhereCallersHaveNames(
+      boolean isPublic, String by, String header, int status) throws IOException {
+    storeAsFirstVersion(isPublic);
+    Site merging = node();
+    merging.serve(passing("/a/b").with("Accept", "c"), Page.ok("new", "Vary: Accept"));
+    merging.weir.close();
+
+    assertThat(node("by: " + by).status(refused("/a/b").with("Accept", "a, b").with(header, "1")))
+        .isEqualTo(status);
   }
 }

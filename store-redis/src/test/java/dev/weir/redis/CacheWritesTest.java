@@ -73,7 +73,7 @@ class CacheWritesTest {
     for (int i = 0; i < 100; i++) {
       assertThat(reader.send(refused("/a/b")).body()).isEqualTo("page");
     }
-    assertThat(redis.calls("hget") - before).isEqualTo(1);
+    assertThat(redis.calls("hget") - before).isEqualTo(2); // a write, and a withdrawal
 
     redis.kill();
     reader.clock.advance(ofMillis(250));

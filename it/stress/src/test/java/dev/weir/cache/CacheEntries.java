@@ -22,8 +22,9 @@ public final class CacheEntries {
    */
   public static void check(byte[] input) throws ReflectiveOperationException {
     Reply content = Reply.replay("text/plain", List.of(Map.entry("ETag", "a")), new byte[] {1, 2});
-    var variant = new Variant(List.of("accept"), "seal");
-    var entry = new Entry(URL, "api", Audience.PUBLIC, null, variant, content, NOW);
+    var variant = new Variant(List.of("accept"), "seal", false);
+    var entry =
+        new Entry(URL, "api", Audience.PUBLIC, null, variant, content, NOW, Freshness.UNLIMITED, 0);
     byte[] real = Wire.encode(URL, List.of(entry, entry), 0);
     byte[] value = Arrays.copyOf(real, Math.max(real.length, input.length));
     for (int i = 0; i < input.length; i++) {

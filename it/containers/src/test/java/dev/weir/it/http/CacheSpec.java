@@ -30,7 +30,7 @@ public abstract class CacheSpec extends CachedPages {
 
     assertThat(replay.header("Weir-Fallback")).isEqualTo("shared-cache");
     assertThat(replay.header("Cache-Status")).isEqualTo("weir;hit");
-    assertThat(Integer.parseInt(replay.header("Age"))).isLessThan(99);
+    assertThat(Integer.parseInt(replay.header("Age"))).isGreaterThanOrEqualTo(99);
     assertThat(replay.retryAfter()).isPositive();
     assertThat(replay.remaining()).isZero();
     assertThat(replay.header("ETag")).isEqualTo("W/1");
@@ -72,6 +72,71 @@ public abstract class CacheSpec extends CachedPages {
         .containsExactly(200, 429);
     assertSame(open.user("ann").send(), replay(open.user("bob")));
     assertThat(personal.status()).isEqualTo(429);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"X-Api-Key", "Cookie", "X-Forwarded-User"})
+  void soIsThatOfACallerWhomOnlyAHeaderNames(String header) {
+    Call refused = app.get(fresh("shared", ""));
+    Call failed = app.get(fresh("open", ""));
+    Call varying = app.get(fresh("shared", "header=Vary:" + header));
+
+    assertThat(refused.header(header, "id=ann").statuses(2)).containsExactly(200, 429);
+    assertThat(failed.header(header, "id=ann").status()).isEqualTo(200);
+    assertThat(failing(failed.header(header, "id=bob"), "status").send().body()).isEqualTo("busy");
+    assertReplayed(varying.header(header, "id=ann"));
+    assertThat(varying.header(header, "id=bob").status()).isEqualTo(429);
+  }
+
+  @Test
+  void aBrowserBehindACdnFillsTheCacheDespiteWhatIsIgnored() {
+    Call call = app.get(fresh("ignoring", ""));
+    Response live =
+        call.header("User-Agent", "Mozilla/5.0 (X11; Linux x86_64)")
+            .header("Sec-Fetch-Site", "cross-site")
+            .header("Referer", "https://search.example/")
+            .header("CF-Connecting-IP", "203.0.113.7")
+            .header("Cookie", "_ga=1; _ga_X=2")
+            .header("X-App-Version", "3")
+            .send();
+
+    assertSame(live, replay(call));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"missing", "missing-error", "private"})
+  void aPageThatIsGoneOrNoLongerForAllDoesNotComeBack(String way) {
+    Call call = app.get(fresh("open", ""));
+    for (int i = 0; i < 15; i++) { // more often than it is copied
+      call.send();
+    }
+    replay(failing(call, "status"));
+
+    assertThat(failing(call.header("X-Api-Key", "wrong"), way).status()).isLessThan(500);
+    replay(failing(call, "status"));
+    assertThat(failing(call, way).status()).isLessThan(500);
+
+    assertThat(failing(call, "status").send().body()).isEqualTo("busy");
+  }
+
+  @Test
+  void aPageThatMustBeRevalidatedIsReplayedOnlyWhileItIsFresh() {
+    String control = "header=Cache-Control:max-age=600,must-revalidate";
+    assertReplayed(app.get(fresh("shared", control)));
+
+    assertThat(app.get(fresh("shared", control + "&header=Age:600")).statuses(2))
+        .containsExactly(200, 429);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Cache-Control:no-store", "Cache-Control:private", "Set-Cookie:a=b"})
+  void whatAFilterInFrontSaysLastIsHeeded(String header) {
+    Call call = app.get(fresh("shared", "last=" + header));
+
+    Response live = call.send();
+
+    assumeTrue(live.header(header.split(":", 2)[0]) != null, "the header came too late to be sent");
+    assertThat(call.statuses(5)).containsOnly(429);
   }
 
   @Test

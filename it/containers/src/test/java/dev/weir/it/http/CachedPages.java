@@ -27,6 +27,12 @@ public abstract class CachedPages {
         own:    {match: GET /own/*,    by: query:id, limit: 1/h, fallback: cache}
         shared: {match: GET /shared/*, by: query:id, limit: 1/h, fallback: shared-cache}
         silent: {match: GET /silent/*, by: query:id, limit: 1/h, fallback: shared-cache}
+        ignoring:
+          match: GET /ignoring/*
+          by: query:id
+          limit: 1/h
+          fallback: shared-cache
+          cache-ignore: cookie:_ga*, header:X-App-Version
         target: {match: /target.page query:to=target, by: query:id, limit: 1/h, fallback: shared-cache}
         open:   {match: GET /open/*,   limit: 1000/h, fallback: [shared-cache, file:classpath:busy.html 200]}
         breaks: {match: GET /breaks/*, fallback: cache, breaker: {minimum-calls: 3, open-for: 1h}}

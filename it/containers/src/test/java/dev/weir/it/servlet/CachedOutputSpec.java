@@ -11,6 +11,10 @@ import dev.weir.it.http.CachedPages;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -95,15 +99,33 @@ abstract class CachedOutputSpec extends CachedPages {
     assertSame(warm(call), failing(call, "dispatched-" + way).send());
   }
 
-  @Test
-  void aPageForACallerWhoIsSignedInBehindWeirIsNotShared(Deployer deployer) {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPageForACallerWhoIsSignedInBehindWeirIsNotShared(
+      boolean runsInitializers, Deployer deployer) throws IOException {
     War war = deployer.bareWar().weirFilter("weir").filter("IdentityFilter").okServlet("/*");
-    App behind =
-        deployer.deploy(
-            war.discovering().yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
+    war.discovering()
+        .yaml("{by: query:id, limit: 1/h, fallback: shared-cache, cache-ignore: header:Test-User}");
+    App behind = deployer.deploy(runsInitializers ? war : withoutInitializers(war));
 
     assertThat(behind.get("/?id=1").statuses(2)).containsExactly(200, 200);
     assertThat(behind.get("/?id=2").user("ann").statuses(2)).containsExactly(200, 429);
+  }
+
+  /** Has the effect of a Jetty without its annotations module. */
+  private static War withoutInitializers(War war) throws IOException {
+    Path copy = Files.createTempFile(Path.of("target"), "filter", ".jar");
+    try (FileSystem packed = FileSystems.newFileSystem(Path.of("target", "weir-test-app.war"));
+        var jars = Files.newDirectoryStream(packed.getPath("/WEB-INF/lib"), "weir-*filter*")) {
+      Path jar = jars.iterator().next();
+      Files.write(copy, Files.readAllBytes(jar));
+      try (FileSystem zip = FileSystems.newFileSystem(copy)) {
+        Files.delete(zip.getPath("/META-INF/services/jakarta.servlet.ServletContainerInitializer"));
+      }
+      return war.file(jar.toString(), Files.readAllBytes(copy));
+    } finally {
+      Files.delete(copy);
+    }
   }
 
   @Test
@@ -114,7 +136,7 @@ abstract class CachedOutputSpec extends CachedPages {
             war.withoutLastFilter().yaml("{by: query:id, limit: 1/h, fallback: shared-cache}"));
 
     assertThat(embedded.get("/?id=2").user("ann").statuses(2)).containsExactly(200, 429);
-    assertThat(embedded.log()).contains("map LastFilter");
+    assertThat(embedded.log()).contains("cache-ignore: header:Test-User");
     assertThat(embedded.get("/?id=1").statuses(2)).containsExactly(200, 200);
   }
 

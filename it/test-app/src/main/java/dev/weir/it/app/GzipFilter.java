@@ -31,7 +31,8 @@ public abstract class GzipFilter extends HttpFilter {
 
   /**
    * For {@code gzip=front}. It also gives each response a stamp of its own, and for {@code
-   * default=public} that {@code Cache-Control}.
+   * default=public} that {@code Cache-Control}. For {@code last=NAME:VALUE} it adds that header as
+   * late as it can.
    */
   public static final class InFront extends GzipFilter {
     @Override
@@ -48,7 +49,14 @@ public abstract class GzipFilter extends HttpFilter {
       if (String.valueOf(request.getQueryString()).contains("default=public")) {
         response.setHeader("Cache-Control", "public");
       }
-      super.doFilter(request, response, chain);
+      String[] last = String.valueOf(request.getQueryString()).split("last=", 2);
+      if (last.length == 1) {
+        super.doFilter(request, response, chain);
+        return;
+      }
+      var late = new LateHeader(response, last[1]);
+      chain.doFilter(request, late);
+      late.add();
     }
   }
 

@@ -129,6 +129,11 @@ public final class PageServlet extends HttpServlet {
       }
       case "error" -> response.sendError(503);
       case "missing" -> response.setStatus(404);
+      case "missing-error" -> response.sendError(410);
+      case "private" -> {
+        response.setHeader("Cache-Control", "private");
+        response.getWriter().print("yours");
+      }
       case "half" -> {
         response.getWriter().print("half");
         throw new IllegalStateException(Page.FAILURE);

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.it.app.Page;
 import dev.weir.it.app.Timeout;
+import dev.weir.jaxrs.RateLimit;
 import jakarta.annotation.Priority;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HeaderParam;
+import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Priorities;
@@ -82,12 +84,21 @@ public class Pages {
     return response.build();
   }
 
+  @GET
+  @Path("annotated.page")
+  @RateLimit(value = "1/h", by = "query:id", fallback = "shared-cache", cacheIgnore = "cookie:_ga*")
+  public Response annotated() {
+    return get();
+  }
+
   private static Response.ResponseBuilder fail(String way) {
     return switch (way) {
       case "status", "async" -> Response.status(502);
       case "body" -> Response.serverError().type("text/html").entity("It broke. ".repeat(10_000));
       case "error" -> throw new ServiceUnavailableException();
       case "missing" -> Response.status(404);
+      case "missing-error" -> throw new NotFoundException();
+      case "private" -> Response.ok("yours", "text/plain").header("Cache-Control", "private");
       case "half" -> Response.ok(stream("half", false, true), "text/plain");
       default -> throw new IllegalStateException(Page.FAILURE);
     };

@@ -1,0 +1,123 @@
+package dev.weir.cache;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
+
+/** Looks for texts in a response's headers and body, a part at a time. */
+final class ResponseSearch {
+  private static final int PART = 16 * 1024;
+
+  /** Of a longer text only the beginning is looked for. */
+  private static final int LONGEST = 256;
+
+  /** Parts overlap by the longest text with every character escaped. */
+  private static final int OVERLAP = 6 * LONGEST;
+
+  /** A shorter text is in any page by chance. */
+  private static final int SHORTEST = 5;
+
+  private static final int MOST_INFLATION = 50;
+  private static final Pattern ESCAPE =
+      Pattern.compile("%\\p{XDigit}{2}|&#?\\w{2,6};|\\\\u\\p{XDigit}{4}");
+  private static final Pattern NO_WORD = Pattern.compile("\\P{Alnum}+");
+
+  private final List<Map.Entry<String, String>> headers;
+  private final byte[] body;
+
+  ResponseSearch(List<Map.Entry<String, String>> headers, byte[] body) {
+    this.headers = headers;
+    this.body = body;
+  }
+
+  /** Finds a text by its letters and digits, however HTML, JSON or a URL has escaped the rest. */
+  static Predicate<String> forText(String text) {
+    String beginning = text.substring(0, Math.min(text.length(), LONGEST));
+    String letters = letters(beginning);
+    if (letters.length() < SHORTEST) {
+      return part -> false;
+    }
+    // Few parts have this, and it is far quicker to look for.
+    String word =
+        NO_WORD
+            .splitAsStream(ESCAPE.matcher(beginning).replaceAll(" "))
+            .max(Comparator.comparingInt(String::length))
+            .orElse("");
+    return part -> part.contains(word) && letters(part).contains(letters);
+  }
+
+  private static String letters(String text) {
+    var letters = new StringBuilder(text.length());
+    Matcher escape = ESCAPE.matcher(text);
+    for (int at = 0; at < text.length(); at++) {
+      char c = text.charAt(at);
+      if (c < 128 && Character.isLetterOrDigit(c)) {
+        letters.append(c);
+      } else if ((c == '%' || c == '&' || c == '\\')
+          && escape.region(at, text.length()).lookingAt()) {
+        at = escape.end() - 1;
+      }
+    }
+    return letters.toString();
+  }
+
+  /** The keys of the tests that some part of the response passes. */
+  Set<String> find(Map<String, Predicate<String>> tests) {
+    Set<String> found = new TreeSet<>();
+    if (tests.isEmpty()) {
+      return found;
+    }
+    headers.forEach(header -> search(header.getValue(), tests, found));
+    try (InputStream in = decoded()) {
+      byte[] part = new byte[OVERLAP + PART];
+      int kept = 0;
+      long left = (long) MOST_INFLATION * body.length;
+      for (int read; left > 0 && (read = in.readNBytes(part, kept, PART)) > 0; left -= read) {
+        int length = kept + read;
+        search(new String(part, 0, length, ISO_8859_1), tests, found);
+        kept = Math.min(length, OVERLAP);
+        System.arraycopy(part, length - kept, part, 0, kept);
+      }
+    } catch (IOException e) {
+      // The body is not what its encoding says, so no client can read more of it either.
+    }
+    return found;
+  }
+
+  private static void search(String part, Map<String, Predicate<String>> tests, Set<String> found) {
+    tests.forEach(
+        (key, test) -> {
+          if (!found.contains(key) && test.test(part)) {
+            found.add(key);
+          }
+        });
+  }
+
+  private InputStream decoded() throws IOException {
+    var in = new ByteArrayInputStream(body);
+    String encoding =
+        headers.stream()
+            .filter(header -> header.getKey().equalsIgnoreCase("Content-Encoding"))
+            .map(header -> header.getValue().strip().toLowerCase(Locale.ROOT))
+            .findFirst()
+            .orElse("");
+    return switch (encoding) {
+      case "gzip", "x-gzip" -> new GZIPInputStream(in);
+      case "deflate" -> new InflaterInputStream(in);
+      default -> in;
+    };
+  }
+}
