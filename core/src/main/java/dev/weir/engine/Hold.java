@@ -24,13 +24,12 @@ final class Hold {
   private boolean hasSlot;
   private long began;
 
-  /** Without a client there is no lease and no bandwidth. */
-  Hold(Protections of, @Nullable String client, boolean hasBody) {
+  Hold(Protections of, String client, boolean hasBody) {
     this.of = of;
     this.lease =
-        of.leases == null || client == null ? null : new Charge(of.leases.counter(), client, 1);
+        of.leases == null ? null : new Charge(of.leases.counter(), client, 1);
     this.flow =
-        of.bandwidth == null || client == null || !hasBody ? null : of.bandwidth.new Flow(client);
+        of.bandwidth == null || !hasBody ? null : of.bandwidth.new Flow(client);
   }
 
   /** For a second client of a request that has its slot and ticket under the first. */

@@ -27,9 +27,6 @@ final class RequestDemand extends Demand {
 
   final Cache.@Nullable Visit visit;
 
-  /** Whether the server gives no address to count under. Slots and the breaker still apply. */
-  boolean isNameless;
-
   private final Caller caller;
   private final Condition matched;
   private @Nullable Ticket ticket;
@@ -101,15 +98,12 @@ final class RequestDemand extends Demand {
       hold =
           isTwin
               ? Hold.ofLease(protections, client)
-              : new Hold(protections, isNameless ? null : client, hasBody);
+              : new Hold(protections, client, hasBody);
     }
   }
 
   @Override
   void ask(Store store) {
-    if (isNameless) {
-      return;
-    }
     askForPermits(store);
     marks = finishingMark(0);
     if (marks != null) {
@@ -122,7 +116,6 @@ final class RequestDemand extends Demand {
     Finishing finishing = guard.protections.finishing;
     return finishing != null
             && mode() == Mode.ENFORCE
-            && !isNameless
             && (isLoan() || guard.protections.leases != null)
         ? new Charge(finishing.marks(), client, cost)
         : null;

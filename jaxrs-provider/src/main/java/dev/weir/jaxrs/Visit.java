@@ -44,19 +44,20 @@ final class Visit {
 
   /** The visit of a request that has come to the provider, or been forwarded to it once more. */
   static Visit begin(RequestView view, Handler handler, Passage passage) {
-    Visit visit = of(view.request());
-    if (visit == null || visit.passage != passage) {
-      visit = new Visit(view, handler, passage);
-      try {
-        view.setAttribute(PROPERTY, visit);
-      } catch (Throwable e) {
-        visit.finishUnwatched(e);
-        throw e;
+    var first = new Visit(view, handler, passage);
+    try {
+      Visit visit = of(view.request());
+      if (visit == null || visit.passage != passage) {
+        view.setAttribute(PROPERTY, first);
+        return first;
       }
+      visit.view = view;
+      visit.handler = handler;
+      return visit;
+    } catch (Throwable e) {
+      first.finishUnwatched(e);
+      throw e;
     }
-    visit.view = view;
-    visit.handler = handler;
-    return visit;
   }
 
   static @Nullable Visit of(ContainerRequestContext request) {

@@ -51,15 +51,14 @@ abstract class RestEndsSpec extends EndsSpec {
     assertThat(assertEnds("sse", "200")).contains("first", "done");
   }
 
-  /** RESTEasy closes the sink as if the application had. */
   @Test
   void sseEndsWhenItsClientHasGone() throws IOException {
-    assertAbandonedEnds("sse-flood", "200|CLIENT_GONE");
+    assertAbandonedEnds("sse-flood", "CLIENT_GONE");
   }
 
   @Test
   void aSlotComesBackWhenOnlyWeirSeesThatTheClientHasGone() throws IOException {
-    assertAbandonedEnds("sse-deaf", "200|CLIENT_GONE");
+    assertAbandonedEnds("sse-deaf", "CLIENT_GONE");
 
     app.awaitLoad("");
   }
