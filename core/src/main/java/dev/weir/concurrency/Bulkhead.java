@@ -95,7 +95,8 @@ public final class Bulkhead {
   public boolean enter(long deadline, BooleanSupplier givesUp) {
     var claim = new Claim(deadline);
     return enterOrQueue(claim)
-        || await(claim, () -> waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline));
+        || await(
+            claim, () -> waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline));
   }
 
   /**

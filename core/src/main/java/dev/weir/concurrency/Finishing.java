@@ -11,8 +11,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rule's requests that are <i>finishing</i>: their client may have the whole response, but their
- * work has not ended, or what they hold is still on its way back to the store.
+ * One rule's requests that are <i>finishing</i>: their client may have the whole response, but
+ * their work has not ended, or what they hold is still on its way back to the store.
  *
  * <p>That client's next request must not be refused for them, and must not overlap with their work
  * either. So before its last byte, a request leaves a mark in the store and at its bulkheads, and
@@ -72,7 +72,8 @@ public final class Finishing {
     BooleanSupplier isOver = () -> condition.getAsBoolean() || System.nanoTime() - until >= 0;
     waiting.await(
         isOver,
-        () -> waiting.now() + Math.max(1, TimeUnit.NANOSECONDS.toMicros(until - System.nanoTime())));
+        () ->
+            waiting.now() + Math.max(1, TimeUnit.NANOSECONDS.toMicros(until - System.nanoTime())));
     return isOver.getAsBoolean(); // Else an interrupt or the application's end has cut it short.
   }
 

@@ -139,7 +139,9 @@ public final class Body {
     return step;
   }
 
-  /** Waits until so many more bytes may be written. They have yet to be {@linkplain #count counted}. */
+  /**
+   * Waits until so many more bytes may be written. They have yet to be {@linkplain #count counted}.
+   */
   public void await(int bytes) throws IOException {
     begin();
     for (int left = bytes; left > 0; left -= step) {

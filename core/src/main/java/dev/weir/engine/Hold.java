@@ -26,10 +26,8 @@ final class Hold {
 
   Hold(Protections of, String client, boolean hasBody) {
     this.of = of;
-    this.lease =
-        of.leases == null ? null : new Charge(of.leases.counter(), client, 1);
-    this.flow =
-        of.bandwidth == null || !hasBody ? null : of.bandwidth.new Flow(client);
+    this.lease = of.leases == null ? null : new Charge(of.leases.counter(), client, 1);
+    this.flow = of.bandwidth == null || !hasBody ? null : of.bandwidth.new Flow(client);
   }
 
   /** For a second client of a request that has its slot and ticket under the first. */

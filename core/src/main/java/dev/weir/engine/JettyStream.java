@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches what Jetty 12 sends for one request. Jetty calls request listeners before it turns an
- * exception into a status, and async listeners after the client has the response, so the Servlet API
- * has no event that is both late and early enough. Jetty's {@code HttpStream} is public, but hidden
- * from web applications, and so reached by reflection.
+ * exception into a status, and async listeners after the client has the response, so the Servlet
+ * API has no event that is both late and early enough. Jetty's {@code HttpStream} is public, but
+ * hidden from web applications, and so reached by reflection.
  */
 public final class JettyStream implements InvocationHandler {
   private static final String PACKAGE = "org.eclipse.jetty.";

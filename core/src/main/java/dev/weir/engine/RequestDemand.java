@@ -95,10 +95,7 @@ final class RequestDemand extends Demand {
     if (protections.areHeld()) {
       // The container drops what the application writes for a HEAD.
       boolean hasBody = protections.bandwidth == null || !caller.request().method().equals("HEAD");
-      hold =
-          isTwin
-              ? Hold.ofLease(protections, client)
-              : new Hold(protections, client, hasBody);
+      hold = isTwin ? Hold.ofLease(protections, client) : new Hold(protections, client, hasBody);
     }
   }
 

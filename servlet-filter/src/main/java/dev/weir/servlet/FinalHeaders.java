@@ -13,14 +13,18 @@ import java.util.List;
 
 /** Tells when no filter and no error page can change a response's status or headers any more. */
 final class FinalHeaders implements ServletRequestListener {
-  /** On the context, it says whether the listener has been called. On a request, it is what to run. */
+  /**
+   * On the context, it says whether the listener has been called. On a request, it is what to run.
+   */
   private static final String ATTRIBUTE = FinalHeaders.class.getName();
 
   private volatile boolean hasBeenCalled;
 
   private FinalHeaders() {}
 
-  /** For an application that is starting. An embedded Tomcat allows this as late as a filter's init. */
+  /**
+   * For an application that is starting. An embedded Tomcat allows this as late as a filter's init.
+   */
   static void listen(ServletContext context) {
     if (context.getAttribute(ATTRIBUTE) == null && !JettyStream.isJettys(context)) {
       try {
@@ -33,7 +37,8 @@ final class FinalHeaders implements ServletRequestListener {
   }
 
   /**
-   * Runs an action once at that time. Returns false, and runs nothing, if the container does not tell.
+   * Runs an action once at that time. Returns false, and runs nothing, if the container does not
+   * tell.
    */
   static boolean whenKnown(
       HttpServletRequest request, HttpServletResponse response, Runnable action) {

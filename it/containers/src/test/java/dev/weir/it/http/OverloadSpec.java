@@ -133,7 +133,9 @@ public abstract class OverloadSpec {
   @ValueSource(strings = {"one", "lease"})
   void aHeadOfAnEventStreamHoldsNoSlot(String rule) throws IOException {
     Call head =
-        app.call("HEAD", "/ends/sse").header("Test-Rule", rule).header("Test-Journal", "head" + rule);
+        app.call("HEAD", "/ends/sse")
+            .header("Test-Rule", rule)
+            .header("Test-Journal", "head" + rule);
     try {
       assertThat(HastyClient.status(head)).isEqualTo(200);
       assertThat(HastyClient.status(head)).isEqualTo(200);

@@ -74,6 +74,11 @@ public final class OuterFilter extends HttpFilter {
         }
 
         @Override
+        public int read(byte[] bytes, int offset, int length) {
+          return read();
+        }
+
+        @Override
         public boolean isFinished() {
           return false;
         }
