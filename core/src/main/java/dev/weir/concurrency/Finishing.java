@@ -41,7 +41,7 @@ public final class Finishing {
 
   /** {@code inFlight} is how many requests a client may have at once, if the rule says. */
   public Finishing(String rule, int inFlight, Waiting waiting) {
-    this.marks = Counter.hidden(rule, "finishing", Limit.of(Limit.MAX_COUNT, LONGEST));
+    this.marks = Counter.ofFinishing(rule, Limit.of(Limit.MAX_COUNT, LONGEST));
     this.mostPerClient = Math.max(inFlight, FEWEST_PER_CLIENT);
     this.waiting = waiting;
   }

@@ -55,6 +55,9 @@ final class Refusals {
     if (!charges[0].counter().isHidden() && Stream.of(charges).allMatch(c -> c.cost() == 0)) {
       return; // Whoever only reads a usage wants it as it is now.
     }
+    if (Stream.of(charges).anyMatch(c -> c.counter().isOfFinishing() && c.used() > 0)) {
+      return; // What is in the way is about to come back.
+    }
     long wait =
         Stream.of(charges)
             .filter(c -> !c.fits())

@@ -13,6 +13,8 @@ public final class Counter {
 
   private static final String LEASES = ":in-flight";
 
+  private static final String FINISHING = "finishing";
+
   private record Window(long seenAt, long end) {}
 
   private final String rule;
@@ -38,6 +40,16 @@ public final class Counter {
   /** Internal: counts requests in flight. */
   public static Counter ofLeases(String rule, Limit limit, OnStoreFailure onFailure) {
     return new Counter(rule + LEASES, rule, limit, ZoneOffset.UTC, onFailure, true);
+  }
+
+  /** Internal: counts requests that are about to end. */
+  public static Counter ofFinishing(String rule, Limit limit) {
+    return hidden(rule, FINISHING, limit);
+  }
+
+  /** Internal: whether this is such a counter. */
+  public boolean isOfFinishing() {
+    return id.endsWith(":" + FINISHING);
   }
 
   /** Internal: counts the bytes of responses. */

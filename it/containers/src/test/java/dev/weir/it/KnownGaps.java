@@ -11,10 +11,7 @@ public final class KnownGaps {
 
   public static final Gaps JERSEY = PROVIDER;
 
-  static final Gaps RESTEASY =
-      PROVIDER.and(
-          "RESTEasy keeps an SSE request open if a filter's stream hides that its client has gone",
-          "aSlotComesBackWhenOnlyWeirSeesThatTheClientHasGone");
+  static final Gaps RESTEASY = PROVIDER;
 
   static final Gaps RESTEASY_ALONE =
       RESTEASY.and(

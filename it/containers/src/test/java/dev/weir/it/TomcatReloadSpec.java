@@ -17,7 +17,8 @@ abstract class TomcatReloadSpec {
   @ValueSource(strings = {"/WEB-INF/weir.yaml", "/WEB-INF/classes/weir.yaml"})
   void anEditIsSeenAndSoIsAFileThatComesBack(String path, Deployer deployer) throws IOException {
     App app =
-        deployer.deploy(deployer.war().file(path, "limit: 100/s").listener("ResourceCacheListener"));
+        deployer.deploy(
+            deployer.war().file(path, "limit: 100/s").listener("ResourceCacheListener"));
     Path file = Path.of(app.log().replaceFirst("(?s).*unpacked in <(.*?)>.*", "$1"), path);
     assertThat(app.get("/").send().limit()).isEqualTo(100);
 

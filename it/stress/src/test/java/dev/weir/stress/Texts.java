@@ -44,7 +44,8 @@ final class Texts {
           List<Limit> limits = limitsOf(site.weir);
           String written = limits.stream().map(Limit::toString).collect(joining(", "));
           if (!limits.isEmpty()) {
-            try (Weir again = Weir.builder().set("rules.a.limit", written).build()) {
+            try (Weir again =
+                Weir.builder().store("memory").set("rules.a.limit", written).build()) {
               assertThat(describe(limitsOf(again))).as(written).isEqualTo(describe(limits));
             }
           }

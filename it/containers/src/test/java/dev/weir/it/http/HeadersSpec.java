@@ -75,7 +75,8 @@ abstract class HeadersSpec {
             "\"wide-1h\";q=4;w=3600", "\"wide-1d\";q=100;w=86400", "\"narrow\";q=2;w=3600");
     assertThat(response.list("RateLimit"))
         .map(limit -> limit.replaceFirst(";t=(\\d+)(;a=\\d+);w=\\1$", "$2"))
-        .containsExactlyInAnyOrder("\"wide-1h\";r=3;a=3", "\"wide-1d\";r=99;a=99", "\"narrow\";r=1;a=1");
+        .containsExactlyInAnyOrder(
+            "\"wide-1h\";r=3;a=3", "\"wide-1d\";r=99;a=99", "\"narrow\";r=1;a=1");
   }
 
   @ParameterizedTest
