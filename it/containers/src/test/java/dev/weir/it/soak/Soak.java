@@ -53,7 +53,13 @@ public final class Soak implements AutoCloseable {
   private record Gauge(long slack, List<Long> readings) {}
 
   private final Path folder = Files.createTempDirectory(Path.of("target"), "soak").toAbsolutePath();
-  private final String demoRules = Files.readString(DEMO.resolve("weir.yaml"));
+
+  /** Every call has the test's own headers, which would keep the shared cache empty. */
+  private final String demoRules =
+      Files.readString(DEMO.resolve("weir.yaml"))
+          .replace(
+              "fallback: shared-cache", "fallback: shared-cache\n    cache-ignore: header:Test-*");
+
   private final RedisPair redis = new RedisPair();
   private final List<Node> nodes = new ArrayList<>();
   private final Audit audit = new Audit(3);
