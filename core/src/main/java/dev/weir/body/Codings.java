@@ -3,6 +3,7 @@ package dev.weir.body;
 import dev.weir.http.BadBody;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -25,15 +26,10 @@ final class Codings {
     if (header.isEmpty() || body.length == 0) {
       return List.of(body);
     }
-    String coding = String.join(",", header).strip().toLowerCase(Locale.ROOT);
     var plain = new ByteArrayOutputStream();
     try {
-      switch (coding) {
-        case "", "identity" -> {}
-        case "gzip", "x-gzip" ->
-            copy(new GZIPInputStream(new ByteArrayInputStream(body)), body, plain);
-        case "deflate" -> inflate(body, plain);
-        default -> found.doubt();
+      if (!unpack(body, header, packed -> copy(packed, body, plain))) {
+        found.doubt();
       }
     } catch (IOException e) {
       found.doubt(); // A parser may have all that it needs before the damage.
@@ -41,13 +37,59 @@ final class Codings {
     return plain.size() == 0 ? List.of(body) : List.of(body, plain.toByteArray());
   }
 
+  /** The same for the start of a body, which may be meant as nothing so far. */
+  static List<byte[]> undoStart(byte[] start, List<String> header) {
+    var plain = new ByteArrayOutputStream();
+    boolean isPacked = start.length > 0 && coding(header).matches("gzip|x-gzip|deflate");
+    try {
+      if (isPacked) {
+        unpack(start, header, packed -> copyStart(packed, plain));
+      }
+    } catch (IOException e) {
+      isPacked = e instanceof EOFException || plain.size() > 0;
+    }
+    return isPacked ? List.of(start, plain.toByteArray()) : List.of(start);
+  }
+
+  private interface Copy {
+    void from(InputStream packed) throws IOException;
+  }
+
+  private static String coding(List<String> header) {
+    return String.join(",", header).strip().toLowerCase(Locale.ROOT);
+  }
+
+  /** Says whether the coding is known. */
+  private static boolean unpack(byte[] body, List<String> header, Copy copy) throws IOException {
+    switch (coding(header)) {
+      case "", "identity" -> {}
+      case "gzip", "x-gzip" -> copy.from(new GZIPInputStream(new ByteArrayInputStream(body)));
+      case "deflate" -> inflate(body, copy);
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Clients send "deflate" with and without the header of zlib, and runtimes take both. */
-  private static void inflate(byte[] body, ByteArrayOutputStream plain) throws IOException {
+  private static void inflate(byte[] body, Copy copy) throws IOException {
     var inflater = new Inflater((body[0] & 0x0F) != 8);
     try {
-      copy(new InflaterInputStream(new ByteArrayInputStream(body), inflater), body, plain);
+      copy.from(new InflaterInputStream(new ByteArrayInputStream(body), inflater));
     } finally {
       inflater.end();
+    }
+  }
+
+  private static void copyStart(InputStream packed, ByteArrayOutputStream plain)
+      throws IOException {
+    try (packed) {
+      byte[] buffer = new byte[1024];
+      int count;
+      while (plain.size() < Content.START_BYTES && (count = packed.read(buffer)) >= 0) {
+        plain.write(buffer, 0, count);
+      }
     }
   }
 

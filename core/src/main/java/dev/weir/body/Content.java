@@ -5,12 +5,15 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been read of a body. That is all of it, unless it is too large or broke off: a rule in
- * shadow mode lets even those go on.
+ * What has been read of a body. That is all of it, unless it is too large or broke off. Those go on
+ * too if they are of another kind than a rule reads, or if the rule is in shadow mode.
  */
 public final class Content {
   /** The request attribute that carries this over dispatches and front ends. */
@@ -19,22 +22,36 @@ public final class Content {
   /** The most bytes that are searched for a field. */
   static final int MAX_BYTES = 1 << 20;
 
+  /** The bytes that are looked at to tell whether a body that is too large is JSON. */
+  static final int START_BYTES = 32 << 10;
+
   /** The most bytes that are held to parse, for the application, a form that is too large. */
   private static final int MAX_FORM_BYTES = 16 << 20;
 
   private byte[] bytes = {};
   private @Nullable InputStream rest;
   private @Nullable IOException failure;
+  private Origin origin = Origin.OTHER;
+  private Map<String, List<String>> serversFields = Map.of();
+
+  /** Where the bytes came from, which decides how the application gets them. */
+  public enum Origin {
+    /** The container, which has them back and parses a form itself. */
+    CONTAINER,
+    /** A filter that gives each reader a new stream of the whole body. */
+    COPYING_FILTER,
+    OTHER
+  }
 
   private Content() {}
 
-  /** Reads to the end, or to just past the limit. A filter may have made the length untrue. */
-  static Content read(Inlet inlet, int likelyLength) {
+  /** Reads to the end, or to just past the most. A filter may have made the length untrue. */
+  static Content read(Inlet inlet, int likelyLength, int most) {
     var content = new Content();
     try {
       content.rest = inlet.open();
       content.readUpTo(likelyLength);
-      content.readUpTo(MAX_BYTES);
+      content.readUpTo(most);
     } catch (IOException e) {
       content.failure = e;
     }
@@ -63,13 +80,48 @@ public final class Content {
 
   /** The body, to search it. */
   byte[] searchable() {
-    if (failure != null) {
-      throw new BadBody(400, "The request's body broke off.");
-    }
-    if (bytes.length > MAX_BYTES) {
+    requireUnbroken();
+    if (rest != null || bytes.length > MAX_BYTES) {
       throw tooLarge();
     }
     return bytes;
+  }
+
+  byte[] start() {
+    requireUnbroken();
+    return Arrays.copyOf(bytes, Math.min(bytes.length, START_BYTES));
+  }
+
+  private void requireUnbroken() {
+    if (failure != null) {
+      throw new BadBody(400, "The request's body broke off.");
+    }
+  }
+
+  /** What is held, not copied. */
+  public ByteBuffer held() {
+    return ByteBuffer.wrap(bytes);
+  }
+
+  public boolean isBroken() {
+    return failure != null;
+  }
+
+  public Origin origin() {
+    return origin;
+  }
+
+  public void setOrigin(Origin origin) {
+    this.origin = origin;
+  }
+
+  /** Notes what the container has made of a form that Weir might read in another way. */
+  public void setServersFields(Map<String, List<String>> fields) {
+    serversFields = fields;
+  }
+
+  Map<String, List<String>> serversFields() {
+    return serversFields;
   }
 
   /** The body, to parse it in the container's place. */

@@ -11,16 +11,45 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses a form in the place of the container, which can no longer read it. Like a container, it
+ * Parses a form in the place of a container that cannot be given it back. Like a container, it
  * throws an {@link IllegalStateException} for one that is too large.
  */
 public final class Form {
+  private static final Pattern PLAIN_MULTIPART_TYPE =
+      Pattern.compile(
+          "(?i)multipart/form-data(; *charset=[\\w-]++)?"
+              + "; *boundary=(\"?)[\\w'+./:=-]++\\2(; *charset=[\\w-]++)?");
+
   private Form() {}
+
+  /**
+   * Whether the container might find a part in this body that Weir's search does not. A body that
+   * is too large to search has none, as no rule that is enforced lets such a form pass.
+   */
+  public static boolean isAmbiguous(Content content, @Nullable String type) {
+    if (type == null
+        || !type.toLowerCase(Locale.ROOT).contains(Multipart.TYPE)
+        || content.isEmpty()
+        || content.rest() != null) {
+      return false;
+    }
+    if (!PLAIN_MULTIPART_TYPE.matcher(type).matches()) {
+      return true;
+    }
+    try {
+      String boundary = HeaderValue.parameter(type, "boundary").get(0);
+      return !new Multipart(content.searchable(), boundary, ISO_8859_1).isPlain();
+    } catch (BadBody tooLarge) {
+      return false;
+    }
+  }
 
   public static boolean isUrlEncoded(@Nullable String type) {
     return type != null && HeaderValue.is(type, UrlEncoded.TYPE);
@@ -102,7 +131,7 @@ public final class Form {
     return method.equals("POST") || (method.equals("PUT") && isJetty(serverInfo));
   }
 
-  private static boolean isJetty(String serverInfo) {
+  public static boolean isJetty(String serverInfo) {
     return serverInfo.startsWith("jetty");
   }
 

@@ -4,6 +4,7 @@ import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import dev.weir.http.BadBody;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.StringReader;
 import java.math.BigDecimal;
 
@@ -25,8 +26,8 @@ final class Json {
   private final Found found;
 
   @SuppressWarnings("deprecation") // The application's own Gson may be too old for setStrictness.
-  private Json(String text, boolean isLenient, String[] steps, Found found) {
-    this.reader = new JsonReader(new StringReader(text));
+  private Json(Reader text, boolean isLenient, String[] steps, Found found) {
+    this.reader = new JsonReader(text);
     this.steps = steps;
     this.found = found;
     reader.setLenient(isLenient);
@@ -35,11 +36,45 @@ final class Json {
   static void search(String text, String pointer, Found found) {
     String[] steps = steps(pointer);
     int before = found.count();
-    if (!text.isEmpty() && !new Json(text, false, steps, found).readsToEnd()) {
-      new Json(withKnownEscapes(text), true, steps, found).readsToEnd();
+    if (!text.isEmpty() && !new Json(new StringReader(text), false, steps, found).readsToEnd()) {
+      new Json(new StringReader(withKnownEscapes(text)), true, steps, found).readsToEnd();
       if (found.count() > before) {
         found.doubt();
       }
+    }
+  }
+
+  /** Whether a lenient parser of objects and arrays would read beyond this start of a body. */
+  static boolean mayGoOn(String start) {
+    // Some parsers take control characters for spaces.
+    var text = new Start(withKnownEscapes(start.replaceFirst("^[\\x01-\\x20]++", "")));
+    var json = new Json(text, true, new String[0], new Found());
+    try {
+      while (isObjectOrArray(json.reader.peek())) {
+        json.value(ASTRAY, 0);
+      }
+      return text.hasEnded;
+    } catch (IOException | NumberFormatException e) {
+      return text.hasEnded;
+    }
+  }
+
+  private static boolean isObjectOrArray(JsonToken token) {
+    return token == JsonToken.BEGIN_ARRAY || token == JsonToken.BEGIN_OBJECT;
+  }
+
+  private static final class Start extends StringReader {
+    private boolean hasEnded;
+
+    Start(String text) {
+      super(text);
+    }
+
+    @Override
+    public int read(char[] into, int offset, int length) throws IOException {
+      int count = super.read(into, offset, length);
+      hasEnded |= count < 0;
+      return count;
     }
   }
 
@@ -82,7 +117,7 @@ final class Json {
   /** Reads a value that the pointer's steps before this one have led to. */
   private void value(int step, int depth) throws IOException {
     JsonToken token = reader.peek();
-    if (token != JsonToken.BEGIN_ARRAY && token != JsonToken.BEGIN_OBJECT) {
+    if (!isObjectOrArray(token)) {
       scalar(token, step);
     } else if (depth == MAX_DEPTH) {
       throw new BadBody(413, "The request's JSON is nested more than " + MAX_DEPTH + " deep.");

@@ -154,6 +154,10 @@ final class Multipart {
     return sections;
   }
 
+  boolean isPlain() {
+    return !isOdd && sections.stream().allMatch(Section::isPlain);
+  }
+
   boolean isClosed() {
     return isClosed;
   }

@@ -17,12 +17,22 @@ import org.jspecify.annotations.Nullable;
 public final class Section {
   private static final Pattern FOLD = Pattern.compile("\r?\n[ \t]");
 
+  private static final Pattern BARE_BREAK = Pattern.compile("\r(?!\n)|(?<!\r)\n");
+
+  /** A name with nothing to decode, and file names that cannot be taken to end elsewhere. */
+  private static final Pattern PLAIN_DISPOSITION =
+      Pattern.compile(
+          "(?i)form-data; *name=(\"[^\"\\\\]*+\"|[\\w.-]++)"
+              + "(; *filename\\*?=(\"[^\"]*+(?<!\\\\)\"|[^\";,\\\\]*+)){0,2}");
+
+  private final String head;
   private final Map<String, List<String>> headers = new LinkedHashMap<>();
   private final byte[] body;
   private final int start;
   private final int end;
 
   Section(String head, byte[] body, int start, int end) {
+    this.head = head;
     this.body = body;
     this.start = start;
     this.end = end;
@@ -71,6 +81,17 @@ public final class Section {
 
   public InputStream open() {
     return new ByteArrayInputStream(body, start, size());
+  }
+
+  /** Whether every parser finds the same name for this part, and no parts within it. */
+  boolean isPlain() {
+    List<String> lines = headers("Content-Disposition");
+    return lines.size() == 1
+        && PLAIN_DISPOSITION.matcher(lines.get(0)).matches()
+        && !name().contains("=?")
+        && !BARE_BREAK.matcher(head).region(1, Math.max(1, head.length() - 1)).find()
+        && headers("Content-Type").stream()
+            .noneMatch(type -> type.toLowerCase(Locale.ROOT).contains("multipart/"));
   }
 
   List<String> parameter(String header, String name) {

@@ -48,7 +48,10 @@ class ContentTest {
 
   @Test
   void aLengthAboveTheLimitIsRefusedUnread() throws IOException {
-    FakeRequest request = post(ANN).with("Content-Length", "" + (Content.MAX_BYTES + 1));
+    FakeRequest request =
+        post(ANN)
+            .with("Content-Type", "application/json")
+            .with("Content-Length", "" + (Content.MAX_BYTES + 1));
     InputStream original = request.body();
 
     assertRefused(413, request);

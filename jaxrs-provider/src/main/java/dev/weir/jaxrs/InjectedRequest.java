@@ -5,16 +5,23 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.body.Content;
 import dev.weir.body.Form;
+import dev.weir.body.JettyForms;
+import dev.weir.body.TomcatInput;
 import jakarta.servlet.ReadListener;
+import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.Part;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UnsupportedEncodingException;
 import java.nio.charset.Charset;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Map;
@@ -29,6 +36,7 @@ final class InjectedRequest extends HttpServletRequestWrapper {
   private @Nullable String encoding;
   private @Nullable BufferedReader reader;
   private @Nullable Map<String, String[]> parameters;
+  private boolean hasGivenBackParts;
 
   InjectedRequest(HttpServletRequest request, Content content) {
     super(request);
@@ -71,6 +79,7 @@ final class InjectedRequest extends HttpServletRequestWrapper {
   @Override
   public Map<String, String[]> getParameterMap() {
     if (parameters == null) {
+      giveBackParts();
       parameters = super.getParameterMap();
       String server = getServletContext().getServerInfo();
       if (Form.isParsed(getMethod(), server) && Form.isUrlEncoded(getContentType())) {
@@ -99,6 +108,42 @@ final class InjectedRequest extends HttpServletRequestWrapper {
   @Override
   public Enumeration<String> getParameterNames() {
     return Collections.enumeration(getParameterMap().keySet());
+  }
+
+  @Override
+  public Collection<Part> getParts() throws IOException, ServletException {
+    giveBackParts();
+    return super.getParts();
+  }
+
+  @Override
+  public @Nullable Part getPart(String name) throws IOException, ServletException {
+    giveBackParts();
+    return super.getPart(name);
+  }
+
+  /** Lets the container parse a multipart form, unless it might find a part that Weir did not. */
+  private void giveBackParts() {
+    String type = getHeader("Content-Type");
+    if (hasGivenBackParts || !Form.isMultipart(type) || content.isEmpty() || content.isBroken()) {
+      return;
+    }
+    hasGivenBackParts = true;
+    if (Form.isAmbiguous(content, type)) {
+      return;
+    }
+    ServletRequest own = this;
+    while (own instanceof ServletRequestWrapper wrapper) {
+      own = wrapper.getRequest();
+    }
+    TomcatInput tomcat = TomcatInput.of(own);
+    JettyForms jetty = JettyForms.of(own, ServletRequest.class);
+    if (tomcat != null) {
+      tomcat.unread(content.held());
+      tomcat.releaseStream();
+    } else if (jetty != null) {
+      jetty.parseParts(this);
+    }
   }
 
   private static final class Blocking extends ServletInputStream {

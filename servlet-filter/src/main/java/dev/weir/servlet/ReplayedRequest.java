@@ -1,46 +1,29 @@
 package dev.weir.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.body.Content;
 import dev.weir.body.Form;
-import dev.weir.body.Section;
-import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
-import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.Part;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UnsupportedEncodingException;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.Enumeration;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A request whose body Weir has read, which gives it in each way that the container would. */
-final class ReplayedRequest extends KeptRequest {
-  private final HttpServletRequest below;
-  private final Content content;
+/** A request whose stream and reader give Weir's copy of the body. Subclasses see to its form. */
+abstract class ReplayedRequest extends KeptRequest {
+  final Content content;
   private @Nullable String encoding;
-  private @Nullable ServletInputStream stream;
+  private @Nullable ReplayedStream stream;
   private @Nullable BufferedReader reader;
-  private @Nullable Map<String, List<String>> fields;
-  private @Nullable List<Part> parts;
 
   ReplayedRequest(HttpServletRequest request, ServletResponse response, Content content) {
     super(request, response);
-    this.below = request;
     this.content = content;
   }
 
@@ -64,140 +47,46 @@ final class ReplayedRequest extends KeptRequest {
   /** Overrides the method of Servlet 6.1, which would pass this wrapper by. */
   @SuppressWarnings("MissingOverride")
   public void setCharacterEncoding(Charset charset) {
-    if (reader == null) {
-      readAs(charset.name());
+    try {
+      setCharacterEncoding(charset.name());
+    } catch (UnsupportedEncodingException e) {
+      throw new IllegalArgumentException(e);
     }
   }
 
-  private void readAs(@Nullable String encoding) {
+  void readAs(@Nullable String encoding) {
     this.encoding = encoding;
-    fields = null;
-    parts = null;
+  }
+
+  /** Called before the first byte is read from the stream or the reader. */
+  void onFirstRead() {}
+
+  final boolean hasStream() {
+    return stream != null;
+  }
+
+  final boolean hasReader() {
+    return reader != null;
+  }
+
+  final ReplayedStream stream() {
+    if (stream == null) {
+      stream = new ReplayedStream(this, content, this::onFirstRead);
+    }
+    return stream;
   }
 
   @Override
-  public ServletInputStream getInputStream() {
-    if (stream == null) {
-      stream = new ReplayedStream(this, content);
-    }
-    return stream;
+  public ServletInputStream getInputStream() throws IOException {
+    return stream();
   }
 
   @Override
   public BufferedReader getReader() throws IOException {
     if (reader == null) {
       String name = Objects.requireNonNullElse(getCharacterEncoding(), ISO_8859_1.name());
-      reader = new BufferedReader(new InputStreamReader(getInputStream(), name));
+      reader = new BufferedReader(new InputStreamReader(stream(), name));
     }
     return reader;
-  }
-
-  @Override
-  public @Nullable String getParameter(String name) {
-    List<String> inBody = fields().get(name);
-    String first =
-        ask(
-            () -> super.getParameter(name),
-            query -> query.containsKey(name) ? query.get(name)[0] : null);
-    return first != null || inBody == null ? first : inBody.get(0);
-  }
-
-  @Override
-  public String @Nullable [] getParameterValues(String name) {
-    List<String> inBody = fields().get(name);
-    String[] first = ask(() -> super.getParameterValues(name), query -> query.get(name));
-    return inBody == null ? first : Form.join(first, inBody);
-  }
-
-  @Override
-  public Enumeration<String> getParameterNames() {
-    return Collections.enumeration(getParameterMap().keySet());
-  }
-
-  /** Not kept, as Tomcat puts the parameters of a forward underneath this wrapper. */
-  @Override
-  public Map<String, String[]> getParameterMap() {
-    Map<String, List<String>> inBody = fields();
-    return Form.join(ask(super::getParameterMap, query -> query), inBody);
-  }
-
-  /** Jetty's ee10 fails on a multipart body that is gone, and so withholds the query too. */
-  private <T extends @Nullable Object> T ask(
-      Supplier<T> container, Function<Map<String, String[]>, T> query) {
-    try {
-      return container.get();
-    } catch (RuntimeException e) {
-      if (content.isEmpty() || !Form.isMultipart(getContentType())) {
-        throw e;
-      }
-      return query.apply(Form.join(Map.of(), Form.ofQuery(getQueryString())));
-    }
-  }
-
-  /** Comes before asking the container, or Jetty would take what is left of a large form. */
-  private Map<String, List<String>> fields() {
-    if (stream != null && content.rest() != null) {
-      return Map.of(); // The application is reading it.
-    }
-    if (fields == null) {
-      String type = getContentType();
-      String server = getServletContext().getServerInfo();
-      boolean isParsed =
-          Form.isMultipart(type)
-              ? hasParts()
-              : Form.isUrlEncoded(type) && Form.isParsed(sentMethod(), server);
-      Map<String, List<String>> parsed =
-          isParsed
-              ? Form.parameters(content, type, charset(Form.defaultCharset(server)))
-              : Map.of();
-      fields = isKnownBelow(parsed) ? Map.of() : parsed;
-    }
-    return fields;
-  }
-
-  /** Servlet 6.1 shows an error page every request as a GET. */
-  private String sentMethod() {
-    return getAttribute("jakarta.servlet.error.method") instanceof String sent ? sent : getMethod();
-  }
-
-  /** Only a wrapper that was there before this one can have parsed the same form. */
-  private boolean isKnownBelow(Map<String, List<String>> parsed) {
-    return below instanceof ServletRequestWrapper
-        && Form.isAmong(
-            parsed, ask(below::getParameterMap, query -> query), below.getQueryString());
-  }
-
-  private Charset charset(Charset otherwise) {
-    return Objects.requireNonNullElse(Form.charset(getCharacterEncoding()), otherwise);
-  }
-
-  @Override
-  public Collection<Part> getParts() throws IOException, ServletException {
-    if (content.isEmpty() || !Form.isMultipart(getContentType())) {
-      return super.getParts();
-    }
-    return new ArrayList<>(parts());
-  }
-
-  private List<Part> parts() throws IOException {
-    if (parts == null) {
-      List<Section> sections = Form.parts(content, getContentType(), charset(UTF_8));
-      parts = new Uploads(below).parts(sections, content.length());
-    }
-    return parts;
-  }
-
-  /** A form that is broken or over the servlet's limits has no fields. getParts says why. */
-  private boolean hasParts() {
-    try {
-      return !parts().isEmpty();
-    } catch (IOException | Uploads.TooLarge e) {
-      return false;
-    }
-  }
-
-  @Override
-  public @Nullable Part getPart(String name) throws IOException, ServletException {
-    return getParts().stream().filter(part -> name.equals(part.getName())).findFirst().orElse(null);
   }
 }

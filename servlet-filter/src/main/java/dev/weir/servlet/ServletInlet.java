@@ -2,7 +2,10 @@ package dev.weir.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.weir.body.Content;
+import dev.weir.body.Form;
 import dev.weir.body.Inlet;
+import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -17,16 +20,48 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a servlet request. {@link ServletRequestView#request()} gives it back. */
-record ServletInlet(HttpServletRequest request) implements Inlet {
+final class ServletInlet implements Inlet {
+  private final HttpServletRequest request;
+  private @Nullable ContainerBody container;
+  private @Nullable InputStream stream;
+
+  ServletInlet(HttpServletRequest request) {
+    this.request = request;
+  }
+
   @Override
   public InputStream open() throws IOException {
+    container = new ContainerBody(request);
     try {
-      return request.getInputStream();
+      stream = request.getInputStream();
+      return stream;
     } catch (IllegalStateException e) {
       // An earlier filter has asked for the reader, which rules the stream out.
       return new Encoded(
           request.getReader(), Objects.requireNonNullElse(charset(), ISO_8859_1.name()));
     }
+  }
+
+  @Override
+  public void giveBack(Content content) {
+    if (container == null || stream == null || content.isBroken()) {
+      return;
+    }
+    try {
+      if (container.isOwn(stream)) {
+        container.giveBack(content, stream);
+      } else if (content.rest() == null && startsAgain()) {
+        content.setOrigin(Content.Origin.COPYING_FILTER);
+      }
+    } catch (IOException | IllegalStateException e) {
+      // The application gets Weir's copy.
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean startsAgain() throws IOException {
+    InputStream second = request.getInputStream();
+    return second != stream && second.read() >= 0;
   }
 
   @Override
@@ -36,6 +71,12 @@ record ServletInlet(HttpServletRequest request) implements Inlet {
 
   @Override
   public List<String> parameter(String name) {
+    String type = ContainerBody.type(request);
+    if (!(request instanceof ServletRequestWrapper)
+        && !Form.isUrlEncoded(type)
+        && !Form.isMultipart(type)) {
+      return List.of(); // There is only the query, and Tomcat 11 reports a malformed one just once.
+    }
     String[] values = request.getParameterValues(name);
     return values == null ? List.of() : Arrays.asList(values);
   }

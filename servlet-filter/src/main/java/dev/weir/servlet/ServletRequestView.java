@@ -7,7 +7,6 @@ import dev.weir.http.Fields;
 import dev.weir.http.RawPath;
 import dev.weir.http.Request;
 import jakarta.servlet.DispatcherType;
-import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
@@ -36,17 +35,10 @@ final class ServletRequestView implements Request {
   /** The request to pass on, which has its whole body even if a rule has read that. */
   HttpServletRequest request() {
     if ((mayBeRead || request.getDispatcherType() != DispatcherType.REQUEST)
-        && request.getAttribute(Content.ATTRIBUTE) instanceof Content content
-        && !isReplayed()) {
-      request = new ReplayedRequest(request, response, content);
+        && request.getAttribute(Content.ATTRIBUTE) instanceof Content content) {
+      request = ContainerBody.wrap(request, response, content);
     }
     return request;
-  }
-
-  private boolean isReplayed() {
-    return request instanceof ReplayedRequest
-        || (request instanceof ServletRequestWrapper wrapper
-            && wrapper.isWrapperFor(ReplayedRequest.class));
   }
 
   @Override

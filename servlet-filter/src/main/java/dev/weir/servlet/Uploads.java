@@ -1,9 +1,9 @@
 package dev.weir.servlet;
 
+import dev.weir.body.Form;
 import dev.weir.body.Section;
 import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.ServletContext;
-import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
 import java.io.File;
@@ -28,10 +28,20 @@ final class Uploads {
 
   private final ServletContext context;
   private final MultipartConfigElement config;
+  private final boolean areTaken;
 
   Uploads(HttpServletRequest request) {
     context = request.getServletContext();
-    config = Objects.requireNonNullElse(find(request), new MultipartConfigElement(""));
+    MultipartConfigElement found = find(ContainerBody.unwrap(request));
+    config = Objects.requireNonNullElse(found, new MultipartConfigElement(""));
+    boolean isKnown =
+        context.getAttribute(TOMCATS_RESOURCES) != null || Form.isJetty(context.getServerInfo());
+    areTaken = found != null || !isKnown;
+  }
+
+  /** False for a servlet that is known to have no multipart-config. */
+  boolean areTaken() {
+    return areTaken;
   }
 
   /** The parts of a form of this many bytes. */
@@ -57,10 +67,6 @@ final class Uploads {
 
   /** Both containers go by the servlet that the request was first mapped to. */
   private static @Nullable MultipartConfigElement find(HttpServletRequest request) {
-    if (request instanceof ServletRequestWrapper wrapper
-        && wrapper.getRequest() instanceof HttpServletRequest below) {
-      return find(below);
-    }
     Object resources = request.getServletContext().getAttribute(TOMCATS_RESOURCES);
     if (resources == null) {
       return (MultipartConfigElement) request.getAttribute(JETTYS_CONFIG);
@@ -70,8 +76,12 @@ final class Uploads {
       Object context = resources.getClass().getMethod("getContext").invoke(resources);
       Object servlet =
           context.getClass().getMethod("findChild", String.class).invoke(context, name);
-      return (MultipartConfigElement)
-          servlet.getClass().getMethod("getMultipartConfigElement").invoke(servlet);
+      var config =
+          (MultipartConfigElement)
+              servlet.getClass().getMethod("getMultipartConfigElement").invoke(servlet);
+      boolean takesAny =
+          (boolean) context.getClass().getMethod("getAllowCasualMultipartParsing").invoke(context);
+      return config == null && takesAny ? new MultipartConfigElement("") : config;
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("This Tomcat does not show Weir a multipart-config", e);
     }

@@ -195,7 +195,8 @@ public final class War {
             parameter("init-param", "jakarta.ws.rs.Application", PACKAGE + "rest.TestApplication"),
             parameter("init-param", "resteasy.servlet.mapping.prefix", prefix),
             isEager ? tag("load-on-startup", "1") : "",
-            tag("async-supported", "true")));
+            tag("async-supported", "true"),
+            tag("multipart-config")));
     return xml(tag("servlet-mapping", name, tag("url-pattern", prefix + "/*")));
   }
 

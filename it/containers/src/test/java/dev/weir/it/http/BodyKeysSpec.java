@@ -143,6 +143,25 @@ abstract class BodyKeysSpec {
   }
 
   @Test
+  void aLargeBodyOfAnotherKindIsCountedUnderTheAddress() {
+    String body = "x".repeat(LIMIT + 50_000);
+
+    for (String path : new String[] {"/form", "/json"}) {
+      Call call = post(path);
+
+      assertThat(call.body("application/octet-stream", body).send().body().equals("ok" + body))
+          .isTrue();
+      assertThat(chunked(post(path), "text/csv", body).send().body().equals("ok" + body)).isTrue();
+      assertStatus(429, call.body("text/plain", "x"));
+    }
+  }
+
+  @Test
+  void anotherTypeHidesNoLargeJson() {
+    assertStatus(413, chunked(post("/json"), "image/png", "{\"p\":\"" + "x".repeat(LIMIT - 5)));
+  }
+
+  @Test
   void anUploadThatBreaksOffIsNoFailureOfTheServer() throws IOException {
     Call call = post("/json").header("Content-Type", JSON).bodyBegins("{\"u\":\"carol\"}", 100);
 

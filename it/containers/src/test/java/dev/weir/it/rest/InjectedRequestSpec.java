@@ -2,7 +2,9 @@ package dev.weir.it.rest;
 
 import static dev.weir.it.harness.Bodies.FORM;
 import static dev.weir.it.harness.Bodies.JSON;
+import static dev.weir.it.harness.Bodies.MULTIPART;
 import static dev.weir.it.harness.Bodies.encoded;
+import static dev.weir.it.harness.Bodies.multipart;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.it.harness.App;
@@ -25,6 +27,11 @@ abstract class InjectedRequestSpec {
     assertThat(call.header("Test-Read", "stream").body(JSON, "{}").send().body()).isEqualTo("{}");
     assertThat(call.header("Test-Read", "reader").body(JSON, "{}").send().body()).isEqualTo("{}");
     assertThat(call.header("Test-Read", "parameters").body(FORM, "u=ann").send().body())
+        .isEqualTo("q=1[1][1] u=ann[ann][ann]");
+    assertThat(call.header("Test-Read", "parts").body(MULTIPART, multipart("ann")).send().body())
+        .isEqualTo("u null null 3 ann; f a b.txt text/plain 8 one\r\ntwo; ");
+    assertThat(
+            call.header("Test-Read", "parameters").body(MULTIPART, multipart("ann")).send().body())
         .isEqualTo("q=1[1][1] u=ann[ann][ann]");
 
     Call inUtf8 = call.header("Test-Read", "reader").header("Test-Charset", "UTF-8");

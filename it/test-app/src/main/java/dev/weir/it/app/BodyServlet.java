@@ -61,7 +61,33 @@ public final class BodyServlet extends HttpServlet {
     if (request.getHeader("Test-Charset") != null) {
       request.setCharacterEncoding(request.getHeader("Test-Charset"));
     }
-    return switch (request.getHeader("Test-Read")) {
+    String way = request.getHeader("Test-Read");
+    return way.contains(",") ? readInTurn(request, way) : read(request, way);
+  }
+
+  /** Gives a short account of what each way finds or throws, and then empties the connection. */
+  private static String readInTurn(HttpServletRequest request, String ways) {
+    var text = new StringBuilder();
+    for (String way : ways.split(",", 0)) {
+      text.append(attempt(request, way)).append('\n');
+    }
+    attempt(request, "stream");
+    return text.toString();
+  }
+
+  private static String attempt(HttpServletRequest request, String way) {
+    try {
+      String found = read(request, way);
+      return "%.100s (%d, %x)".formatted(found, found.length(), found.hashCode());
+    } catch (IOException | ServletException | RuntimeException e) {
+      return (e.getClass().isAnonymousClass() ? e.getClass().getSuperclass() : e.getClass())
+          .getName();
+    }
+  }
+
+  private static String read(HttpServletRequest request, String way)
+      throws IOException, ServletException {
+    return switch (way) {
       case "reader" -> request.getReader().lines().collect(joining("\n"));
       case "parameters" -> parameters(request);
       case "parts" -> parts(request);

@@ -1,0 +1,183 @@
+package dev.weir.servlet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.body.Content;
+import dev.weir.body.Form;
+import dev.weir.body.JettyForms;
+import dev.weir.body.TomcatInput;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.Part;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a body back to Tomcat or Jetty, so that the container's own parsers, limits and errors
+ * apply, and earlier filters and error pages see the form.
+ */
+final class ContainerBody {
+  private static final String JETTYS_LIMITS = "org.eclipse.jetty.server.Request.";
+
+  private final HttpServletRequest request;
+  private final @Nullable TomcatInput tomcat;
+  private final @Nullable JettyForms jetty;
+  private final boolean wasStreamTaken;
+
+  /** To give a body back, this must be made before the stream is asked for. */
+  ContainerBody(HttpServletRequest wrapped) {
+    request = unwrap(wrapped);
+    tomcat = TomcatInput.of(request);
+    jetty = JettyForms.of(request, ServletRequest.class);
+    wasStreamTaken = tomcat != null && tomcat.hasGivenStream();
+  }
+
+  /** The container's own request. */
+  static HttpServletRequest unwrap(HttpServletRequest request) {
+    return request instanceof ServletRequestWrapper wrapper
+            && wrapper.getRequest() instanceof HttpServletRequest below
+        ? unwrap(below)
+        : request;
+  }
+
+  /** Jetty's ee10 throws in {@code getContentType} for an unknown charset. */
+  static @Nullable String type(HttpServletRequest request) {
+    return request.getHeader("Content-Type");
+  }
+
+  /** The request to pass on, which has its whole body. */
+  static HttpServletRequest wrap(
+      HttpServletRequest request, ServletResponse response, Content content) {
+    if (request instanceof ReplayedRequest
+        || request instanceof TomcatRequest
+        || (request instanceof ServletRequestWrapper wrapper
+            && (wrapper.isWrapperFor(ReplayedRequest.class)
+                || wrapper.isWrapperFor(TomcatRequest.class)))) {
+      return request;
+    }
+    if (content.origin() == Content.Origin.CONTAINER) {
+      var body = new ContainerBody(request);
+      if (body.tomcat != null) {
+        return new TomcatRequest(request, response, body.tomcat);
+      }
+      if (body.jetty != null) {
+        return new JettyRequest(request, response, content, body.jetty);
+      }
+    }
+    return new ParsedRequest(request, response, content);
+  }
+
+  /** Whether no filter has put a stream of its own, which may give other bytes, in its place. */
+  boolean isOwn(InputStream stream) {
+    String type = stream.getClass().getName();
+    return (tomcat != null && type.equals("org.apache.catalina.connector.CoyoteInputStream"))
+        || (jetty != null && type.equals(request.getClass().getPackageName() + ".HttpInput"));
+  }
+
+  /**
+   * Takes what was read from the container's own stream. A multipart form that parsers may differ
+   * on is parsed at once, so that the container's reading is counted too.
+   */
+  void giveBack(Content content, InputStream stream) throws IOException {
+    boolean isAmbiguous = Form.isAmbiguous(content, type(request));
+    Map<String, List<String>> fields = new LinkedHashMap<>();
+    if (tomcat != null) {
+      unread(tomcat, content);
+      if (isAmbiguous) {
+        addParameters(fields); // First, or the lack of a multipart-config would spoil them.
+        addParts(fields);
+        stream.transferTo(OutputStream.nullOutputStream());
+        unread(tomcat, content);
+      }
+    } else if (jetty != null) {
+      jetty.releaseStream();
+      // An error page gets no wrapper that could have the fields parsed when it asks.
+      boolean isSmallForm = Form.isUrlEncoded(type(request)) && content.rest() == null;
+      if (isAmbiguous || (isSmallForm && !content.isEmpty())) {
+        parseOnJetty(jetty, request, content);
+      }
+      // Jetty reports broken parameters just once, which is left to the application.
+      if (isAmbiguous && addParts(fields)) {
+        addParameters(fields);
+      }
+    }
+    content.setServersFields(fields);
+    content.setOrigin(Content.Origin.CONTAINER);
+  }
+
+  private void unread(TomcatInput tomcat, Content content) {
+    tomcat.unread(content.held());
+    if (!wasStreamTaken) {
+      tomcat.releaseStream();
+    }
+  }
+
+  private void addParameters(Map<String, List<String>> fields) {
+    try {
+      request
+          .getParameterMap()
+          .forEach((name, values) -> Collections.addAll(valuesOf(name, fields), values));
+    } catch (RuntimeException e) {
+      // It may be only the query that is malformed, so there can still be parts.
+    }
+  }
+
+  /** Says whether the container could parse them. */
+  private boolean addParts(Map<String, List<String>> fields) {
+    try {
+      for (Part part : request.getParts()) {
+        try (InputStream in = part.getInputStream()) {
+          valuesOf(part.getName(), fields).add(new String(in.readAllBytes(), UTF_8));
+        }
+      }
+      return true;
+    } catch (IOException | ServletException | RuntimeException e) {
+      return false;
+    }
+  }
+
+  private static List<String> valuesOf(@Nullable String name, Map<String, List<String>> fields) {
+    return fields.computeIfAbsent(Objects.toString(name, ""), key -> new ArrayList<>(1));
+  }
+
+  /** Says whether the body has gone to the form, so that the stream is to be empty. */
+  static boolean parseOnJetty(JettyForms jetty, HttpServletRequest wrapped, Content content) {
+    HttpServletRequest request = unwrap(wrapped);
+    if (!Form.isMultipart(type(request))) {
+      jetty.parseFields(
+          content.replay(), limit(request, "maxFormKeys"), limit(request, "maxFormContentSize"));
+      return request.getAttribute(JettyForms.FIELDS) != null;
+    }
+    if (request.getAttribute(jetty.partsAttribute()) != null) {
+      return false;
+    }
+    jetty.parseParts(
+        new HttpServletRequestWrapper(request) {
+          @Override
+          public ServletInputStream getInputStream() {
+            return new ReplayedStream(this, content, () -> {});
+          }
+        });
+    return request.getAttribute(jetty.partsAttribute()) != null;
+  }
+
+  /** A negative number has Jetty use its default. */
+  private static int limit(ServletRequest request, String name) {
+    return request.getServletContext().getAttribute(JETTYS_LIMITS + name) instanceof Integer limit
+        ? limit
+        : -1;
+  }
+}
