@@ -97,20 +97,30 @@ final class Shelving implements Outbox.Carrier {
       return false;
     }
     Shelves shelves = shelves(forRequest);
-    long written = writes.of(entry.url, now, () -> notedAt(shelves, WRITES, key(entry.url)));
-    if (written != 0 && predates(entry, written)) {
+    if (predates(
+        entry, writes.of(entry.url, now, () -> notedAt(shelves, WRITES, key(entry.url))))) {
       return true;
     }
-    String id = entry.id();
-    long withdrawn = writes.of(id, now, () -> notedAt(shelves, WITHDRAWALS, disguise.apply(id)));
-    return withdrawn != 0 && predates(entry, withdrawn);
+    // The URL's note spares each of its many callers a question of its own.
+    return isWithdrawn(entry, anyOf(entry.url), shelves, now)
+        && isWithdrawn(entry, entry.id(), shelves, now);
+  }
+
+  private boolean isWithdrawn(Entry entry, String id, Shelves shelves, long now) {
+    return predates(
+        entry, writes.of(id, now, () -> notedAt(shelves, WITHDRAWALS, disguise.apply(id))));
+  }
+
+  /** The id under which the last withdrawal of any of a URL's entries is noted. */
+  private static String anyOf(String url) {
+    return Keys.hash("any " + url);
   }
 
   /** A write that is yet to come shows a wrong clock, and would drop each new entry until then. */
   private boolean predates(Entry entry, long written) {
     long now = time.steady();
     long ago = time.epoch(now) - written;
-    return ago >= 0 && ago < now - entry.born;
+    return written != 0 && ago >= 0 && ago < now - entry.born;
   }
 
   void missed(String url, long now) {
@@ -177,6 +187,9 @@ final class Shelving implements Outbox.Carrier {
     }
     long offset = time.epoch(now) - now;
     times.forEach((id, at) -> note(shelves, WITHDRAWALS, disguise.apply(id), at + offset));
+    if (!times.isEmpty()) {
+      note(shelves, WITHDRAWALS, disguise.apply(anyOf(url)), now + offset);
+    }
     boolean isAllInMemory = searches;
     for (Entry entry : stored) {
       isAllInMemory &= adopt(entry, version, now);

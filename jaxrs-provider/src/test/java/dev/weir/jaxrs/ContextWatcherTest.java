@@ -25,7 +25,9 @@ class ContextWatcherTest {
                 switch (method.getName()) {
                   case "getClassLoader" -> loader;
                   case "getInitParameterNames" -> Collections.emptyEnumeration();
-                  case "addListener" -> listeners.add((ServletContextListener) arguments[0]);
+                  case "addListener" ->
+                      arguments[0] instanceof ServletContextListener listener
+                          && listeners.add(listener);
                   default -> null;
                 });
   }

@@ -156,7 +156,10 @@ final class FakeExchange {
   private Object response(String method, Object[] arguments) {
     mayThrow(method);
     return switch (method) {
-      case "setStatus" -> status = (Integer) arguments[0];
+      case "setStatus" -> {
+        status = (Integer) arguments[0];
+        yield null;
+      }
       case "getStatus" -> status;
       case "setHeader", "addHeader" -> received.put((String) arguments[0], (String) arguments[1]);
       case "getHeaders" -> values(received, arguments[0]);
@@ -177,10 +180,16 @@ final class FakeExchange {
   private final class Upload extends ServletInputStream {
     @Override
     public int read() {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0];
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) {
       if (attempt.input.fault() < 0) {
         throw new Fault();
       }
-      return body.read();
+      return body.read(into, offset, length);
     }
 
     @Override
