@@ -32,11 +32,12 @@ final class JettyRequest extends ReplayedRequest {
   }
 
   @Override
-  public ServletInputStream getInputStream() {
+  public ServletInputStream getInputStream() throws IOException {
     if (hasReader()) {
       throw new IllegalStateException("getReader has been called for this request");
     }
     hasGivenStream = true;
+    tellJetty();
     return stream();
   }
 
@@ -45,7 +46,13 @@ final class JettyRequest extends ReplayedRequest {
     if (hasGivenStream) {
       throw new IllegalStateException("getInputStream has been called for this request");
     }
+    tellJetty();
     return super.getReader();
+  }
+
+  /** Jetty 12.0 parses no form once it has given out the stream. */
+  private void tellJetty() throws IOException {
+    ContainerBody.unwrap(this).getInputStream();
   }
 
   @Override
@@ -59,7 +66,10 @@ final class JettyRequest extends ReplayedRequest {
   private void parseForm() {
     if (!isBodyTaken && ContainerBody.parseOnJetty(forms, this, content)) {
       isBodyTaken = true;
-      stream().skipHeld();
+      // Versions differ in whether a stream that has been given out keeps the body.
+      if (!hasStream() || content.rest() != null) {
+        stream().skipHeld();
+      }
     }
   }
 
