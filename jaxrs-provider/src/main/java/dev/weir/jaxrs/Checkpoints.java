@@ -105,6 +105,7 @@ final class Checkpoints {
   public static final class AroundUpload implements ReaderInterceptor {
     @Override
     public Object aroundReadFrom(ReaderInterceptorContext context) throws IOException {
+      UnsearchedForm.refuse(context);
       if (context.getProperty(Visit.PROPERTY) instanceof Visit visit
           && visit.passage().needsEnd()) {
         context.setInputStream(new Upload(context.getInputStream(), visit));

@@ -92,6 +92,13 @@ abstract class EntitiesSpec {
   }
 
   @Test
+  void aBodyThatWasNotSearchedIsNotReadAsAForm() {
+    Call call = app.post("/keyed/form").body("text/plain", "p&".repeat(10_001) + "u=ann");
+
+    assertThat(call.status()).isIn(413, 415);
+  }
+
+  @Test
   void aRequestThatNoResourceTakesIsCounted() {
     assertThat(app.post("/form/nowhere").body(FORM, "u=hal").statuses(2)).containsExactly(404, 429);
     assertThat(app.post("/form/nowhere").body(FORM, "u=ivy").status()).isEqualTo(404);
