@@ -93,12 +93,7 @@ final class AsyncCall<T extends @Nullable Object> {
   }
 
   private void abandon() {
-    stage.thenAccept(
-        future -> {
-          if (stopsOnCancel(future)) {
-            future.cancel(true);
-          }
-        });
+    stage.thenAccept(AsyncCall::stop);
     Runnable giveUp =
         () -> {
           workEnded.complete(null);
@@ -108,6 +103,17 @@ final class AsyncCall<T extends @Nullable Object> {
       unless(workEnded, LONGEST_OVERRUN, giveUp);
     } catch (RejectedExecutionException closed) {
       giveUp.run();
+    }
+  }
+
+  /**
+   * Any future of a chain that begins with an {@code HttpClient} stops the exchange. So a spare one
+   * is cancelled, and the chain's own still shows when its later stages have ended.
+   */
+  private static void stop(CompletableFuture<?> future) {
+    if (stopsOnCancel(future)) {
+      boolean isOfHttpClient = future.getClass().getName().startsWith("jdk.internal.net.http.");
+      (isOfHttpClient ? future.newIncompleteFuture() : future).cancel(true);
     }
   }
 

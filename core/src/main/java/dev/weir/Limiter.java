@@ -1,12 +1,12 @@
 package dev.weir;
 
 import dev.weir.control.Client;
+import dev.weir.engine.Acquisition;
 import dev.weir.engine.Demand;
 import dev.weir.engine.Guard;
 import dev.weir.engine.LiveRule;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Rate;
-import dev.weir.rule.Mode;
 import dev.weir.rule.Source;
 import dev.weir.store.Counter;
 import java.time.Duration;
@@ -53,7 +53,7 @@ public final class Limiter extends Calls {
     Rate rate = guard.rates().of(plan);
     Counter only = rate.only();
     if (only == null || !guard.permitsByLimits()) {
-      return verdict(guard.permit(key, plan, cost, Duration.ZERO));
+      return verdict(new Acquisition(rule, key, plan, cost).run(Duration.ZERO));
     }
     var single = new Verdict.Single(only, guard.client(key), cost);
     rate.chargeOnly(single);
@@ -67,9 +67,9 @@ public final class Limiter extends Calls {
   }
 
   /**
-   * Waits up to the timeout for the permits, and not at all if they are known to come too late.
-   * Under a {@code burst} or {@code paced} limit, waiters are served in order of arrival. An
-   * interrupt, also one from before the call, refuses it and stays set.
+   * Waits up to the timeout for the permits, and not at all if they are known to come too late. A
+   * client's waiters are served in order of arrival. An interrupt, also one from before the call,
+   * refuses it and stays set.
    */
   public Decision tryAcquire(String key, long cost, Duration timeout) {
     check(key, cost);
@@ -77,13 +77,7 @@ public final class Limiter extends Calls {
         timeout.isNegative()
             ? Duration.ZERO
             : timeout.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : timeout;
-    Guard guard = rule.guard();
-    boolean isInterrupted =
-        Thread.currentThread().isInterrupted() && guard.rule().mode() == Mode.ENFORCE;
-    return verdict(
-        isInterrupted
-            ? guard.refuseInterrupted(key, plan, cost)
-            : guard.permit(key, plan, cost, wait));
+    return verdict(new Acquisition(rule, key, plan, cost).runUnlessInterrupted(wait));
   }
 
   private static Decision verdict(Demand demand) {

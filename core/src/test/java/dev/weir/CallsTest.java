@@ -169,8 +169,33 @@ class CallsTest {
 
       assertThat(prices.callAsync(() -> sent, ofMillis(5), CallsTest::cause).join())
           .isEqualTo(TimeoutException.class);
-      assertThat(sent).isCompletedExceptionally();
+      until("the exchange has stopped", sent::isCompletedExceptionally);
       until("the slot is back", () -> prices.inFlight() == 0);
+    }
+  }
+
+  @Test
+  void workThatFollowsAnExchangeKeepsItsSlotToo() throws IOException {
+    Limiter prices = rule("concurrency: 1");
+    var hasBegun = new CompletableFuture<Object>();
+    var work = new CompletableFuture<Object>();
+    CompletableFuture<Object> chain =
+        HttpClient.newHttpClient()
+            .sendAsync(toAClosedPort(), BodyHandlers.ofString())
+            .handle((response, failure) -> hasBegun.complete(true))
+            .thenCompose(any -> work);
+    hasBegun.join();
+
+    prices.callAsync(() -> chain, ofMillis(5), CallsTest::cause).join();
+    assertThat(prices.inFlight()).isOne();
+    work.complete(5);
+    until("the slot is back", () -> prices.inFlight() == 0);
+  }
+
+  private static HttpRequest toAClosedPort() throws IOException {
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + socket.getLocalPort()))
+          .build();
     }
   }
 

@@ -14,6 +14,7 @@ final class ConditionText {
 
   static Condition[] parse(Setting setting, Resources resources) {
     var conditions = new ArrayList<Condition>();
+    ForeignSyntax.checkMethodLists(setting.rawList());
     for (String item : setting.rawList()) {
       // Alone, a placeholder may hold a list. Within a condition, it never adds a term.
       boolean expandsLate = !item.matches("\\$\\{[^}]*+}");

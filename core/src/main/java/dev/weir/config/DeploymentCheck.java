@@ -135,7 +135,11 @@ public final class DeploymentCheck {
       }
       if (!isReached(condition, mappings)) {
         SettingException mistake = unreached(rule, which, condition, frontEnds);
-        if (!isMeant) {
+        boolean mayBeDelegated =
+            !filters(rule).isEmpty()
+                && !settings.decidedAt().containsKey(rule.name())
+                && isReached(condition, application.otherFilters);
+        if (!isMeant && !mayBeDelegated) {
           throw mistake;
         }
         warn(mistake);

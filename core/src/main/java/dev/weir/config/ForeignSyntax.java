@@ -1,5 +1,7 @@
 package dev.weir.config;
 
+import dev.weir.rule.Condition;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -39,6 +41,25 @@ final class ForeignSyntax {
 
   private ForeignSyntax() {}
 
+  /**
+   * In {@code GET,POST /login}, the {@code GET} would be a condition of its own, for every path.
+   * Preflights are the one method that is often meant so.
+   */
+  static void checkMethodLists(List<String> conditions) {
+    for (int i = 1; i < conditions.size(); i++) {
+      String method = conditions.get(i - 1).toUpperCase(Locale.ROOT);
+      String[] next = conditions.get(i).split(" +", 2);
+      if (Condition.METHODS.contains(method)
+          && !method.equals("OPTIONS")
+          && next.length == 2
+          && Condition.METHODS.contains(next[0].toUpperCase(Locale.ROOT))) {
+        throw new IllegalArgumentException(
+            "a comma ends a condition, so %s would stand for every path. Give each method its path, as GET /login, POST /login; or write %1$s /* if that is meant"
+                .formatted(method));
+      }
+    }
+  }
+
   /** Checks what stands before the = of a term that is no path, or all of one without an =. */
   static void checkOperator(String term) {
     int equals = term.indexOf('=');
@@ -66,6 +87,10 @@ final class ForeignSyntax {
     }
     if (value.matches("['`‘’‚“”„].*")) {
       throw new IllegalArgumentException("a value goes in straight double quotes, or in none");
+    }
+    if (name.startsWith("query:") && value.matches(".*&[\\w-]+=.*")) {
+      throw new IllegalArgumentException(
+          "each parameter is a term of its own, as query:a=1 query:b=2. A value that is meant as it stands goes in double quotes");
     }
     // Of any other source, /text/ is more likely a path.
     boolean isBetweenSlashes = name.equals("header:user-agent") && value.matches("/[^/]+/");

@@ -49,6 +49,6 @@ public final class LongLimits {
   private static String reason(String place) {
     return "a limit of more than a day needs a store, since a restart forgets what is counted in memory. To accept that, add "
         + Syntax.beside(place, "store", "memory")
-        + ". To keep the usage, start with a shared store there, such as redis://HOST:6379";
+        + ". To keep the usage, give a shared store there, such as redis://HOST:6379, which takes a restart";
   }
 }

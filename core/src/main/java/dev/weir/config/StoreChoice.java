@@ -76,7 +76,7 @@ public final class StoreChoice {
       lacking.add(
           "a new secret starts all counts and bans afresh, and a shared store needs that setting. To keep what was stored without one, add "
               + Syntax.beside(place, "secret", NO_SECRET)
-              + ". Otherwise add "
+              + ", but only for nodes of this version, as earlier ones take that word for a secret. Otherwise add "
               + Syntax.beside(place, "secret", "${WEIR_SECRET}")
               + ", and give all nodes one random value for it (openssl rand -hex 32), so that whoever reads the store cannot guess its clients");
     }
@@ -100,6 +100,10 @@ public final class StoreChoice {
           "this would be the secret itself. Give a random text, or "
               + NO_SECRET
               + " to do without");
+    }
+    if (text.matches("\\$[A-Z][A-Z\\d]*(_[A-Z\\d]+)*|\\$\\(\\w+\\)|%\\w+%|\\{\\{.*}}")) {
+      throw new IllegalArgumentException(
+          "this would be the secret itself. A variable is written ${NAME}");
     }
     return text.equalsIgnoreCase(NO_SECRET) ? Keys::hash : Keys.keyedHash(text);
   }

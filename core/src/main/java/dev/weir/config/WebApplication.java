@@ -23,11 +23,17 @@ public final class WebApplication {
   private static final String REST_RUNTIMES =
       "org\\.(glassfish\\.jersey|jboss\\.resteasy|apache\\.cxf)\\..*";
 
+  private static final String NO_DELEGATES =
+      "(dev\\.weir\\.servlet|org\\.apache\\.(tomcat|catalina)|org\\.eclipse\\.jetty)\\..*";
+
   final String contextPath;
   final boolean isInContainer;
   final boolean knowsAddresses;
   final Set<String> weirFilters = new TreeSet<>();
   final List<String> consolePatterns = new ArrayList<>();
+
+  /** Of filters that may call a WeirFilter which has yet to start, as a delegating one does. */
+  final List<Mapping> otherFilters = new ArrayList<>();
 
   /** Set by a filter: whether the container has WebSocket. */
   @Nullable Boolean hasWebSocket;
@@ -86,6 +92,8 @@ public final class WebApplication {
       filters.put(name, mappings(name, known));
     } else if (isRestRuntime(className)) {
       rest.addAll(mappings(name, known));
+    } else if (!String.valueOf(className).matches(NO_DELEGATES)) {
+      otherFilters.addAll(mappings(name, known));
     }
   }
 

@@ -14,8 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -146,7 +144,11 @@ final class Admission {
       turns.forEach(Turn::begin);
       LongSupplier due = () -> turns.stream().mapToLong(Turn::due).max().orElseGet(waiting::now);
       waiting.await(place::isLost, due);
-      return due.getAsLong() <= waiting.now() ? null : unmet.refuse(Cause.BUSY, GUESS_MICROS);
+      if (due.getAsLong() <= waiting.now()) {
+        return null;
+      }
+      turns.forEach(Turn::abandon);
+      return unmet.refuse(Cause.BUSY, GUESS_MICROS);
     } finally {
       turns.forEach(Turn::end);
     }
@@ -260,34 +262,5 @@ final class Admission {
       }
     }
     return null;
-  }
-
-  /**
-   * Sleeps for as long as a limit without turns says, or until the rule changes. Returns whether to
-   * ask again.
-   */
-  boolean sitOut(Demand unmet) {
-    boolean isWorthIt =
-        unmet.longestWait > 0
-            && unmet.cause() == Cause.LIMIT
-            && !unmet.isKnownToBeBanned()
-            && unmet.retryIn() <= deadline.left(unmet);
-    try (Place place = isWorthIt ? unmet.guard.enterQueue(unmet.client) : null) {
-      return place != null && sleepWhileUnchanged(unmet, place);
-    }
-  }
-
-  private boolean sleepWhileUnchanged(Demand unmet, Place place) {
-    LiveRule live = unmet.guard.live;
-    Thread thread = Thread.currentThread();
-    LiveRule.Follower wake = next -> LockSupport.unpark(thread);
-    BooleanSupplier isChanged = () -> live.guard() != unmet.guard;
-    live.add(wake);
-    try {
-      return waiting.sleep(unmet.retryIn(), () -> place.isLost() || isChanged.getAsBoolean())
-          || (isChanged.getAsBoolean() && !thread.isInterrupted());
-    } finally {
-      live.remove(wake);
-    }
   }
 }

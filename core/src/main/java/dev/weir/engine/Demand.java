@@ -266,9 +266,8 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
 
   /** Tells the breaker how a call has gone whose work still holds its slot. */
   public void report(Result result) {
-    if (hold != null && hold.ticket != null) {
-      hold.ticket.end(result);
-      hold.ticket = null;
+    if (hold != null) {
+      hold.endTicket(result);
     }
   }
 

@@ -149,7 +149,7 @@ public final class Guard {
 
   /** Whether charging the limits is all there is to a permit. */
   public boolean permitsByLimits() {
-    return permitsByLimits;
+    return permitsByLimits && !live.lines.hasAny();
   }
 
   /** Counts a permit that was decided by this one charge. */
@@ -189,37 +189,6 @@ public final class Guard {
             : longestWait);
   }
 
-  /**
-   * Takes a Java caller's permits by themselves. Where it sleeps for a limit that has no turns, it
-   * then asks the rule as that is by now.
-   *
-   * @return the demand, which {@linkplain Demand#isRefused() says} whether to go on
-   */
-  public Demand permit(String key, @Nullable String plan, long cost, Duration wait) {
-    Store store = services.store.forOneRequest();
-    var deadline = new Deadline(services.waiting);
-    for (Guard guard = this; ; guard = live.guard()) {
-      Demand demand = guard.demand(key, plan, cost, wait);
-      if (guard.rule.mode() == Mode.OFF) {
-        return demand;
-      }
-      Demands one = Demands.NONE.plus(demand);
-      var admission = new Admission(services.waiting, store, one, one, deadline);
-      Demand unmet = admission.permit();
-      if (unmet == null || !admission.sitOut(unmet)) {
-        demand.isRefused = !guard.letsBy(demand, one.punish(unmet, store));
-        return demand;
-      }
-    }
-  }
-
-  /** Refuses a Java caller whose thread is interrupted, as it would be while it waits. */
-  public Demand refuseInterrupted(String key, @Nullable String plan, long cost) {
-    Demand demand = demand(key, plan, cost, null).refuse(Cause.BUSY, Admission.GUESS_MICROS);
-    demand.isRefused = !letsBy(demand, demand);
-    return demand;
-  }
-
   /** Takes all that the rule asks, to be held until {@link Demand#end}. Says whether to go on. */
   public boolean admit(Demand demand) {
     if (rule.mode() == Mode.OFF) {
@@ -232,7 +201,7 @@ public final class Guard {
     return letsBy(demand, one.punish(admission.admit(), store));
   }
 
-  private boolean letsBy(Demand demand, @Nullable Demand unmet) {
+  boolean letsBy(Demand demand, @Nullable Demand unmet) {
     if (demand.cost > 0) { // Else it only reads.
       demand.count(unmet == null, null);
     }

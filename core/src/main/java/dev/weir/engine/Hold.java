@@ -83,7 +83,7 @@ final class Hold {
     }
   }
 
-  private void endTicket(Result result) {
+  void endTicket(Result result) {
     Ticket held = ticket;
     ticket = null;
     if (held != null) {

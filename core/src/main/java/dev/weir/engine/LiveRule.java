@@ -3,6 +3,8 @@ package dev.weir.engine;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A rule by its name, over all reloads and overrides. One that is removed keeps its last form. */
@@ -11,6 +13,11 @@ public final class LiveRule {
   interface Follower {
     void follow(Guard next);
   }
+
+  final WaitLines lines = new WaitLines();
+
+  /** Held while a turn is given up, so that they go back in order. */
+  final ReentrantLock abandoning = new ReentrantLock();
 
   private final Tally tally;
 
@@ -49,6 +56,10 @@ public final class LiveRule {
   void add(Follower follower) {
     followers.add(follower);
     follower.follow(guard());
+  }
+
+  Stream<Turn> turns() {
+    return followers.stream().filter(Turn.class::isInstance).map(Turn.class::cast);
   }
 
   void remove(Follower follower) {

@@ -9,6 +9,9 @@ import dev.weir.store.Refunds;
 import dev.weir.store.Store;
 import dev.weir.store.StoreException;
 import dev.weir.wait.Waiting;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,12 @@ final class Turn implements LiveRule.Follower {
   private final @Nullable String plan;
   private final Store store;
   private final Waiting waiting;
+  private final Charge receipt;
+  private final long serial;
+
+  /** The turns just before this one that have been given up, the latest first. */
+  private final List<Charge> inherited = new ArrayList<>(0);
+
   private Guard guard;
 
   /** The bucket as it was at {@link #seenAt}, with nothing behind this turn. */
@@ -39,6 +48,8 @@ final class Turn implements LiveRule.Follower {
     this.plan = guard.rates().planOf(demand.rate);
     this.store = guard.services().store();
     this.waiting = guard.services().waiting;
+    this.receipt = receipt;
+    this.serial = receipt.serial();
     this.level = receipt;
     this.seenAt = waiting.now();
     this.due = seenAt + receipt.turnIn();
@@ -108,13 +119,45 @@ final class Turn implements LiveRule.Follower {
 
   /** A new period or algorithm starts afresh, so the waiters take its first turns in order. */
   private void moveTo(Counter successor, long now) {
-    var receipt = new Charge(successor, level.client(), demand.cost, due - now);
-    if (store.charge(receipt) && receipt.isTaken()) {
-      moreReceipts = Charges.concat(moreReceipts, receipt);
-      level = receipt;
+    var taken = new Charge(successor, level.client(), demand.cost, due - now);
+    if (store.charge(taken) && taken.isTaken()) {
+      moreReceipts = Charges.concat(moreReceipts, taken);
+      level = taken;
       seenAt = waiting.now();
-      due = Math.min(due, seenAt + receipt.turnIn());
+      due = Math.min(due, seenAt + taken.turnIn());
     }
+  }
+
+  /**
+   * The waiter gives up. A bucket takes back only its last turn, or a newcomer would get a
+   * waiter's. So the next waiter keeps this one, and gives both back if it gives up too.
+   */
+  void abandon() {
+    if (receipt.isShare()) {
+      return;
+    }
+    LiveRule live = demand.guard.live;
+    live.abandoning.lock();
+    try {
+      live.remove(this);
+      Charge own = receipt.copy();
+      receipt.reportAsOf(own, 1); // so that it is no receipt any more
+      inherited.add(0, own);
+      live.turns()
+          .filter(other -> other.isBehind(this))
+          .min(Comparator.comparingLong(other -> other.serial))
+          .ifPresentOrElse(
+              next -> next.inherited.addAll(inherited),
+              () -> store.refund(inherited.toArray(Charge[]::new)));
+    } finally {
+      live.abandoning.unlock();
+    }
+  }
+
+  private boolean isBehind(Turn other) {
+    return serial > other.serial
+        && receipt.client().equals(other.receipt.client())
+        && receipt.counter().id().equals(other.receipt.counter().id());
   }
 
   /** Called by the waiter, which takes over the receipts of any further turns. */

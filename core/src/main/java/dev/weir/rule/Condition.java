@@ -130,7 +130,7 @@ public final class Condition {
       throw new IllegalArgumentException("write the method and the path as terms, as GET /a");
     }
     boolean isHost = source.kind().equals("host");
-    if (isHost && !value.matches("[\\w.-]+|\\[.*]")) {
+    if (isHost && !value.matches("[\\w-][\\w.-]*|\\[.*]")) {
       throw new IllegalArgumentException("a host is one whole name, without a port or a wildcard");
     }
     byte[] expected = (isHost ? Source.canonicalHost(value) : value).getBytes(UTF_8);

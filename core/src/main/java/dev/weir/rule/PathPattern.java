@@ -33,7 +33,8 @@ public final class PathPattern {
    * /c++}.
    */
   private static final Pattern FOREIGN_PATTERN =
-      Pattern.compile("[\\[\\]|\\\\^<>]|\\.[*+]|\\([./:]|\\?(?!\\w)|\\$$|/\\.\\.\\.$");
+      Pattern.compile(
+          "[\\[\\]|\\\\^<>]|\\.[*+]|\\([./:]|\\?(?!\\w)|\\$$|/\\.\\.\\.$|\\{(\\.\\.\\.\\w+|\\w+\\.\\.\\.)}");
 
   private final String text;
   private final String[] segments;

@@ -125,6 +125,9 @@ final class Bucket extends Meter {
     // At worst, all that was charged since is still there.
     lowerTo(Math.max(without, later), without > later ? current.credit() : 0);
     set(used, excess, credit, now, limit.capacity());
+    if (later == 0 && receipt.turnIn() > 0) { // The turn before it is now the last.
+      serial = (serial - receipt.cost()) & SERIAL_MASK;
+    }
   }
 
   private void set(long level, long excess, long credit, long stamp, long burst) {

@@ -187,4 +187,12 @@ class DeploymentCheckTest {
     assertThat(logs.lines().get(0)).contains("keeps the last good rules", "is mapped to /api/*");
     assertThat(gate.decide(get("/api/a")).reply()).isNotNull();
   }
+
+  @Test
+  void pathsOfAFilterThatMayDelegateToWeirOnlyWarn() throws IOException {
+    shop.addFilter("proxy", "com.example.Delegating", List.of("/api/*"), List.of());
+    start("/login", rule("/api/*"));
+
+    assertThat(logs.lines()).singleElement().asString().contains("no request for these paths");
+  }
 }

@@ -191,4 +191,26 @@ class ForeignPatternsTest {
           .hasMessageNotContaining("hunter");
     }
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          GET,HEAD /health      # write GET /* if that is meant
+          put, post /login      # write PUT /* if that is meant
+          OPTIONS,GET,POST /a   # write GET /* if that is meant
+          host=.example.com     # one whole name
+          query:a=1&b=2         # query:a=1 query:b=2
+          /files/{path...}      # /api/* for all
+          """)
+  void aListOfMethodsAndOtherNearMissesAreRefused(String condition, String advice) {
+    assertRefused(condition, advice);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"OPTIONS, GET /a", "POST, PUT", "DELETE /*, GET /a", "POST, /admin/*"})
+  void aMethodMayStillBeAConditionOfItsOwn(String conditions) {
+    assertThat(new Site("limit: 0", "match: " + conditions).status(get("/b"))).isEqualTo(200);
+  }
 }

@@ -10,9 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.Limiter;
 import dev.weir.testing.PolicyContract.Sites;
 import dev.weir.wait.Waiting;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -20,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Waiters whose limit changes, or whose thread is interrupted. */
 public abstract class WaitersSpec {
   private final Sites sites;
+  private final List<Thread> threads = new ArrayList<>();
   private Site site;
   private Limiter rule;
 
@@ -32,9 +36,10 @@ public abstract class WaitersSpec {
     rule = site.weir.rule("default");
   }
 
-  private static CompletableFuture<Boolean> waiter(Supplier<Boolean> call) {
+  private CompletableFuture<Boolean> waiter(Supplier<Boolean> call) {
     var passed = new CompletableFuture<Boolean>();
     var thread = new Thread(() -> passed.complete(call.get()));
+    threads.add(thread);
     thread.start();
     until("it waits", () -> LockSupport.getBlocker(thread) instanceof Waiting);
     return passed;
@@ -138,5 +143,47 @@ public abstract class WaitersSpec {
     assertThat(Thread.interrupted()).isTrue();
     assertThat(isAllowed).isFalse();
     assertThat(rule.tryAcquire("ann").allowed()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1/min", "1/min fixed"})
+  void aWindowServesItsWaitersInOrderAndRefusesLateOnesAtOnce(String limit) {
+    start("limit: " + limit);
+    rule.tryAcquire("ann");
+    var waiters = Stream.generate(this::waiter).limit(5).toList();
+    assertThat(rule.tryAcquire("ann", ofSeconds(359)).retryAfter()).isEqualTo(ofSeconds(360));
+
+    for (int i = 0; i < waiters.size(); i++) {
+      site.clock.advance(ofSeconds(60));
+      assertThat(rule.tryAcquire("ann").allowed()).as("a newcomer").isFalse();
+      passes(waiters.get(i));
+      assertThat(waiters.stream().filter(CompletableFuture::isDone)).hasSize(i + 1);
+    }
+  }
+
+  @Test
+  void smallCallsDoNotStarveALargeWaiterNorDoesItHoldOtherClientsUp() {
+    start("limit: 5/min");
+    rule.tryAcquire("ann", 2);
+    var large = waiter(() -> rule.tryAcquire("ann", 5, ofHours(1)).allowed());
+
+    assertThat(rule.tryAcquire("ann").allowed()).isFalse();
+    assertThat(rule.tryAcquire("bob").allowed()).isTrue();
+    site.clock.advance(ofSeconds(60));
+    passes(large);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"01234", "43210", "13042"})
+  void waitersWhoAllGiveUpHaveCostNothing(String order) {
+    start("limit: 1/min burst 1");
+    rule.tryAcquire("ann");
+    var waiters = Stream.generate(this::waiter).limit(5).toList();
+
+    for (char digit : order.toCharArray()) {
+      threads.get(digit - '0').interrupt();
+      assertThat(waiters.get(digit - '0')).succeedsWithin(ofSeconds(30)).isEqualTo(false);
+    }
+    assertThat(rule.tryAcquire("ann").retryAfter()).isEqualTo(ofSeconds(60));
   }
 }

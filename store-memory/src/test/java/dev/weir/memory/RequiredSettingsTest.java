@@ -130,6 +130,14 @@ class RequiredSettingsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"$WEIR_SECRET", "$(WEIR_SECRET)", "%WEIR_SECRET%", "{{ secret }}"})
+  void norIsAVariableThatNothingHasExpanded(String variable) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(shared().namespace("shop").secret(variable)::build)
+        .withMessageContaining("${NAME}");
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"false", "Off", "null", "true"})
   void aWordForNoIsNotTakenAsTheSecret(String word) {
     assertThatIllegalArgumentException()

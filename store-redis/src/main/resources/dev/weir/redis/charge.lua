@@ -144,7 +144,7 @@ local function takeFromBucket(counter, key, cost, used, credit, serial, excess)
   return used, credit, serial
 end
 
-local function refundToBucket(counter, key, cost, takenAt, usedThen, serialThen)
+local function refundToBucket(counter, key, cost, takenAt, usedThen, serialThen, wait)
   if takenAt > now then return end
   local drained, fraction = divide(now - takenAt, counter.count, 0, counter.period)
   local used, credit, serial, excess = readBucket(counter, key)
@@ -158,6 +158,7 @@ local function refundToBucket(counter, key, cost, takenAt, usedThen, serialThen)
   end
   lowerTo(without + drained + (fraction > credit and 1 or 0), (credit - fraction) % counter.period)
   lowerTo(max(without, later), without > later and credit or 0)
+  if later == 0 and wait > 0 and usedThen > counter.capacity then serial = (serial - cost) % SERIALS end
   saveBucket(counter, key, max(0, level), max(0, excess - beyond), level > 0 and less or 0, serial)
 end
 
@@ -200,7 +201,7 @@ while at <= size do
   if action == REFUND then
     local takenAt, usedThen, mark
     takenAt, usedThen, mark, at = peek('>ddd', input, at)
-    if takenAt > 0 then counter.refund(counter, key, cost, takenAt, usedThen, mark) end
+    if takenAt > 0 then counter.refund(counter, key, cost, takenAt, usedThen, mark, wait) end
   end
   local used, a, b, first = counter.read(counter, key, cost)
   local capacity = counter.capacity
