@@ -287,7 +287,12 @@ public class Endings {
     @Override
     public void filter(ContainerRequestContext request, ContainerResponseContext response) {
       if (request.getUriInfo().getPath().endsWith("sse-deaf")) {
-        response.setEntityStream(new PrintStream(response.getEntityStream(), false, UTF_8));
+        response.setEntityStream(
+            new PrintStream(response.getEntityStream(), false, UTF_8) {
+              /** RESTEasy 7 calls this when the dispatch returns, and then goes on writing. */
+              @Override
+              public void close() {}
+            });
       }
     }
   }
