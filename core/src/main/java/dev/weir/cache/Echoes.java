@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Finds what a response repeats of its caller. Every request has an address and a {@code
@@ -19,10 +20,12 @@ final class Echoes {
   private static final Pattern ADDRESS =
       Pattern.compile(
           "\\d{1,3}(?:\\.\\d{1,3}){3}|(?:\\p{XDigit}{0,4}:){2,7}\\p{XDigit}{1,4}+(?!\\.)");
-  private static final Pattern ORIGIN = Pattern.compile("^[\\w+.-]++://[^/?]*+");
+  private static final Pattern ORIGIN = Pattern.compile("^[\\w+.-]++://([^/?:]*+)[^/?]*+");
 
   /** A header with more is taken to be repeated, so that it cannot make the search long. */
   private static final int MOST_VALUES = 16;
+
+  private static final int MOST_TEXTS = 64;
 
   private Echoes() {}
 
@@ -32,20 +35,44 @@ final class Echoes {
     tests.put(Asker.PEER, forAddresses(asker.headers(Asker.PEER)));
     asker.names(Kind.ADDRESS).forEach(name -> tests.put(name, forAddresses(asker.headers(name))));
     for (String name : asker.names(Kind.PERSONAL)) {
-      String value = String.join(",", asker.headers(name));
-      if (!(name.equals("referer") && tellsNoMoreThan(url, value))) {
-        tests.put(name, ResponseSearch.forText(value));
-      }
+      tests.put(name, forTexts(texts(name, String.join(",", asker.headers(name)), url)));
     }
     return response.find(tests);
   }
 
-  /** A page links to other sites, to itself and to the pages above it for everyone. */
-  private static boolean tellsNoMoreThan(String url, String referer) {
-    return ORIGIN
-        .matcher(url)
-        .replaceFirst("")
-        .startsWith(ORIGIN.matcher(referer).replaceFirst(""));
+  /** What a page may take from a header. */
+  private static Stream<String> texts(String name, String value, String url) {
+    return switch (name) {
+      case "baggage", "x-akamai-edgescape" -> members(value, "[,;]");
+      case "referer" -> ofReferer(value, url);
+      default -> Stream.of(value);
+    };
+  }
+
+  /** Each {@code name=value} of a list, and each value but those that any JSON has. */
+  private static Stream<String> members(String list, String separator) {
+    return Stream.of(list.split(separator))
+        .flatMap(member -> Stream.of(member, member.substring(member.indexOf('=') + 1)))
+        .map(String::strip)
+        .filter(text -> !text.matches("true|false|null"));
+  }
+
+  /** A page links to its own host, to itself and to the pages above it for everyone. */
+  private static Stream<String> ofReferer(String referer, String url) {
+    Matcher origin = ORIGIN.matcher(referer);
+    String host = origin.find() ? origin.group(1) : "";
+    String rest = origin.replaceFirst("");
+    String query = rest.contains("?") ? rest.substring(rest.indexOf('?') + 1) : "";
+    Stream<String> parts =
+        Stream.concat(Stream.of(host), members(query, "&")).filter(part -> !url.contains(part));
+    boolean isAbove = ORIGIN.matcher(url).replaceFirst("").startsWith(rest);
+    return isAbove ? parts : Stream.concat(Stream.of(referer), parts);
+  }
+
+  private static Predicate<String> forTexts(Stream<String> texts) {
+    List<Predicate<String>> tests =
+        texts.limit(MOST_TEXTS + 1).map(ResponseSearch::forText).toList();
+    return part -> tests.size() > MOST_TEXTS || tests.stream().anyMatch(test -> test.test(part));
   }
 
   private static Predicate<String> forAddresses(List<String> lines) {

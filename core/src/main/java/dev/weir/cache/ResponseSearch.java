@@ -27,8 +27,10 @@ final class ResponseSearch {
   /** Parts overlap by the longest text with every character escaped. */
   private static final int OVERLAP = 6 * LONGEST;
 
-  /** A shorter text is in any page by chance. */
+  /** A shorter text is in any page by chance, so it counts only as a word of its own. */
   private static final int SHORTEST = 5;
+
+  private static final int SHORTEST_WORD = 3;
 
   private static final int MOST_INFLATION = 50;
   private static final Pattern ESCAPE =
@@ -47,8 +49,13 @@ final class ResponseSearch {
   static Predicate<String> forText(String text) {
     String beginning = text.substring(0, Math.min(text.length(), LONGEST));
     String letters = letters(beginning);
-    if (letters.length() < SHORTEST) {
+    if (letters.length() < SHORTEST_WORD) {
       return part -> false;
+    }
+    if (letters.length() < SHORTEST) {
+      Pattern alone =
+          Pattern.compile("(?<!\\p{Alnum})" + Pattern.quote(beginning) + "(?!\\p{Alnum})");
+      return part -> part.contains(beginning) && alone.matcher(part).find();
     }
     // Few parts have this, and it is far quicker to look for.
     String word =

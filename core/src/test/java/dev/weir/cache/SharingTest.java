@@ -181,7 +181,17 @@ class SharingTest {
           From: ann@a.example                         | ann@a.example                             | false
           CF-IPCity: Tromso                           | Shops near Tromso                         | false
           X-Forwarded-For: 203.0.113.7                | Version 1203.0.113.7, or 203.0.113.70     | true
-          Referer: https://search.example/            | <a href="https://search.example/">        | true
+          baggage: user.email=ann@a.example,x=1       | user.email=ann@a.example                  | false
+          baggage: x=1, email = ann%40a.example;p     | Hello ann@a.example                       | false
+          baggage: x=1,user=ann                       | Hello ann!                                | false
+          baggage: x=1,user=ann,sampled=true          | {"planned": true, "page": 1}              | true
+          X-Akamai-Edgescape: country_code=NO,city=BODO | Shops near BODO                         | false
+          CF-IPCity: Oslo                             | Shops near Oslo                           | false
+          Referer: https://ann.example/               | <a href="https://ann.example/">           | false
+          Referer: https://ann.example:8443/a         | You came from ann.example                 | false
+          Referer: https://a.example/r?u=1&t=S3CRET   | Your token is S3CRET                      | false
+          Referer: https://search.example/            | <a href="https://other.example/">         | true
+          Referer: https://shop.example/              | <a href="https://shop.example/">          | true
           Referer: http://shop.example/shop/a         | <link href="http://shop.example/shop/a">  | true
           Referer: http://shop.example/boats          | http://shop.example/ is the place to look for boats | true
           X-Request-Id: 0123456789                    | Request 0123456789                        | true
