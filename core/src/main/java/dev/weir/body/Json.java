@@ -46,8 +46,8 @@ final class Json {
 
   /** Whether a lenient parser of objects and arrays would read beyond this start of a body. */
   static boolean mayGoOn(String start) {
-    // Some parsers take control characters for spaces.
-    var text = new Start(withKnownEscapes(start.replaceFirst("^[\\x01-\\x20]++", "")));
+    // Some parsers take control characters for spaces, but these alone are rather binary data.
+    var text = new Start(withKnownEscapes(start.replaceFirst("^[\\x01-\\x20]++(?!\\z)", "")));
     var json = new Json(text, true, new String[0], new Found());
     try {
       while (isObjectOrArray(json.reader.peek())) {

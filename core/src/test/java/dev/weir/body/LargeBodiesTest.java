@@ -76,6 +76,12 @@ class LargeBodiesTest {
     assertThat(request.body()).hasBinaryContent((start + PADDING).getBytes(ISO_8859_1));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"\0", "\1", "\f", "\33", " \1"})
+  void norAreControlCharactersAlone(String filling) {
+    assertThat(post(BYTES, filling.repeat(3_000_000)).fields().json("/u")).containsExactly("");
+  }
+
   @Test
   void noFirstByteMakesNoiseJson() {
     byte[] noise = new byte[Content.START_BYTES * 2];
