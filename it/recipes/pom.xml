@@ -15,6 +15,7 @@
 
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring.version>7.1.0</spring.version>
   </properties>
 
   <dependencies>
@@ -59,6 +60,11 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-security</artifactId>
       <version>${spring-boot.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <version>${spring.version}</version>
     </dependency>
     <dependency>
       <groupId>org.glassfish.jersey.containers</groupId>

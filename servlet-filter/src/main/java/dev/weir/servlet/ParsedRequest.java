@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.body.Content;
 import dev.weir.body.Form;
 import dev.weir.body.Section;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequestWrapper;
@@ -117,9 +118,10 @@ final class ParsedRequest extends ReplayedRequest {
     return getAttribute("jakarta.servlet.error.method") instanceof String sent ? sent : getMethod();
   }
 
-  /** Only a wrapper that was there before this one can have parsed the same form. */
+  /** An earlier wrapper may have parsed the same form, and a mock request is given it both ways. */
   private boolean isKnownBelow(Map<String, List<String>> parsed) {
-    return below instanceof ServletRequestWrapper
+    return (below instanceof ServletRequestWrapper
+            || below.getDispatcherType() == DispatcherType.REQUEST)
         && Form.isAmong(
             parsed, ask(below::getParameterMap, query -> query), below.getQueryString());
   }

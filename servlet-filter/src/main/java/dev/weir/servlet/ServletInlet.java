@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.weir.body.Content;
 import dev.weir.body.Form;
 import dev.weir.body.Inlet;
+import dev.weir.engine.JettyStream;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
@@ -72,13 +73,18 @@ final class ServletInlet implements Inlet {
   @Override
   public List<String> parameter(String name) {
     String type = ContainerBody.type(request);
-    if (!(request instanceof ServletRequestWrapper)
-        && !Form.isUrlEncoded(type)
-        && !Form.isMultipart(type)) {
+    if (isContainers(request) && !Form.isUrlEncoded(type) && !Form.isMultipart(type)) {
       return List.of(); // There is only the query, and Tomcat 11 reports a malformed one just once.
     }
     String[] values = request.getParameterValues(name);
     return values == null ? List.of() : Arrays.asList(values);
+  }
+
+  /** A wrapper or a mock request may have parameters from anywhere. */
+  private static boolean isContainers(HttpServletRequest request) {
+    return !(request instanceof ServletRequestWrapper)
+        && (JettyStream.isJettys(request)
+            || request.getClass().getName().startsWith("org.apache.catalina."));
   }
 
   /** Turns characters into bytes again. */
