@@ -81,6 +81,31 @@ public final class TomcatInput {
     }
   }
 
+  /** Tomcat's parser closes the stream of a form that it finds broken. */
+  public void reopen() {
+    try {
+      Members.field(buffer, "closed").setBoolean(buffer, false);
+    } catch (ReflectiveOperationException e) {
+      // The next read fails, and the application gets Weir's copy.
+    }
+  }
+
+  /**
+   * Lets the application meet a broken form afresh. Once Tomcat 11 has failed on it for the sake of
+   * a parameter, it throws for every parameter, even at an error page.
+   */
+  public void forgetFailedParse() {
+    try {
+      Members.field(request, "parametersParseException").set(request, null);
+      Members.field(request, "partsParseException").set(request, null);
+      Members.field(request, "parts").set(request, null);
+      Members.call(Members.call(coyote, "getParameters"), "recycle");
+      Members.field(request, "parametersParsed").setBoolean(request, false);
+    } catch (ReflectiveOperationException e) {
+      // This Tomcat keeps no such failure.
+    }
+  }
+
   private ByteBuffer buffered() throws ReflectiveOperationException {
     return (ByteBuffer) Members.call(buffer, "getByteBuffer");
   }

@@ -97,8 +97,12 @@ final class ContainerBody {
     if (tomcat != null) {
       unread(tomcat, content);
       if (isAmbiguous) {
-        addParameters(fields); // First, or the lack of a multipart-config would spoil them.
-        addParts(fields);
+        // Parameters first, or the lack of a multipart-config would spoil them.
+        boolean hasParameters = addParameters(fields);
+        if (!addParts(fields) && !hasParameters) {
+          tomcat.forgetFailedParse();
+        }
+        tomcat.reopen();
         stream.transferTo(OutputStream.nullOutputStream());
         unread(tomcat, content);
       }
@@ -125,13 +129,15 @@ final class ContainerBody {
     }
   }
 
-  private void addParameters(Map<String, List<String>> fields) {
+  /** Says whether the container could parse them. */
+  private boolean addParameters(Map<String, List<String>> fields) {
     try {
       request
           .getParameterMap()
           .forEach((name, values) -> Collections.addAll(valuesOf(name, fields), values));
+      return true;
     } catch (RuntimeException e) {
-      // It may be only the query that is malformed, so there can still be parts.
+      return false; // It may be only the query that is malformed, so there can still be parts.
     }
   }
 

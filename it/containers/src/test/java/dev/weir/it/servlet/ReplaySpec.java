@@ -188,6 +188,16 @@ abstract class ReplaySpec {
     }
   }
 
+  /** Spring asks for the parts, and its error page then asks for a parameter. */
+  @ParameterizedTest
+  @ValueSource(strings = {"multipart/form-data", MULTIPART})
+  void theQueryOutlastsPartsThatAreBroken(String type) {
+    String body = "--b\r\nContent-Disposition: form-data; name=\"p\"\r\n\r\n1";
+
+    assertAlike(
+        rule -> post("/any" + rule + "?q=1", "parts,parameters").body(type, body), "form", "json");
+  }
+
   @Test
   void theContainersLimitForAFormHolds() {
     String aboveJettys = "p=" + "x".repeat(200_000);
