@@ -1,6 +1,5 @@
 package dev.weir.cache;
 
-import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rate.Keys;
@@ -20,7 +19,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,8 +66,8 @@ public final class Cache {
     return new Route(this, rule);
   }
 
-  /** What must hear of this request's end, if it is a write and any rule has a cache. */
-  public @Nullable Consumer<Outcome> afterWrite(Request request) {
+  /** What must hear of this request's status, if it is a write and any rule has a cache. */
+  public @Nullable Write write(Request request) {
     List<Route> routes = this.routes;
     if (routes.isEmpty() || READS.contains(request.method())) {
       return null;
@@ -79,16 +77,27 @@ public final class Cache {
     Map<String, Boolean> urls = new HashMap<>();
     String path = request.path();
     routes.forEach(r -> urls.merge(r.urls.of(request), r.reach.covers(path), Boolean::logicalOr));
-    return outcome -> {
-      if (hasWritten(outcome.status())) {
-        urls.forEach(this::drop);
-      }
-    };
+    return new Write(urls);
   }
 
-  /** A 307 or 308, as from the step {@code redirect}, asks for the write to be sent elsewhere. */
-  private static boolean hasWritten(int status) {
-    return status >= 200 && status < 307;
+  /** A request that drops the entries of its URL if it succeeds. */
+  public final class Write {
+    private final Map<String, Boolean> urls;
+
+    private Write(Map<String, Boolean> urls) {
+      this.urls = urls;
+    }
+
+    public boolean mayHaveEntries() {
+      return urls.containsValue(true) || urls.keySet().stream().anyMatch(memory::has);
+    }
+
+    /** A 307 or 308, as from the step {@code redirect}, asks for the write to be sent elsewhere. */
+    public void hear(int status) {
+      if (status >= 200 && status < 307) {
+        urls.forEach(Cache.this::drop);
+      }
+    }
   }
 
   private void drop(String url, boolean mayBeShelved) {

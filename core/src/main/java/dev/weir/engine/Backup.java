@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ public final class Backup {
   private final List<RequestDemand> demands = new ArrayList<>(1);
   private List<AnswerCheck> checks = List.of();
   private List<Copy> copies = List.of();
+  private volatile @Nullable IntConsumer write;
   private volatile boolean hasLooked;
 
   Backup(Passage passage) {
@@ -47,6 +49,11 @@ public final class Backup {
     if (copy != null) {
       copies = plus(copies, copy);
     }
+  }
+
+  /** Takes on a write, whose status may drop pages. */
+  void add(IntConsumer write) {
+    this.write = write;
   }
 
   private static <T> List<T> plus(List<T> list, T last) {
@@ -74,7 +81,7 @@ public final class Backup {
 
   /** Whether the head is wanted, which may say that a kept page is gone. */
   public boolean wantsHead() {
-    return !checks.isEmpty();
+    return !checks.isEmpty() || write != null;
   }
 
   /** Whether the body is wanted. Once it is not, it never is again. */
@@ -97,7 +104,23 @@ public final class Backup {
   /** Drops what the head withdraws, and spares the copying of a body that it rules out. */
   public void check(Head head) {
     hear(head);
+    tellWrite(head.status());
     copies.forEach(copy -> copy.check(head));
+  }
+
+  /** Drops what a status withdraws. To be called before the client can have it. */
+  public void check(int status) {
+    if (isOfApplication()) {
+      checks.forEach(check -> check.hear(status));
+    }
+    tellWrite(status);
+  }
+
+  private void tellWrite(int status) {
+    IntConsumer write = this.write;
+    if (write != null) {
+      write.accept(status);
+    }
   }
 
   private void hear(Head head) {

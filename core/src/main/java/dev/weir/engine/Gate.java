@@ -1,16 +1,15 @@
 package dev.weir.engine;
 
+import dev.weir.cache.Cache;
 import dev.weir.concurrency.Finishing;
 import dev.weir.fallback.Fallback;
 import dev.weir.http.BadBody;
-import dev.weir.http.Outcome;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.Mode;
 import dev.weir.store.Store;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -195,9 +194,11 @@ public final class Gate {
       passage = new Passage(routes.settings().headers(), services);
       request.setAttribute(attribute, passage);
       // Whatever rules it meets, a write makes cached responses untrue.
-      Consumer<Outcome> afterWrite = services.cache.afterWrite(request);
-      if (afterWrite != null) {
-        passage.onEnd(afterWrite);
+      Cache.Write write = services.cache.write(request);
+      if (write != null) {
+        // Both before its client has the answer, and at its end, as it may work on until then.
+        passage.write = write.mayHaveEntries() ? write::hear : null;
+        passage.onEnd(outcome -> write.hear(outcome.status()));
       }
     }
     return passage;

@@ -11,6 +11,7 @@ import dev.weir.store.Store;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ public final class Passage extends Ending {
 
   /** The store for all that this request waits for. */
   Store store;
+
+  /** What must hear a write's status before its client does, until a backup takes that on. */
+  @Nullable IntConsumer write;
 
   private final Services services;
   private final Set<HeaderStyle> styles;
@@ -314,6 +318,11 @@ public final class Passage extends Ending {
    */
   public @Nullable Backup claimBackup(@Nullable Backup earlier, boolean mayCopy) {
     Backup backup = earlier;
+    if (write != null) {
+      backup = backup != null ? backup : new Backup(this);
+      backup.add(write);
+      write = null;
+    }
     for (; backed < demands.size(); backed++) {
       if (demands.get(backed) instanceof RequestDemand demand
           && demand.guard.fallback.canStandIn()

@@ -69,6 +69,8 @@ final class BackedResponse extends NotedResponse {
     } else if (backup.wantsHead()) {
       see(request);
       passage.onEnd(this::keepIfAnswered);
+      // Jetty tells of the end only when the client has the response.
+      FinalHeaders.whenKnown(request, this, () -> backup.check(getStatus()));
     }
   }
 
@@ -124,12 +126,25 @@ final class BackedResponse extends NotedResponse {
     }
   }
 
-  /** Whether the bytes that are being written are to be copied. */
-  boolean wantsBytes() {
+  /**
+   * Comes before each step that may send something, so that a page is dropped before the client
+   * hears that it is gone. Says whether to take the step, or a stand-in has been sent.
+   */
+  boolean beforeOutput() throws IOException {
+    begin();
+    return !standInIfFailed();
+  }
+
+  private void begin() {
     if (!hasBegun && backup.wantsHead()) {
       hasBegun = true;
       backup.check(head());
     }
+  }
+
+  /** Whether the bytes that are being written are to be copied. */
+  boolean wantsBytes() {
+    begin();
     if (isClosed || !backup.isCopying()) {
       return false;
     }
@@ -219,6 +234,15 @@ final class BackedResponse extends NotedResponse {
     // Not the argument, which an include ignores.
     int now = super.getStatus();
     failure = now >= SC_INTERNAL_SERVER_ERROR ? now : 0;
+    if (hasBegun) {
+      backup.check(now);
+    }
+  }
+
+  @Override
+  public void sendRedirect(String location) throws IOException {
+    backup.check(SC_FOUND);
+    super.sendRedirect(location);
   }
 
   @Override
@@ -247,7 +271,7 @@ final class BackedResponse extends NotedResponse {
 
   @Override
   public void flushBuffer() throws IOException {
-    if (standInIfFailed()) {
+    if (!beforeOutput()) {
       return;
     }
     try {

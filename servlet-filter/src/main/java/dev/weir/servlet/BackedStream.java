@@ -30,7 +30,7 @@ final class BackedStream extends ServletOutputStream {
   }
 
   private void pass(Step step) throws IOException {
-    if (response.standInIfFailed()) {
+    if (!response.beforeOutput()) {
       return;
     }
     try {

@@ -30,7 +30,7 @@ final class BackedWriter extends Writer {
 
   @Override
   public void write(int c) throws IOException {
-    if (!response.standInIfFailed()) {
+    if (response.beforeOutput()) {
       target.write(c);
       if (response.wantsBytes()) {
         response.encoder().write(c);
@@ -40,7 +40,7 @@ final class BackedWriter extends Writer {
 
   @Override
   public void write(char[] text, int offset, int length) throws IOException {
-    if (!response.standInIfFailed()) {
+    if (response.beforeOutput()) {
       target.write(text, offset, length);
       if (response.wantsBytes()) {
         response.encoder().write(text, offset, length);
@@ -50,7 +50,7 @@ final class BackedWriter extends Writer {
 
   @Override
   public void write(String text, int offset, int length) throws IOException {
-    if (!response.standInIfFailed()) {
+    if (response.beforeOutput()) {
       target.write(text, offset, length);
       if (response.wantsBytes()) {
         response.encoder().write(text, offset, length);
@@ -60,14 +60,14 @@ final class BackedWriter extends Writer {
 
   @Override
   public void flush() throws IOException {
-    if (!response.standInIfFailed()) {
+    if (response.beforeOutput()) {
       target.flush();
     }
   }
 
   @Override
   public void close() throws IOException {
-    if (!response.standInIfFailed()) {
+    if (response.beforeOutput()) {
       target.close();
     }
     response.closed();

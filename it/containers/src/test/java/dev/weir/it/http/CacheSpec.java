@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weir.it.harness.Call;
+import dev.weir.it.harness.Held;
 import dev.weir.it.harness.Response;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -241,7 +242,20 @@ public abstract class CacheSpec extends CachedPages {
     assertThat(failing(app.post(url), "status").status()).isEqualTo(409);
     assertThat(app.get(url).status()).isEqualTo(200);
     assertThat(app.post(url).status()).isEqualTo(204);
-    until("it is dropped", () -> app.get(url).status() == 429);
+    assertThat(app.get(url).status()).isEqualTo(429);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"GET", "POST"})
+  void aPageIsDroppedBeforeTheClientHasTheAnswerThatDropsIt(String method) throws IOException {
+    String url = fresh("open", "");
+    warm(app.get(url));
+
+    Held dropping = new Held(app, failing(app.call(method, url), "held")).answering();
+    String meanwhile = failing(app.get(url), "status").send().body();
+    dropping.drain();
+
+    assertThat(meanwhile).isEqualTo("busy");
   }
 
   private void assertStandsIn(String query, String way) {

@@ -34,7 +34,11 @@ public abstract class CachedPages {
           fallback: shared-cache
           cache-ignore: cookie:_ga*, header:X-App-Version
         target: {match: /target.page query:to=target, by: query:id, limit: 1/h, fallback: shared-cache}
-        open:   {match: GET /open/*,   limit: 1000/h, fallback: [shared-cache, file:classpath:busy.html 200]}
+        open:
+          match: GET /open/*
+          limit: 1000/h
+          fallback: [shared-cache, file:classpath:busy.html 200]
+          cache-ignore: header:Test-Journal
         breaks: {match: GET /breaks/*, fallback: cache, breaker: {minimum-calls: 3, open-for: 1h}}
       """;
 

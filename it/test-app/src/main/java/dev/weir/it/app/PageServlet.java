@@ -27,8 +27,21 @@ public final class PageServlet extends HttpServlet {
   }
 
   @Override
-  protected void doPost(HttpServletRequest request, HttpServletResponse response) {
-    response.setStatus(request.getHeader(Page.FAIL) == null ? 204 : 409);
+  protected void doPost(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    String fail = request.getHeader(Page.FAIL);
+    if ("held".equals(fail)) {
+      sendAndHold(200, request, response);
+    } else {
+      response.setStatus(fail == null ? 204 : 409);
+    }
+  }
+
+  private static void sendAndHold(
+      int status, HttpServletRequest request, HttpServletResponse response) throws IOException {
+    response.setStatus(status);
+    response.flushBuffer();
+    Journal.of(request.getHeader(Journal.HEADER)).held().join();
   }
 
   @Override
@@ -129,6 +142,7 @@ public final class PageServlet extends HttpServlet {
       }
       case "error" -> response.sendError(503);
       case "missing" -> response.setStatus(404);
+      case "held" -> sendAndHold(404, request, response);
       case "missing-error" -> response.sendError(410);
       case "private" -> {
         response.setHeader("Cache-Control", "private");

@@ -2,6 +2,7 @@ package dev.weir.it.app.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.it.app.Journal;
 import dev.weir.it.app.Page;
 import dev.weir.it.app.Timeout;
 import dev.weir.jaxrs.RateLimit;
@@ -47,10 +48,18 @@ public class Pages {
   @HeaderParam(Page.FAIL)
   @Nullable String fail;
 
+  @HeaderParam(Journal.HEADER)
+  @Nullable String journal;
+
   @POST
   @Path("a.page")
   public Response post() {
-    return Response.status(fail == null ? 204 : 409).build();
+    return ("held".equals(fail) ? held(200) : Response.status(fail == null ? 204 : 409)).build();
+  }
+
+  private Response.ResponseBuilder held(int status) {
+    StreamingOutput body = Journal.of(journal)::stream;
+    return Response.status(status).type("text/plain").entity(body);
   }
 
   @GET
@@ -91,12 +100,13 @@ public class Pages {
     return get();
   }
 
-  private static Response.ResponseBuilder fail(String way) {
+  private Response.ResponseBuilder fail(String way) {
     return switch (way) {
       case "status", "async" -> Response.status(502);
       case "body" -> Response.serverError().type("text/html").entity("It broke. ".repeat(10_000));
       case "error" -> throw new ServiceUnavailableException();
       case "missing" -> Response.status(404);
+      case "held" -> held(404);
       case "missing-error" -> throw new NotFoundException();
       case "private" -> Response.ok("yours", "text/plain").header("Cache-Control", "private");
       case "half" -> Response.ok(stream("half", false, true), "text/plain");
