@@ -99,6 +99,11 @@ public final class Body {
     }
   }
 
+  /** The application is being told that a write has failed. */
+  public void writeFailed(IOException thrown) {
+    passage.writeFailed(thrown);
+  }
+
   /** Whether the request is a HEAD that waits for {@link #headSent}. */
   public boolean awaitsHead() {
     return passage.isHead() && !isHeadSent;

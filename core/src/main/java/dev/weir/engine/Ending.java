@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import dev.weir.http.Outcome;
 import dev.weir.observe.Notice;
+import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,8 @@ public abstract class Ending {
   private volatile @Nullable Work latest;
   private volatile @Nullable Throwable cut;
   private volatile @Nullable Outcome hidden;
+  private volatile @Nullable IOException failedWrite;
+  private volatile @Nullable Consumer<IOException> afterFailedWrite;
   private @Nullable Outcome outcome;
   private boolean isClaimed;
 
@@ -61,6 +64,23 @@ public abstract class Ending {
 
   final boolean isCutShort() {
     return cut != null;
+  }
+
+  /** Until the end, runs this at each write that fails, and now if one has. */
+  public final void onFailedWrite(Consumer<IOException> action) {
+    afterFailedWrite = action;
+    IOException thrown = failedWrite;
+    if (thrown != null) {
+      writeFailed(thrown);
+    }
+  }
+
+  final void writeFailed(IOException thrown) {
+    failedWrite = thrown;
+    Consumer<IOException> action = afterFailedWrite;
+    if (action != null && needsEnd()) {
+      run(() -> action.accept(thrown));
+    }
   }
 
   /** Notes a failure that a stand-in will hide from the one who reports. */

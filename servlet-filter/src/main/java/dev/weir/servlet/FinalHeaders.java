@@ -29,6 +29,7 @@ final class FinalHeaders implements ServletRequestListener {
     if (context.getAttribute(ATTRIBUTE) == null && !JettyStream.isJettys(context)) {
       try {
         context.addListener(new FinalHeaders());
+        context.addListener(new ErrorPageListener());
         context.setAttribute(ATTRIBUTE, false);
       } catch (IllegalStateException | UnsupportedOperationException e) {
         // It is too late for this container, so Weir goes by what it sees itself.

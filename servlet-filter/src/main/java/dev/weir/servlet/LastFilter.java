@@ -18,8 +18,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Shows the caches who the caller is to the servlet. Security frameworks sign a caller in by
  * wrapping the request, which a {@link WeirFilter} in front of them never sees. That matters only
- * for a caller who is signed in by no cookie or header that the caches heed, as with NTLM. In a WAR
- * this filter registers itself; on an embedded server, map it behind all others.
+ * for a caller who is signed in by no cookie or header that the caches heed, as with NTLM.
+ *
+ * <p>It also lets the caches and files stand in for an {@code ASYNC} dispatch that no {@link
+ * WeirFilter} is mapped for. In a WAR this filter registers itself; on an embedded server, map it
+ * behind all others.
  */
 public final class LastFilter implements Filter, ServletContainerInitializer {
   @Override
@@ -37,6 +40,16 @@ public final class LastFilter implements Filter, ServletContainerInitializer {
 
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    if (request.getDispatcherType() == DispatcherType.ASYNC && !AsyncDispatch.isRunning(request)) {
+      AsyncDispatch.run((same, its) -> showCaller(same, its, chain), request, response);
+    } else {
+      showCaller(request, response, chain);
+    }
+  }
+
+  private static void showCaller(
+      ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
     BackedResponse backed = BackedResponse.within(response);
     if (backed == null || !(request instanceof HttpServletRequest shown)) {

@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a {@link Body} of all that is written. It writes through, and holds nothing back. */
 final class WatchedResponse extends HttpServletResponseWrapper {
+  private interface Write {
+    void run() throws IOException;
+  }
+
   /** Too many only makes the last byte seem to come early, which saves encoding all text twice. */
   private static final long MOST_BYTES_PER_CHAR = 4;
 
@@ -37,7 +41,16 @@ final class WatchedResponse extends HttpServletResponseWrapper {
   @Override
   public void flushBuffer() throws IOException {
     beforeFlush();
-    super.flushBuffer();
+    send(super::flushBuffer);
+  }
+
+  private void send(Write write) throws IOException {
+    try {
+      write.run();
+    } catch (IOException e) {
+      body.writeFailed(e);
+      throw e;
+    }
     afterWrite();
   }
 
@@ -60,6 +73,18 @@ final class WatchedResponse extends HttpServletResponseWrapper {
   public void sendRedirect(String location) throws IOException {
     body.beforeLastByte();
     super.sendRedirect(location);
+  }
+
+  @Override
+  public void sendError(int status) throws IOException {
+    body.beforeLastByte();
+    super.sendError(status);
+  }
+
+  @Override
+  public void sendError(int status, @Nullable String message) throws IOException {
+    body.beforeLastByte();
+    super.sendError(status, message);
   }
 
   @Override
@@ -119,7 +144,11 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     return new Printer(new WatchedWriter(target, Charset.forName(getCharacterEncoding())), target) {
       @Override
       public boolean checkError() {
-        return super.checkError() || body.isStopped() || target.checkError();
+        boolean hasFailed = super.checkError() || body.isStopped() || target.checkError();
+        if (hasFailed && isCommitted()) {
+          body.writeFailed(new IOException("the client has gone"));
+        }
+        return hasFailed;
       }
     };
   }
@@ -136,8 +165,7 @@ final class WatchedResponse extends HttpServletResponseWrapper {
 
     @Override
     public void write(int b) throws IOException {
-      watched.write(b);
-      afterWrite();
+      send(() -> watched.write(b));
     }
 
     @Override
@@ -145,11 +173,10 @@ final class WatchedResponse extends HttpServletResponseWrapper {
       if (isNonBlocking) { // where each isReady allows one write only
         body.await(length);
         body.count(length);
-        target.write(bytes, offset, length);
+        send(() -> target.write(bytes, offset, length));
       } else {
-        watched.write(bytes, offset, length);
+        send(() -> watched.write(bytes, offset, length));
       }
-      afterWrite();
     }
 
     /** Containers differ in how they encode this. */
@@ -158,21 +185,18 @@ final class WatchedResponse extends HttpServletResponseWrapper {
       int length = String.valueOf(text).length();
       body.await(length);
       body.count(MOST_BYTES_PER_CHAR * length);
-      target.print(text);
-      afterWrite();
+      send(() -> target.print(text));
     }
 
     @Override
     public void flush() throws IOException {
       beforeFlush();
-      target.flush();
-      afterWrite();
+      send(target::flush);
     }
 
     @Override
     public void close() throws IOException {
-      watched.close();
-      afterWrite();
+      send(watched::close);
     }
 
     @Override
@@ -183,7 +207,24 @@ final class WatchedResponse extends HttpServletResponseWrapper {
     @Override
     public void setWriteListener(WriteListener listener) {
       isNonBlocking = true;
-      target.setWriteListener(listener);
+      target.setWriteListener(
+          new WriteListener() {
+            @Override
+            public void onWritePossible() throws IOException {
+              listener.onWritePossible();
+            }
+
+            @Override
+            public void onError(Throwable thrown) {
+              try {
+                listener.onError(thrown);
+              } finally {
+                if (thrown instanceof IOException failure) {
+                  body.writeFailed(failure);
+                }
+              }
+            }
+          });
     }
   }
 

@@ -138,7 +138,7 @@ public final class WeirFilter implements Filter {
       throw e;
     } finally {
       if (isOutermost) {
-        Ends.report(passage, request, response, thrown);
+        Ends.report(gate, passage, view, response, thrown);
       }
     }
   }

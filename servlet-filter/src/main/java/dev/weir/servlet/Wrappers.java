@@ -62,13 +62,18 @@ final class Wrappers {
 
     // An earlier cycle of an async request may have written a part of the body.
     Backup backup = isLeftToProvider ? null : passage.claimBackup(null, !resumes);
-    BackedResponse earlier = resumes ? BackedResponse.within(outer) : null;
-    if (backup != null) {
-      new BackedResponse(request, response, backup, passage).serve(chain);
-    } else if (earlier != null) {
-      earlier.guard(chain, request, response);
+    FilterChain rest = backup == null ? chain : backed(chain, backup, passage);
+    if (resumes) {
+      AsyncDispatch.run(rest, request, response);
     } else {
-      chain.doFilter(request, response);
+      rest.doFilter(request, response);
     }
+  }
+
+  private static FilterChain backed(FilterChain chain, Backup backup, Passage passage) {
+    return (request, response) ->
+        new BackedResponse(
+                (HttpServletRequest) request, (HttpServletResponse) response, backup, passage)
+            .serve(chain);
   }
 }

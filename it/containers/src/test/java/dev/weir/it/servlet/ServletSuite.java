@@ -26,6 +26,9 @@ public abstract class ServletSuite {
   class Ends extends ServletEndsSpec {}
 
   @Nested
+  class AsyncFailures extends AsyncFailuresSpec {}
+
+  @Nested
   class CachedOutput extends CachedOutputSpec {}
 
   @Nested

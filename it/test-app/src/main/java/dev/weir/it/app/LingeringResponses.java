@@ -61,7 +61,7 @@ final class LingeringResponses {
         });
   }
 
-  private static final class SlowListener implements AsyncListener {
+  static final class SlowListener implements AsyncListener {
     @Override
     public void onComplete(AsyncEvent event) throws IOException {
       Lingering.after(() -> {});
