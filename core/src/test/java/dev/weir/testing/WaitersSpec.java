@@ -180,7 +180,7 @@ public abstract class WaitersSpec {
     rule.tryAcquire("ann");
     var waiters = Stream.generate(this::waiter).limit(5).toList();
 
-    for (char digit : order.toCharArray()) {
+    for (int digit : order.chars().toArray()) {
       threads.get(digit - '0').interrupt();
       assertThat(waiters.get(digit - '0')).succeedsWithin(ofSeconds(30)).isEqualTo(false);
     }

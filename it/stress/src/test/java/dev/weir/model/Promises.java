@@ -38,6 +38,7 @@ final class Promises {
     this.remembersRefusals = remembersRefusals;
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
   static void check(boolean holds, int promise, String what, Object... values) {
     if (!holds) {
       throw new AssertionError("promise " + promise + ": " + String.format(what, values));

@@ -21,7 +21,8 @@ final class FakeContainer implements FilterConfig {
                 case "setAttribute" -> attributes.put(args[0], args[1]);
                 case "getContextPath" -> "";
                 case "getInitParameterNames" -> Collections.emptyEnumeration();
-                case "getServletRegistrations" -> Map.of();
+                case "getServletRegistrations", "getFilterRegistrations" -> Map.of();
+                case "addListener" -> throw new IllegalStateException("the context has started");
                 default -> throw new UnsupportedOperationException(method.toString());
               });
 
