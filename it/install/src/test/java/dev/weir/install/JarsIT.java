@@ -92,7 +92,8 @@ class JarsIT {
   @Test
   void aModuleFindsTheRedisStore() throws Exception {
     try (RedisServer redis = RedisServer.start()) {
-      String store = "store: %s\nnamespace: shop\nsecret: s3cret\nstore-timeout: 30s".formatted(redis.url());
+      String store =
+          "store: %s\nnamespace: shop\nsecret: s3cret\nstore-timeout: 30s".formatted(redis.url());
 
       assertThat(runAsModule(Jars.all(), store)).isEqualTo("true false");
       assertThat(runAsModule(Jars.all(), store)).isEqualTo("false false");
