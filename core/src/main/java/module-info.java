@@ -14,6 +14,7 @@ module dev.weir {
   exports dev.weir.metrics;
   exports dev.weir.observe;
   exports dev.weir.rule;
+  exports dev.weir.spi;
   exports dev.weir.store;
   exports dev.weir.body to
       dev.weir.jaxrs,

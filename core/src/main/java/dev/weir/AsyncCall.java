@@ -1,8 +1,8 @@
 package dev.weir;
 
 import dev.weir.breaker.Result;
-import dev.weir.engine.Demand;
-import dev.weir.engine.Results;
+import dev.weir.engine.AppliedRule;
+import dev.weir.engine.FailureClassifier;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -42,8 +42,8 @@ final class AsyncCall<T extends @Nullable Object> {
   }
 
   void start(
-      Supplier<Demand> admit, Supplier<? extends CompletionStage<T>> work, Duration timeout) {
-    Demand demand;
+      Supplier<AppliedRule> admit, Supplier<? extends CompletionStage<T>> work, Duration timeout) {
+    AppliedRule demand;
     try {
       demand = admit.get();
     } catch (RuntimeException refused) {
@@ -78,8 +78,8 @@ final class AsyncCall<T extends @Nullable Object> {
   }
 
   /** A slot that can be free is so before the caller hears, so that its next call finds it. */
-  private void answer(Demand demand, T value, @Nullable Throwable thrown) {
-    Result outcome = thrown == null ? Result.SUCCESS : Results.of(thrown);
+  private void answer(AppliedRule demand, T value, @Nullable Throwable thrown) {
+    Result outcome = thrown == null ? Result.SUCCESS : FailureClassifier.of(thrown);
     demand.report(outcome);
     workEnded.thenRun(() -> demand.end(outcome));
     if (!workEnded.isDone()) {

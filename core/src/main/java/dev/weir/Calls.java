@@ -3,10 +3,10 @@ package dev.weir;
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.Result;
 import dev.weir.breaker.Ticket;
-import dev.weir.engine.Demand;
-import dev.weir.engine.Guard;
+import dev.weir.engine.AppliedRule;
+import dev.weir.engine.CompiledRule;
+import dev.weir.engine.FailureClassifier;
 import dev.weir.engine.LiveRule;
-import dev.weir.engine.Results;
 import dev.weir.http.RefusedException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -53,7 +53,7 @@ public sealed class Calls permits Limiter {
     try {
       result = work.run();
     } catch (Throwable thrown) {
-      ticket.end(Results.of(thrown));
+      ticket.end(FailureClassifier.of(thrown));
       throw thrown;
     }
     ticket.end(Result.SUCCESS);
@@ -102,25 +102,25 @@ public sealed class Calls permits Limiter {
     if (timeout.isNegative() || timeout.isZero()) {
       throw new IllegalArgumentException("a timeout is above 0: " + timeout);
     }
-    var call = new AsyncCall<T>(rule.guard().services().timeouts(), fallback);
-    call.start(() -> admit(rule.guard()), work, timeout);
+    var call = new AsyncCall<T>(rule.compiled().services().timeouts(), fallback);
+    call.start(() -> admit(rule.compiled()), work, timeout);
     return call.result();
   }
 
   private Ticket enter() {
-    Guard guard = rule.guard();
-    Breaker onlyBreaker = guard.onlyBreaker();
+    CompiledRule compiled = rule.compiled();
+    Breaker onlyBreaker = compiled.onlyBreaker();
     Ticket ticket = onlyBreaker == null ? null : onlyBreaker.enter();
     if (ticket != null) {
-      rule.tally().allowed.increment();
+      rule.stats().allowed.increment();
       return ticket;
     }
-    return admit(guard)::end;
+    return admit(compiled)::end;
   }
 
-  private Demand admit(Guard guard) {
-    Demand demand = guard.demand(key, plan, guard.rule().cost(), null);
-    if (!guard.admit(demand)) {
+  private AppliedRule admit(CompiledRule compiled) {
+    AppliedRule demand = compiled.demand(key, plan, compiled.rule().cost(), null);
+    if (!compiled.admit(demand)) {
       throw new RefusedException(demand.refusal());
     }
     return demand;

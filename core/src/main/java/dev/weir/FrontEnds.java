@@ -2,7 +2,7 @@ package dev.weir;
 
 import dev.weir.config.Setting;
 import dev.weir.config.WebApplication;
-import dev.weir.engine.Gate;
+import dev.weir.engine.HttpHandler;
 import dev.weir.http.Request;
 import java.util.List;
 import java.util.function.Predicate;
@@ -12,7 +12,7 @@ public final class FrontEnds {
   private FrontEnds() {}
 
   /** The gate of a filter, whose parameters are taken in if they are new. */
-  public static Gate join(Weir weir, String name, List<Setting> parameters) {
+  public static HttpHandler join(Weir weir, String name, List<Setting> parameters) {
     return weir.setup.join(name, parameters);
   }
 
@@ -21,7 +21,7 @@ public final class FrontEnds {
    *
    * @param isOnItsWay whether a request that a filter sees will come to the provider
    */
-  public static Gate joinProvider(
+  public static HttpHandler joinProvider(
       Weir weir, List<Setting> properties, Predicate<Request> isOnItsWay) {
     return weir.setup.joinProvider(properties, isOnItsWay);
   }

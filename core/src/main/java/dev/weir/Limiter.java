@@ -2,8 +2,8 @@ package dev.weir;
 
 import dev.weir.control.Client;
 import dev.weir.engine.Acquisition;
-import dev.weir.engine.Demand;
-import dev.weir.engine.Guard;
+import dev.weir.engine.AppliedRule;
+import dev.weir.engine.CompiledRule;
 import dev.weir.engine.LiveRule;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Rate;
@@ -35,8 +35,8 @@ public final class Limiter extends Calls {
 
   /** Takes the rule's {@code cost} for this key, if all of the rule's limits allow it now. */
   public Decision tryAcquire(String key) {
-    Guard guard = rule.guard();
-    return tryAcquire(guard, key, guard.rule().cost());
+    CompiledRule compiled = rule.compiled();
+    return tryAcquire(compiled, key, compiled.rule().cost());
   }
 
   /**
@@ -45,25 +45,25 @@ public final class Limiter extends Calls {
    * @throws IllegalArgumentException if the cost is negative
    */
   public Decision tryAcquire(String key, long cost) {
-    return tryAcquire(rule.guard(), key, cost);
+    return tryAcquire(rule.compiled(), key, cost);
   }
 
-  private Decision tryAcquire(Guard guard, String key, long cost) {
+  private Decision tryAcquire(CompiledRule compiled, String key, long cost) {
     check(key, cost);
-    Rate rate = guard.rates().of(plan);
+    Rate rate = compiled.rates().of(plan);
     Counter only = rate.only();
-    if (only == null || !guard.permitsByLimits()) {
+    if (only == null || !compiled.permitsByLimits()) {
       return verdict(new Acquisition(rule, key, plan, cost).run(Duration.ZERO));
     }
-    var single = new Verdict.Single(only, guard.client(key), cost);
+    var single = new ChargeDecision.Single(only, compiled.client(key), cost);
     rate.chargeOnly(single);
-    guard.count(single);
+    compiled.count(single);
     return single;
   }
 
   /** As {@link #tryAcquire(String, long, Duration)}, with the rule's {@code cost}. */
   public Decision tryAcquire(String key, Duration timeout) {
-    return tryAcquire(key, rule.guard().rule().cost(), timeout);
+    return tryAcquire(key, rule.compiled().rule().cost(), timeout);
   }
 
   /**
@@ -80,10 +80,10 @@ public final class Limiter extends Calls {
     return verdict(new Acquisition(rule, key, plan, cost).runUnlessInterrupted(wait));
   }
 
-  private static Decision verdict(Demand demand) {
+  private static Decision verdict(AppliedRule demand) {
     return demand.isRefused()
-        ? new Verdict(demand.retryIn(), demand.cause() == Cause.BAN, demand.charges())
-        : new Verdict(0, false, demand.charges());
+        ? new ChargeDecision(demand.retryIn(), demand.cause() == Cause.BAN, demand.charges())
+        : new ChargeDecision(0, false, demand.charges());
   }
 
   private static void check(String key, long cost) {
@@ -103,23 +103,23 @@ public final class Limiter extends Calls {
    * the rule's {@code by} sources.
    */
   public Client client(String... values) {
-    Guard guard = rule.guard();
-    String client = guard.client(List.of(values));
-    return new Client(rule, plan, client, guard.label(client));
+    CompiledRule compiled = rule.compiled();
+    String client = compiled.client(List.of(values));
+    return new Client(rule, plan, client, compiled.label(client));
   }
 
   /** Whether the rule's mode, the load or its breaker has switched it off. Charges nothing. */
   public boolean isDegraded() {
-    return rule.guard().isDegraded();
+    return rule.compiled().isDegraded();
   }
 
   /** The requests and calls that hold one of the rule's {@code concurrency} slots on this node. */
   public int inFlight() {
-    return rule.guard().inFlight();
+    return rule.compiled().inFlight();
   }
 
   /** The requests and calls that wait in the rule's queue on this node. */
   public int waiting() {
-    return rule.guard().waiting();
+    return rule.compiled().waiting();
   }
 }

@@ -9,6 +9,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -21,6 +22,7 @@ class ArchitectureTest {
   private static final List<List<String>> FLOORS =
       List.of(
           List.of("dev.weir.http", "dev.weir.observe"),
+          List.of("dev.weir.spi"),
           List.of("dev.weir.address", "dev.weir.body"),
           List.of("dev.weir.rule"),
           List.of("dev.weir.store"),
@@ -54,25 +56,31 @@ class ArchitectureTest {
     for (List<String> floor : FLOORS) {
       for (String room : floor) {
         List<String> allowed = new ArrayList<>(below);
-        allowed.add(room);
+        allowed.addAll(withInternals(List.of(room)));
         classes()
             .that()
-            .resideInAPackage(room)
+            .resideInAnyPackage(room, room + ".internal")
             .should()
             .onlyDependOnClassesThat()
             .resideInAnyPackage(allowed.toArray(String[]::new))
             .allowEmptyShould(true)
             .check(CORE);
       }
-      below.addAll(floor);
+      below.addAll(withInternals(floor));
     }
+  }
+
+  /** An exported package keeps what is not API in a package of its own, on the same floor. */
+  private static List<String> withInternals(List<String> packages) {
+    return packages.stream().flatMap(name -> Stream.of(name, name + ".internal")).toList();
   }
 
   @Test
   void everyPackageHasAFloor() {
     classes()
         .should()
-        .resideInAnyPackage(FLOORS.stream().flatMap(List::stream).toArray(String[]::new))
+        .resideInAnyPackage(
+            withInternals(FLOORS.stream().flatMap(List::stream).toList()).toArray(String[]::new))
         .check(CORE);
   }
 

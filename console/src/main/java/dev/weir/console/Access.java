@@ -3,7 +3,7 @@ package dev.weir.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.config.Placeholders;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.ServletConfig;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -19,7 +19,7 @@ final class Access {
 
   private final @Nullable String role;
   private final @Nullable String token;
-  private final Notice wrongToken = new Notice();
+  private final ThrottledLog wrongToken = new ThrottledLog();
 
   Access(ServletConfig config) {
     role = parameter(config, "role");

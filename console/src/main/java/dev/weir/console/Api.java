@@ -6,7 +6,7 @@ import dev.weir.Weir;
 import dev.weir.control.Client;
 import dev.weir.control.Control;
 import dev.weir.control.RuleStatus;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Comparator;
@@ -99,7 +99,7 @@ final class Api {
   }
 
   private JsonObject done(String deed, Client client, Input input, String rest) {
-    Notice.LOG.log(
+    ThrottledLog.LOG.log(
         Level.INFO,
         "Weir's client %s of rule \"%s\" is %s%s by %s."
             .formatted(client, input.text("rule"), deed, rest, who));

@@ -1,7 +1,7 @@
 package dev.weir.address;
 
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Set;
@@ -130,7 +130,7 @@ final class ProxyWarnings {
   }
 
   private static void warn(String advice) {
-    Notice.LOG.log(
+    ThrottledLog.LOG.log(
         Level.WARNING, advice + ": until then, all callers behind it are counted as one.");
   }
 }

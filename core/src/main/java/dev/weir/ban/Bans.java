@@ -37,16 +37,16 @@ public final class Bans {
     this.settings = settings;
     earned = before != null ? before.earned : new BanList(rule, "ban", time);
     manual = before != null ? before.manual : new BanList(rule, "manual-ban", time);
-    strikes = tally("strikes", max(SHORTEST_MEMORY, period.compareTo(DAY) < 0 ? period : DAY));
+    strikes = stats("strikes", max(SHORTEST_MEMORY, period.compareTo(DAY) < 0 ? period : DAY));
     offences =
-        tally("offences", settings.lengths().stream().reduce(Duration.ZERO, Bans::max).plus(DAY));
+        stats("offences", settings.lengths().stream().reduce(Duration.ZERO, Bans::max).plus(DAY));
   }
 
   private static Duration max(Duration one, Duration other) {
     return Collections.max(List.of(one, other));
   }
 
-  private Counter tally(String name, Duration memory) {
+  private Counter stats(String name, Duration memory) {
     return Counter.hidden(rule, name, Limit.of(Limit.MAX_COUNT, memory));
   }
 

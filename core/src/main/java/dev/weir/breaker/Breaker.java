@@ -2,8 +2,8 @@ package dev.weir.breaker;
 
 import dev.weir.observe.Event;
 import dev.weir.observe.Events;
-import dev.weir.observe.Notice;
 import dev.weir.rule.BreakerSettings;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Time;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +19,7 @@ public final class Breaker {
   private final Time time;
   private final Events events;
   private final AtomicReference<State> state = new AtomicReference<>();
-  private final Notice opened = new Notice();
+  private final ThrottledLog opened = new ThrottledLog();
 
   public Breaker(String rule, BreakerSettings settings, Time time, Events events) {
     this.events = events;

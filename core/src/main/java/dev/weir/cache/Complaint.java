@@ -1,6 +1,6 @@
 package dev.weir.cache;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -14,7 +14,7 @@ final class Complaint {
   private static final int MOST_NAMES = 8;
   private static final Pattern INITIAL = Pattern.compile("(?<=[:-])[a-z]");
 
-  private final Notice notice = new Notice();
+  private final ThrottledLog notice = new ThrottledLog();
   private final String title;
   private volatile boolean isGroundless;
 

@@ -1,7 +1,7 @@
 package dev.weir.cache;
 
-import dev.weir.observe.Notice;
 import dev.weir.shared.Daemons;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.StoreException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -45,7 +45,7 @@ final class Outbox {
   private final WithdrawalQueue withdrawals = new WithdrawalQueue();
   private final Set<String> urls = new LinkedHashSet<>();
   private final ScheduledThreadPoolExecutor thread = Daemons.scheduler("cache", 1);
-  private final Notice overflow = new Notice();
+  private final ThrottledLog overflow = new ThrottledLog();
   private int characters;
   private boolean isAwake;
   private boolean isWithdrawalsTurn;

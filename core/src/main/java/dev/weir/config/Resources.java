@@ -1,6 +1,6 @@
 package dev.weir.config;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -137,7 +137,8 @@ public final class Resources {
           "there is no such class; give its full name, with $ before a nested one");
     } catch (InvocationTargetException | LinkageError e) {
       throw new IllegalArgumentException(
-          "making the class threw " + Notice.describe(Objects.requireNonNullElse(e.getCause(), e)));
+          "making the class threw "
+              + ThrottledLog.describe(Objects.requireNonNullElse(e.getCause(), e)));
     } catch (ReflectiveOperationException e) {
       throw new IllegalArgumentException(
           "the class must be public, with a public constructor without arguments");

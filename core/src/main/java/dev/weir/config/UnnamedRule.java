@@ -1,6 +1,6 @@
 package dev.weir.config;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +58,7 @@ record UnnamedRule(String where, Map<String, Setting> settings) {
         String advice =
             "%s, this holds only for the rule that those keys make. Give other rules their own, as %s, or add match: /* to say that this is meant"
                 .formatted(where, without.fullKey(key));
-        Notice.LOG.log(Level.WARNING, "Weir: " + setting.fail(advice).getMessage());
+        ThrottledLog.LOG.log(Level.WARNING, "Weir: " + setting.fail(advice).getMessage());
       }
     }
   }

@@ -1,7 +1,7 @@
 package dev.weir.control;
 
 import dev.weir.ban.Bans;
-import dev.weir.engine.Guard;
+import dev.weir.engine.CompiledRule;
 import dev.weir.engine.LiveRule;
 import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
@@ -31,7 +31,7 @@ public final class Client {
     this.plan = plan;
     this.key = key;
     this.label = label;
-    this.store = rule.guard().services().store();
+    this.store = rule.compiled().services().store();
   }
 
   /** This client as one that has a plan, whose limits {@link #usage} then goes by. */
@@ -41,7 +41,7 @@ public final class Client {
 
   /** Tells this client from the rule's others for as long as this node runs, and hides its key. */
   public String id() {
-    return rule.guard().services().veil(key);
+    return rule.compiled().services().veil(key);
   }
 
   /** The usage of each limit. Reading it charges nothing. */
@@ -68,9 +68,9 @@ public final class Client {
 
   /** Makes the allowance whole, under every plan. A ban stays. */
   public void reset() {
-    for (Counter counter : rule.guard().rates().counters()) {
+    for (Counter counter : rule.compiled().rates().counters()) {
       Refunds.giveBack(store, counter, key, Limit.MAX_COUNT);
-      Counter unconfirmed = rule.guard().unconfirmed(counter);
+      Counter unconfirmed = rule.compiled().unconfirmed(counter);
       if (unconfirmed != null) {
         Refunds.giveBack(store, unconfirmed, key, Limit.MAX_COUNT);
       }
@@ -79,7 +79,7 @@ public final class Client {
 
   /** What is left of a ban; zero if there is none. */
   public Duration bannedFor() {
-    Bans bans = rule.guard().bans();
+    Bans bans = rule.compiled().bans();
     if (bans == null) {
       return Duration.ZERO;
     }
@@ -94,26 +94,27 @@ public final class Client {
    * @throws IllegalStateException if the rule has no {@code ban}, and so looks for none
    */
   public void ban(Duration length) {
-    Guard guard = rule.guard();
-    Bans bans = guard.bans();
+    CompiledRule compiled = rule.compiled();
+    Bans bans = compiled.bans();
     if (bans == null) {
       throw new IllegalStateException(
-          guard.rule().title() + " looks for no bans. Give it the key ban, which may be manual.");
+          compiled.rule().title()
+              + " looks for no bans. Give it the key ban, which may be manual.");
     }
     bans.ban(store, key, length);
-    rule.tally().banned(length, label);
+    rule.stats().banned(length, label);
   }
 
   /** Lifts any ban and forgets the client's offences. Its usage stays: see {@link #reset}. */
   public void unban() {
-    Bans bans = rule.guard().bans();
+    Bans bans = rule.compiled().bans();
     if (bans != null) {
       bans.unban(store, key);
     }
   }
 
   private List<Counter> counters() {
-    return rule.guard().rates().of(plan).counters();
+    return rule.compiled().rates().of(plan).counters();
   }
 
   private static Duration duration(long micros) {

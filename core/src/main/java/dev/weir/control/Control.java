@@ -4,13 +4,13 @@ import dev.weir.engine.Engine;
 import dev.weir.engine.LiveRule;
 import dev.weir.http.Request;
 import dev.weir.observe.Event;
-import dev.weir.observe.Notice;
 import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
 import dev.weir.shared.SharedStore;
+import dev.weir.spi.ThrottledLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class Control {
   private final Overrides overrides;
   private final List<Condition> exempted = new CopyOnWriteArrayList<>();
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
-  private final Notice watcherFailure = new Notice();
+  private final ThrottledLog watcherFailure = new ThrottledLog();
 
   Control(Engine engine, Reloads reloads, Overrides overrides) {
     this.engine = engine;
@@ -70,7 +70,7 @@ public final class Control {
     List<String> met = new ArrayList<>();
     List<String> excepted = new ArrayList<>();
     for (LiveRule live : engine.rules().values()) {
-      Rule rule = live.guard().rule();
+      Rule rule = live.compiled().rule();
       Condition matched =
           Condition.firstMatch(Objects.requireNonNullElse(rule.match(), List.of()), caller);
       if (matched != null && rule.mode() != Mode.OFF) {
@@ -178,7 +178,8 @@ public final class Control {
       try {
         watcher.run();
       } catch (Throwable e) {
-        watcherFailure.sampled(count -> "A watcher of Weir's rules threw " + Notice.describe(e));
+        watcherFailure.sampled(
+            count -> "A watcher of Weir's rules threw " + ThrottledLog.describe(e));
       }
     }
   }

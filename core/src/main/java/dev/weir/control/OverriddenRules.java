@@ -4,9 +4,9 @@ import dev.weir.config.LongLimits;
 import dev.weir.config.OverrideText;
 import dev.weir.config.Spelling;
 import dev.weir.engine.Engine;
-import dev.weir.observe.Notice;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
+import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.Map;
@@ -99,7 +99,7 @@ final class OverriddenRules {
     if (problem == null) {
       problems.remove(key);
     } else if (problems.put(key, String.valueOf(problem.getMessage())) == null) {
-      Notice.LOG.log(Level.WARNING, "Weir sets an override aside. " + problem.getMessage());
+      ThrottledLog.LOG.log(Level.WARNING, "Weir sets an override aside. " + problem.getMessage());
     }
   }
 }

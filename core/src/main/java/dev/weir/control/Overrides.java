@@ -2,7 +2,7 @@ package dev.weir.control;
 
 import dev.weir.engine.Engine;
 import dev.weir.observe.Event;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Shelves;
 import dev.weir.store.Time;
 import java.lang.System.Logger.Level;
@@ -124,7 +124,7 @@ final class Overrides {
   }
 
   private void tell(Change change, String what) {
-    Notice.LOG.log(Level.INFO, "Weir's override " + what + ".");
+    ThrottledLog.LOG.log(Level.INFO, "Weir's override " + what + ".");
     engine.services().events().tell(Event.Kind.OVERRIDE, change.rule(), null, what);
   }
 

@@ -4,7 +4,7 @@ import dev.weir.config.RulesText;
 import dev.weir.config.SettingException;
 import dev.weir.observe.Event;
 import dev.weir.observe.Events;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -77,10 +77,10 @@ final class Reloads {
       needRestart = apply.apply(file);
     } catch (RuntimeException e) {
       String reason =
-          e instanceof SettingException ? String.valueOf(e.getMessage()) : Notice.describe(e);
+          e instanceof SettingException ? String.valueOf(e.getMessage()) : ThrottledLog.describe(e);
       problem = reason;
       failures.incrementAndGet();
-      Notice.LOG.log(Level.WARNING, "Weir keeps the last good rules. " + reason);
+      ThrottledLog.LOG.log(Level.WARNING, "Weir keeps the last good rules. " + reason);
       events.tell(Event.Kind.RELOAD_FAILED, null, null, reason);
       return;
     }
@@ -89,7 +89,7 @@ final class Reloads {
         needRestart.isEmpty()
             ? ""
             : "A change of " + String.join(", ", needRestart) + " needs a restart.";
-    Notice.LOG.log(
+    ThrottledLog.LOG.log(
         rest.isEmpty() ? Level.INFO : Level.WARNING,
         ("Weir has reloaded its rules. " + rest).strip());
     events.tell(Event.Kind.RELOADED, null, null, rest);

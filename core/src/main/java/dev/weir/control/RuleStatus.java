@@ -27,97 +27,97 @@ public final class RuleStatus {
   }
 
   public String name() {
-    return rule.guard().rule().name();
+    return rule.compiled().rule().name();
   }
 
   public Mode mode() {
-    return rule.guard().rule().mode();
+    return rule.compiled().rule().mode();
   }
 
   /** The kinds of source that it counts by, as {@code ip} and {@code form}. */
   public List<String> by() {
-    return rule.guard().rule().by().stream().map(Source::kind).toList();
+    return rule.compiled().rule().by().stream().map(Source::kind).toList();
   }
 
   /** The limits of a client without a plan. */
   public List<Limit> limits() {
-    return rule.guard().rule().limits();
+    return rule.compiled().rule().limits();
   }
 
   /** The limits of WebSocket messages. */
   public List<Limit> messages() {
-    return rule.guard().rule().messages();
+    return rule.compiled().rule().messages();
   }
 
   /** Each plan's limits; none for an unlimited one. */
   public Map<String, List<Limit>> plans() {
-    Plans plans = rule.guard().rule().plans();
+    Plans plans = rule.compiled().rule().plans();
     return plans == null ? Map.of() : plans.limits();
   }
 
   /** Whether it looks for bans. */
   public boolean canBan() {
-    return rule.guard().bans() != null;
+    return rule.compiled().bans() != null;
   }
 
   /** Those that passed. */
   public long allowed() {
-    return rule.tally().allowed.sum();
+    return rule.stats().allowed.sum();
   }
 
   /** Those that got the plain refusal. */
   public long refused() {
-    return rule.tally().refused();
+    return rule.stats().refused();
   }
 
   /** Those that were refused, and got a fallback's answer. */
   public long degraded() {
-    return rule.tally().degraded();
+    return rule.stats().degraded();
   }
 
   /** Those that passed only because the rule was in shadow mode. */
   public long wouldRefuse() {
-    return rule.tally().wouldRefuse.sum();
+    return rule.stats().wouldRefuse.sum();
   }
 
   /** Of the refused and the degraded, those with this cause. */
   public long refusals(Refusal.Cause cause) {
-    return rule.tally().refusals(cause);
+    return rule.stats().refusals(cause);
   }
 
   /** Of the allowed, those that the application failed and a fallback answered. */
   public long stoodIn() {
-    return rule.tally().stoodIn.sum();
+    return rule.stats().stoodIn.sum();
   }
 
   /** The bans that began on this node. */
   public long bans() {
-    return rule.tally().bans.sum();
+    return rule.stats().bans.sum();
   }
 
   /** Its {@code concurrency}, or what {@code auto} has found; 0 if it has none. */
   public int slots() {
-    return rule.guard().slots();
+    return rule.compiled().slots();
   }
 
   /** Those that hold a slot now. */
   public int inFlight() {
-    return rule.guard().inFlight();
+    return rule.compiled().inFlight();
   }
 
   /** Those in its queue now. */
   public int waiting() {
-    return rule.guard().waiting();
+    return rule.compiled().waiting();
   }
 
   /** {@code closed}, {@code open} or {@code half-open}, if it has a breaker. */
   public Optional<String> breaker() {
-    return Optional.ofNullable(rule.guard().breaker()).map(Breaker::state);
+    return Optional.ofNullable(rule.compiled().breaker()).map(Breaker::state);
   }
 
   /** Of the clients that got a 429 here within the last hour, or would have, the most refused. */
   public List<Refused> mostRefused(int howMany) {
-    return rule.tally().mostRefused(howMany).stream()
+    return rule.stats().mostRefused(howMany).stream()
         .map(entry -> new Refused(new Client(rule, null, entry.client, entry.label), entry.count()))
         .toList();
   }

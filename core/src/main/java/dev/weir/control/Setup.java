@@ -9,12 +9,12 @@ import dev.weir.config.Setting;
 import dev.weir.config.StoreChoice;
 import dev.weir.config.WebApplication;
 import dev.weir.engine.Engine;
-import dev.weir.engine.Gate;
+import dev.weir.engine.HttpHandler;
 import dev.weir.engine.Services;
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
 import java.lang.System.Logger.Level;
@@ -84,7 +84,7 @@ public final class Setup {
   }
 
   /** The gate of a filter, whose parameters are taken in if they are new. */
-  public synchronized Gate join(String frontEnd, List<Setting> parameters) {
+  public synchronized HttpHandler join(String frontEnd, List<Setting> parameters) {
     if (!configuration.has(frontEnd, parameters)) {
       Configuration joined = configuration.with(frontEnd, parameters).withFile();
       Reading reading = joined.read();
@@ -103,8 +103,9 @@ public final class Setup {
     return engine.gate(frontEnd);
   }
 
-  public synchronized Gate joinProvider(List<Setting> properties, Predicate<Request> isOnItsWay) {
-    Gate gate = join(Settings.PROVIDER, configuration.withProviderProperties(properties));
+  public synchronized HttpHandler joinProvider(
+      List<Setting> properties, Predicate<Request> isOnItsWay) {
+    HttpHandler gate = join(Settings.PROVIDER, configuration.withProviderProperties(properties));
     engine.expectAtProvider(isOnItsWay);
     return gate;
   }
@@ -148,7 +149,7 @@ public final class Setup {
         new DeploymentCheck(application, written, settings).run(named, areAnnotationsRead);
     found.stream()
         .filter(warning -> !warnings.contains(warning))
-        .forEach(warning -> Notice.LOG.log(Level.WARNING, "Weir: " + warning));
+        .forEach(warning -> ThrottledLog.LOG.log(Level.WARNING, "Weir: " + warning));
     warnings = found;
   }
 

@@ -1,7 +1,7 @@
 package dev.weir.control;
 
-import dev.weir.observe.Notice;
 import dev.weir.shared.Daemons;
+import dev.weir.spi.ThrottledLog;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 /** Runs what is looked at again and again. Each job gets a thread, so none holds up another. */
 final class Ticker {
   private final ScheduledThreadPoolExecutor timer = Daemons.scheduler("control", 2);
-  private final Notice failure = new Notice();
+  private final ThrottledLog failure = new ThrottledLog();
 
   void every(long millis, Runnable job) {
     try {
@@ -25,7 +25,7 @@ final class Ticker {
     try {
       job.run();
     } catch (Throwable e) {
-      failure.sampled(count -> "Weir's look for changed rules threw " + Notice.describe(e));
+      failure.sampled(count -> "Weir's look for changed rules threw " + ThrottledLog.describe(e));
     }
   }
 

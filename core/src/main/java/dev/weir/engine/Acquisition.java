@@ -36,26 +36,26 @@ public final class Acquisition implements LiveRule.Follower {
     this.key = key;
     this.plan = plan;
     this.cost = cost;
-    this.waiting = live.guard().services().waiting;
+    this.waiting = live.compiled().services().waiting;
     this.deadline = new Deadline(waiting);
   }
 
-  /** Returns the demand, which {@linkplain Demand#isRefused() says} whether to go on. */
-  public Demand run(Duration wait) {
+  /** Returns the demand, which {@linkplain AppliedRule#isRefused() says} whether to go on. */
+  public AppliedRule run(Duration wait) {
     try {
       while (true) {
-        Demand demand = live.guard().demand(key, plan, cost, wait);
+        AppliedRule demand = live.compiled().demand(key, plan, cost, wait);
         if (demand.mode() == Mode.OFF) {
           return demand;
         }
-        Store store = demand.guard.services().store().forOneRequest();
-        Demands one = Demands.NONE.plus(demand);
+        Store store = demand.compiled.services().store().forOneRequest();
+        AppliedRules one = AppliedRules.NONE.plus(demand);
         long askedAt = demand.longestWait > 0 ? waiting.now() : 0;
         boolean isBehind = isBehindOthers(demand, store);
-        Demand unmet =
+        AppliedRule unmet =
             isBehind ? demand : new Admission(waiting, store, one, one, deadline).permit();
         if (unmet == null || !sleep(unmet, isBehind, askedAt, store)) {
-          demand.isRefused = !demand.guard.letsBy(demand, one.punish(unmet, store));
+          demand.isRefused = !demand.compiled.letsBy(demand, one.punish(unmet, store));
           return demand;
         }
       }
@@ -68,20 +68,21 @@ public final class Acquisition implements LiveRule.Follower {
   }
 
   /** As {@link #run}, but an interrupt from before refuses it, as one during the wait does. */
-  public Demand runUnlessInterrupted(Duration wait) {
-    Guard guard = live.guard();
-    if (!thread.isInterrupted() || guard.rule().mode() != Mode.ENFORCE) {
+  public AppliedRule runUnlessInterrupted(Duration wait) {
+    CompiledRule compiled = live.compiled();
+    if (!thread.isInterrupted() || compiled.rule().mode() != Mode.ENFORCE) {
       return run(wait);
     }
-    Demand demand = guard.demand(key, plan, cost, wait).refuse(Cause.BUSY, Admission.GUESS_MICROS);
-    demand.isRefused = !guard.letsBy(demand, demand);
+    AppliedRule demand =
+        compiled.demand(key, plan, cost, wait).refuse(Cause.BUSY, Admission.GUESS_MICROS);
+    demand.isRefused = !compiled.letsBy(demand, demand);
     return demand;
   }
 
   /** Whether earlier waiters want all that a window has room for. If so, refuses the demand. */
-  private boolean isBehindOthers(Demand demand, Store store) {
+  private boolean isBehindOthers(AppliedRule demand, Store store) {
     long ahead = cost == 0 ? 0 : live.lines.permitsAhead(demand.client, this);
-    if (ahead == 0 || demand.mode() != Mode.ENFORCE || demand.guard.isDegraded()) {
+    if (ahead == 0 || demand.mode() != Mode.ENFORCE || demand.compiled.isDegraded()) {
       return false;
     }
     Charge[] usage = demand.rate.charges(demand.client, 0);
@@ -115,19 +116,19 @@ public final class Acquisition implements LiveRule.Follower {
   }
 
   /** Sleeps until there may be room, or the rule has changed. Returns whether to ask again. */
-  private boolean sleep(Demand unmet, boolean isBehind, long askedAt, Store store) {
+  private boolean sleep(AppliedRule unmet, boolean isBehind, long askedAt, Store store) {
     long left = deadline.left(unmet);
     if (unmet.cause() != Cause.LIMIT || unmet.retryIn() > left || unmet.isBanned(store)) {
       return false;
     }
-    try (Place place = unmet.guard.enterQueue(unmet.client)) {
+    try (Place place = unmet.compiled.enterQueue(unmet.client)) {
       if (place == null) {
         return false;
       }
       String client = join(unmet.client);
       BooleanSupplier isDue =
           () ->
-              live.guard() != unmet.guard
+              live.compiled() != unmet.compiled
                   || (isBehind && live.lines.permitsAhead(client, this) == 0);
       long until = isBehind ? deadline.end(unmet) : askedAt + unmet.retryIn();
       waiting.await(() -> place.isLost() || isDue.getAsBoolean(), until);
@@ -157,7 +158,7 @@ public final class Acquisition implements LiveRule.Follower {
   }
 
   @Override
-  public void follow(Guard next) {
+  public void follow(CompiledRule next) {
     wake();
   }
 }

@@ -27,12 +27,13 @@ final class Admission {
 
   private final Waiting waiting;
   private final Store store;
-  private final Demands demands;
-  private final Demands all;
+  private final AppliedRules demands;
+  private final AppliedRules all;
   private final Deadline deadline;
 
   /** {@code all} has the demands, and those that the request has met at earlier gates. */
-  Admission(Waiting waiting, Store store, Demands demands, Demands all, Deadline deadline) {
+  Admission(
+      Waiting waiting, Store store, AppliedRules demands, AppliedRules all, Deadline deadline) {
     this.deadline = deadline;
     this.waiting = waiting;
     this.store = store;
@@ -41,17 +42,17 @@ final class Admission {
   }
 
   /** Meets all demands and returns null; or none, and returns the one that answers. */
-  @Nullable Demand admit() {
+  @Nullable AppliedRule admit() {
     try {
       return undoIf(stages());
     } catch (RuntimeException | Error e) {
-      Demand.undo(demands, store);
+      AppliedRule.undo(demands, store);
       throw e;
     }
   }
 
-  private @Nullable Demand stages() {
-    Demand unmet = switches();
+  private @Nullable AppliedRule stages() {
+    AppliedRule unmet = switches();
     if (unmet != null) {
       return unmet;
     }
@@ -65,25 +66,25 @@ final class Admission {
   }
 
   /** As {@link #admit}, for a caller who reports no end and so can hold nothing. */
-  @Nullable Demand permit() {
-    Demand unmet = switches();
+  @Nullable AppliedRule permit() {
+    AppliedRule unmet = switches();
     return undoIf(unmet != null ? unmet : rate());
   }
 
-  private @Nullable Demand undoIf(@Nullable Demand unmet) {
+  private @Nullable AppliedRule undoIf(@Nullable AppliedRule unmet) {
     if (unmet != null) {
       unmet.end(Result.NEUTRAL);
-      Demand.undo(demands, store);
+      AppliedRule.undo(demands, store);
     }
     return unmet;
   }
 
   /** Mode, load and open breakers: what can refuse without asking the store. */
-  private @Nullable Demand switches() {
-    Demand slowest = null;
+  private @Nullable AppliedRule switches() {
+    AppliedRule slowest = null;
     for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
-      if (demand.guard.switchesOff(demand)
+      AppliedRule demand = demands.get(i);
+      if (demand.compiled.switchesOff(demand)
           && (slowest == null || demand.retryIn() > slowest.retryIn())) {
         slowest = demand;
       }
@@ -108,17 +109,17 @@ final class Admission {
    * Takes all permits and leases in one store call. If only buckets refuse, it may wait for their
    * turns; the other limits are charged after that, when the request really starts.
    */
-  @Nullable Demand rate() {
+  @Nullable AppliedRule rate() {
     for (int i = 0; i < demands.size(); i++) {
       demands.get(i).ask(store);
     }
-    Demand unmet = charge(false);
+    AppliedRule unmet = charge(false);
     // A place in the queue comes before a turn: a turn that is given back may be lost.
     while (unmet != null && unmet.longestWait > 0 && allCanWait()) {
       // For the same reason, nobody loses a place for a bucket that all share.
-      String client = unmet.guard.billing.tellsClientsApart() ? unmet.client : null;
-      try (Place place = unmet.guard.enterQueue(client)) {
-        Demand late = place == null ? unmet : awaitTurn(unmet, place);
+      String client = unmet.compiled.keys.tellsClientsApart() ? unmet.client : null;
+      try (Place place = unmet.compiled.enterQueue(client)) {
+        AppliedRule late = place == null ? unmet : awaitTurn(unmet, place);
         if (late != null) {
           return late;
         }
@@ -128,41 +129,44 @@ final class Admission {
     return unmet;
   }
 
-  private @Nullable Demand awaitTurn(Demand unmet, Place place) {
+  private @Nullable AppliedRule awaitTurn(AppliedRule unmet, Place place) {
     demands.forEach(demand -> demand.reserve(deadline.left(demand)));
-    Map<Charge, Demand> reserved = new LinkedHashMap<>();
+    Map<Charge, AppliedRule> reserved = new LinkedHashMap<>();
     demands.forEach(d -> Stream.of(d.wanted(true)).forEach(charge -> reserved.put(charge, d)));
-    Demand late = charge(true);
+    AppliedRule late = charge(true);
     if (late != null) {
       return late;
     }
     stepBack();
     reserved.keySet().removeIf(receipt -> receipt.turnIn() == 0);
-    List<Turn> turns =
-        reserved.entrySet().stream().map(each -> new Turn(each.getValue(), each.getKey())).toList();
+    List<ReservedTurn> turns =
+        reserved.entrySet().stream()
+            .map(each -> new ReservedTurn(each.getValue(), each.getKey()))
+            .toList();
     try {
-      turns.forEach(Turn::begin);
-      LongSupplier due = () -> turns.stream().mapToLong(Turn::due).max().orElseGet(waiting::now);
+      turns.forEach(ReservedTurn::begin);
+      LongSupplier due =
+          () -> turns.stream().mapToLong(ReservedTurn::due).max().orElseGet(waiting::now);
       waiting.await(place::isLost, due);
       if (due.getAsLong() <= waiting.now()) {
         return null;
       }
-      turns.forEach(Turn::abandon);
+      turns.forEach(ReservedTurn::abandon);
       return unmet.refuse(Cause.BUSY, GUESS_MICROS);
     } finally {
-      turns.forEach(Turn::end);
+      turns.forEach(ReservedTurn::end);
     }
   }
 
-  private @Nullable Demand charge(boolean turnsOnly) {
-    Charge[] charges = Demand.NOTHING;
+  private @Nullable AppliedRule charge(boolean turnsOnly) {
+    Charge[] charges = AppliedRule.NOTHING;
     for (int i = 0; i < demands.size(); i++) {
       charges = Charges.concat(charges, demands.get(i).wanted(turnsOnly));
     }
     boolean isTaken = charges.length == 0 || store.charge(charges);
-    Demand slowest = null;
+    AppliedRule slowest = null;
     for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
+      AppliedRule demand = demands.get(i);
       if (isTaken) {
         demand.granted();
       } else if (demand.readCharges() > (slowest == null ? 0 : slowest.retryIn())) {
@@ -173,7 +177,7 @@ final class Admission {
   }
 
   private boolean allCanWait() {
-    for (Demand demand : demands) {
+    for (AppliedRule demand : demands) {
       if (demand.hold != null && demand.hold.lease != null && !demand.hold.lease.fits()) {
         return false;
       }
@@ -188,9 +192,9 @@ final class Admission {
   }
 
   /** The narrowest first, so that a flood at a narrow bulkhead never touches a wider one. */
-  private @Nullable Demand slots() {
-    for (Demand next = narrowest(); next != null; next = narrowest()) {
-      Hold hold = Objects.requireNonNull(next.hold);
+  private @Nullable AppliedRule slots() {
+    for (AppliedRule next = narrowest(); next != null; next = narrowest()) {
+      HeldResources hold = Objects.requireNonNull(next.hold);
       Bulkhead bulkhead = Objects.requireNonNull(hold.wantedSlot());
       if (!bulkhead.tryEnter() && !awaitSlot(next, bulkhead) && !awaitFinishing(next, bulkhead)) {
         return next.refuse(Cause.BUSY, GUESS_MICROS);
@@ -201,11 +205,11 @@ final class Admission {
   }
 
   /** Of the demands that lack a slot, the one with the smallest bulkhead. */
-  private @Nullable Demand narrowest() {
-    Demand narrowest = null;
+  private @Nullable AppliedRule narrowest() {
+    AppliedRule narrowest = null;
     long size = Long.MAX_VALUE;
-    for (Demand demand : all) {
-      Hold hold = holdOf(demand);
+    for (AppliedRule demand : all) {
+      HeldResources hold = holdOf(demand);
       Bulkhead bulkhead = hold == null ? null : hold.wantedSlot();
       if (bulkhead != null && bulkhead.size() < size) {
         narrowest = demand;
@@ -215,8 +219,8 @@ final class Admission {
     return narrowest;
   }
 
-  private boolean awaitSlot(Demand demand, Bulkhead bulkhead) {
-    Place place = deadline.left(demand) > 0 ? demand.guard.enterQueue(demand.waiter()) : null;
+  private boolean awaitSlot(AppliedRule demand, Bulkhead bulkhead) {
+    Place place = deadline.left(demand) > 0 ? demand.compiled.enterQueue(demand.waiter()) : null;
     if (place == null) {
       return false;
     }
@@ -226,8 +230,8 @@ final class Admission {
     }
   }
 
-  private static boolean awaitFinishing(Demand demand, Bulkhead bulkhead) {
-    return demand instanceof RequestDemand
+  private static boolean awaitFinishing(AppliedRule demand, Bulkhead bulkhead) {
+    return demand instanceof HttpAppliedRule
         && demand.mode() == Mode.ENFORCE
         && bulkhead.enterAfterFinishing();
   }
@@ -237,8 +241,8 @@ final class Admission {
    * call.
    */
   private void stepBack() {
-    for (Demand demand : all) {
-      Hold hold = holdOf(demand);
+    for (AppliedRule demand : all) {
+      HeldResources hold = holdOf(demand);
       if (hold != null) {
         hold.stepBack();
       }
@@ -246,13 +250,13 @@ final class Admission {
   }
 
   /** Null for a shadow rule beside others, since that goes through the stages on its own. */
-  private @Nullable Hold holdOf(Demand demand) {
+  private @Nullable HeldResources holdOf(AppliedRule demand) {
     return demand.mode() == Mode.SHADOW && !demands.contains(demand) ? null : demand.hold;
   }
 
-  private @Nullable Demand breakers() {
-    for (Demand demand : all) {
-      Hold hold = holdOf(demand);
+  private @Nullable AppliedRule breakers() {
+    for (AppliedRule demand : all) {
+      HeldResources hold = holdOf(demand);
       Breaker breaker = hold == null ? null : hold.wantedTicket();
       if (hold != null && breaker != null) {
         hold.ticket = breaker.enter();

@@ -17,7 +17,7 @@ final class Deadline {
   }
 
   /** When this demand's wait is over, once {@link #left} has been asked. */
-  long end(Demand demand) {
+  long end(AppliedRule demand) {
     return since + demand.longestWait;
   }
 
@@ -27,7 +27,7 @@ final class Deadline {
   }
 
   /** The microseconds that are left of this demand's wait. */
-  long left(Demand demand) {
+  long left(AppliedRule demand) {
     if (demand.longestWait == 0) {
       return 0;
     }

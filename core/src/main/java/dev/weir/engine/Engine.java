@@ -24,7 +24,7 @@ public final class Engine {
   private final Services services;
   // Two engines that see one request keep their passages apart.
   private final String attribute = "dev.weir.passage." + UUID.randomUUID();
-  private final Map<String, Gate> gates = new HashMap<>();
+  private final Map<String, HttpHandler> gates = new HashMap<>();
   private final Map<String, Rule> declared = new LinkedHashMap<>();
   private final Map<String, LiveRule> everKnown = new HashMap<>();
   private final List<Condition> operatorsPaths = new ArrayList<>();
@@ -69,14 +69,14 @@ public final class Engine {
 
   private LiveRule compile(Rule rule) {
     LiveRule live = everKnown.computeIfAbsent(rule.name(), name -> new LiveRule(name, services));
-    live.use(new Guard(overrides.apply(rule), settings, services, live));
+    live.use(new CompiledRule(overrides.apply(rule), settings, services, live));
     return live;
   }
 
   private void prepare(Map<String, LiveRule> all) {
-    List<Guard> guards = all.values().stream().map(LiveRule::guard).toList();
-    services.store.prepare(guards.stream().flatMap(Guard::counters).toList());
-    services.cache.use(settings, guards.stream().map(Guard::rule).toList());
+    List<CompiledRule> compiledRules = all.values().stream().map(LiveRule::compiled).toList();
+    services.store.prepare(compiledRules.stream().flatMap(CompiledRule::counters).toList());
+    services.cache.use(settings, compiledRules.stream().map(CompiledRule::rule).toList());
     rules = all;
     everKnown.forEach((name, live) -> live.isRemoved = !all.containsKey(name));
     watchers.forEach(Runnable::run);
@@ -91,10 +91,11 @@ public final class Engine {
     gates.forEach((name, gate) -> gate.use(routes(name)));
   }
 
-  private Routes routes(String frontEnd) {
+  private RuleMatcher routes(String frontEnd) {
     boolean isProvider = frontEnd.equals(Settings.PROVIDER);
-    List<Guard> guards = rules.values().stream().map(LiveRule::guard).toList();
-    return new Routes(frontEnd, settings, isProvider ? List.of() : operatorsPaths, guards);
+    List<CompiledRule> compiledRules = rules.values().stream().map(LiveRule::compiled).toList();
+    return new RuleMatcher(
+        frontEnd, settings, isProvider ? List.of() : operatorsPaths, compiledRules);
   }
 
   /** Adds a rule for handlers to name. A rule of that name in the settings takes its place. */
@@ -105,7 +106,7 @@ public final class Engine {
       var more = new LinkedHashMap<>(rules);
       more.put(rule.name(), live);
       prepare(more);
-      gates.values().forEach(gate -> gate.add(live.guard()));
+      gates.values().forEach(gate -> gate.add(live.compiled()));
     }
   }
 
@@ -135,10 +136,11 @@ public final class Engine {
     return rules;
   }
 
-  public synchronized Gate gate(String frontEnd) {
+  public synchronized HttpHandler gate(String frontEnd) {
     return gates.computeIfAbsent(
         frontEnd,
-        name -> new Gate(services, attribute, request -> provider.test(request), routes(name)));
+        name ->
+            new HttpHandler(services, attribute, request -> provider.test(request), routes(name)));
   }
 
   public void close() {

@@ -61,7 +61,7 @@ public final class JettyStream implements InvocationHandler {
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     switch (method.getName()) {
-      case "send" -> Ending.run(() -> beforeSend(arguments[1], (Boolean) arguments[2]));
+      case "send" -> Completion.run(() -> beforeSend(arguments[1], (Boolean) arguments[2]));
       case "succeeded", "failed" -> headIsFinal();
       default -> {}
     }
@@ -92,7 +92,7 @@ public final class JettyStream implements InvocationHandler {
 
   private void headIsFinal() {
     if (!hasHead.getAndSet(true)) {
-      Ending.run(beforeHead);
+      Completion.run(beforeHead);
     }
   }
 }

@@ -17,7 +17,7 @@ final class LimitHeaders {
   /** Returns the name of one of the headers, or null if there are none. */
   static @Nullable String write(
       Set<HeaderStyle> styles,
-      Demands demands,
+      AppliedRules demands,
       long bannedSeconds,
       BiConsumer<String, String> set) {
     boolean hasPlain =
@@ -27,11 +27,11 @@ final class LimitHeaders {
   }
 
   private static boolean writeTightest(
-      Demands demands, long bannedSeconds, BiConsumer<String, String> set) {
+      AppliedRules demands, long bannedSeconds, BiConsumer<String, String> set) {
     Charge tightest = null;
     Rate rate = null;
     for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
+      AppliedRule demand = demands.get(i);
       Charge tighter =
           demand.mode() == Mode.ENFORCE ? Charges.tightest(tightest, demand.charges) : tightest;
       rate = tighter == tightest ? rate : demand.rate;
@@ -52,11 +52,11 @@ final class LimitHeaders {
   }
 
   private static boolean writeAll(
-      Demands demands, long bannedSeconds, BiConsumer<String, String> set) {
+      AppliedRules demands, long bannedSeconds, BiConsumer<String, String> set) {
     var policy = new StringJoiner(", ");
     var state = new StringJoiner(", ");
-    for (Demand demand : demands) {
-      boolean isTwin = demand instanceof RequestDemand request && request.isTwin;
+    for (AppliedRule demand : demands) {
+      boolean isTwin = demand instanceof HttpAppliedRule request && request.isTwin;
       if (demand.mode() == Mode.ENFORCE && demand.charges.length > 0 && !isTwin) {
         demand.rate.describe(demand.charges, bannedSeconds, policy, state);
       }

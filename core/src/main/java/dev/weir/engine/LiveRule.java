@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class LiveRule {
   /** A waiter that is told of the rule's changes, of each perhaps more than once. */
   interface Follower {
-    void follow(Guard next);
+    void follow(CompiledRule next);
   }
 
   final WaitLines lines = new WaitLines();
@@ -19,47 +19,47 @@ public final class LiveRule {
   /** Held while a turn is given up, so that they go back in order. */
   final ReentrantLock abandoning = new ReentrantLock();
 
-  private final Tally tally;
+  private final RuleStats stats;
 
   /** In order of arrival. */
   private final Queue<Follower> followers = new ConcurrentLinkedQueue<>();
 
-  private volatile @Nullable Guard guard;
+  private volatile @Nullable CompiledRule compiled;
 
   /** Whether a reload has taken the rule away. */
   volatile boolean isRemoved;
 
   LiveRule(String name, Services services) {
-    tally = new Tally(name, services);
+    stats = new RuleStats(name, services);
   }
 
   /** The rule as it is now. */
-  public Guard guard() {
-    return Objects.requireNonNull(guard);
+  public CompiledRule compiled() {
+    return Objects.requireNonNull(compiled);
   }
 
-  public Tally tally() {
-    return tally;
+  public RuleStats stats() {
+    return stats;
   }
 
-  @Nullable Guard before() {
-    return guard;
+  @Nullable CompiledRule before() {
+    return compiled;
   }
 
-  void use(Guard guard) {
+  void use(CompiledRule compiled) {
     // First, so that no newcomer gets ahead; and again for those who have come meanwhile.
-    followers.forEach(follower -> follower.follow(guard));
-    this.guard = guard;
-    followers.forEach(follower -> follower.follow(guard));
+    followers.forEach(follower -> follower.follow(compiled));
+    this.compiled = compiled;
+    followers.forEach(follower -> follower.follow(compiled));
   }
 
   void add(Follower follower) {
     followers.add(follower);
-    follower.follow(guard());
+    follower.follow(compiled());
   }
 
-  Stream<Turn> turns() {
-    return followers.stream().filter(Turn.class::isInstance).map(Turn.class::cast);
+  Stream<ReservedTurn> turns() {
+    return followers.stream().filter(ReservedTurn.class::isInstance).map(ReservedTurn.class::cast);
   }
 
   void remove(Follower follower) {

@@ -24,12 +24,12 @@ final class Loans {
   private final Charge[] unconfirmed;
 
   /** A caller that borrows nothing, as one from Java, only reads the notes. */
-  Loans(Guard guard, Charge[] permits, boolean borrows) {
+  Loans(CompiledRule compiled, Charge[] permits, boolean borrows) {
     inFlight = new Charge[permits.length];
-    Charge[] unconfirmed = Demand.NOTHING;
+    Charge[] unconfirmed = AppliedRule.NOTHING;
     for (int i = 0; i < permits.length; i++) {
       Charge permit = permits[i];
-      LoanCounters counters = guard.loanCounters(permit.counter());
+      LoanCounters counters = compiled.loanCounters(permit.counter());
       long cost = borrows ? permit.cost() : 0;
       inFlight[i] = new Charge(counters.inFlight(), permit.client(), cost);
       if (counters.unconfirmed() != null) {

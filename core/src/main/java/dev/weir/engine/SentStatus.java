@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -49,7 +49,8 @@ public final class SentStatus {
     if (!isExpected) {
       giveUp();
     }
-    var unused = reported.thenAccept(status -> Ending.run(() -> action.accept(sent(status, end))));
+    var unused =
+        reported.thenAccept(status -> Completion.run(() -> action.accept(sent(status, end))));
   }
 
   private Outcome sent(int status, Outcome end) {

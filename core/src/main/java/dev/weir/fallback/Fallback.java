@@ -5,9 +5,9 @@ import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
 import dev.weir.rule.BuiltInStep;
 import dev.weir.rule.Rule;
+import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -18,7 +18,7 @@ public final class Fallback {
   /** Names the step that answered. */
   public static final String HEADER = "Weir-Fallback";
 
-  private record Step(DegradationResponder responder, Notice failure) {
+  private record Step(DegradationResponder responder, ThrottledLog failure) {
     @Nullable Reply attempt(Function<DegradationResponder, Optional<Reply>> ask) {
       try {
         return ask.apply(responder).map(r -> r.withHeader(HEADER, responder.name())).orElse(null);
@@ -28,7 +28,7 @@ public final class Fallback {
                 "Weir skips the fallback "
                     + responder.getClass().getName()
                     + " when it throws "
-                    + Notice.describe(e));
+                    + ThrottledLog.describe(e));
         return null;
       }
     }
@@ -39,7 +39,7 @@ public final class Fallback {
   private final PlainRefusal plain;
 
   public Fallback(Rule rule) {
-    steps = rule.fallback().stream().map(step -> new Step(step, new Notice())).toList();
+    steps = rule.fallback().stream().map(step -> new Step(step, new ThrottledLog())).toList();
     standIns =
         steps.stream()
             .filter(

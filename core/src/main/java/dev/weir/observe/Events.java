@@ -1,5 +1,6 @@
 package dev.weir.observe;
 
+import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Internal: an application's listeners. */
 public final class Events {
   private final List<Consumer<Event>> listeners = new CopyOnWriteArrayList<>();
-  private final Notice failure = new Notice();
+  private final ThrottledLog failure = new ThrottledLog();
 
   public void add(Consumer<Event> listener) {
     listeners.add(listener);
@@ -29,7 +30,7 @@ public final class Events {
       try {
         listener.accept(event);
       } catch (Throwable e) {
-        failure.sampled(count -> "A listener of Weir's threw " + Notice.describe(e));
+        failure.sampled(count -> "A listener of Weir's threw " + ThrottledLog.describe(e));
       }
     }
   }

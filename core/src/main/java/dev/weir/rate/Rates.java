@@ -1,12 +1,12 @@
 package dev.weir.rate;
 
-import dev.weir.observe.Notice;
 import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Plans;
 import dev.weir.rule.Rule;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
 import java.time.ZoneId;
@@ -25,7 +25,7 @@ public final class Rates {
   private final Map<String, Rate> byPlan = new HashMap<>();
   private final Rate lenient;
   private final Rate messages;
-  private final Notice failure = new Notice();
+  private final ThrottledLog failure = new ThrottledLog();
 
   public Rates(Rule rule, ZoneId zone, OnStoreFailure onFailure, Store store) {
     this.rule = rule;
@@ -66,7 +66,7 @@ public final class Rates {
           () ->
               rule.title()
                   + " could not look a plan up: "
-                  + Notice.describe(e)
+                  + ThrottledLog.describe(e)
                   + ". Such requests get its limit, but quotas of a day or more do not refuse them.");
       return lenient;
     }

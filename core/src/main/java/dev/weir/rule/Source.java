@@ -4,7 +4,7 @@ import dev.weir.body.Query;
 import dev.weir.http.Fields;
 import dev.weir.http.Request;
 import dev.weir.http.RequestSource;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Collections;
@@ -36,7 +36,7 @@ public final class Source {
   private final boolean isFolded;
 
   /** Set where the reader is the application's code. */
-  private final @Nullable Notice failure;
+  private final @Nullable ThrottledLog failure;
 
   private Source(String name, Reader reader) {
     this(name, reader, null, null);
@@ -46,7 +46,7 @@ public final class Source {
       String name,
       Reader reader,
       @Nullable Function<Fields, List<String>> ofBody,
-      @Nullable Notice failure) {
+      @Nullable ThrottledLog failure) {
     this.name = name;
     this.reader = reader;
     this.ofBody = ofBody;
@@ -150,7 +150,8 @@ public final class Source {
   }
 
   private static Source guarded(String name, RequestSource source) {
-    return new Source(name, (caller, matched) -> source.read(caller.request()), null, new Notice());
+    return new Source(
+        name, (caller, matched) -> source.read(caller.request()), null, new ThrottledLog());
   }
 
   private static String token(String name) {
@@ -172,7 +173,8 @@ public final class Source {
       if (failure == null) {
         throw e;
       }
-      failure.once(() -> "Weir takes " + name + " as absent when it throws " + Notice.describe(e));
+      failure.once(
+          () -> "Weir takes " + name + " as absent when it throws " + ThrottledLog.describe(e));
       return null;
     }
   }

@@ -1,6 +1,6 @@
 package dev.weir.shared;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.StoreException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -41,8 +41,8 @@ final class Outages {
   private final Map<Object, String> down = new ConcurrentHashMap<>();
 
   private final Set<String> toldCauses = ConcurrentHashMap.newKeySet();
-  private final Notice missed = new Notice();
-  private final Notice listenerFailed = new Notice();
+  private final ThrottledLog missed = new ThrottledLog();
+  private final ThrottledLog listenerFailed = new ThrottledLog();
 
   /** Keeps the log's lines in order. Not a monitor, since a request's thread logs under it. */
   private final ReentrantLock lock = new ReentrantLock();
@@ -108,7 +108,8 @@ final class Outages {
   /** A probe has failed. That is news only if it shows a fault that an operator must mend. */
   void stillDown(StoreException cause) {
     if (cause.isOfSetup() && toldCauses.add(String.valueOf(cause.getMessage()))) {
-      Notice.LOG.log(Level.WARNING, "Weir's store is still down: " + cause.getMessage() + ".");
+      ThrottledLog.LOG.log(
+          Level.WARNING, "Weir's store is still down: " + cause.getMessage() + ".");
     }
   }
 
@@ -119,7 +120,7 @@ final class Outages {
       if (!isOut && !isClosed) {
         isOut = true;
         toldCauses.add(String.valueOf(cause.getMessage()));
-        Notice.LOG.log(
+        ThrottledLog.LOG.log(
             Level.WARNING,
             "Weir's store is down: "
                 + cause.getMessage()
@@ -164,7 +165,8 @@ final class Outages {
         to.accept(isDown);
       }
     } catch (RuntimeException | Error e) { // or the outage would never end
-      listenerFailed.once(() -> "A listener to Weir's store threw " + Notice.describe(e) + ".");
+      listenerFailed.once(
+          () -> "A listener to Weir's store threw " + ThrottledLog.describe(e) + ".");
     }
   }
 
@@ -186,7 +188,7 @@ final class Outages {
       isOut = false;
       toldCauses.clear();
       long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
-      Notice.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
+      ThrottledLog.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
       return true;
     } finally {
       lock.unlock();

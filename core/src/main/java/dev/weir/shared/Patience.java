@@ -1,6 +1,6 @@
 package dev.weir.shared;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.StoreException;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
@@ -74,6 +74,8 @@ final class Patience {
         failure instanceof ExecutionException
             ? Objects.requireNonNullElse(failure.getCause(), failure)
             : failure;
-    return cause instanceof StoreException safe ? safe : new StoreException(Notice.describe(cause));
+    return cause instanceof StoreException safe
+        ? safe
+        : new StoreException(ThrottledLog.describe(cause));
   }
 }

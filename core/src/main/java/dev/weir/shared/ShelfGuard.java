@@ -1,6 +1,6 @@
 package dev.weir.shared;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.RemoteShelves;
 import dev.weir.store.Shelves;
 import dev.weir.store.Shelves.Shelf;
@@ -24,7 +24,7 @@ final class ShelfGuard {
   private final Predicate<String> isDownFor;
 
   /** By shelf, so that a busy one does not hide another's fault. */
-  private final Map<String, Notice> failures = new ConcurrentHashMap<>();
+  private final Map<String, ThrottledLog> failures = new ConcurrentHashMap<>();
 
   private volatile boolean isClosed;
 
@@ -92,7 +92,7 @@ final class ShelfGuard {
 
   private void report(Shelf shelf, StoreException cause) {
     failures
-        .computeIfAbsent(shelf.name(), name -> new Notice())
+        .computeIfAbsent(shelf.name(), name -> new ThrottledLog())
         .sampled(
             count ->
                 "Weir could not use its shared values \""

@@ -4,9 +4,9 @@ import static dev.weir.testing.Requests.passing;
 import static dev.weir.testing.Requests.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.Backup;
-import dev.weir.engine.Passage;
-import dev.weir.http.Outcome;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.ResponseCapture;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.Requests;
 import dev.weir.testing.Site;
 import dev.weir.testing.Site.Page;
@@ -90,11 +90,11 @@ class BoundsTest {
       keep("/kept?" + i, 19_000);
     }
     assertThat(countOf("/kept?", 9)).isEqualTo(9);
-    List<Passage> slow = new ArrayList<>();
+    List<HttpExchange> slow = new ArrayList<>();
     int copying = 0;
     for (int i = 0; i < 50; i++) {
-      slow.add(site.send(passing("/slow?" + i)).passage());
-      Backup backup = slow.get(i).claimBackup(null, true);
+      slow.add(site.send(passing("/slow?" + i)).exchange());
+      ResponseCapture backup = slow.get(i).claimBackup(null, true);
       backup.write(new byte[20_000], 0, 20_000);
       copying += backup.isCopying() ? 1 : 0;
     }
@@ -102,7 +102,7 @@ class BoundsTest {
     assertThat(copying).isEqualTo(5);
     assertThat(countOf("/kept?", 9)).isEqualTo(4);
 
-    slow.forEach(passage -> passage.finish(Outcome.UNKNOWN));
+    slow.forEach(exchange -> exchange.finish(Outcome.UNKNOWN));
     keep("/after", 20_000);
     assertThat(has("/after")).isTrue();
     assertThat(countOf("/slow?", 50)).isZero();

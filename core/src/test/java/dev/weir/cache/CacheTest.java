@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Handler;
-import dev.weir.http.Outcome;
+import dev.weir.engine.EndpointRules;
+import dev.weir.engine.HttpHandler;
 import dev.weir.http.Reply;
 import dev.weir.observe.Event;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Requests;
@@ -163,9 +163,10 @@ class CacheTest {
   void noReplayTakesThePlaceOfAnAnswerThatAFilterHasGiven() {
     site = site("fallback: cache");
     keep("/a", "page");
-    Gate gate = FrontEnds.join(site.weir, "front", List.of());
+    HttpHandler gate = FrontEnds.join(site.weir, "front", List.of());
 
-    assertThat(gate.decideAnswered(refused("/a"), Handler.PLAIN).reply().status()).isEqualTo(429);
+    assertThat(gate.decideAnswered(refused("/a"), EndpointRules.PLAIN).reply().status())
+        .isEqualTo(429);
   }
 
   @Test
@@ -180,7 +181,7 @@ class CacheTest {
 
   private Reply standIn(Throwable thrown) {
     return site.send(passing("/a"))
-        .passage()
+        .exchange()
         .claimBackup(null, false)
         .standIn(Outcome.thrown(thrown));
   }
@@ -303,7 +304,7 @@ class CacheTest {
   void otherRulesWantNothingOfTheResponse(String fallback, String mode) {
     site = site(fallback, mode);
 
-    assertThat(site.send(passing("/a")).passage().claimBackup(null, true)).isNull();
+    assertThat(site.send(passing("/a")).exchange().claimBackup(null, true)).isNull();
   }
 
   @Test

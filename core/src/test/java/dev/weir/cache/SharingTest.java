@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.engine.Backup;
+import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Request;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
@@ -226,7 +226,8 @@ class SharingTest {
     try (var gzip = new GZIPOutputStream(bytes)) {
       gzip.write("You are 203.0.113.7".getBytes(UTF_8));
     }
-    Backup backup = site.send(passing("/a").from("203.0.113.7")).passage().claimBackup(null, true);
+    ResponseCapture backup =
+        site.send(passing("/a").from("203.0.113.7")).exchange().claimBackup(null, true);
     backup.write(bytes.toByteArray(), 0, bytes.size());
     backup.keep(
         new Head(200, null, -1, name -> List.of(), List.of(Map.entry("Content-Encoding", "gzip"))));
@@ -317,7 +318,7 @@ class SharingTest {
   @Test
   void aPageWithTheNonceOfAFilterInFrontIsNotKept() {
     for (String nonce : List.of("r4nd0m+n0nce", "other")) {
-      Backup backup = site.send(passing("/" + nonce)).passage().claimBackup(null, true);
+      ResponseCapture backup = site.send(passing("/" + nonce)).exchange().claimBackup(null, true);
       byte[] body = "<script nonce=\"r4nd0m+n0nce\">".getBytes(UTF_8);
       backup.write(body, 0, body.length);
       var policy = Map.of("Content-Security-Policy", List.of("script-src 'nonce-" + nonce + "'"));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.engine.Gate;
+import dev.weir.engine.HttpHandler;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Logs;
 import dev.weir.testing.MapStore;
@@ -41,7 +41,7 @@ class DeploymentCheckTest {
     FrontEnds.runIn(weir, shop);
   }
 
-  private Gate start(String pattern, String yaml) throws IOException {
+  private HttpHandler start(String pattern, String yaml) throws IOException {
     map("weir", pattern);
     build(yaml);
     return FrontEnds.join(weir, "weir", List.of());
@@ -179,7 +179,7 @@ class DeploymentCheckTest {
 
   @Test
   void anEditThatCannotApplyLeavesTheLastGoodRules() throws IOException {
-    Gate gate = start("/api/*", rule("/api/*"));
+    HttpHandler gate = start("/api/*", rule("/api/*"));
 
     Files.writeString(folder.resolve("weir.yaml"), rule("/apis/*"));
 

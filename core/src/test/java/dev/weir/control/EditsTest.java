@@ -6,7 +6,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Weir;
-import dev.weir.engine.Conversation;
+import dev.weir.engine.MessageLimiter;
 import dev.weir.testing.Site;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ class EditsTest {
   @Test
   void aChangedCountOfMessagesKeepsAnOpenSocketsUsage() throws IOException {
     start("messages: 1/h");
-    Conversation socket = site.send(get("/")).passage().converse();
+    MessageLimiter socket = site.send(get("/")).exchange().converse();
     assertThat(socket.message()).isNull();
 
     edit("messages: 2/h");

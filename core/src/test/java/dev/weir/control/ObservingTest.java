@@ -3,8 +3,8 @@ package dev.weir.control;
 import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.http.Outcome;
 import dev.weir.http.Refusal.Cause;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
 import java.time.Duration;
@@ -77,7 +77,7 @@ class ObservingTest {
   @Test
   void aBreakersChangesAreEvents() {
     start("breaker.minimum-calls: 1", "breaker.probes: 1");
-    site.send(get("/")).passage().finish(Outcome.of(500));
+    site.send(get("/")).exchange().finish(Outcome.of(500));
     assertThat(site.weir.control().rules().get(0).breaker()).contains("open");
     site.clock.advance(Duration.ofMinutes(1));
     send("/");

@@ -5,7 +5,7 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
 import java.time.Duration;
@@ -96,10 +96,10 @@ class OverridesTest {
     site.clock.advance(Duration.ofDays(1));
     assertThat(site.status(get("/stock"))).isEqualTo(503);
     control.override("rules.stock.breaker", "closed", "ann");
-    site.send(get("/stock")).passage().finish(Outcome.of(500));
+    site.send(get("/stock")).exchange().finish(Outcome.of(500));
     assertThat(site.status(get("/stock"))).isEqualTo(200);
     control.undo("rules.stock.breaker", "ann");
-    site.send(get("/stock")).passage().finish(Outcome.of(500));
+    site.send(get("/stock")).exchange().finish(Outcome.of(500));
     assertThat(site.status(get("/stock"))).isEqualTo(503);
   }
 

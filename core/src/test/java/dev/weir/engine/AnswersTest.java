@@ -137,7 +137,7 @@ class AnswersTest {
     assertThat(site.send(get("/")).headers()).doesNotContainKey("Weir-Fallback");
     FakeRequest degraded = get("/");
     assertThat(site.send(degraded).headers()).containsEntry("Weir-Fallback", "proceed");
-    assertThat(degraded.attribute(Passage.DEGRADED)).isEqualTo("soft");
+    assertThat(degraded.attribute(HttpExchange.DEGRADED)).isEqualTo("soft");
     Answer refused = site.send(get("/"));
     assertThat(refused.status()).isEqualTo(429);
     assertThat(refused.headers())

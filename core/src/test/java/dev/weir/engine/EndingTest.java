@@ -2,7 +2,7 @@ package dev.weir.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.Logs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,41 +13,41 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class EndingTest {
-  private final Ending passage = new Ending() {};
+  private final Completion exchange = new Completion() {};
   private final List<Object> seen = new ArrayList<>();
 
   @Test
   void workRunsOnceAndTheLatestFirst() {
-    assertThat(passage.needsEnd()).isFalse();
-    passage.onEnd(outcome -> seen.add("slot " + outcome.status()));
-    passage.onEnd(outcome -> seen.add("breaker " + outcome.status()));
-    assertThat(passage.needsEnd()).isTrue();
+    assertThat(exchange.needsEnd()).isFalse();
+    exchange.onEnd(outcome -> seen.add("slot " + outcome.status()));
+    exchange.onEnd(outcome -> seen.add("breaker " + outcome.status()));
+    assertThat(exchange.needsEnd()).isTrue();
 
-    passage.finish(Outcome.of(201));
-    passage.finish(Outcome.of(500));
+    exchange.finish(Outcome.of(201));
+    exchange.finish(Outcome.of(500));
 
     assertThat(seen).containsExactly("breaker 201", "slot 201");
-    assertThat(passage.needsEnd()).isFalse();
+    assertThat(exchange.needsEnd()).isFalse();
   }
 
   @Test
   void workThatComesAfterTheEndRunsAtOnce() {
-    passage.finish(Outcome.UNKNOWN);
-    passage.onEnd(seen::add);
+    exchange.finish(Outcome.UNKNOWN);
+    exchange.onEnd(seen::add);
 
     assertThat(seen).containsExactly(Outcome.UNKNOWN);
   }
 
   @Test
   void workThatThrowsStopsNoOther() {
-    passage.onEnd(seen::add);
-    passage.onEnd(
+    exchange.onEnd(seen::add);
+    exchange.onEnd(
         outcome -> {
           throw new LinkageError("a secret");
         });
 
     try (var logs = new Logs()) {
-      passage.finish(Outcome.of(200));
+      exchange.finish(Outcome.of(200));
       assertThat(logs.lines()).singleElement().asString().doesNotContain("a secret");
     }
     assertThat(seen).hasSize(1);
@@ -55,9 +55,9 @@ class EndingTest {
 
   @Test
   void aBodyThatBrokeOffOutweighsItsStatus() {
-    passage.onEnd(outcome -> seen.add(outcome.kind()));
-    passage.cutShort(new UncheckedIOException(new IOException("Broken pipe")));
-    passage.finish(Outcome.of(200));
+    exchange.onEnd(outcome -> seen.add(outcome.kind()));
+    exchange.cutShort(new UncheckedIOException(new IOException("Broken pipe")));
+    exchange.finish(Outcome.of(200));
 
     assertThat(seen).containsExactly(Outcome.Kind.CLIENT_GONE);
     assertThat(Outcome.cutShort(new IllegalStateException()).kind()).isEqualTo(Outcome.Kind.THROWN);
@@ -67,7 +67,7 @@ class EndingTest {
   void registeringAndFinishingMayRace() {
     var runs = new AtomicInteger();
     for (int round = 0; round < 2000; round++) {
-      var racing = new Ending() {};
+      var racing = new Completion() {};
       IntStream.range(0, 4)
           .parallel()
           .forEach(

@@ -5,7 +5,7 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
 import java.io.IOException;
@@ -41,7 +41,7 @@ class FinishingTest {
   void workThatOutlastsTheWaitKeepsItsSlot(String key, int refusal) {
     site = new Site(key);
     Site.Answer first = site.send(get("/"));
-    first.passage().beforeLastByte();
+    first.exchange().beforeLastByte();
 
     assertThat(site.status(get("/"))).isEqualTo(refusal);
 
@@ -53,7 +53,7 @@ class FinishingTest {
   void aFinishingSlotHasOneWaiter() throws Exception {
     site = new Site("concurrency: 1");
     Site.Answer first = site.send(get("/"));
-    first.passage().beforeLastByte();
+    first.exchange().beforeLastByte();
     FutureTask<Integer> next = waiter(get("/"));
 
     assertThat(site.status(get("/"))).isEqualTo(503);
@@ -66,7 +66,7 @@ class FinishingTest {
   void withoutAMarkARefusalTakesOneStoreCall() {
     site = new Site("concurrency-per-client: 1");
     Site.Answer earlier = site.send(get("/"));
-    earlier.passage().beforeLastByte();
+    earlier.exchange().beforeLastByte();
     earlier.end();
     site.send(get("/"));
     int calls = site.provider.opened.calls();
@@ -80,7 +80,7 @@ class FinishingTest {
   @ValueSource(strings = {"concurrency: 1", "concurrency-per-client: 1"})
   void aHandshakeTriesAgainForASocketThatHasJustClosed(String key) {
     site = new Site(key, "limit: 100/h");
-    Conversation closed = site.send(get("/")).passage().converse();
+    MessageLimiter closed = site.send(get("/")).exchange().converse();
     int calls = site.provider.opened.calls();
     site.provider.opened.fault =
         () -> {
@@ -96,7 +96,7 @@ class FinishingTest {
   void aHeadGivesItsSlotBackOnceAndItsEndlessBodyIsStopped() throws IOException {
     site = new Site("concurrency: 1");
     Site.Answer head = site.send(new FakeRequest("HEAD /"));
-    Body body = head.passage().claimBody();
+    BodyListener body = head.exchange().claimBody();
     OutputStream events = body.watch(OutputStream.nullOutputStream());
 
     body.headSent(200);
@@ -113,7 +113,7 @@ class FinishingTest {
   void aStatusThatNobodyCanReportLeavesALoanChargedAfterAnException() {
     site = new Site("limit: 1/h", "count: 402");
 
-    site.send(get("/")).passage().finish(Outcome.thrown(new IllegalStateException()));
+    site.send(get("/")).exchange().finish(Outcome.thrown(new IllegalStateException()));
 
     assertThat(site.status(get("/"))).isEqualTo(429);
   }

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.FrontEnds;
 import dev.weir.Limiter;
 import dev.weir.config.Setting;
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
 import dev.weir.testing.Site.Answer;
@@ -63,7 +63,7 @@ class OverloadTest {
   @Test
   void aThrownDenialIsNoFailure() {
     site = new Site("breaker.minimum-calls: 1");
-    site.send(get("/")).passage().finish(Outcome.thrown(new AccessDeniedException()));
+    site.send(get("/")).exchange().finish(Outcome.thrown(new AccessDeniedException()));
     assertThat(site.status(get("/"))).isEqualTo(200);
   }
 
@@ -252,10 +252,10 @@ class OverloadTest {
             "rules.narrow.match: /*",
             "rules.narrow.concurrency: 1",
             "rules.narrow.wait: 1s");
-    Gate second = secondGate("narrow");
-    Callable<Passage> both = throughBoth(second);
-    Passage running = both.call();
-    FutureTask<Passage> waiter = parked(both);
+    HttpHandler second = secondGate("narrow");
+    Callable<HttpExchange> both = throughBoth(second);
+    HttpExchange running = both.call();
+    FutureTask<HttpExchange> waiter = parked(both);
     assertThat(rule("default").inFlight()).isEqualTo(1);
     Answer other = site.send(get("/"));
     assertThat(other.status()).isEqualTo(200);
@@ -309,15 +309,15 @@ class OverloadTest {
             "rules.x.match: /x",
             "rules.x.mode: degrade");
     for (int i = 0; i < 20; i++) {
-      site.send(get("/")).passage().finish(Outcome.cutShort(new IOException("Broken pipe")));
+      site.send(get("/")).exchange().finish(Outcome.cutShort(new IOException("Broken pipe")));
       site.send(get("/"))
-          .passage()
+          .exchange()
           .finish(Outcome.thrown(new RuntimeException(new ClientAbortException())));
-      site.send(get("/x")).passage().finish(Outcome.of(503));
+      site.send(get("/x")).exchange().finish(Outcome.of(503));
     }
-    site.send(get("/")).passage().finish(Outcome.of(500));
+    site.send(get("/")).exchange().finish(Outcome.of(500));
     assertThat(rule("default").isDegraded()).isFalse();
-    site.send(get("/")).passage().finish(Outcome.thrown(new BadRequestException()));
+    site.send(get("/")).exchange().finish(Outcome.thrown(new BadRequestException()));
     assertThat(rule("default").isDegraded()).isTrue();
     site.clock.advance(ofSeconds(10));
     assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "20");
@@ -351,12 +351,12 @@ class OverloadTest {
   void aRequestThatIsAlreadyAnsweredIsCountedButHoldsAndWaitsForNothing() {
     site = new Site("limit: 1/s burst 2", "concurrency: 1", "wait: 1h");
     site.send(get("/"));
-    Gate gate = FrontEnds.join(site.weir, "front", List.of());
-    assertThat(gate.decideAnswered(get("/"), Handler.PLAIN).reply()).isNull();
-    assertThat(gate.decideAnswered(get("/"), Handler.PLAIN).reply().status()).isEqualTo(429);
+    HttpHandler gate = FrontEnds.join(site.weir, "front", List.of());
+    assertThat(gate.decideAnswered(get("/"), EndpointRules.PLAIN).reply()).isNull();
+    assertThat(gate.decideAnswered(get("/"), EndpointRules.PLAIN).reply().status()).isEqualTo(429);
   }
 
-  private Callable<Passage> throughBoth(Gate second) {
+  private Callable<HttpExchange> throughBoth(HttpHandler second) {
     return () -> {
       FakeRequest request = get("/");
       site.send(request);
@@ -364,14 +364,14 @@ class OverloadTest {
     };
   }
 
-  private Gate secondGate(String decides) {
+  private HttpHandler secondGate(String decides) {
     return FrontEnds.join(site.weir, "second", List.of(Setting.of("decides", decides, "here")));
   }
 
   @Test
   void aRuleThatIsMetAfterTheEndKeepsNoSlot() {
     site = new Site("concurrency: 5", "rules.view.match: /*", "rules.view.concurrency: 2");
-    Gate forward = secondGate("view");
+    HttpHandler forward = secondGate("view");
     FakeRequest request = get("/");
     site.send(request).end();
     forward.decide(request);
@@ -389,10 +389,10 @@ class OverloadTest {
             "rules.e.concurrency: 1",
             "rules.e.wait: 5s",
             "rules.e.fallback: proceed");
-    Gate second = secondGate("e");
-    Callable<Passage> both = throughBoth(second);
+    HttpHandler second = secondGate("e");
+    Callable<HttpExchange> both = throughBoth(second);
     both.call().claimBody().begin();
-    FutureTask<Passage> waiter = parked(both);
+    FutureTask<HttpExchange> waiter = parked(both);
     site.clock.advance(ofSeconds(5));
     assertThat(waiter.get().isDegraded()).isTrue();
     assertThat(rule("default").inFlight()).isEqualTo(2);
@@ -449,14 +449,14 @@ class OverloadTest {
   @Test
   void aBodyThatIsNotSentIsNotSlowed() {
     site = new Site("concurrency: 9", "bandwidth: 1kB/s");
-    assertThat(site.send(new FakeRequest("HEAD /")).passage().claimBody().isSlowed()).isFalse();
+    assertThat(site.send(new FakeRequest("HEAD /")).exchange().claimBody().isSlowed()).isFalse();
   }
 
   @Test
   void aShadowRuleNeitherRefusesNorHoldsAnybodyUp() {
     site = new Site("concurrency: 1", "wait: 1h", "bandwidth: 1B/s", "mode: shadow");
     Answer first = site.send(get("/"));
-    assertThat(first.passage().claimBody()).isNull();
+    assertThat(first.exchange().claimBody()).isNull();
     site.send(get("/")).end();
     assertThat(rule("default").inFlight()).isEqualTo(1);
     first.end();
@@ -469,7 +469,7 @@ class OverloadTest {
     var sent = new ByteArrayOutputStream();
     List<FutureTask<Object>> downloads = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
-      OutputStream out = site.send(get("/")).passage().claimBody().watch(sent);
+      OutputStream out = site.send(get("/")).exchange().claimBody().watch(sent);
       downloads.add(
           parked(
               () -> {

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Which gate decides a rule, and the rules that handlers bring. */
 class ProviderTest {
   private Weir weir;
-  private Gate provider;
+  private HttpHandler provider;
 
   private void start(String... settings) {
     var store = new MapStore.Provider();
@@ -30,16 +30,16 @@ class ProviderTest {
     provider = FrontEnds.joinProvider(weir, List.of(), request -> request.path().equals("/api"));
   }
 
-  private Gate filter(Setting... parameters) {
+  private HttpHandler filter(Setting... parameters) {
     return FrontEnds.join(weir, "filter", List.of(parameters));
   }
 
-  private Handler declare(String name, String limit) {
+  private EndpointRules declare(String name, String limit) {
     String rule = FrontEnds.declare(weir, name, List.of(Setting.of("limit", limit, "here")));
-    return Handler.of(name, List.of(rule));
+    return EndpointRules.of(name, List.of(rule));
   }
 
-  private boolean passes(Handler handler) {
+  private boolean passes(EndpointRules handler) {
     return provider.decideRest(get("/"), handler).reply() == null;
   }
 
@@ -59,9 +59,9 @@ class ProviderTest {
     FakeRequest request = get("/api");
 
     assertThat(filter().decide(request).hasRulesLeft()).isEqualTo(passesFilter);
-    assertThat(provider.decideAnonymous(request, Handler.PLAIN).hasRulesLeft())
+    assertThat(provider.decideAnonymous(request, EndpointRules.PLAIN).hasRulesLeft())
         .isEqualTo(passesEarly);
-    assertThat(provider.decideRest(request, Handler.PLAIN).reply()).isNotNull();
+    assertThat(provider.decideRest(request, EndpointRules.PLAIN).reply()).isNotNull();
     assertThat(filter().decide(get("/page")).reply()).isNotNull();
   }
 
@@ -88,22 +88,22 @@ class ProviderTest {
     start("limit: 0", "by: user", "rules.login.match: /*", "rules.login.limit: 1/h");
     FakeRequest guess = get("/api");
 
-    provider.decideAnonymous(guess, Handler.PLAIN);
-    provider.decideAnswered(guess, Handler.PLAIN);
+    provider.decideAnonymous(guess, EndpointRules.PLAIN);
+    provider.decideAnswered(guess, EndpointRules.PLAIN);
 
-    assertThat(provider.decideAnonymous(get("/api"), Handler.PLAIN).reply()).isNotNull();
+    assertThat(provider.decideAnonymous(get("/api"), EndpointRules.PLAIN).reply()).isNotNull();
   }
 
   @Test
   void aDeclaredRuleOutlastsANewReadingOfTheSettings() {
     start("rules.other.match: /other", "rules.other.limit: 1/h");
-    Handler handler = declare("orders", "2/h");
+    EndpointRules handler = declare("orders", "2/h");
     assertThat(passes(handler)).isTrue();
 
     filter(Setting.of("headers", "ietf", "here"));
 
     assertThat(List.of(passes(handler), passes(handler))).containsExactly(true, false);
-    assertThat(passes(Handler.PLAIN)).isTrue();
+    assertThat(passes(EndpointRules.PLAIN)).isTrue();
   }
 
   @Test

@@ -4,8 +4,8 @@ import static dev.weir.testing.Eventually.until;
 import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.Counted;
-import dev.weir.http.Outcome;
+import dev.weir.engine.CountMark;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.PolicyContract.Sites;
 import dev.weir.testing.Site.Answer;
 import java.time.Duration;
@@ -31,7 +31,7 @@ abstract class BansSpec {
   /** A request that the application answers with this status, if it gets it. */
   private Answer attempt(int status) {
     Answer answer = site.send(get("/login"));
-    answer.passage().finish(Outcome.of(answer.status() == 200 ? status : answer.status()));
+    answer.exchange().finish(Outcome.of(answer.status() == 200 ? status : answer.status()));
     return answer;
   }
 
@@ -62,12 +62,12 @@ abstract class BansSpec {
   @Test
   void anUnknownEndingAndAMarkedRequestStayCharged() {
     site = sites.start("limit: 5/15min", "count: 401");
-    site.send(get("/")).passage().finish(Outcome.UNKNOWN);
-    site.send(get("/")).passage().finish(Outcome.thrown(new IllegalStateException()));
+    site.send(get("/")).exchange().finish(Outcome.UNKNOWN);
+    site.send(get("/")).exchange().finish(Outcome.thrown(new IllegalStateException()));
     FakeRequest request = get("/");
     Answer answer = site.send(request);
-    Counted.mark(request.attribute(Counted.ATTRIBUTE), request::setAttribute);
-    answer.passage().finish(Outcome.of(302));
+    CountMark.mark(request.attribute(CountMark.ATTRIBUTE), request::setAttribute);
+    answer.exchange().finish(Outcome.of(302));
     assertThat(used()).isEqualTo(3);
   }
 

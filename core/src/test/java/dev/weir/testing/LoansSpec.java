@@ -6,7 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.control.Client;
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import dev.weir.testing.PolicyContract.Sites;
 import dev.weir.testing.Site.Answer;
 import java.util.List;
@@ -31,7 +31,7 @@ public abstract class LoansSpec {
   }
 
   private static void end(List<Answer> requests, Outcome outcome) {
-    requests.forEach(request -> request.passage().finish(outcome));
+    requests.forEach(request -> request.exchange().finish(outcome));
   }
 
   private Client client() {

@@ -6,12 +6,12 @@ import dev.weir.FakeClock;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.cache.Head;
-import dev.weir.engine.Backup;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Passage;
-import dev.weir.http.Outcome;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
+import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.spi.Outcome;
 import dev.weir.store.StoreProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,10 +25,11 @@ import java.util.stream.Stream;
 /** A Weir behind the least possible front end. */
 public final class Site {
   /** What a client would see. */
-  public record Answer(int status, Map<String, String> headers, String body, Passage passage) {
+  public record Answer(
+      int status, Map<String, String> headers, String body, HttpExchange exchange) {
     /** Ends the request, which until then is in flight. */
     public void end() {
-      passage.finish(Outcome.of(status));
+      exchange.finish(Outcome.of(status));
     }
   }
 
@@ -64,7 +65,7 @@ public final class Site {
   public final FakeClock clock = new FakeClock(Instant.parse("2030-01-01T00:00:00Z"));
   public final MapStore.Provider provider = new MapStore.Provider();
   public final Weir weir;
-  private final Gate gate;
+  private final HttpHandler gate;
 
   /** Takes settings as {@code key: value}. */
   public Site(String... settings) {
@@ -113,8 +114,8 @@ public final class Site {
 
   /** The same, with something that happens while the application works. */
   public Answer serve(Request request, Page page, Runnable meanwhile) {
-    Passage passage = gate.decide(request);
-    Backup backup = passage.reply() == null ? passage.claimBackup(null, true) : null;
+    HttpExchange exchange = gate.decide(request);
+    ResponseCapture backup = exchange.reply() == null ? exchange.claimBackup(null, true) : null;
     if (backup != null) {
       meanwhile.run();
       if (page.status() >= 500) {
@@ -125,17 +126,17 @@ public final class Site {
       backup.see(request);
       backup.keep(page.head());
     }
-    Answer answer = answer(passage, page.status(), page.body());
+    Answer answer = answer(exchange, page.status(), page.body());
     answer.end();
     return answer;
   }
 
-  private static Answer answer(Passage passage, int status, String live) {
+  private static Answer answer(HttpExchange exchange, int status, String live) {
     Map<String, String> headers = new HashMap<>();
-    passage.writeHeaders(headers::put);
-    Reply reply = passage.reply();
+    exchange.writeHeaders(headers::put);
+    Reply reply = exchange.reply();
     if (reply == null) {
-      return new Answer(status, headers, live, passage);
+      return new Answer(status, headers, live, exchange);
     }
     reply.headers().forEach(header -> headers.put(header.getKey(), header.getValue()));
     headers.put("Content-Type", reply.contentType());
@@ -145,6 +146,6 @@ public final class Site {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Answer(reply.status(), headers, body.toString(UTF_8), passage);
+    return new Answer(reply.status(), headers, body.toString(UTF_8), exchange);
   }
 }

@@ -1,10 +1,10 @@
 package dev.weir.jaxrs;
 
-import dev.weir.engine.Gate;
-import dev.weir.engine.Handler;
-import dev.weir.engine.Passage;
-import dev.weir.http.Outcome;
+import dev.weir.engine.EndpointRules;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
 import dev.weir.http.Reply;
+import dev.weir.spi.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.ContainerResponseContext;
@@ -27,11 +27,11 @@ final class Checkpoints {
   // One less than RESTEasy's own filter, which opens an SSE response.
   private static final int INNERMOST = Integer.MAX_VALUE - 1;
 
-  private final Gate gate;
+  private final HttpHandler gate;
   private final Handlers handlers;
   private final RestRuntime runtime;
 
-  Checkpoints(Gate gate, Handlers handlers, RestRuntime runtime) {
+  Checkpoints(HttpHandler gate, Handlers handlers, RestRuntime runtime) {
     this.gate = gate;
     this.handlers = handlers;
     this.runtime = runtime;
@@ -60,7 +60,7 @@ final class Checkpoints {
       visit.watchIfNeeded(runtime);
     }
     if (visit.takeReply()) {
-      request.abortWith(Responses.of(visit.passage()));
+      request.abortWith(Responses.of(visit.exchange()));
     }
   }
 
@@ -79,7 +79,7 @@ final class Checkpoints {
     public void filter(ContainerRequestContext request) {
       RequestView view = view(request);
       if (!view.connection().isPartOfAnswer()) {
-        Handler handler = handlers.of(request, runtime);
+        EndpointRules handler = handlers.of(request, runtime);
         passOrAbort(Visit.begin(view, handler, gate.decideAnonymous(view, handler)), request);
       }
     }
@@ -93,10 +93,10 @@ final class Checkpoints {
       if (visit == null) {
         return;
       }
-      if (visit.passage().hasRulesLeft()) {
+      if (visit.exchange().hasRulesLeft()) {
         gate.decideRest(visit.view().on(request), visit.handler());
       }
-      visit.passage().see(visit.view().on(request));
+      visit.exchange().see(visit.view().on(request));
       passOrAbort(visit, request);
     }
   }
@@ -107,7 +107,7 @@ final class Checkpoints {
     public Object aroundReadFrom(ReaderInterceptorContext context) throws IOException {
       UnsearchedForm.refuse(context);
       if (context.getProperty(Visit.PROPERTY) instanceof Visit visit
-          && visit.passage().needsEnd()) {
+          && visit.exchange().needsEnd()) {
         context.setInputStream(new Upload(context.getInputStream(), visit));
       }
       return context.proceed();
@@ -136,20 +136,21 @@ final class Checkpoints {
         if (view.connection().isPartOfAnswer()) {
           return;
         }
-        visit = Visit.begin(view, Handler.PLAIN, gate.decideAnswered(view, Handler.PLAIN));
-      } else if (visit.passage().hasRulesLeft()) {
+        visit =
+            Visit.begin(view, EndpointRules.PLAIN, gate.decideAnswered(view, EndpointRules.PLAIN));
+      } else if (visit.exchange().hasRulesLeft()) {
         gate.decideAnswered(visit.view().on(request), visit.handler());
       }
       visit.watchIfNeeded(runtime); // before anything can throw
-      Passage passage = visit.passage();
+      HttpExchange exchange = visit.exchange();
       if (response.getStatus() >= 500) {
         visit.standIn(Outcome.of(response.getStatus()));
       }
-      Reply reply = passage.reply();
+      Reply reply = exchange.reply();
       if (visit.takeReply() || (reply != null && reply.isReplay())) {
-        Responses.replace(response, passage);
+        Responses.replace(response, exchange);
       }
-      passage.see(visit.view().on(request));
+      exchange.see(visit.view().on(request));
       EntityCopy copy = visit.copy();
       if (copy != null) {
         copy.filtered(response);
@@ -188,7 +189,7 @@ final class Checkpoints {
           copy.proceed(context);
         }
         if (!Visit.isEventStream(context.getMediaType())) {
-          visit.passage().beforeLastByte();
+          visit.exchange().beforeLastByte();
         }
       } catch (IOException | RuntimeException | Error e) {
         visit.breakOff(e, context.getHeaders().keySet());

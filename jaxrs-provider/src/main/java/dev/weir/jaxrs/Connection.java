@@ -1,7 +1,7 @@
 package dev.weir.jaxrs;
 
 import dev.weir.body.Content;
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.net.URI;
 import java.security.cert.X509Certificate;
@@ -103,8 +103,8 @@ interface Connection {
     return false;
   }
 
-  /** Returns whether the server will tell the passage which status it sends. */
-  default boolean reportsStatus(Passage passage) {
+  /** Returns whether the server will tell the exchange which status it sends. */
+  default boolean reportsStatus(HttpExchange exchange) {
     return false;
   }
 

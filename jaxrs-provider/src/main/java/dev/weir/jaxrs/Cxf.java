@@ -1,6 +1,6 @@
 package dev.weir.jaxrs;
 
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -100,13 +100,13 @@ final class Cxf implements RestRuntime {
             && visit.standIn(failure)) {
           // CXF has logged the exception, and would now throw it at the container.
           message.getInterceptorChain().setFaultObserver(fault -> {});
-          servlet.send(visit.passage());
+          servlet.send(visit.exchange());
         }
       } catch (IOException e) {
         // The client has gone.
       } finally {
         if (visit.isOutermost()) {
-          visit.passage().finish(failure);
+          visit.exchange().finish(failure);
         }
       }
     }

@@ -1,7 +1,7 @@
 package dev.weir.jaxrs;
 
 import dev.weir.cache.Head;
-import dev.weir.engine.Backup;
+import dev.weir.engine.ResponseCapture;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
@@ -25,7 +25,7 @@ final class EntityCopy {
       Pattern.compile("(?i)Content-(?!Security).*|ETag|Last-Modified");
 
   private final Visit visit;
-  private final Backup backup;
+  private final ResponseCapture backup;
 
   private final OutputStream unfiltered;
   private final Map<String, List<String>> ofResource;
@@ -43,7 +43,7 @@ final class EntityCopy {
   private boolean isWhole;
 
   /** Takes the response before the application's filters have seen it. */
-  EntityCopy(Visit visit, Backup backup, ContainerResponseContext response) {
+  EntityCopy(Visit visit, ResponseCapture backup, ContainerResponseContext response) {
     this.visit = visit;
     this.backup = backup;
     this.response = response;
@@ -84,7 +84,7 @@ final class EntityCopy {
     }
     written = head();
     visit
-        .passage()
+        .exchange()
         .onEnd(
             outcome -> {
               if (outcome.status() == 200) {

@@ -3,7 +3,7 @@ package dev.weir.jaxrs;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
-import dev.weir.engine.Handler;
+import dev.weir.engine.EndpointRules;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.lang.reflect.AnnotatedElement;
@@ -20,18 +20,18 @@ final class Handlers {
   private static final Pattern VARIABLE = Pattern.compile("(?i)(?<![:\\w-])path *: *([\\w.-]+)");
 
   private final Weir weir;
-  private final Map<ResourceMethod, Handler> known = new ConcurrentHashMap<>();
+  private final Map<ResourceMethod, EndpointRules> known = new ConcurrentHashMap<>();
 
   Handlers(Weir weir) {
     this.weir = weir;
   }
 
   /** The handler of the matched method, or else of the nearest annotated locator that led to it. */
-  Handler of(ContainerRequestContext request, RestRuntime runtime) {
-    Handler handler = of(runtime.method(request));
+  EndpointRules of(ContainerRequestContext request, RestRuntime runtime) {
+    EndpointRules handler = of(runtime.method(request));
     if (handler.isPlain()) {
       for (ResourceMethod locator : runtime.locators(request)) {
-        Handler outer = of(locator);
+        EndpointRules outer = of(locator);
         if (!outer.isPlain()) {
           return outer;
         }
@@ -40,17 +40,17 @@ final class Handlers {
     return handler;
   }
 
-  Handler of(ResourceMethod method) {
-    Handler handler = known.get(method);
+  EndpointRules of(ResourceMethod method) {
+    EndpointRules handler = known.get(method);
     return handler != null ? handler : known.computeIfAbsent(method, this::read);
   }
 
-  private Handler read(ResourceMethod method) {
+  private EndpointRules read(ResourceMethod method) {
     try {
       return method
           .nearest(Handlers::isAnnotated)
           .map(element -> read(method, element))
-          .orElse(Handler.PLAIN);
+          .orElse(EndpointRules.PLAIN);
     } catch (IllegalArgumentException e) {
       throw cannotStart(e);
     }
@@ -69,7 +69,7 @@ final class Handlers {
         || element.getAnnotationsByType(RateLimit.class).length > 0;
   }
 
-  private Handler read(ResourceMethod method, AnnotatedElement element) {
+  private EndpointRules read(ResourceMethod method, AnnotatedElement element) {
     String on = element instanceof Class<?> type ? " on " + type.getName() + ", for " : " on ";
     String place = on + method;
     if (element.isAnnotationPresent(NoRateLimit.class)) {
@@ -77,7 +77,7 @@ final class Handlers {
         throw new IllegalArgumentException(
             "@NoRateLimit" + place + ": it cannot stand beside @RateLimit or @UseRule; keep one.");
       }
-      return Handler.LIFTED;
+      return EndpointRules.LIFTED;
     }
     List<String> rules = new ArrayList<>();
     for (RateLimit limit : element.getAnnotationsByType(RateLimit.class)) {
@@ -92,7 +92,7 @@ final class Handlers {
     if (use != null) {
       rules.addAll(FrontEnds.refer(weir, List.of(use.value()), "@UseRule" + place));
     }
-    return Handler.of(method.ruleName(), rules);
+    return EndpointRules.of(method.ruleName(), rules);
   }
 
   private static List<Setting> settings(RateLimit limit, String place) {

@@ -2,9 +2,9 @@ package dev.weir.jaxrs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.Backup;
-import dev.weir.http.Outcome;
+import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Reply;
+import dev.weir.spi.Outcome;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +39,7 @@ final class JerseyWriter implements ContainerResponseWriter {
       return;
     }
     try {
-      visit.passage().beforeLastByte();
+      visit.exchange().beforeLastByte();
       writer.commit();
     } finally {
       visit.sendsStatus(status);
@@ -55,7 +55,7 @@ final class JerseyWriter implements ContainerResponseWriter {
       if (!hasBegun && visit.standIn(Outcome.thrown(error)) && visit.takeReply()) {
         standIn(error);
       } else if (!hasStoodIn) {
-        visit.passage().beforeLastByte();
+        visit.exchange().beforeLastByte();
         if (!hasBegun) {
           visit.sendsStatus(500);
         }
@@ -69,8 +69,8 @@ final class JerseyWriter implements ContainerResponseWriter {
   /** Jersey gives an unmapped exception to the server before any response filter has seen it. */
   private void standIn(Throwable error) {
     hasStoodIn = true;
-    Backup.log(error);
-    Reply reply = requireNonNull(visit.passage().reply());
+    ResponseCapture.log(error);
+    Reply reply = requireNonNull(visit.exchange().reply());
     var request = (ContainerRequest) visit.view().request();
     var response = new ContainerResponse(request, Responses.of(reply));
     Responses.describe(visit, request, response.getHeaders());
@@ -87,7 +87,7 @@ final class JerseyWriter implements ContainerResponseWriter {
 
   private void fail(Throwable error) {
     if (visit.isOutermost() || isSuspended) {
-      visit.passage().finish(Outcome.thrown(error));
+      visit.exchange().finish(Outcome.thrown(error));
     }
   }
 
@@ -99,11 +99,11 @@ final class JerseyWriter implements ContainerResponseWriter {
     }
     hasBegun = true;
     status = response.getStatus();
-    if (visit.passage().isHead() || contentLength == 0) {
-      visit.passage().beforeLastByte();
+    if (visit.exchange().isHead() || contentLength == 0) {
+      visit.exchange().beforeLastByte();
     }
     OutputStream body = writer.writeResponseStatusAndHeaders(contentLength, response);
-    if (body != null && visit.passage().isHead() && response.isChunked()) {
+    if (body != null && visit.exchange().isHead() && response.isChunked()) {
       sendHead(body);
     }
     return body == null ? null : new Body(body);
@@ -146,7 +146,7 @@ final class JerseyWriter implements ContainerResponseWriter {
       try {
         call.run();
       } catch (IOException e) {
-        visit.passage().cutShort(e);
+        visit.exchange().cutShort(e);
         if (!visit.isWritingEntity()) {
           visit.loseClient();
           fail(e);

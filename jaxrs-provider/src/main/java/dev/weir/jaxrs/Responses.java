@@ -3,7 +3,7 @@ package dev.weir.jaxrs;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.engine.AnswerHeaders;
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
 import dev.weir.http.Reply;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
@@ -34,11 +34,11 @@ final class Responses {
   }
 
   /**
-   * The passage's reply. A replay is empty until {@link #replace}, since the application's response
-   * filters have already worked on it once.
+   * The exchange's reply. A replay is empty until {@link #replace}, since the application's
+   * response filters have already worked on it once.
    */
-  static Response of(Passage passage) {
-    Reply reply = requireNonNull(passage.reply());
+  static Response of(HttpExchange exchange) {
+    Reply reply = requireNonNull(exchange.reply());
     return reply.isReplay() ? Response.ok().build() : of(reply);
   }
 
@@ -54,9 +54,9 @@ final class Responses {
     return response.build();
   }
 
-  /** Puts the passage's reply in the place of another answer. */
-  static void replace(ContainerResponseContext response, Passage passage) {
-    Reply reply = requireNonNull(passage.reply());
+  /** Puts the exchange's reply in the place of another answer. */
+  static void replace(ContainerResponseContext response, HttpExchange exchange) {
+    Reply reply = requireNonNull(exchange.reply());
     Response answer = of(reply);
     MultivaluedMap<String, Object> headers = response.getHeaders();
     List.copyOf(headers.keySet()).stream()
@@ -81,7 +81,7 @@ final class Responses {
     Connection.OuterHeaders outer = visit.view().connection().outerHeaders();
     String witness =
         visit
-            .passage()
+            .exchange()
             .writeHeaders(outer == null || visit.isOutermost() ? headers::putSingle : outer::set);
     if (witness == null || request.getHeaders().getFirst("Origin") == null) {
       return;

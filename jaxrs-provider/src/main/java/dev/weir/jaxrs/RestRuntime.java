@@ -74,7 +74,7 @@ interface RestRuntime {
   @Nullable Object currentProperty(String name);
 
   /**
-   * Sees to it that the visit's passage is finished when its response has ended, unless a filter
+   * Sees to it that the visit's exchange is finished when its response has ended, unless a filter
    * will.
    */
   void watch(Visit visit);

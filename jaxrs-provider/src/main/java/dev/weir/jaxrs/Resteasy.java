@@ -1,6 +1,6 @@
 package dev.weir.jaxrs;
 
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.ws.rs.container.CompletionCallback;
@@ -100,7 +100,7 @@ final class Resteasy implements RestRuntime {
       } else if (visit.isAnswered()) {
         visit.finish();
       } else {
-        visit.passage().finish(Outcome.thrown(null));
+        visit.exchange().finish(Outcome.thrown(null));
       }
     }
   }

@@ -2,7 +2,7 @@ package dev.weir.jaxrs;
 
 import dev.weir.Deployment;
 import dev.weir.Weir;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import jakarta.ws.rs.container.DynamicFeature;
 import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.FeatureContext;
@@ -24,7 +24,7 @@ final class SecondCopy {
     if (!Deployment.isReplacedInApplication(Weir.class)) {
       return false;
     }
-    Notice.LOG.log(
+    ThrottledLog.LOG.log(
         Level.WARNING,
         "The application has its own Weir, so the container's JAX-RS provider is not used, and only"
             + " filters decide rules. If you want it, put weir-jaxrs-provider in WEB-INF/lib.");

@@ -2,11 +2,11 @@ package dev.weir.jaxrs;
 
 import dev.weir.body.Content;
 import dev.weir.engine.AnswerHeaders;
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
 import dev.weir.http.Dispatches;
-import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
 import dev.weir.http.Resets;
+import dev.weir.spi.Outcome;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
@@ -138,10 +138,10 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
     }
   }
 
-  /** Sends the passage's reply past the runtime. */
-  void send(Passage passage) throws IOException {
-    Reply reply = Objects.requireNonNull(passage.reply());
-    if (passage.writeHeaders(this::set) != null && request.getHeader("Origin") != null) {
+  /** Sends the exchange's reply past the runtime. */
+  void send(HttpExchange exchange) throws IOException {
+    Reply reply = Objects.requireNonNull(exchange.reply());
+    if (exchange.writeHeaders(this::set) != null && request.getHeader("Origin") != null) {
       addOnce(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
     }
     reply.writeHeaders(this::set, this::add);
@@ -199,8 +199,8 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   }
 
   @Override
-  public boolean reportsStatus(Passage passage) {
-    return StatusListener.watch(passage, request, response());
+  public boolean reportsStatus(HttpExchange exchange) {
+    return StatusListener.watch(exchange, request, response());
   }
 
   @Override
@@ -229,7 +229,7 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
     @Override
     public void onError(AsyncEvent event) {
       Throwable thrown = event.getThrowable();
-      visit.passage().cutShort(thrown);
+      visit.exchange().cutShort(thrown);
       if (thrown == null || Outcome.hasCause(thrown, IOException.class::isInstance)) {
         visit.loseClient();
       }

@@ -4,7 +4,7 @@ import dev.weir.Deployment;
 import dev.weir.config.Resources;
 import dev.weir.config.WebApplication;
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRegistration;
@@ -34,7 +34,7 @@ final class ServletHost extends Host {
             ? given
             : ContextWatcher.current();
     if (context == null) {
-      Notice.LOG.log(
+      ThrottledLog.LOG.log(
           Level.WARNING,
           "Weir's JAX-RS provider was shown no servlet context. It reads no /WEB-INF/weir.yaml and no"
               + " context-params, and shares a Weir with a filter only if both are given it.");

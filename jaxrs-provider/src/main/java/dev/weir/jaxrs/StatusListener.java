@@ -1,7 +1,7 @@
 package dev.weir.jaxrs;
 
+import dev.weir.engine.HttpExchange;
 import dev.weir.engine.JettyStream;
-import dev.weir.engine.Passage;
 import dev.weir.engine.SentStatus;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.RequestDispatcher;
@@ -34,18 +34,19 @@ final class StatusListener implements ServletRequestListener {
   }
 
   /**
-   * Returns whether the passage will be told the status. On Jetty it hears of the last byte too.
+   * Returns whether the exchange will be told the status. On Jetty it hears of the last byte too.
    */
-  static boolean watch(Passage passage, HttpServletRequest request, HttpServletResponse response) {
+  static boolean watch(
+      HttpExchange exchange, HttpServletRequest request, HttpServletResponse response) {
     HttpServletResponse own = innermost(response);
     Runnable report =
         () -> {
-          SentStatus sent = passage.sentStatus();
+          SentStatus sent = exchange.sentStatus();
           if (sent != null) {
             sent.report(own.getStatus());
           }
         };
-    return watch(request, report, passage::beforeLastByte);
+    return watch(request, report, exchange::beforeLastByte);
   }
 
   /** Returns whether the action will be given the response, once nothing can change its head. */

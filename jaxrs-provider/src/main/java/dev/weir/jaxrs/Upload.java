@@ -21,14 +21,14 @@ final class Upload extends FilterInputStream {
 
   @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
-    visit.passage().awaitsUpload(true);
+    visit.exchange().awaitsUpload(true);
     try {
       return in.read(bytes, offset, length);
     } catch (IOException e) {
       visit.loseUpload(e);
       throw e;
     } finally {
-      visit.passage().awaitsUpload(false);
+      visit.exchange().awaitsUpload(false);
     }
   }
 }

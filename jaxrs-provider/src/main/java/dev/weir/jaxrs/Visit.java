@@ -1,12 +1,12 @@
 package dev.weir.jaxrs;
 
 import dev.weir.engine.AnswerHeaders;
-import dev.weir.engine.Backup;
-import dev.weir.engine.Body;
-import dev.weir.engine.Handler;
-import dev.weir.engine.Passage;
+import dev.weir.engine.BodyListener;
+import dev.weir.engine.EndpointRules;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.ResponseCapture;
 import dev.weir.engine.SentStatus;
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.core.MediaType;
@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class Visit {
   static final String PROPERTY = Visit.class.getName();
 
-  private final Passage passage;
+  private final HttpExchange exchange;
   private final boolean isOutermost;
   private RequestView view;
-  private Handler handler;
-  private @Nullable Backup backup;
+  private EndpointRules handler;
+  private @Nullable ResponseCapture backup;
   private @Nullable EntityCopy copy;
   private List<String> brokenHeaders = List.of();
-  private @Nullable Body body;
+  private @Nullable BodyListener body;
   private boolean isWatched;
   private boolean hasAskedServer;
   private boolean serverReportsStatus;
@@ -35,19 +35,19 @@ final class Visit {
   private volatile @Nullable IOException lostUpload;
   private volatile Outcome outcome = Outcome.UNKNOWN;
 
-  private Visit(RequestView view, Handler handler, Passage passage) {
+  private Visit(RequestView view, EndpointRules handler, HttpExchange exchange) {
     this.view = view;
     this.handler = handler;
-    this.passage = passage;
-    this.isOutermost = passage.claimEnd();
+    this.exchange = exchange;
+    this.isOutermost = exchange.claimEnd();
   }
 
   /** The visit of a request that has come to the provider, or been forwarded to it once more. */
-  static Visit begin(RequestView view, Handler handler, Passage passage) {
-    var first = new Visit(view, handler, passage);
+  static Visit begin(RequestView view, EndpointRules handler, HttpExchange exchange) {
+    var first = new Visit(view, handler, exchange);
     try {
       Visit visit = of(view.request());
-      if (visit == null || visit.passage != passage) {
+      if (visit == null || visit.exchange != exchange) {
         view.setAttribute(PROPERTY, first);
         return first;
       }
@@ -68,12 +68,12 @@ final class Visit {
     return view;
   }
 
-  Handler handler() {
+  EndpointRules handler() {
     return handler;
   }
 
-  Passage passage() {
-    return passage;
+  HttpExchange exchange() {
+    return exchange;
   }
 
   /** Whether no servlet filter of Weir's stands in front. */
@@ -82,7 +82,7 @@ final class Visit {
   }
 
   boolean needsWatching() {
-    return passage.needsEnd() || backup != null;
+    return exchange.needsEnd() || backup != null;
   }
 
   /** Has the runtime watch for the end, if that is wanted and nobody does yet. */
@@ -101,11 +101,11 @@ final class Visit {
   }
 
   private void watchStatus() {
-    if (isOutermost && !hasAskedServer && passage.holdsAnything()) {
+    if (isOutermost && !hasAskedServer && exchange.holdsAnything()) {
       hasAskedServer = true;
-      serverReportsStatus = view.connection().reportsStatus(passage);
+      serverReportsStatus = view.connection().reportsStatus(exchange);
     }
-    SentStatus sent = passage.sentStatus();
+    SentStatus sent = exchange.sentStatus();
     if (sent != null && serverReportsStatus) {
       sent.expect();
     }
@@ -113,7 +113,7 @@ final class Visit {
 
   /** For a runtime that knows what its server sends, where no servlet filter can come between. */
   void sendsStatus(int status) {
-    SentStatus sent = passage.sentStatus();
+    SentStatus sent = exchange.sentStatus();
     if (sent != null && !(view.connection() instanceof Connection.OuterHeaders)) {
       sent.report(status);
     }
@@ -124,7 +124,7 @@ final class Visit {
    * application's status counts, if there is one yet. Otherwise hanging up would make a guess free.
    */
   void loseClient() {
-    SentStatus sent = passage.sentStatus();
+    SentStatus sent = exchange.sentStatus();
     if (sent != null) {
       sent.giveUp();
     }
@@ -132,21 +132,21 @@ final class Visit {
 
   private void finishUnwatched(Throwable thrown) {
     if (isOutermost) {
-      passage.finish(Outcome.thrown(thrown));
+      exchange.finish(Outcome.thrown(thrown));
     }
   }
 
   /** Whether there is a reply that has not been given to the runtime. True only once. */
   boolean takeReply() {
-    boolean isDue = !isReplySent && passage.reply() != null;
+    boolean isDue = !isReplySent && exchange.reply() != null;
     isReplySent |= isDue;
     return isDue;
   }
 
   /** Takes on the caches and files of the rules that no filter has decided. */
   void claimBackup() {
-    if (passage.reply() == null) {
-      backup = passage.claimBackup(backup, true);
+    if (exchange.reply() == null) {
+      backup = exchange.claimBackup(backup, true);
     }
   }
 
@@ -165,7 +165,7 @@ final class Visit {
     return copy;
   }
 
-  /** Whether the passage now has a reply to send in the place of this failure. */
+  /** Whether the exchange now has a reply to send in the place of this failure. */
   boolean standIn(Outcome failure) {
     Connection connection = view.connection();
     if (backup == null
@@ -180,13 +180,13 @@ final class Visit {
 
   /** The entity has failed, and the runtime may have given the server these headers already. */
   void breakOff(Throwable thrown, Collection<String> headers) {
-    passage.cutShort(thrown);
+    exchange.cutShort(thrown);
     brokenHeaders = headers.stream().filter(AnswerHeaders::isOfAnAnswer).toList();
   }
 
   /** Shows the body to the rules that no filter watches for. SSE may pass no writer interceptor. */
   void watchBody(ContainerResponseContext response) {
-    Body body = passage.reply() == null ? passage.claimBody() : null;
+    BodyListener body = exchange.reply() == null ? exchange.claimBody() : null;
     if (body != null) {
       this.body = body;
       response.setEntityStream(new WatchedEntity(response, body));
@@ -194,7 +194,7 @@ final class Visit {
     if (isEventStream(response.getMediaType())) {
       sendHead(response.getStatus());
     } else if (!response.hasEntity()) {
-      passage.beforeLastByte();
+      exchange.beforeLastByte();
     }
   }
 
@@ -203,7 +203,7 @@ final class Visit {
    * and never if a filter's stream hides the failure, so this watches below all filters.
    */
   void watchEvents(ContainerResponseContext response) {
-    if (passage.needsEnd() && isEventStream(response.getMediaType())) {
+    if (exchange.needsEnd() && isEventStream(response.getMediaType())) {
       response.setEntityStream(
           new WatchedOutput(response.getEntityStream()) {
             @Override
@@ -211,7 +211,7 @@ final class Visit {
               try {
                 call.run();
               } catch (IOException e) {
-                passage.cutShort(e);
+                exchange.cutShort(e);
                 if (!isWritingEntity) {
                   loseClient();
                   finish();
@@ -237,14 +237,14 @@ final class Visit {
   /** The client has broken its request off, so no answer says anything of the service. */
   void loseUpload(IOException cause) {
     lostUpload = cause;
-    passage.cutShort(cause);
+    exchange.cutShort(cause);
   }
 
   /** Notes how the request ends, unless something else happens to it. */
   void expect(Outcome outcome) {
-    passage.cutShort(lostUpload); // An answer whose body failed may be being replaced.
+    exchange.cutShort(lostUpload); // An answer whose body failed may be being replaced.
     this.outcome = outcome;
-    SentStatus sent = passage.sentStatus();
+    SentStatus sent = exchange.sentStatus();
     if (sent != null && lostUpload == null) {
       sent.answered(outcome.status());
     }
@@ -264,6 +264,6 @@ final class Visit {
   }
 
   void finish() {
-    passage.finish(outcome);
+    exchange.finish(outcome);
   }
 }

@@ -1,16 +1,16 @@
 package dev.weir.jaxrs;
 
-import dev.weir.engine.Body;
+import dev.weir.engine.BodyListener;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import java.io.IOException;
 
-/** A response's entity stream, which tells a {@link Body} of all that is written. */
+/** A response's entity stream, which tells a {@link BodyListener} of all that is written. */
 final class WatchedEntity extends WatchedOutput {
   private final ContainerResponseContext response;
-  private final Body body;
+  private final BodyListener body;
   private boolean hasBegun;
 
-  WatchedEntity(ContainerResponseContext response, Body body) {
+  WatchedEntity(ContainerResponseContext response, BodyListener body) {
     super(body.watch(response.getEntityStream()));
     this.response = response;
     this.body = body;

@@ -5,9 +5,9 @@ import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
 import dev.weir.config.WebApplication;
-import dev.weir.engine.Counted;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Passage;
+import dev.weir.engine.CountMark;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
 import jakarta.ws.rs.ConstrainedTo;
 import jakarta.ws.rs.RuntimeType;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -48,19 +48,20 @@ public final class WeirFeature implements Feature, AutoCloseable {
 
   /** Whether a rule refused the current request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(Providers providers) {
-    return Installed.in(providers).runtime().currentProperty(Passage.DEGRADED) != null;
+    return Installed.in(providers).runtime().currentProperty(HttpExchange.DEGRADED) != null;
   }
 
   /** Keeps the current request charged under rules with a {@code count}, whatever its status. */
   public static void count(Providers providers) {
     // A resource runs after all rules have been met, and those with a count have set the attribute.
-    Counted.mark(
-        Installed.in(providers).runtime().currentProperty(Counted.ATTRIBUTE), (name, value) -> {});
+    CountMark.mark(
+        Installed.in(providers).runtime().currentProperty(CountMark.ATTRIBUTE),
+        (name, value) -> {});
   }
 
   /** The same, for a filter. */
   public static void count(ContainerRequestContext request) {
-    Counted.mark(request.getProperty(Counted.ATTRIBUTE), request::setProperty);
+    CountMark.mark(request.getProperty(CountMark.ATTRIBUTE), request::setProperty);
   }
 
   @Override
@@ -90,7 +91,7 @@ public final class WeirFeature implements Feature, AutoCloseable {
       if (!host.hasServletContext() && !mayHaveFilter) {
         runStandalone(weir, context, runtime);
       }
-      Gate gate = FrontEnds.joinProvider(weir, properties, host::leadsToRuntime);
+      HttpHandler gate = FrontEnds.joinProvider(weir, properties, host::leadsToRuntime);
       var handlers = new Handlers(weir);
       new Checkpoints(gate, handlers, runtime).register(context, host);
       var annotations = new AnnotationCheck(handlers, onMistake);

@@ -1,8 +1,8 @@
 package dev.weir.servlet;
 
+import dev.weir.engine.HttpExchange;
 import dev.weir.engine.JettyStream;
-import dev.weir.engine.Passage;
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.ServletRequest;
@@ -24,7 +24,7 @@ final class AsyncEnd implements AsyncListener {
   /** One for each Weir that holds something for the request. */
   private record All(List<AsyncEnd> ends) {}
 
-  private final Passage passage;
+  private final HttpExchange exchange;
   private final ServletRequest request;
   private final HttpServletResponse response;
   private final AtomicInteger dispatches = new AtomicInteger();
@@ -32,11 +32,11 @@ final class AsyncEnd implements AsyncListener {
   private volatile @Nullable Outcome failure;
 
   AsyncEnd(
-      Passage passage,
+      HttpExchange exchange,
       HttpServletRequest request,
       HttpServletResponse response,
       @Nullable Throwable thrown) {
-    this.passage = passage;
+    this.exchange = exchange;
     this.request = Wrappers.innermost(request);
     this.response = response;
     this.failure = thrown == null ? null : Ends.outcome(response, thrown);
@@ -56,10 +56,10 @@ final class AsyncEnd implements AsyncListener {
         ATTRIBUTE, new All(Stream.concat(of(request).stream(), Stream.of(this)).toList()));
     if (JettyStream.isJettys(request)) {
       // Other containers call their async listeners before they send the last byte.
-      JettyStream.watch(request, () -> {}, passage::beforeLastByte);
+      JettyStream.watch(request, () -> {}, exchange::beforeLastByte);
       if (!isForProvider) {
         endsAtFailedWrite = true;
-        passage.onFailedWrite(this::endIfWriteFailed);
+        exchange.onFailedWrite(this::endIfWriteFailed);
       }
     }
   }
@@ -70,7 +70,7 @@ final class AsyncEnd implements AsyncListener {
 
   void leaveDispatch() {
     if (dispatches.decrementAndGet() == 0 && endsAtFailedWrite) {
-      passage.onFailedWrite(this::endIfWriteFailed);
+      exchange.onFailedWrite(this::endIfWriteFailed);
     }
   }
 
@@ -87,12 +87,12 @@ final class AsyncEnd implements AsyncListener {
 
   /** The container's error page may be complete before the request is. */
   void beforeErrorPage() {
-    passage.beforeLastByte();
+    exchange.beforeLastByte();
   }
 
   private void fail(@Nullable Throwable thrown) {
     if (thrown == null || Outcome.hasCause(thrown, IOException.class::isInstance)) {
-      Ends.keepStatusOfLostClient(passage, response);
+      Ends.keepStatusOfLostClient(exchange, response);
     }
     if (failure == null) {
       failure = thrown == null ? Outcome.UNKNOWN : Ends.outcome(response, thrown);
@@ -102,9 +102,9 @@ final class AsyncEnd implements AsyncListener {
   private void finish() {
     Outcome failure = this.failure;
     try {
-      passage.finish(failure != null ? failure : Outcome.of(response.getStatus()));
+      exchange.finish(failure != null ? failure : Outcome.of(response.getStatus()));
     } finally {
-      passage.finish(Outcome.UNKNOWN); // if the response could not be asked
+      exchange.finish(Outcome.UNKNOWN); // if the response could not be asked
     }
   }
 

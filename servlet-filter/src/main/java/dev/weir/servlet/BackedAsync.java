@@ -1,6 +1,6 @@
 package dev.weir.servlet;
 
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;

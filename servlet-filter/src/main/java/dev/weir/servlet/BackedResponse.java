@@ -1,9 +1,9 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.Backup;
-import dev.weir.engine.Passage;
-import dev.weir.http.Outcome;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Reply;
+import dev.weir.spi.Outcome;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -20,13 +20,13 @@ import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A response that a {@link Backup} copies and stands in for. It writes through, and holds nothing
- * back. A 5xx is replaced at the last moment, when the application writes or ends, since it may
- * still change its status before that.
+ * A response that a {@link ResponseCapture} copies and stands in for. It writes through, and holds
+ * nothing back. A 5xx is replaced at the last moment, when the application writes or ends, since it
+ * may still change its status before that.
  */
 final class BackedResponse extends NotedResponse {
-  private final Backup backup;
-  private final Passage passage;
+  private final ResponseCapture backup;
+  private final HttpExchange exchange;
   private final BackedRequest request;
   private final DispatcherType dispatch;
 
@@ -43,10 +43,13 @@ final class BackedResponse extends NotedResponse {
   private volatile int failure;
 
   BackedResponse(
-      HttpServletRequest request, HttpServletResponse response, Backup backup, Passage passage) {
+      HttpServletRequest request,
+      HttpServletResponse response,
+      ResponseCapture backup,
+      HttpExchange exchange) {
     super(response, backup.isCopying());
     this.backup = backup;
-    this.passage = passage;
+    this.exchange = exchange;
     this.request = new BackedRequest(request, this);
     this.dispatch = request.getDispatcherType();
     this.encodingInFront = response.getHeader("Content-Encoding");
@@ -68,7 +71,7 @@ final class BackedResponse extends NotedResponse {
       keep();
     } else if (backup.wantsHead()) {
       see(request);
-      passage.onEnd(this::keepIfAnswered);
+      exchange.onEnd(this::keepIfAnswered);
       // Jetty tells of the end only when the client has the response.
       FinalHeaders.whenKnown(request, this, () -> backup.check(getStatus()));
     }
@@ -94,7 +97,7 @@ final class BackedResponse extends NotedResponse {
   boolean answerFor(Throwable thrown) throws IOException {
     standIn(Outcome.thrown(thrown));
     if (isReplaced()) {
-      Backup.log(thrown);
+      ResponseCapture.log(thrown);
     }
     return isReplaced();
   }
@@ -121,7 +124,7 @@ final class BackedResponse extends NotedResponse {
       if (encodingInFront != null) {
         below.setHeader("Content-Encoding", encodingInFront);
       }
-      Responses.write(passage, reply, request, below);
+      Responses.write(exchange, reply, request, below);
       below.flushBuffer();
     }
   }
@@ -157,7 +160,7 @@ final class BackedResponse extends NotedResponse {
     return backup.isCopying();
   }
 
-  Backup backup() {
+  ResponseCapture backup() {
     return backup;
   }
 
@@ -190,7 +193,7 @@ final class BackedResponse extends NotedResponse {
 
   /** Notes who the caller is by now, while the request can still be asked. */
   void see(HttpServletRequest shown) {
-    passage.see(new ServletRequestView(shown, this));
+    exchange.see(new ServletRequestView(shown, this));
   }
 
   private void keepIfAnswered(Outcome outcome) {

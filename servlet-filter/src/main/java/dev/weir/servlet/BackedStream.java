@@ -2,7 +2,7 @@ package dev.weir.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.weir.engine.Backup;
+import dev.weir.engine.ResponseCapture;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import java.io.IOException;
@@ -21,7 +21,7 @@ final class BackedStream extends ServletOutputStream {
 
   final ServletOutputStream target;
   private final BackedResponse response;
-  private final Backup backup;
+  private final ResponseCapture backup;
 
   BackedStream(ServletOutputStream target, BackedResponse response) {
     this.target = target;

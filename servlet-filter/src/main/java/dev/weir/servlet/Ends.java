@@ -1,9 +1,9 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.Gate;
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
 import dev.weir.engine.SentStatus;
-import dev.weir.http.Outcome;
+import dev.weir.spi.Outcome;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -13,39 +13,39 @@ final class Ends {
   private Ends() {}
 
   static void report(
-      Gate gate,
-      Passage passage,
+      HttpHandler gate,
+      HttpExchange exchange,
       ServletRequestView view,
       HttpServletResponse response,
       @Nullable Throwable thrown) {
-    if (!passage.needsEnd()) {
-      passage.releaseEnd();
+    if (!exchange.needsEnd()) {
+      exchange.releaseEnd();
       return;
     }
     HttpServletRequest request = view.request();
     try {
       if (thrown != null && Outcome.thrown(thrown).kind() == Outcome.Kind.CLIENT_GONE) {
-        keepStatusOfLostClient(passage, response);
+        keepStatusOfLostClient(exchange, response);
       }
-      learnStatus(passage, request, response);
+      learnStatus(exchange, request, response);
       if (request.isAsyncStarted()) {
-        var end = new AsyncEnd(passage, request, response, thrown);
+        var end = new AsyncEnd(exchange, request, response, thrown);
         request.getAsyncContext().addListener(end);
-        if (passage.holdsAnything()) {
+        if (exchange.holdsAnything()) {
           end.watchContainer(gate.isForProvider(view));
         }
       } else {
-        passage.finish(outcome(response, thrown));
+        exchange.finish(outcome(response, thrown));
       }
     } catch (Throwable e) {
-      passage.finish(Outcome.UNKNOWN);
+      exchange.finish(Outcome.UNKNOWN);
       throw e;
     }
   }
 
   private static void learnStatus(
-      Passage passage, HttpServletRequest request, HttpServletResponse response) {
-    SentStatus sent = passage.sentStatus();
+      HttpExchange exchange, HttpServletRequest request, HttpServletResponse response) {
+    SentStatus sent = exchange.sentStatus();
     if (sent != null && sent.isOpen()) {
       HttpServletResponse own = Wrappers.innermost(response);
       if (FinalHeaders.whenKnown(request, response, () -> sent.report(own.getStatus()))) {
@@ -58,8 +58,8 @@ final class Ends {
    * The container's error for a client that has hung up says nothing of what it had tried, so the
    * application's status counts, if there is one yet. Otherwise hanging up would make a guess free.
    */
-  static void keepStatusOfLostClient(Passage passage, HttpServletResponse response) {
-    SentStatus sent = passage.sentStatus();
+  static void keepStatusOfLostClient(HttpExchange exchange, HttpServletResponse response) {
+    SentStatus sent = exchange.sentStatus();
     if (sent != null) {
       HttpServletResponse own = Wrappers.innermost(response);
       int status = own.getStatus();

@@ -1,7 +1,7 @@
 package dev.weir.servlet;
 
 import dev.weir.engine.AnswerHeaders;
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
 import dev.weir.http.Reply;
 import dev.weir.http.Resets;
 import jakarta.servlet.DispatcherType;
@@ -16,8 +16,8 @@ final class Responses {
 
   /** Sets Weir's headers, and returns the name of one of them if there are any. */
   static @Nullable String describe(
-      Passage passage, HttpServletRequest request, HttpServletResponse response) {
-    String witness = passage.writeHeaders(response::setHeader);
+      HttpExchange exchange, HttpServletRequest request, HttpServletResponse response) {
+    String witness = exchange.writeHeaders(response::setHeader);
     if (witness != null
         && request.getHeader("Origin") != null
         && !response.getHeaders(AnswerHeaders.EXPOSE).contains(AnswerHeaders.EXPOSED)) {
@@ -29,30 +29,30 @@ final class Responses {
   /** Sets the headers again if the application has reset the response, and it is not too late. */
   static void restore(
       @Nullable String witness,
-      Passage passage,
+      HttpExchange exchange,
       HttpServletRequest request,
       HttpServletResponse response) {
     if (witness != null
         && !request.isAsyncStarted()
         && !response.isCommitted()
         && !response.containsHeader(witness)) {
-      describe(passage, request, response);
+      describe(exchange, request, response);
     }
   }
 
   /** Answers in the application's place. Not by sendError, which brings the container's page. */
   static void send(
-      Passage passage, Reply reply, HttpServletRequest request, HttpServletResponse response)
+      HttpExchange exchange, Reply reply, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     if (response.isCommitted()) {
       return;
     }
-    if (passage.hasReplacedAnswer()
+    if (exchange.hasReplacedAnswer()
         || request.getDispatcherType() != DispatcherType.REQUEST
         || hasGivenWriter(response)) {
       startOver(response);
     }
-    write(passage, reply, request, response);
+    write(exchange, reply, request, response);
   }
 
   private static boolean hasGivenWriter(HttpServletResponse response) throws IOException {
@@ -66,10 +66,10 @@ final class Responses {
 
   /** The same, on a response that holds no other answer. */
   static void write(
-      Passage passage, Reply reply, HttpServletRequest request, HttpServletResponse response)
+      HttpExchange exchange, Reply reply, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     response.setStatus(reply.status());
-    describe(passage, request, response);
+    describe(exchange, request, response);
     reply.writeHeaders(response::setHeader, response::addHeader);
     if (reply.contentType() != null) {
       response.setContentType(reply.contentType());

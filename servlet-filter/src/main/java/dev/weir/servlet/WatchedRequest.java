@@ -1,6 +1,6 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
@@ -23,19 +23,19 @@ final class WatchedRequest extends KeptRequest {
     T run() throws E;
   }
 
-  private final Passage passage;
+  private final HttpExchange exchange;
   private @Nullable WatchedStream stream;
   private @Nullable BufferedReader reader;
   private volatile boolean isNonBlocking;
 
-  WatchedRequest(HttpServletRequest request, WatchedResponse response, Passage passage) {
+  WatchedRequest(HttpServletRequest request, WatchedResponse response, HttpExchange exchange) {
     super(request, response);
-    this.passage = passage;
+    this.exchange = exchange;
   }
 
   private void blocks(boolean isWaiting) {
     if (!isNonBlocking) {
-      passage.awaitsUpload(isWaiting);
+      exchange.awaitsUpload(isWaiting);
     }
   }
 
@@ -153,28 +153,28 @@ final class WatchedRequest extends KeptRequest {
     @Override
     public void setReadListener(ReadListener listener) {
       isNonBlocking = true;
-      passage.awaitsUpload(true);
+      exchange.awaitsUpload(true);
       source.setReadListener(
           new ReadListener() {
             @Override
             public void onDataAvailable() throws IOException {
-              passage.awaitsUpload(false);
+              exchange.awaitsUpload(false);
               try {
                 listener.onDataAvailable();
               } finally {
-                passage.awaitsUpload(true);
+                exchange.awaitsUpload(true);
               }
             }
 
             @Override
             public void onAllDataRead() throws IOException {
-              passage.awaitsUpload(false);
+              exchange.awaitsUpload(false);
               listener.onAllDataRead();
             }
 
             @Override
             public void onError(Throwable thrown) {
-              passage.awaitsUpload(false);
+              exchange.awaitsUpload(false);
               listener.onError(thrown);
             }
           });

@@ -1,6 +1,6 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.Body;
+import dev.weir.engine.BodyListener;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
@@ -13,7 +13,9 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a {@link Body} of all that is written. It writes through, and holds nothing back. */
+/**
+ * Tells a {@link BodyListener} of all that is written. It writes through, and holds nothing back.
+ */
 final class WatchedResponse extends HttpServletResponseWrapper {
   private interface Write {
     void run() throws IOException;
@@ -22,13 +24,13 @@ final class WatchedResponse extends HttpServletResponseWrapper {
   /** Too many only makes the last byte seem to come early, which saves encoding all text twice. */
   private static final long MOST_BYTES_PER_CHAR = 4;
 
-  private final Body body;
+  private final BodyListener body;
   private @Nullable WatchedStream stream;
 
   /** The bytes that writers have sent since the client was last seen to be there. */
   private long unchecked;
 
-  WatchedResponse(HttpServletResponse response, Body body) {
+  WatchedResponse(HttpServletResponse response, BodyListener body) {
     super(response);
     this.body = body;
   }

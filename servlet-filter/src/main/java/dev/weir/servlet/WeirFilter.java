@@ -4,13 +4,13 @@ import dev.weir.Deployment;
 import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
-import dev.weir.engine.Counted;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Handler;
-import dev.weir.engine.Passage;
+import dev.weir.engine.CountMark;
+import dev.weir.engine.EndpointRules;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
 import dev.weir.fallback.Fallback;
 import dev.weir.http.Reply;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.websocket.Handshakes;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -39,11 +39,11 @@ public final class WeirFilter implements Filter {
    */
   public static final String CLOCK = Deployment.CLOCK;
 
-  private final Notice missedProvider = new Notice();
+  private final ThrottledLog missedProvider = new ThrottledLog();
   private final @Nullable Weir given;
   private final List<String> decides;
   private @Nullable ServletContext context;
-  private @Nullable Gate gate;
+  private @Nullable HttpHandler gate;
   private @Nullable Handshakes handshakes;
 
   /** A filter on the application's Weir, which is closed on undeploy. */
@@ -72,12 +72,12 @@ public final class WeirFilter implements Filter {
 
   /** Whether a rule refused the request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(ServletRequest request) {
-    return request.getAttribute(Passage.DEGRADED) != null;
+    return request.getAttribute(HttpExchange.DEGRADED) != null;
   }
 
   /** Keeps the request charged under rules with a {@code count}, whatever its status will be. */
   public static void count(ServletRequest request) {
-    Counted.mark(request.getAttribute(Counted.ATTRIBUTE), request::setAttribute);
+    CountMark.mark(request.getAttribute(CountMark.ATTRIBUTE), request::setAttribute);
   }
 
   @Override
@@ -111,76 +111,77 @@ public final class WeirFilter implements Filter {
       chain.doFilter(req, res);
       return;
     }
-    Gate gate = Objects.requireNonNull(this.gate, "the filter's init method has not been called");
+    HttpHandler gate =
+        Objects.requireNonNull(this.gate, "the filter's init method has not been called");
     var view = new ServletRequestView(request, response);
-    Passage passage =
+    HttpExchange exchange =
         request.getDispatcherType() == DispatcherType.REQUEST ? null : gate.find(view);
-    if (passage != null) {
-      passage.keepCharges();
+    if (exchange != null) {
+      exchange.keepCharges();
     }
     // An error page is the application's answer, not a new request.
     if (request.getDispatcherType() != DispatcherType.ERROR) {
-      passage = gate.decide(view);
+      exchange = gate.decide(view);
     }
-    if (passage == null) {
+    if (exchange == null) {
       chain.doFilter(req, res);
       return;
     }
-    boolean isOutermost = passage.claimEnd();
+    boolean isOutermost = exchange.claimEnd();
     Throwable thrown = null;
     try {
       if (handshakes != null) {
-        chain = handshakes.around(chain, request, view, gate, passage);
+        chain = handshakes.around(chain, request, view, gate, exchange);
       }
-      answer(gate, passage, view, response, chain);
+      answer(gate, exchange, view, response, chain);
     } catch (Throwable e) {
       thrown = e;
       throw e;
     } finally {
       if (isOutermost) {
-        Ends.report(gate, passage, view, response, thrown);
+        Ends.report(gate, exchange, view, response, thrown);
       }
     }
   }
 
   private void answer(
-      Gate gate,
-      Passage passage,
+      HttpHandler gate,
+      HttpExchange exchange,
       ServletRequestView view,
       HttpServletResponse response,
       FilterChain chain)
       throws IOException, ServletException {
     HttpServletRequest request = view.request();
-    Reply reply = passage.reply();
+    Reply reply = exchange.reply();
     if (reply != null) {
-      Responses.send(passage, reply, request, response);
+      Responses.send(exchange, reply, request, response);
       return;
     }
     // The provider may yet refuse, and could not take the headers of "proceed" back.
     String witness =
-        passage.isDegraded() && gate.isForProvider(view)
+        exchange.isDegraded() && gate.isForProvider(view)
             ? Fallback.HEADER
-            : Responses.describe(passage, request, response);
+            : Responses.describe(exchange, request, response);
     try {
-      Wrappers.passOn(gate, passage, view, response, chain);
+      Wrappers.passOn(gate, exchange, view, response, chain);
     } finally {
-      Responses.restore(witness, passage, request, response);
+      Responses.restore(witness, exchange, request, response);
     }
-    if (passage.hasMissedProvider() && !request.isAsyncStarted()) {
+    if (exchange.hasMissedProvider() && !request.isAsyncStarted()) {
       decideAnswered(gate, view, response);
     }
   }
 
   /** Decides for the provider, when a filter on the way to it has answered. */
-  private void decideAnswered(Gate gate, ServletRequestView view, HttpServletResponse response)
-      throws IOException {
-    Passage passage = gate.decideAnswered(view, Handler.PLAIN);
-    Reply reply = passage.reply();
+  private void decideAnswered(
+      HttpHandler gate, ServletRequestView view, HttpServletResponse response) throws IOException {
+    HttpExchange exchange = gate.decideAnswered(view, EndpointRules.PLAIN);
+    Reply reply = exchange.reply();
     if (reply == null) {
-      Responses.describe(passage, view.request(), response);
+      Responses.describe(exchange, view.request(), response);
     } else if (!response.isCommitted()) {
       Responses.startOver(response);
-      Responses.send(passage, reply, view.request(), response);
+      Responses.send(exchange, reply, view.request(), response);
     } else if (response.getStatus() < HttpServletResponse.SC_BAD_REQUEST) {
       missedProvider.sampled(
           count ->

@@ -1,9 +1,9 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.Backup;
-import dev.weir.engine.Body;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Passage;
+import dev.weir.engine.BodyListener;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
+import dev.weir.engine.ResponseCapture;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -38,8 +38,8 @@ final class Wrappers {
   }
 
   static void passOn(
-      Gate gate,
-      Passage passage,
+      HttpHandler gate,
+      HttpExchange exchange,
       ServletRequestView view,
       HttpServletResponse outer,
       FilterChain chain)
@@ -50,19 +50,19 @@ final class Wrappers {
     // A runtime that resumes writes to the response of its first dispatch, so the provider watches.
     boolean isLeftToProvider = resumes && gate.isForProvider(view);
 
-    Body body = isLeftToProvider ? null : passage.claimBody();
+    BodyListener body = isLeftToProvider ? null : exchange.claimBody();
     if (body != null) {
       var watched = new WatchedResponse(outer, body);
       request =
           body.isOnlyForTheEnd()
               ? new AsyncWatchedRequest(request, watched)
-              : new WatchedRequest(request, watched, passage);
+              : new WatchedRequest(request, watched, exchange);
       response = watched;
     }
 
     // An earlier cycle of an async request may have written a part of the body.
-    Backup backup = isLeftToProvider ? null : passage.claimBackup(null, !resumes);
-    FilterChain rest = backup == null ? chain : backed(chain, backup, passage);
+    ResponseCapture backup = isLeftToProvider ? null : exchange.claimBackup(null, !resumes);
+    FilterChain rest = backup == null ? chain : backed(chain, backup, exchange);
     if (resumes) {
       AsyncDispatch.run(rest, request, response);
     } else {
@@ -70,10 +70,11 @@ final class Wrappers {
     }
   }
 
-  private static FilterChain backed(FilterChain chain, Backup backup, Passage passage) {
+  private static FilterChain backed(
+      FilterChain chain, ResponseCapture backup, HttpExchange exchange) {
     return (request, response) ->
         new BackedResponse(
-                (HttpServletRequest) request, (HttpServletResponse) response, backup, passage)
+                (HttpServletRequest) request, (HttpServletResponse) response, backup, exchange)
             .serve(chain);
   }
 }

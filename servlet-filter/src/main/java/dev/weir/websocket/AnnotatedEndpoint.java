@@ -1,6 +1,6 @@
 package dev.weir.websocket;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.DecodeException;
 import jakarta.websocket.Decoder;
@@ -88,7 +88,7 @@ final class AnnotatedEndpoint extends Endpoint {
   @Override
   public void onError(Session session, Throwable thrown) {
     if (methods(OnError.class).findAny().isEmpty()) {
-      Notice.LOG.log(Level.WARNING, type.getName() + " has no @OnError for this:", thrown);
+      ThrottledLog.LOG.log(Level.WARNING, type.getName() + " has no @OnError for this:", thrown);
     }
     tell(OnError.class, session, thrown);
   }

@@ -1,6 +1,6 @@
 package dev.weir.websocket;
 
-import dev.weir.engine.Conversation;
+import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Refusal;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.CloseReason.CloseCode;
@@ -23,7 +23,7 @@ final class Connection {
   private static final Map<Session, Session> VIEWS = new ConcurrentHashMap<>();
 
   private final Session session;
-  private final Conversation conversation;
+  private final MessageLimiter conversation;
   private final Function<Refusal, @Nullable String> warnings;
   private final Inbox inbox;
   private final Outbox outbox;
@@ -37,7 +37,7 @@ final class Connection {
   private volatile @Nullable Object warnedOf;
 
   Connection(
-      Session session, Conversation conversation, Function<Refusal, @Nullable String> warnings) {
+      Session session, MessageLimiter conversation, Function<Refusal, @Nullable String> warnings) {
     this.session = session;
     this.conversation = conversation;
     this.warnings = warnings;

@@ -1,9 +1,9 @@
 package dev.weir.websocket;
 
-import dev.weir.engine.Conversation;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Handler;
-import dev.weir.engine.Passage;
+import dev.weir.engine.EndpointRules;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
+import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import jakarta.servlet.FilterChain;
@@ -22,25 +22,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class Handshake {
   /** What outlasts the request. */
-  record Accepted(Conversation conversation, Handshakes all) {}
+  record Accepted(MessageLimiter conversation, Handshakes all) {}
 
   private static final ThreadLocal<Handshake> CURRENT = new ThreadLocal<>();
 
   private final Handshakes all;
-  private final Gate gate;
-  private final Passage passage;
+  private final HttpHandler gate;
+  private final HttpExchange exchange;
   private final Request request;
-  private @Nullable Conversation conversation;
+  private @Nullable MessageLimiter conversation;
   private boolean isLeftToInnerFilter;
   private boolean isChecked;
 
   /** The status of a handshake that must not open a socket; else 0. */
   private int refusal;
 
-  Handshake(Handshakes all, Gate gate, Passage passage, Request request) {
+  Handshake(Handshakes all, HttpHandler gate, HttpExchange exchange, Request request) {
     this.all = all;
     this.gate = gate;
-    this.passage = passage;
+    this.exchange = exchange;
     this.request = request;
   }
 
@@ -52,7 +52,7 @@ final class Handshake {
   void run(FilterChain chain, ServletRequest req, HttpServletResponse response)
       throws IOException, ServletException {
     Handshake outer = CURRENT.get();
-    if (outer != null && outer.passage == passage) {
+    if (outer != null && outer.exchange == exchange) {
       outer.isLeftToInnerFilter = true;
     }
     CURRENT.set(this);
@@ -84,20 +84,20 @@ final class Handshake {
 
   /** From here on, the slots are the connection's. */
   Accepted accept() {
-    Conversation accepted = converse();
+    MessageLimiter accepted = converse();
     conversation = accepted;
     all.keep(accepted);
-    if (passage.reply() != null) {
+    if (exchange.reply() != null) {
       accepted.end();
     }
     return new Accepted(accepted, all);
   }
 
-  private Conversation converse() {
-    if (passage.hasRulesLeft()) {
-      gate.decideRest(request, Handler.PLAIN); // It will never come to the JAX-RS provider.
+  private MessageLimiter converse() {
+    if (exchange.hasRulesLeft()) {
+      gate.decideRest(request, EndpointRules.PLAIN); // It will never come to the JAX-RS provider.
     }
-    return passage.converse();
+    return exchange.converse();
   }
 
   private void finish(boolean isUpgraded) {
@@ -112,9 +112,9 @@ final class Handshake {
   private boolean mayOpen() {
     if (conversation == null && !isLeftToInnerFilter && !isChecked) {
       isChecked = true;
-      Conversation unwatched = converse();
+      MessageLimiter unwatched = converse();
       unwatched.end();
-      Reply reply = passage.reply();
+      Reply reply = exchange.reply();
       if (reply != null) {
         refusal = reply.status();
       } else if (unwatched.needsConfigurator()) {

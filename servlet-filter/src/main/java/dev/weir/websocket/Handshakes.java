@@ -1,10 +1,10 @@
 package dev.weir.websocket;
 
-import dev.weir.engine.Conversation;
-import dev.weir.engine.Gate;
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
+import dev.weir.engine.HttpHandler;
+import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.ServletContext;
@@ -26,10 +26,10 @@ public final class Handshakes {
   final ServletContext context;
 
   /** The conversations that have not ended, each with what ends it at an undeploy. */
-  private final Map<Conversation, Runnable> conversations = new ConcurrentHashMap<>();
+  private final Map<MessageLimiter, Runnable> conversations = new ConcurrentHashMap<>();
 
-  private final Notice refused = new Notice();
-  private final Notice unwatched = new Notice();
+  private final ThrottledLog refused = new ThrottledLog();
+  private final ThrottledLog unwatched = new ThrottledLog();
 
   private Handshakes(ServletContext context) {
     this.context = context;
@@ -54,21 +54,25 @@ public final class Handshakes {
 
   /** The chain for an admitted request: the same one, unless the request is a handshake. */
   public FilterChain around(
-      FilterChain chain, HttpServletRequest request, Request view, Gate gate, Passage passage) {
+      FilterChain chain,
+      HttpServletRequest request,
+      Request view,
+      HttpHandler gate,
+      HttpExchange exchange) {
     // Unlike Upgrade, this header is there on HTTP/2 as well.
     if (request.getHeader("Sec-WebSocket-Version") == null) {
       return chain;
     }
     return (req, res) ->
-        new Handshake(this, gate, passage, view).run(chain, req, (HttpServletResponse) res);
+        new Handshake(this, gate, exchange, view).run(chain, req, (HttpServletResponse) res);
   }
 
-  void keep(Conversation conversation) {
+  void keep(MessageLimiter conversation) {
     conversations.put(conversation, conversation::end);
     conversation.onEnd(() -> conversations.remove(conversation));
   }
 
-  void atUndeploy(Conversation conversation, Runnable close) {
+  void atUndeploy(MessageLimiter conversation, Runnable close) {
     conversations.replace(conversation, close);
   }
 

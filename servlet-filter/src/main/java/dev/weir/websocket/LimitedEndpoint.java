@@ -1,7 +1,7 @@
 package dev.weir.websocket;
 
 import dev.weir.http.Refusal;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.ServletContext;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.CloseReason.CloseCodes;
@@ -18,7 +18,7 @@ public final class LimitedEndpoint extends Endpoint {
   /** The user property in which a handshake's result comes to its connection. */
   static final String ADMITTED = "dev.weir.handshake";
 
-  private static final Notice FAILURE = new Notice();
+  private static final ThrottledLog FAILURE = new ThrottledLog();
 
   private record Open(ServletContext context, Connection connection, Endpoint endpoint) {}
 
@@ -103,7 +103,7 @@ public final class LimitedEndpoint extends Endpoint {
     } catch (Throwable e) {
       // Tomcat would drop the socket and never report its close, so the slots would be lost.
       FAILURE.sampled(
-          count -> "The error handler of " + type.getName() + " threw " + Notice.describe(e));
+          count -> "The error handler of " + type.getName() + " threw " + ThrottledLog.describe(e));
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.weir.websocket;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
@@ -15,7 +15,7 @@ final class Turns {
   /** As long as Tomcat lets a send block. */
   private static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(20);
 
-  private static final Notice FAILURE = new Notice();
+  private static final ThrottledLog FAILURE = new ThrottledLog();
 
   private final Queue<Runnable> held = new ArrayDeque<>(0);
   private int sends;
@@ -89,7 +89,7 @@ final class Turns {
       try {
         send.run();
       } catch (RuntimeException e) {
-        FAILURE.sampled(count -> "A WebSocket's SendHandler threw " + Notice.describe(e));
+        FAILURE.sampled(count -> "A WebSocket's SendHandler threw " + ThrottledLog.describe(e));
       }
     }
   }

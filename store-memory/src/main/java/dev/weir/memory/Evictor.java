@@ -1,6 +1,6 @@
 package dev.weir.memory;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Charge;
 import dev.weir.store.Meter;
 import java.util.ArrayDeque;
@@ -31,7 +31,7 @@ final class Evictor {
 
   private final Table table;
   private final Queue<Candidate> chosen = new ArrayDeque<>();
-  private final Notice forgotten = new Notice();
+  private final ThrottledLog forgotten = new ThrottledLog();
   private Iterator<Map.Entry<String, Meter>> hand = Collections.emptyIterator();
   private String newest = "";
   private long searchedAt;

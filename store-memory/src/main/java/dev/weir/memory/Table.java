@@ -2,7 +2,7 @@ package dev.weir.memory;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Meter;
@@ -28,7 +28,7 @@ final class Table {
   private final Room room;
   private final Time time;
   private final AtomicLong bytes = new AtomicLong();
-  private final Notice turnedAway = new Notice();
+  private final ThrottledLog turnedAway = new ThrottledLog();
 
   private final ReentrantLock admission = new ReentrantLock();
   private final Evictor evictor = new Evictor(this);

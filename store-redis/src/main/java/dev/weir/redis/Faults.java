@@ -1,6 +1,6 @@
 package dev.weir.redis;
 
-import dev.weir.observe.Notice;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.StoreException;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;
@@ -63,7 +63,7 @@ final class Faults {
     }
     return failure instanceof JedisConnectionException
         ? lost(server)
-        : new StoreException(Notice.describe(failure));
+        : new StoreException(ThrottledLog.describe(failure));
   }
 
   private static @Nullable Throwable next(Throwable failure) {

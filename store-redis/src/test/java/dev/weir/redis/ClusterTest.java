@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.FrontEnds;
 import dev.weir.Limiter;
 import dev.weir.Weir;
-import dev.weir.engine.Gate;
+import dev.weir.engine.HttpHandler;
 import dev.weir.redis.testing.RedisCluster;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.redis.testing.Relay;
@@ -88,7 +88,7 @@ class ClusterTest {
             "rules.all.match: /*",
             "rules.all.by: global",
             "rules.all.limit: 32/h");
-    Gate gate = FrontEnds.join(weir, "front", List.of());
+    HttpHandler gate = FrontEnds.join(weir, "front", List.of());
     var passed = new AtomicIntegerArray(10);
 
     Threads.together(

@@ -9,10 +9,10 @@ import dev.weir.FrontEnds;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.control.Control;
-import dev.weir.engine.Passage;
-import dev.weir.http.Outcome;
+import dev.weir.engine.HttpExchange;
 import dev.weir.observe.Event;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.spi.Outcome;
 import dev.weir.store.StoreException;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Threads;
@@ -41,7 +41,7 @@ class SharedPolicyTest {
     return nodes.build(Weir.builder().store(redis.url()), settings);
   }
 
-  private static Passage send(Weir node, FakeRequest request) {
+  private static HttpExchange send(Weir node, FakeRequest request) {
     return FrontEnds.join(node, "front", List.of()).decide(request);
   }
 
@@ -56,9 +56,9 @@ class SharedPolicyTest {
     Threads.together(
         60,
         thread -> {
-          Passage passage = send(two.get(thread % 2), get("/"));
-          reached.addAndGet(passage.reply() == null ? 1 : 0);
-          passage.finish(Outcome.of(401));
+          HttpExchange exchange = send(two.get(thread % 2), get("/"));
+          reached.addAndGet(exchange.reply() == null ? 1 : 0);
+          exchange.finish(Outcome.of(401));
         });
     assertThat(reached).hasValue(5);
     until(

@@ -21,7 +21,7 @@ import dev.weir.benchmarks.harness.Visitor;
 import dev.weir.benchmarks.http.Server;
 import dev.weir.benchmarks.http.TomcatServer;
 import dev.weir.benchmarks.limiter.Peers;
-import dev.weir.engine.Conversation;
+import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Request;
 import dev.weir.redis.testing.RedisServer;
 import java.lang.reflect.InvocationHandler;
@@ -143,7 +143,7 @@ public final class WebSocketSuite implements Suite {
                           ? InvocationHandler.invokeDefault(proxy, method, args)
                           : null;
                 });
-    Conversation conversation =
+    MessageLimiter conversation =
         FrontEnds.join(weir, "chat", List.of()).decide(handshake).converse();
     return () -> Verify.verify(conversation.message() == null, "A message was refused");
   }

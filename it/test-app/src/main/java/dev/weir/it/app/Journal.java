@@ -2,7 +2,7 @@ package dev.weir.it.app;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.Passage;
+import dev.weir.engine.HttpExchange;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -34,9 +34,9 @@ public final class Journal {
 
   /** Registers for the end of the request with these attributes, as a slot would. */
   public void watch(Stream<?> attributes) {
-    Passage passage =
-        (Passage) attributes.filter(Passage.class::isInstance).findAny().orElseThrow();
-    passage.onEnd(
+    HttpExchange exchange =
+        (HttpExchange) attributes.filter(HttpExchange.class::isInstance).findAny().orElseThrow();
+    exchange.onEnd(
         outcome ->
             lines.add(outcome.status() > 0 ? "end " + outcome.status() : "end " + outcome.kind()));
   }

@@ -29,14 +29,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A rule at work, until the next reload or override. */
-public final class Guard {
+public final class CompiledRule {
   /** Nobody knows when a degraded rule is switched back, so this is a guess. */
   private static final long DEGRADED_MICROS = 30_000_000;
 
   final LiveRule live;
-  final Tally tally;
-  final Protections protections;
-  final Billing billing;
+  final RuleStats stats;
+  final RuleComponents components;
+  final KeyResolver keys;
   final Fallback fallback;
   final @Nullable WaitingRoom room;
   final Cache.@Nullable Route cache;
@@ -51,18 +51,18 @@ public final class Guard {
   private final int queueLength;
   private final Map<Counter, LoanCounters> loanCounters = new ConcurrentHashMap<>();
 
-  Guard(Rule rule, Settings settings, Services services, LiveRule live) {
+  CompiledRule(Rule rule, Settings settings, Services services, LiveRule live) {
     this.rule = rule;
     this.services = services;
     this.live = live;
-    this.tally = live.tally();
+    this.stats = live.stats();
     OnStoreFailure onFailure =
         Objects.requireNonNullElse(rule.onStoreFailure(), settings.onStoreFailure());
-    Guard before = live.before();
+    CompiledRule before = live.before();
     rates = new Rates(rule, settings.zone(), onFailure, services.store);
-    protections =
-        new Protections(rule, onFailure, services, before == null ? null : before.protections);
-    billing = new Billing(rule, settings.proxies(), services);
+    components =
+        new RuleComponents(rule, onFailure, services, before == null ? null : before.components);
+    keys = new KeyResolver(rule, settings.proxies(), services);
     fallback = new Fallback(rule);
     room = room(rule.waitingRoom(), rates.of(null), services);
     cache = rule.cache() == null ? null : services.cache.route(rule);
@@ -70,12 +70,12 @@ public final class Guard {
     Overload overload = rule.overload();
     boolean isEnforced = rule.mode() == Mode.ENFORCE;
     hasOnlyLimits = isEnforced && !overload.isUsed();
-    boolean isPlain = isEnforced && protections.shedder == null;
+    boolean isPlain = isEnforced && components.shedder == null;
     permitsByLimits =
-        isPlain && protections.breaker == null && protections.bans == null && rule.count() == null;
+        isPlain && components.breaker == null && components.bans == null && rule.count() == null;
     onlyBreaker =
-        isPlain && protections.bulkhead == null && counters().findAny().isEmpty()
-            ? protections.breaker
+        isPlain && components.bulkhead == null && counters().findAny().isEmpty()
+            ? components.breaker
             : null;
     longestWait = isEnforced ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
     queueLength =
@@ -107,23 +107,23 @@ public final class Guard {
   }
 
   public @Nullable Bans bans() {
-    return protections.bans;
+    return components.bans;
   }
 
   public @Nullable Breaker breaker() {
-    return protections.breaker;
+    return components.breaker;
   }
 
   Stream<Counter> counters() {
     return Stream.of(
             rates.counters().stream(),
-            protections.counters(),
+            components.counters(),
             Stream.ofNullable(room).flatMap(WaitingRoom::counters))
         .flatMap(Function.identity());
   }
 
   LoanCounters loanCounters(Counter permits) {
-    boolean bans = protections.bans != null && protections.bans.areAutomatic();
+    boolean bans = components.bans != null && components.bans.areAutomatic();
     return loanCounters.computeIfAbsent(permits, counter -> LoanCounters.of(counter, bans));
   }
 
@@ -134,17 +134,17 @@ public final class Guard {
 
   /** What the store counts a Java caller's key under. */
   public String client(String key) {
-    return billing.client(key);
+    return keys.client(key);
   }
 
   /** The same for one value of each source. */
   public String client(List<String> values) {
-    return billing.client(values);
+    return keys.client(values);
   }
 
   /** What an operator may see of a Java caller. */
   public String label(String client) {
-    return billing.label(client);
+    return keys.label(client);
   }
 
   /** Whether charging the limits is all there is to a permit. */
@@ -155,7 +155,7 @@ public final class Guard {
   /** Counts a permit that was decided by this one charge. */
   public void count(Charge charge) {
     if (charge.isTaken()) {
-      tally.allowed.increment();
+      stats.allowed.increment();
     } else if (charge.cost() > 0) {
       countUntaken(charge);
     }
@@ -163,10 +163,10 @@ public final class Guard {
 
   private void countUntaken(Charge charge) {
     if (charge.fits()) {
-      tally.allowed.increment(); // uncounted, in an outage
+      stats.allowed.increment(); // uncounted, in an outage
     } else {
       Cause cause = charge.isUnavailable() ? Cause.STORE : Cause.LIMIT;
-      tally.refused(cause, null, charge.client(), charge, () -> label(charge.client()));
+      stats.refused(cause, null, charge.client(), charge, () -> label(charge.client()));
     }
   }
 
@@ -178,8 +178,8 @@ public final class Guard {
   /**
    * What the rule asks of a Java caller, who waits as long as it says unless {@code wait} is given.
    */
-  public Demand demand(String key, @Nullable String plan, long cost, @Nullable Duration wait) {
-    return new Demand(
+  public AppliedRule demand(String key, @Nullable String plan, long cost, @Nullable Duration wait) {
+    return new AppliedRule(
         this,
         rates.of(plan),
         client(key),
@@ -189,19 +189,21 @@ public final class Guard {
             : longestWait);
   }
 
-  /** Takes all that the rule asks, to be held until {@link Demand#end}. Says whether to go on. */
-  public boolean admit(Demand demand) {
+  /**
+   * Takes all that the rule asks, to be held until {@link AppliedRule#end}. Says whether to go on.
+   */
+  public boolean admit(AppliedRule demand) {
     if (rule.mode() == Mode.OFF) {
       return true;
     }
     Store store = services.store.forOneRequest();
-    Demands one = Demands.NONE.plus(demand);
+    AppliedRules one = AppliedRules.NONE.plus(demand);
     var admission =
         new Admission(services.waiting, store, one, one, new Deadline(services.waiting));
     return letsBy(demand, one.punish(admission.admit(), store));
   }
 
-  boolean letsBy(Demand demand, @Nullable Demand unmet) {
+  boolean letsBy(AppliedRule demand, @Nullable AppliedRule unmet) {
     if (demand.cost > 0) { // Else it only reads.
       demand.count(unmet == null, null);
     }
@@ -211,13 +213,13 @@ public final class Guard {
   /** Whether the rule's mode, the load or its breaker would refuse now. */
   public boolean isDegraded() {
     return (rule.mode() == Mode.ENFORCE || rule.mode() == Mode.DEGRADE)
-        && switchesOff(new Demand(this));
+        && switchesOff(new AppliedRule(this));
   }
 
   /** The same, and if so tells the demand why. */
-  boolean switchesOff(Demand demand) {
-    long shedFor = protections.shedder == null ? 0 : protections.shedder.refusesFor();
-    long openFor = protections.breaker == null ? 0 : protections.breaker.refusesFor();
+  boolean switchesOff(AppliedRule demand) {
+    long shedFor = components.shedder == null ? 0 : components.shedder.refusesFor();
+    long openFor = components.breaker == null ? 0 : components.breaker.refusesFor();
     if (rule.mode() == Mode.DEGRADE) {
       demand.refuse(Cause.DEGRADED, DEGRADED_MICROS);
     } else if (shedFor > 0 || openFor > 0) {
@@ -230,21 +232,21 @@ public final class Guard {
 
   /** As {@link Places#enter}. */
   Places.@Nullable Place enterQueue(@Nullable String client) {
-    return protections.places.enter(client, queueLength);
+    return components.places.enter(client, queueLength);
   }
 
   /** The rule's slots; 0 if it has no bulkhead. */
   public int slots() {
-    return protections.bulkhead == null ? 0 : protections.bulkhead.size();
+    return components.bulkhead == null ? 0 : components.bulkhead.size();
   }
 
   /** The requests and calls that hold one of them. */
   public int inFlight() {
-    return protections.bulkhead == null ? 0 : protections.bulkhead.inFlight();
+    return components.bulkhead == null ? 0 : components.bulkhead.inFlight();
   }
 
   /** Those that wait in its queue. */
   public int waiting() {
-    return protections.places.size();
+    return components.places.size();
   }
 }

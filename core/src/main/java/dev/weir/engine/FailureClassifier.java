@@ -1,15 +1,15 @@
 package dev.weir.engine;
 
 import dev.weir.breaker.Result;
-import dev.weir.http.Outcome;
 import dev.weir.http.RefusedException;
+import dev.weir.spi.Outcome;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
 /** What an ending says of the service. */
-public final class Results {
+public final class FailureClassifier {
   /** Security frameworks throw these through Weir, to a filter that answers 401 or 403. */
   private static final Set<String> DENIALS =
       Set.of(
@@ -23,7 +23,7 @@ public final class Results {
           "io.quarkus.security.ForbiddenException",
           "io.quarkus.security.UnauthorizedException");
 
-  private Results() {}
+  private FailureClassifier() {}
 
   static Result of(Outcome outcome) {
     return switch (outcome.kind()) {

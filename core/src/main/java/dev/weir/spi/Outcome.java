@@ -1,4 +1,4 @@
-package dev.weir.http;
+package dev.weir.spi;
 
 import java.io.IOException;
 import java.util.Set;

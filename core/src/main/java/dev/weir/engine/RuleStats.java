@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.observe.Event.Kind;
 import dev.weir.observe.Events;
-import dev.weir.observe.Notice;
 import dev.weir.observe.TopClients;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Charge;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one rule has done on this node: its counts, its events and its log lines. */
-public final class Tally {
+public final class RuleStats {
   public final LongAdder allowed = new LongAdder();
   public final LongAdder wouldRefuse = new LongAdder();
   public final LongAdder stoodIn = new LongAdder();
@@ -33,10 +33,10 @@ public final class Tally {
   private final Services services;
   private final Events events;
   private final TopClients top = new TopClients();
-  private final Notice shadowed = new Notice();
-  private final Notice banned = new Notice(Level.INFO);
+  private final ThrottledLog shadowed = new ThrottledLog();
+  private final ThrottledLog banned = new ThrottledLog(Level.INFO);
 
-  Tally(String rule, Services services) {
+  RuleStats(String rule, Services services) {
     this.rule = rule;
     this.services = services;
     this.events = services.events;

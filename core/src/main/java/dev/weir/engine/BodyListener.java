@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * What rules need to know of a response's body: when it begins, each byte before it goes, and which
  * of them is the last.
  */
-public final class Body {
+public final class BodyListener {
   /** How long a HEAD's handler may go on writing after its headers are sent. */
   private static final long HEAD_MICROS = 1_000_000;
 
   private static final long NEVER = Long.MAX_VALUE;
 
-  private final Passage passage;
+  private final HttpExchange exchange;
   private final List<Ticket> tickets;
   private final List<Bandwidth.Flow> flows;
   private final int step;
@@ -31,21 +31,22 @@ public final class Body {
   private volatile long stopsAt = NEVER;
   private volatile boolean isHeadSent;
 
-  private Body(Passage passage, List<Ticket> tickets, List<Bandwidth.Flow> flows) {
-    this.passage = passage;
+  private BodyListener(HttpExchange exchange, List<Ticket> tickets, List<Bandwidth.Flow> flows) {
+    this.exchange = exchange;
     this.tickets = tickets;
     this.flows = flows;
     this.step = flows.stream().mapToInt(Bandwidth.Flow::step).min().orElse(Integer.MAX_VALUE);
   }
 
   /** For what no other body of the request watches; null if that is nothing. */
-  static @Nullable Body claim(Passage passage, boolean isFirst) {
+  static @Nullable BodyListener claim(HttpExchange exchange, boolean isFirst) {
     boolean needsLastByte = false;
     List<Ticket> tickets = new ArrayList<>(0);
     List<Bandwidth.Flow> flows = new ArrayList<>(0);
-    for (Demand demand : passage.demands()) {
-      needsLastByte |= demand.guard.protections.finishing != null && demand.mode() == Mode.ENFORCE;
-      Hold hold = demand.hold;
+    for (AppliedRule demand : exchange.demands()) {
+      needsLastByte |=
+          demand.compiled.components.finishing != null && demand.mode() == Mode.ENFORCE;
+      HeldResources hold = demand.hold;
       if (hold != null) {
         if (!hold.isTicketWatched && hold.ticket != null && hold.ticket.isTimed()) {
           tickets.add(hold.ticket);
@@ -57,9 +58,9 @@ public final class Body {
         hold.isFlowWatched = true;
       }
     }
-    boolean isNeeded = isFirst && (needsLastByte || passage.isHead());
+    boolean isNeeded = isFirst && (needsLastByte || exchange.isHead());
     return isNeeded || !tickets.isEmpty() || !flows.isEmpty()
-        ? new Body(passage, tickets, flows)
+        ? new BodyListener(exchange, tickets, flows)
         : null;
   }
 
@@ -87,7 +88,7 @@ public final class Body {
       throw new IOException("the response to a HEAD is complete");
     }
     written += bytes;
-    if (written >= length || passage.isHead()) {
+    if (written >= length || exchange.isHead()) {
       beforeLastByte();
     }
   }
@@ -95,18 +96,18 @@ public final class Body {
   /** The next step may give the client the whole response. */
   public void beforeLastByte() {
     if (!isHeadSent) {
-      passage.beforeLastByte();
+      exchange.beforeLastByte();
     }
   }
 
   /** The application is being told that a write has failed. */
   public void writeFailed(IOException thrown) {
-    passage.writeFailed(thrown);
+    exchange.writeFailed(thrown);
   }
 
   /** Whether the request is a HEAD that waits for {@link #headSent}. */
   public boolean awaitsHead() {
-    return passage.isHead() && !isHeadSent;
+    return exchange.isHead() && !isHeadSent;
   }
 
   /**
@@ -115,15 +116,15 @@ public final class Body {
    */
   public void headSent(int status) {
     boolean isEnforced =
-        passage.demands().stream().anyMatch(met -> met.hold != null && met.mode() == Mode.ENFORCE);
-    stopsAt = isEnforced ? passage.now() + HEAD_MICROS : NEVER;
+        exchange.demands().stream().anyMatch(met -> met.hold != null && met.mode() == Mode.ENFORCE);
+    stopsAt = isEnforced ? exchange.now() + HEAD_MICROS : NEVER;
     isHeadSent = true;
-    passage.headSent(status);
+    exchange.headSent(status);
   }
 
   /** Whether writes fail for that reason. */
   public boolean isStopped() {
-    return stopsAt != NEVER && passage.now() >= stopsAt;
+    return stopsAt != NEVER && exchange.now() >= stopsAt;
   }
 
   /** The application has its answer. */

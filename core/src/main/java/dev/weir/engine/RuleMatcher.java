@@ -2,12 +2,12 @@ package dev.weir.engine;
 
 import dev.weir.http.BadBody;
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
 import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Settings;
+import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,9 +16,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that one front end decides, and which of them a request meets. */
-final class Routes {
+final class RuleMatcher {
   /** A rule, and whether it is better decided behind the application's authentication. */
-  private record Route(Guard guard, boolean isLate, boolean readsBody) {}
+  private record Route(CompiledRule compiled, boolean isLate, boolean readsBody) {}
 
   private final String frontEnd;
   private final Settings settings;
@@ -26,17 +26,21 @@ final class Routes {
   private final Map<String, Route> named = new ConcurrentHashMap<>();
   private final Route[] routes;
   private final RuleIndex index;
-  private final Notice noRules = new Notice();
+  private final ThrottledLog noRules = new ThrottledLog();
 
-  Routes(String frontEnd, Settings settings, List<Condition> operatorsPaths, List<Guard> all) {
+  RuleMatcher(
+      String frontEnd, Settings settings, List<Condition> operatorsPaths, List<CompiledRule> all) {
     this.operatorsPaths = List.copyOf(operatorsPaths);
     this.frontEnd = frontEnd;
     this.settings = settings;
     all.forEach(this::add);
     List<Route> own =
-        all.stream().map(guard -> named.get(guard.rule().name())).filter(Objects::nonNull).toList();
+        all.stream()
+            .map(compiled -> named.get(compiled.rule().name()))
+            .filter(Objects::nonNull)
+            .toList();
     this.routes = own.toArray(Route[]::new);
-    this.index = new RuleIndex(own.stream().map(route -> match(route.guard.rule())).toList());
+    this.index = new RuleIndex(own.stream().map(route -> match(route.compiled.rule())).toList());
   }
 
   Settings settings() {
@@ -48,8 +52,8 @@ final class Routes {
   }
 
   /** Lets handlers name a rule, if it is decided here. */
-  void add(Guard guard) {
-    Rule rule = guard.rule();
+  void add(CompiledRule compiled) {
+    Rule rule = compiled.rule();
     String place = settings.decidedAt().get(rule.name());
     if (rule.mode() == Mode.OFF || (place != null && !place.equals(frontEnd))) {
       return;
@@ -58,7 +62,7 @@ final class Routes {
         rule.readsIdentity() || settings.exempt().stream().anyMatch(Condition::readsIdentity);
     boolean isLate =
         isProvider() ? readsIdentity : place == null && (readsIdentity || rule.readsTemplate());
-    named.put(rule.name(), new Route(guard, isLate, rule.readsBody()));
+    named.put(rule.name(), new Route(compiled, isLate, rule.readsBody()));
   }
 
   /**
@@ -66,15 +70,16 @@ final class Routes {
    *
    * @param isEarly whether a request will be decided again when its identity is known
    */
-  Meeting meet(Request request, Handler handler, Passage passage, Predicate<Request> isEarly) {
+  Meeting meet(
+      Request request, EndpointRules handler, HttpExchange exchange, Predicate<Request> isEarly) {
     if (named.isEmpty() && isProvider() && settings.rules().isEmpty()) {
       noRules.once(
           () ->
               "Weir's JAX-RS provider has no rules so far. Put @RateLimit on a resource, or write rules in weir.yaml.");
     }
-    var meeting = new Meeting(new Caller(request, settings.proxies()), handler, passage, isEarly);
-    if (passage.isExempt() || isExempt(meeting.caller)) {
-      passage.exempt();
+    var meeting = new Meeting(new Caller(request, settings.proxies()), handler, exchange, isEarly);
+    if (exchange.isExempt() || isExempt(meeting.caller)) {
+      exchange.exempt();
     } else if (!isOperators(meeting.caller)) {
       meeting.gather();
     }
@@ -103,18 +108,19 @@ final class Routes {
 
   /** One request at one gate. */
   final class Meeting {
-    Demands demands = Demands.NONE;
+    AppliedRules demands = AppliedRules.NONE;
     private final Caller caller;
-    private final Handler handler;
-    private final Passage passage;
+    private final EndpointRules handler;
+    private final HttpExchange exchange;
     private final Predicate<Request> isEarly;
     private boolean hasBodyRules;
     private boolean isAtBody;
 
-    private Meeting(Caller caller, Handler handler, Passage passage, Predicate<Request> isEarly) {
+    private Meeting(
+        Caller caller, EndpointRules handler, HttpExchange exchange, Predicate<Request> isEarly) {
       this.caller = caller;
       this.handler = handler;
-      this.passage = passage;
+      this.exchange = exchange;
       this.isEarly = isEarly;
     }
 
@@ -129,12 +135,12 @@ final class Routes {
         return false;
       }
       isAtBody = true;
-      demands = Demands.NONE;
-      passage.awaitsUpload(true);
+      demands = AppliedRules.NONE;
+      exchange.awaitsUpload(true);
       try {
         gather();
       } finally {
-        passage.awaitsUpload(false);
+        exchange.awaitsUpload(false);
       }
       return true;
     }
@@ -148,13 +154,13 @@ final class Routes {
       for (int i = 0; i < handler.rules.size(); i++) {
         Route route = named.get(handler.rules.get(i));
         if (route != null) {
-          offer(route, passage.demands().size(), caller, handler.route);
+          offer(route, exchange.demands().size(), caller, handler.route);
         }
       }
     }
 
     private void match(Caller caller) {
-      int met = passage.demands().size(); // The index names no rule twice.
+      int met = exchange.demands().size(); // The index names no rule twice.
       for (int position : index.candidates(caller)) {
         offer(routes[position], met, caller, null);
       }
@@ -162,51 +168,51 @@ final class Routes {
 
     /** Meets a rule now, or notes it for later, unless one of the first {@code met} is its own. */
     private void offer(Route route, int met, Caller caller, @Nullable Condition named) {
-      if (passage.demands().hasRule(route.guard.rule(), met)) {
+      if (exchange.demands().hasRule(route.compiled.rule(), met)) {
         return;
       }
       if (route.isLate && isEarly.test(caller.request())) {
-        passage.leaveRules();
+        exchange.leaveRules();
       } else if (route.readsBody == isAtBody) {
-        meet(route.guard, caller, named);
+        meet(route.compiled, caller, named);
       } else {
         hasBodyRules |= route.readsBody;
       }
     }
 
     /** {@code named} stands for the match, where a handler has named the rule. */
-    private void meet(Guard guard, Caller caller, @Nullable Condition named) {
-      Rule rule = guard.rule();
+    private void meet(CompiledRule compiled, Caller caller, @Nullable Condition named) {
+      Rule rule = compiled.rule();
       try {
         Condition matched =
-            named != null ? named : Condition.firstMatch(Routes.match(rule), caller);
+            named != null ? named : Condition.firstMatch(RuleMatcher.match(rule), caller);
         if (matched != null && Condition.excuse(rule.except(), caller, matched)) {
-          passage.add(new Demand(guard));
+          exchange.add(new AppliedRule(compiled));
         } else if (matched != null) {
-          add(guard, caller, matched);
+          add(compiled, caller, matched);
         }
       } catch (BadBody bad) {
-        if (rule.mode() != Mode.SHADOW && !passage.isAnswered()) {
+        if (rule.mode() != Mode.SHADOW && !exchange.isAnswered()) {
           throw bad;
         }
       }
     }
 
-    private void add(Guard guard, Caller caller, Condition matched) {
+    private void add(CompiledRule compiled, Caller caller, Condition matched) {
       List<String> clients =
-          guard.billing.readsBody ? guard.billing.clients(caller, matched) : null;
-      String client = clients != null ? clients.get(0) : guard.billing.client(caller, matched);
-      var first = new RequestDemand(guard, caller, matched, client, null, passage.store);
+          compiled.keys.readsBody ? compiled.keys.clients(caller, matched) : null;
+      String client = clients != null ? clients.get(0) : compiled.keys.client(caller, matched);
+      var first = new HttpAppliedRule(compiled, caller, matched, client, null, exchange.store);
       add(first);
       for (int i = 1; clients != null && i < clients.size(); i++) {
-        add(new RequestDemand(guard, caller, matched, clients.get(i), first, passage.store));
+        add(new HttpAppliedRule(compiled, caller, matched, clients.get(i), first, exchange.store));
       }
     }
 
-    private void add(Demand demand) {
-      boolean areAll = demands.size() == passage.demands().size();
-      passage.add(demand);
-      demands = areAll ? passage.demands() : demands.plus(demand);
+    private void add(AppliedRule demand) {
+      boolean areAll = demands.size() == exchange.demands().size();
+      exchange.add(demand);
+      demands = areAll ? exchange.demands() : demands.plus(demand);
     }
   }
 }

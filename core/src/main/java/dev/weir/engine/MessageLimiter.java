@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that outlasts its handshake: it keeps that request's slots, and sends messages. */
-public final class Conversation {
+public final class MessageLimiter {
   /** The request is gone by the first message, so what is needed of it is kept. */
   private record Party(LiveRule rule, String client, String label) {}
 
@@ -28,20 +28,20 @@ public final class Conversation {
 
   private final Services services;
   private final List<Party> parties = new ArrayList<>(1);
-  private final List<Hold> holds = new ArrayList<>(1);
+  private final List<HeldResources> holds = new ArrayList<>(1);
   private State state = State.ANSWERED;
   private @Nullable Future<?> expiry;
   private volatile Runnable afterEnd = () -> {};
 
-  Conversation(List<Demand> met, Services services) {
+  MessageLimiter(List<AppliedRule> met, Services services) {
     this.services = services;
-    for (Demand demand : met) {
-      if (demand instanceof RequestDemand request && !request.isTwin) {
-        parties.add(new Party(demand.guard.live, demand.client, demand.label()));
+    for (AppliedRule demand : met) {
+      if (demand instanceof HttpAppliedRule request && !request.isTwin) {
+        parties.add(new Party(demand.compiled.live, demand.client, demand.label()));
       }
     }
     // Only now, since reading a label may throw, and the request must then still have its holds.
-    for (Demand demand : met) {
+    for (AppliedRule demand : met) {
       if (demand.hold != null) {
         demand.hold.answered();
         holds.add(demand.hold);
@@ -56,37 +56,37 @@ public final class Conversation {
    */
   public @Nullable Refusal message() {
     Store store = services.store.forOneRequest();
-    Demands enforced = Demands.NONE;
+    AppliedRules enforced = AppliedRules.NONE;
     for (int i = 0; i < parties.size(); i++) {
       Party party = parties.get(i);
-      Guard guard = party.rule.guard();
-      if (!limitsMessages(guard)) {
+      CompiledRule compiled = party.rule.compiled();
+      if (!limitsMessages(compiled)) {
         continue;
       }
-      var demand = new MessageDemand(guard, party.client, party.label);
+      var demand = new MessageDemand(compiled, party.client, party.label);
       if (demand.mode() == Mode.SHADOW) {
-        decide(Demands.NONE.plus(demand), store);
+        decide(AppliedRules.NONE.plus(demand), store);
       } else {
         enforced = enforced.plus(demand);
       }
     }
-    Demand unmet = enforced.isEmpty() ? null : decide(enforced, store);
+    AppliedRule unmet = enforced.isEmpty() ? null : decide(enforced, store);
     return unmet == null ? null : unmet.refusal();
   }
 
-  private static boolean limitsMessages(Guard guard) {
-    return !guard.live.isRemoved
-        && guard.rule().mode() != Mode.OFF
-        && !guard.rule().messages().isEmpty();
+  private static boolean limitsMessages(CompiledRule compiled) {
+    return !compiled.live.isRemoved
+        && compiled.rule().mode() != Mode.OFF
+        && !compiled.rule().messages().isEmpty();
   }
 
-  private @Nullable Demand decide(Demands demands, Store store) {
+  private @Nullable AppliedRule decide(AppliedRules demands, Store store) {
     Waiting waiting = services.waiting;
-    Demand refused =
+    AppliedRule refused =
         demands.size() == 1
             ? demands.get(0).chargeAlone(store)
             : new Admission(waiting, store, demands, demands, new Deadline(waiting)).rate();
-    Demand unmet = demands.punish(refused, store);
+    AppliedRule unmet = demands.punish(refused, store);
     if (unmet != null) {
       unmet.count(false, null);
     } else {
@@ -98,20 +98,20 @@ public final class Conversation {
   /** The names of the rules that limit its messages or keep a slot for it. */
   public List<String> rules() {
     return parties.stream()
-        .map(party -> party.rule.guard())
+        .map(party -> party.rule.compiled())
         .filter(
-            guard ->
-                limitsMessages(guard)
-                    || guard.protections.bulkhead != null
-                    || guard.protections.leases != null)
-        .map(guard -> guard.rule().name())
+            compiled ->
+                limitsMessages(compiled)
+                    || compiled.components.bulkhead != null
+                    || compiled.components.leases != null)
+        .map(compiled -> compiled.rule().name())
         .toList();
   }
 
   /** Whether a rule forbids a socket whose messages and close Weir does not see. */
   public boolean needsConfigurator() {
     return parties.stream()
-        .anyMatch(party -> SocketRules.needsConfigurator(party.rule.guard().rule()));
+        .anyMatch(party -> SocketRules.needsConfigurator(party.rule.compiled().rule()));
   }
 
   /** Nobody is told of an upgrade that fails once it is answered, so the socket has a deadline. */
@@ -165,11 +165,11 @@ public final class Conversation {
     afterEnd.run();
   }
 
-  static final class MessageDemand extends Demand {
+  static final class MessageDemand extends AppliedRule {
     private final String label;
 
-    MessageDemand(Guard guard, String client, String label) {
-      super(guard, guard.rates().messages(), client, 1, 0);
+    MessageDemand(CompiledRule compiled, String client, String label) {
+      super(compiled, compiled.rates().messages(), client, 1, 0);
       this.label = label;
     }
 

@@ -7,14 +7,14 @@ import dev.weir.store.Store;
 import org.jspecify.annotations.Nullable;
 
 /** How one request's client stands with a rule that bans. */
-final class Standing {
+final class BanCheck {
   private final Bans bans;
   private final String client;
-  private Charge[] checks = Demand.NOTHING;
+  private Charge[] checks = AppliedRule.NOTHING;
   private boolean isOverLimit;
   private boolean hasStruck;
 
-  Standing(Bans bans, String client) {
+  BanCheck(Bans bans, String client) {
     this.bans = bans;
     this.client = client;
   }

@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** What one request holds under one rule until it ends: a lease, a slot and a breaker's ticket. */
-final class Hold {
-  final Protections of;
+final class HeldResources {
+  final RuleComponents of;
   final @Nullable Charge lease;
   final Bandwidth.@Nullable Flow flow;
   @Nullable Ticket ticket;
@@ -24,15 +24,15 @@ final class Hold {
   private boolean hasSlot;
   private long began;
 
-  Hold(Protections of, String client, boolean hasBody) {
+  HeldResources(RuleComponents of, String client, boolean hasBody) {
     this.of = of;
     this.lease = of.leases == null ? null : new Charge(of.leases.counter(), client, 1);
     this.flow = of.bandwidth == null || !hasBody ? null : of.bandwidth.new Flow(client);
   }
 
   /** For a second client of a request that has its slot and ticket under the first. */
-  static Hold ofLease(Protections of, String client) {
-    var hold = new Hold(of, client, false);
+  static HeldResources ofLease(RuleComponents of, String client) {
+    var hold = new HeldResources(of, client, false);
     hold.isLeaseOnly = true;
     return hold;
   }
@@ -118,10 +118,10 @@ final class Hold {
     if (hasEnded.getAndSet(true)) {
       return;
     }
-    Ending.run(() -> leave(result));
-    Ending.run(this::freeLease);
+    Completion.run(() -> leave(result));
+    Completion.run(this::freeLease);
     if (flow != null) {
-      Ending.run(flow::end);
+      Completion.run(flow::end);
     }
   }
 }

@@ -1,4 +1,4 @@
-package dev.weir.observe;
+package dev.weir.spi;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -8,7 +8,7 @@ import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
 /** Internal: a log line that requests can set off, and that a flood therefore must not repeat. */
-public final class Notice {
+public final class ThrottledLog {
   public static final Logger LOG = System.getLogger("dev.weir");
 
   private static final long MINUTE = TimeUnit.MINUTES.toNanos(1);
@@ -18,11 +18,11 @@ public final class Notice {
 
   private final Level level;
 
-  public Notice() {
+  public ThrottledLog() {
     this(Level.WARNING);
   }
 
-  public Notice(Level level) {
+  public ThrottledLog(Level level) {
     this.level = level;
   }
 

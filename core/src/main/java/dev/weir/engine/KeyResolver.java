@@ -2,13 +2,13 @@ package dev.weir.engine;
 
 import dev.weir.address.Proxies;
 import dev.weir.http.BadBody;
-import dev.weir.observe.Notice;
 import dev.weir.rate.Keys;
 import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Rule;
 import dev.weir.rule.Source;
+import dev.weir.spi.ThrottledLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a rule counts, and at what cost. */
-final class Billing {
+final class KeyResolver {
   /** A body that gives a key more values than this is no honest one. */
   private static final int MOST_CLIENTS = 8;
 
@@ -38,10 +38,10 @@ final class Billing {
   /** Set where all callers are one, or where the rule keeps nothing for each. */
   private final @Nullable String everyone;
 
-  private final Notice missingSource = new Notice();
-  private final Notice badCost = new Notice();
+  private final ThrottledLog missingSource = new ThrottledLog();
+  private final ThrottledLog badCost = new ThrottledLog();
 
-  Billing(Rule rule, Proxies proxies, Services services) {
+  KeyResolver(Rule rule, Proxies proxies, Services services) {
     this.rule = rule;
     this.by = rule.by().toArray(Source[]::new);
     this.proxies = proxies;

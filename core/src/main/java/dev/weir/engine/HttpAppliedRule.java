@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The demand of an HTTP request, which has a fallback. */
-final class RequestDemand extends Demand {
+final class HttpAppliedRule extends AppliedRule {
   /** Whether this counts one more value that the body gives a key, and so holds no slot. */
   final boolean isTwin;
 
@@ -35,24 +35,24 @@ final class RequestDemand extends Demand {
   private @Nullable Charge marks;
 
   /** {@code first} is the rule's first demand of this request, if this is a twin. */
-  RequestDemand(
-      Guard guard,
+  HttpAppliedRule(
+      CompiledRule compiled,
       Caller caller,
       Condition matched,
       String client,
-      @Nullable Demand first,
+      @Nullable AppliedRule first,
       Store store) {
     super(
-        guard,
-        first != null ? first.rate : guard.rates().of(caller, matched),
+        compiled,
+        first != null ? first.rate : compiled.rates().of(caller, matched),
         client,
-        guard.billing.cost(caller),
-        guard.longestWait);
+        compiled.keys.cost(caller),
+        compiled.longestWait);
     this.caller = caller;
     this.matched = matched;
     this.isTwin = first != null;
     this.visit =
-        guard.cache != null && hasSteps() ? guard.cache.visit(caller, client, store) : null;
+        compiled.cache != null && hasSteps() ? compiled.cache.visit(caller, client, store) : null;
     if (isTwin) {
       countNever();
     }
@@ -65,12 +65,12 @@ final class RequestDemand extends Demand {
 
   @Override
   boolean isLoan() {
-    return guard.rule().count() != null;
+    return compiled.rule().count() != null;
   }
 
   @Override
   boolean comesBack(Charge charge) {
-    return guard.room == null || !guard.room.isPunch(charge);
+    return compiled.room == null || !compiled.room.isPunch(charge);
   }
 
   /** The waiting room's page asks again by itself. */
@@ -81,21 +81,24 @@ final class RequestDemand extends Demand {
 
   @Override
   String label() {
-    return guard.billing.label(client, caller, matched);
+    return compiled.keys.label(client, caller, matched);
   }
 
   @Override
   String waiter() {
-    return guard.billing.tellsClientsApart() ? client : caller.client();
+    return compiled.keys.tellsClientsApart() ? client : caller.client();
   }
 
   @Override
   void openHold() {
-    Protections protections = guard.protections;
-    if (protections.areHeld()) {
+    RuleComponents components = compiled.components;
+    if (components.areHeld()) {
       // The container drops what the application writes for a HEAD.
-      boolean hasBody = protections.bandwidth == null || !caller.request().method().equals("HEAD");
-      hold = isTwin ? Hold.ofLease(protections, client) : new Hold(protections, client, hasBody);
+      boolean hasBody = components.bandwidth == null || !caller.request().method().equals("HEAD");
+      hold =
+          isTwin
+              ? HeldResources.ofLease(components, client)
+              : new HeldResources(components, client, hasBody);
     }
   }
 
@@ -110,17 +113,17 @@ final class RequestDemand extends Demand {
 
   /** A charge of the client's marks, if the request has a lease or a loan in the store. */
   @Nullable Charge finishingMark(long cost) {
-    Finishing finishing = guard.protections.finishing;
+    Finishing finishing = compiled.components.finishing;
     return finishing != null
             && mode() == Mode.ENFORCE
-            && (isLoan() || guard.protections.leases != null)
+            && (isLoan() || compiled.components.leases != null)
         ? new Charge(finishing.marks(), client, cost)
         : null;
   }
 
   /** For a demand that was not met: whether a request that is about to end may be the reason. */
   boolean mayFitSoon() {
-    return guard.protections.finishing != null
+    return compiled.components.finishing != null
         && mode() == Mode.ENFORCE
         && !isKnownToBeBanned()
         && (meetsMark() || isHandshakeWithoutRoom());
@@ -138,7 +141,7 @@ final class RequestDemand extends Demand {
   }
 
   private void askForPermits(Store store) {
-    WaitingRoom room = guard.room;
+    WaitingRoom room = compiled.room;
     if (room == null || !hasSteps()) {
       super.ask(store);
       return;
@@ -152,33 +155,33 @@ final class RequestDemand extends Demand {
 
   @Override
   void admitted() {
-    if (ticket != null && guard.room != null) {
-      guard.room.admitted(ticket, caller, client, guard.services().store().forOneRequest());
+    if (ticket != null && compiled.room != null) {
+      compiled.room.admitted(ticket, caller, client, compiled.services().store().forOneRequest());
     }
   }
 
   /** The answer for a demand that was not met. */
-  Reply answer(Refusal refusal, Passage passage) {
+  Reply answer(Refusal refusal, HttpExchange exchange) {
     String policy =
         refusal.cause() == Cause.LIMIT ? rate.name(Charges.slowest(charges)) : refusal.rule();
-    return guard.fallback.answer(
+    return compiled.fallback.answer(
         caller.request(),
         refusal,
         policy,
         step -> {
           if (step.isWaitingRoom()) {
-            return queue(refusal, passage.unkept(), passage.store);
+            return queue(refusal, exchange.unkept(), exchange.store);
           }
           // What a filter has answered on the way is most often a 401 or a 403.
-          return passage.isAnswered() ? Optional.empty() : replay(step);
+          return exchange.isAnswered() ? Optional.empty() : replay(step);
         });
   }
 
   /** The answer in the place of an application that has failed, if the rule has one. */
   @Nullable Reply standIn() {
-    Reply reply = guard.fallback.standIn(this::replay);
+    Reply reply = compiled.fallback.standIn(this::replay);
     if (reply != null) {
-      guard.tally.stoodIn(String.valueOf(reply.header(Fallback.HEADER)));
+      compiled.stats.stoodIn(String.valueOf(reply.header(Fallback.HEADER)));
     }
     return reply;
   }
@@ -188,8 +191,8 @@ final class RequestDemand extends Demand {
   }
 
   /** A new turn is only for a request that nothing else has refused. */
-  private Optional<Reply> queue(Refusal refusal, List<Demand> all, Store store) {
-    WaitingRoom room = guard.room;
+  private Optional<Reply> queue(Refusal refusal, List<AppliedRule> all, Store store) {
+    WaitingRoom room = compiled.room;
     if (room == null || isTwin || refusal.cause() != Cause.LIMIT) {
       return Optional.empty();
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A rule's parts beside its limits, each null where the rule does without it. Those with state on
  * this node are taken over from the rule as it was {@code before}.
  */
-final class Protections {
+final class RuleComponents {
   final Places places;
   final @Nullable Shedder shedder;
   final @Nullable Bans bans;
@@ -34,8 +34,8 @@ final class Protections {
   final @Nullable Breaker breaker;
   final @Nullable Bandwidth bandwidth;
 
-  Protections(
-      Rule rule, OnStoreFailure onFailure, Services services, @Nullable Protections before) {
+  RuleComponents(
+      Rule rule, OnStoreFailure onFailure, Services services, @Nullable RuleComponents before) {
     String name = rule.name();
     Overload overload = rule.overload();
     Waiting waiting = services.waiting;

@@ -7,13 +7,13 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 
 /** A decision, worked out from its charges when somebody asks. */
-final class Verdict implements Decision {
+final class ChargeDecision implements Decision {
   private final long retryIn;
   private final boolean isBanned;
   private final Charge[] charges;
 
   /** {@code retryIn} is in microseconds, and 0 if the call is allowed. */
-  Verdict(long retryIn, boolean isBanned, Charge... charges) {
+  ChargeDecision(long retryIn, boolean isBanned, Charge... charges) {
     this.isBanned = isBanned;
     this.retryIn = retryIn;
     this.charges = charges;
@@ -25,8 +25,8 @@ final class Verdict implements Decision {
       super(counter, client, cost);
     }
 
-    private Verdict whole() {
-      return new Verdict(fits() ? 0 : Math.max(1, retryIn()), false, this);
+    private ChargeDecision whole() {
+      return new ChargeDecision(fits() ? 0 : Math.max(1, retryIn()), false, this);
     }
 
     @Override

@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  * newcomer under a raised rate would get an earlier one. It only ever moves forward, since it has
  * been granted.
  */
-final class Turn implements LiveRule.Follower {
+final class ReservedTurn implements LiveRule.Follower {
   private final Thread thread = Thread.currentThread();
-  private final Demand demand;
+  private final AppliedRule demand;
   private final @Nullable String plan;
   private final Store store;
   private final Waiting waiting;
@@ -32,22 +32,22 @@ final class Turn implements LiveRule.Follower {
   /** The turns just before this one that have been given up, the latest first. */
   private final List<Charge> inherited = new ArrayList<>(0);
 
-  private Guard guard;
+  private CompiledRule compiled;
 
   /** The bucket as it was at {@link #seenAt}, with nothing behind this turn. */
   private Charge level;
 
   private long seenAt;
-  private Charge[] moreReceipts = Demand.NOTHING;
+  private Charge[] moreReceipts = AppliedRule.NOTHING;
   private boolean isOver;
   private volatile long due;
 
-  Turn(Demand demand, Charge receipt) {
+  ReservedTurn(AppliedRule demand, Charge receipt) {
     this.demand = demand;
-    this.guard = demand.guard;
-    this.plan = guard.rates().planOf(demand.rate);
-    this.store = guard.services().store();
-    this.waiting = guard.services().waiting;
+    this.compiled = demand.compiled;
+    this.plan = compiled.rates().planOf(demand.rate);
+    this.store = compiled.services().store();
+    this.waiting = compiled.services().waiting;
     this.receipt = receipt;
     this.serial = receipt.serial();
     this.level = receipt;
@@ -56,7 +56,7 @@ final class Turn implements LiveRule.Follower {
   }
 
   void begin() {
-    demand.guard.live.add(this);
+    demand.compiled.live.add(this);
   }
 
   long due() {
@@ -64,14 +64,14 @@ final class Turn implements LiveRule.Follower {
   }
 
   @Override
-  public synchronized void follow(Guard next) {
+  public synchronized void follow(CompiledRule next) {
     long now = waiting.now();
-    if (isOver || next == guard || now >= due) {
+    if (isOver || next == compiled || now >= due) {
       return;
     }
-    Rate before = guard.rates().of(plan);
+    Rate before = compiled.rates().of(plan);
     Rate rate = next.rates().of(plan);
-    guard = next;
+    compiled = next;
     Counter same = rate.counters().stream().filter(this::isOwn).findAny().orElse(null);
     if (rate.counters().isEmpty() || isLifted(next.rule().mode())) {
       due = now;
@@ -136,7 +136,7 @@ final class Turn implements LiveRule.Follower {
     if (receipt.isShare()) {
       return;
     }
-    LiveRule live = demand.guard.live;
+    LiveRule live = demand.compiled.live;
     live.abandoning.lock();
     try {
       live.remove(this);
@@ -154,7 +154,7 @@ final class Turn implements LiveRule.Follower {
     }
   }
 
-  private boolean isBehind(Turn other) {
+  private boolean isBehind(ReservedTurn other) {
     return serial > other.serial
         && receipt.client().equals(other.receipt.client())
         && receipt.counter().id().equals(other.receipt.counter().id());
@@ -162,7 +162,7 @@ final class Turn implements LiveRule.Follower {
 
   /** Called by the waiter, which takes over the receipts of any further turns. */
   void end() {
-    demand.guard.live.remove(this);
+    demand.compiled.live.remove(this);
     synchronized (this) {
       isOver = true;
       demand.charges = Charges.concat(demand.charges, moreReceipts);

@@ -2,9 +2,9 @@ package dev.weir.engine;
 
 import dev.weir.breaker.Ticket;
 import dev.weir.engine.Loans.End;
-import dev.weir.http.Outcome;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Rule;
+import dev.weir.spi.Outcome;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.util.AbstractList;
@@ -16,29 +16,29 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable list of demands. Most requests have one, which then needs no array. */
-final class Demands extends AbstractList<Demand> {
-  private static final Demand[] NO_MORE = {};
-  static final Demands NONE = new Demands(null, NO_MORE);
+final class AppliedRules extends AbstractList<AppliedRule> {
+  private static final AppliedRule[] NO_MORE = {};
+  static final AppliedRules NONE = new AppliedRules(null, NO_MORE);
 
-  private final @Nullable Demand first;
-  private final Demand[] rest;
+  private final @Nullable AppliedRule first;
+  private final AppliedRule[] rest;
 
-  private Demands(@Nullable Demand first, Demand[] rest) {
+  private AppliedRules(@Nullable AppliedRule first, AppliedRule[] rest) {
     this.first = first;
     this.rest = rest;
   }
 
-  Demands plus(Demand demand) {
+  AppliedRules plus(AppliedRule demand) {
     if (first == null) {
-      return new Demands(demand, NO_MORE);
+      return new AppliedRules(demand, NO_MORE);
     }
-    Demand[] more = Arrays.copyOf(rest, rest.length + 1);
+    AppliedRule[] more = Arrays.copyOf(rest, rest.length + 1);
     more[rest.length] = demand;
-    return new Demands(first, more);
+    return new AppliedRules(first, more);
   }
 
-  Demands where(Predicate<Demand> test) {
-    Demands chosen = NONE;
+  AppliedRules where(Predicate<AppliedRule> test) {
+    AppliedRules chosen = NONE;
     for (int i = 0; i < size(); i++) {
       chosen = test.test(get(i)) ? chosen.plus(get(i)) : chosen;
     }
@@ -46,7 +46,7 @@ final class Demands extends AbstractList<Demand> {
   }
 
   @Override
-  public Demand get(int index) {
+  public AppliedRule get(int index) {
     return index == 0 ? Objects.requireNonNull(first) : rest[index - 1];
   }
 
@@ -58,7 +58,7 @@ final class Demands extends AbstractList<Demand> {
   /** Whether one of the first so many is of this rule. */
   boolean hasRule(Rule rule, int amongFirst) {
     for (int i = 0; i < amongFirst; i++) {
-      if (get(i).guard.rule().name().equals(rule.name())) {
+      if (get(i).compiled.rule().name().equals(rule.name())) {
         return true;
       }
     }
@@ -67,7 +67,7 @@ final class Demands extends AbstractList<Demand> {
 
   void pauseTickets(boolean isPaused) {
     for (int i = 0; i < size(); i++) {
-      Hold hold = get(i).hold;
+      HeldResources hold = get(i).hold;
       Ticket ticket = hold == null ? null : hold.ticket;
       if (ticket != null) {
         ticket.pause(isPaused);
@@ -85,9 +85,9 @@ final class Demands extends AbstractList<Demand> {
   }
 
   private void settleLoans(Function<IntPredicate, End> end, Store store) {
-    Charge[] receipts = Demand.NOTHING;
+    Charge[] receipts = AppliedRule.NOTHING;
     for (int i = 0; i < size(); i++) {
-      IntPredicate counts = get(i).guard.rule().count();
+      IntPredicate counts = get(i).compiled.rule().count();
       if (counts != null) {
         receipts = get(i).addLoans(receipts, end.apply(counts));
       }
@@ -103,8 +103,8 @@ final class Demands extends AbstractList<Demand> {
   }
 
   /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */
-  @Nullable Demand punish(@Nullable Demand unmet, Store store) {
-    Demand answering = unmet;
+  @Nullable AppliedRule punish(@Nullable AppliedRule unmet, Store store) {
+    AppliedRule answering = unmet;
     for (int i = 0; answering != null && i < size(); i++) {
       long bannedFor = get(i).bannedFor(store);
       if (bannedFor > 0) {

@@ -3,10 +3,10 @@ package dev.weir.engine;
 import dev.weir.cache.AnswerCheck;
 import dev.weir.cache.Copy;
 import dev.weir.cache.Head;
-import dev.weir.http.Outcome;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
-import dev.weir.observe.Notice;
+import dev.weir.spi.Outcome;
+import dev.weir.spi.ThrottledLog;
 import java.io.OutputStream;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -20,21 +20,21 @@ import org.jspecify.annotations.Nullable;
  * copy if it is good, and to stand in if it is a failure. Both happen at that front end, so that a
  * replay passes the same filters as the bytes that were copied had ahead of them.
  */
-public final class Backup {
-  private final Passage passage;
-  private final List<RequestDemand> demands = new ArrayList<>(1);
+public final class ResponseCapture {
+  private final HttpExchange exchange;
+  private final List<HttpAppliedRule> demands = new ArrayList<>(1);
   private List<AnswerCheck> checks = List.of();
   private List<Copy> copies = List.of();
   private volatile @Nullable IntConsumer write;
   private volatile boolean hasLooked;
 
-  Backup(Passage passage) {
-    this.passage = passage;
+  ResponseCapture(HttpExchange exchange) {
+    this.exchange = exchange;
   }
 
-  void add(RequestDemand demand, boolean mayCopy) {
+  void add(HttpAppliedRule demand, boolean mayCopy) {
     demands.add(demand);
-    if (demand.visit == null || passage.isDegraded()) {
+    if (demand.visit == null || exchange.isDegraded()) {
       return;
     }
     AnswerCheck check = demand.visit.answerCheck();
@@ -42,7 +42,7 @@ public final class Backup {
       return;
     }
     if (checks.isEmpty()) {
-      passage.onEnd(this::end);
+      exchange.onEnd(this::end);
     }
     checks = plus(checks, check);
     Copy copy = mayCopy ? demand.visit.copy() : null;
@@ -71,12 +71,12 @@ public final class Backup {
   }
 
   private static boolean isDenial(Throwable thrown) {
-    return Outcome.hasCause(thrown, Results::isDenial);
+    return Outcome.hasCause(thrown, FailureClassifier::isDenial);
   }
 
   /** Not if Weir has made the answer, or had the application make it cheaply. */
   private boolean isOfApplication() {
-    return passage.reply() == null && !passage.isDegraded();
+    return exchange.reply() == null && !exchange.isDegraded();
   }
 
   /** Whether the head is wanted, which may say that a kept page is gone. */
@@ -146,7 +146,7 @@ public final class Backup {
 
       @Override
       public void write(byte[] bytes, int offset, int length) {
-        Backup.this.write(bytes, offset, length);
+        ResponseCapture.this.write(bytes, offset, length);
       }
     };
   }
@@ -173,7 +173,7 @@ public final class Backup {
 
   /** The body has ended. It is no good if a front end further in saw it break off. */
   public void keep(Head head) {
-    if (!isOfApplication() || passage.isCutShort()) {
+    if (!isOfApplication() || exchange.isCutShort()) {
       giveUp();
     }
     hear(head);
@@ -187,7 +187,7 @@ public final class Backup {
    */
   public @Nullable Reply standIn(Outcome failure) {
     giveUp();
-    if (hasLooked || passage.reply() != null || failure.kind() == Outcome.Kind.CLIENT_GONE) {
+    if (hasLooked || exchange.reply() != null || failure.kind() == Outcome.Kind.CLIENT_GONE) {
       return null;
     }
     hasLooked = true;
@@ -195,13 +195,13 @@ public final class Backup {
     if (thrown != null && isDenial(thrown)) {
       return null;
     }
-    for (RequestDemand demand : demands) {
+    for (HttpAppliedRule demand : demands) {
       if (demand.visit != null) {
         demand.visit.fail(Math.max(failure.status(), 500));
       }
       Reply reply = demand.standIn();
       if (reply != null) {
-        passage.standIn(reply, failure);
+        exchange.standIn(reply, failure);
         return reply;
       }
     }
@@ -210,6 +210,7 @@ public final class Backup {
 
   /** Logs an exception that the server will not see, as the server would have. */
   public static void log(Throwable thrown) {
-    Notice.LOG.log(Level.ERROR, "The application failed, and Weir answered in its place.", thrown);
+    ThrottledLog.LOG.log(
+        Level.ERROR, "The application failed, and Weir answered in its place.", thrown);
   }
 }

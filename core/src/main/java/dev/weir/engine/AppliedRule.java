@@ -19,10 +19,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one rule asks of one request or call, and what that has been given so far. */
-public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
+public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageDemand {
   static final Charge[] NOTHING = {};
 
-  final Guard guard;
+  final CompiledRule compiled;
   final Rate rate;
   final String client;
   final long cost;
@@ -33,35 +33,35 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   /** One for each limit of the rate, and then any others that go with them. */
   Charge[] charges = NOTHING;
 
-  @Nullable Hold hold;
+  @Nullable HeldResources hold;
 
   boolean isRefused;
 
-  private final @Nullable Standing standing;
+  private final @Nullable BanCheck standing;
   private @Nullable Loans loans;
   private boolean hasReserved;
   private boolean isCounted;
   private @Nullable Cause cause;
   private long retryIn;
 
-  Demand(Guard guard, Rate rate, String client, long cost, long longestWait) {
-    this.guard = guard;
+  AppliedRule(CompiledRule compiled, Rate rate, String client, long cost, long longestWait) {
+    this.compiled = compiled;
     this.rate = rate;
     this.client = client;
     this.cost = cost;
     this.longestWait = longestWait;
-    Bans bans = guard.protections.bans;
-    this.standing = bans == null ? null : new Standing(bans, client);
+    Bans bans = compiled.components.bans;
+    this.standing = bans == null ? null : new BanCheck(bans, client);
   }
 
   /** For a rule that matches and asks nothing. */
-  Demand(Guard guard) {
-    this(guard, guard.rates().of(null), "", 0, 0);
+  AppliedRule(CompiledRule compiled) {
+    this(compiled, compiled.rates().of(null), "", 0, 0);
     isCounted = true;
   }
 
   Mode mode() {
-    return guard.rule().mode();
+    return compiled.rule().mode();
   }
 
   /** Whether the permits come back unless the answer is of a kind that counts. */
@@ -84,7 +84,7 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
 
   /** What an operator may see of the client. */
   String label() {
-    return guard.label(client);
+    return compiled.label(client);
   }
 
   /** Whose share of the queue a wait for a slot is counted in. */
@@ -93,8 +93,8 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   }
 
   void openHold() {
-    if (guard.protections.areHeld()) {
-      hold = new Hold(guard.protections, client, true);
+    if (compiled.components.areHeld()) {
+      hold = new HeldResources(compiled.components, client, true);
     }
   }
 
@@ -102,7 +102,7 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   void ask(Store store) {
     charges = rate.charges(client, cost);
     hasReserved = false;
-    loans = meetsLoans() ? new Loans(guard, charges, isLoan()) : null;
+    loans = meetsLoans() ? new Loans(compiled, charges, isLoan()) : null;
     if (standing != null) {
       charges = standing.addTo(charges, store);
     }
@@ -112,13 +112,13 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   }
 
   private boolean meetsLoans() {
-    return guard.rule().count() != null && rate != guard.rates().messages();
+    return compiled.rule().count() != null && rate != compiled.rates().messages();
   }
 
   /** All that a rule with only limits asks: returns null, or this if it is not met. */
-  @Nullable Demand chargeAlone(Store store) {
+  @Nullable AppliedRule chargeAlone(Store store) {
     ask(store);
-    if (charges.length == 1 && rate.only() != null && store == guard.services().store()) {
+    if (charges.length == 1 && rate.only() != null && store == compiled.services().store()) {
       rate.chargeOnly(charges[0]); // which saves the memory store a look-up
       if (charges[0].fits()) {
         return null;
@@ -202,12 +202,12 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     }
     long fresh = standing.strike(store);
     if (fresh > 0) {
-      guard.tally.banned(Duration.of(fresh, ChronoUnit.MICROS), label());
+      compiled.stats.banned(Duration.of(fresh, ChronoUnit.MICROS), label());
     }
     return fresh;
   }
 
-  Demand refuse(Cause cause, long retryIn) {
+  AppliedRule refuse(Cause cause, long retryIn) {
     this.cause = cause;
     this.retryIn = retryIn;
     return this;
@@ -235,7 +235,7 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   /** The same, with the wait in whole seconds. */
   public Refusal refusal() {
     return new Refusal(
-        guard.rule().name(),
+        compiled.rule().name(),
         cause(),
         retryIn == Charge.NEVER
             ? Optional.empty()
@@ -249,12 +249,12 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
     }
     isCounted = true;
     if (isMet) {
-      guard.tally.allowed.increment();
+      compiled.stats.allowed.increment();
       admitted();
     } else if (mode() == Mode.SHADOW) {
-      guard.tally.wouldRefuse(cause(), client, null, this::label);
+      compiled.stats.wouldRefuse(cause(), client, null, this::label);
     } else {
-      guard.tally.refused(
+      compiled.stats.refused(
           cause(), step, client, charges.length == 0 ? null : charges[0], this::label);
     }
   }
@@ -273,7 +273,7 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
 
   /** Lets go of all that is held. Only the first call counts. */
   public void end(Result result) {
-    Hold held = hold;
+    HeldResources held = hold;
     hold = null;
     if (held != null) {
       held.end(result);
@@ -300,9 +300,9 @@ public sealed class Demand permits RequestDemand, Conversation.MessageDemand {
   }
 
   /** Makes it as if these had never been asked. */
-  static void undo(List<? extends Demand> demands, Store store) {
+  static void undo(List<? extends AppliedRule> demands, Store store) {
     Charge[] receipts = NOTHING;
-    for (Demand demand : demands) {
+    for (AppliedRule demand : demands) {
       demand.end(Result.NEUTRAL);
       receipts = demand.addReceipts(receipts, charge -> true);
     }

@@ -2,11 +2,11 @@ package dev.weir.engine;
 
 import dev.weir.breaker.Result;
 import dev.weir.fallback.Fallback;
-import dev.weir.http.Outcome;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.HeaderStyle;
+import dev.weir.spi.Outcome;
 import dev.weir.store.Store;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the rules have decided about one request, over every dispatch and front end. */
-public final class Passage extends Ending {
+public final class HttpExchange extends Completion {
   /** The request attribute that names the rule whose {@code proceed} let the request go on. */
   public static final String DEGRADED = "dev.weir.degraded";
 
@@ -28,9 +28,9 @@ public final class Passage extends Ending {
 
   private final Services services;
   private final Set<HeaderStyle> styles;
-  private Demands demands = Demands.NONE;
+  private AppliedRules demands = AppliedRules.NONE;
   private @Nullable Deadline deadline;
-  private @Nullable Counted counted;
+  private @Nullable CountMark counted;
   private volatile @Nullable SentStatus status;
   private int kept;
 
@@ -52,9 +52,9 @@ public final class Passage extends Ending {
   /** How many of the demands a backup has been claimed for. */
   private int backed;
 
-  private List<Backup> backups = List.of();
+  private List<ResponseCapture> backups = List.of();
 
-  Passage(Set<HeaderStyle> styles, Services services) {
+  HttpExchange(Set<HeaderStyle> styles, Services services) {
     this.services = services;
     this.store = services.store.forOneRequest();
     this.styles = styles;
@@ -97,7 +97,7 @@ public final class Passage extends Ending {
     isExempt = true;
   }
 
-  void add(Demand demand) {
+  void add(AppliedRule demand) {
     demands = demands.plus(demand);
   }
 
@@ -108,7 +108,7 @@ public final class Passage extends Ending {
   /** Gives back all that the application has not run for. */
   void undo() {
     admitted = kept;
-    Demand.undo(unkept(), store);
+    AppliedRule.undo(unkept(), store);
   }
 
   /**
@@ -117,8 +117,8 @@ public final class Passage extends Ending {
    * such requests. A rule that has granted nothing is met again if the request goes on after all.
    */
   void abandon(int earlier) {
-    Demands fresh = Demands.NONE;
-    Demands met = Demands.NONE;
+    AppliedRules fresh = AppliedRules.NONE;
+    AppliedRules met = AppliedRules.NONE;
     for (int i = 0; i < demands.size(); i++) {
       fresh = i >= earlier ? fresh.plus(demands.get(i)) : fresh;
       met = i < admitted ? met.plus(demands.get(i)) : met;
@@ -127,11 +127,11 @@ public final class Passage extends Ending {
     kept = Math.min(kept, met.size());
     backed = Math.min(backed, met.size());
     fresh.forEach(demand -> demand.end(Result.NEUTRAL));
-    Demands loans = fresh.where(Demand::isLoan);
+    AppliedRules loans = fresh.where(AppliedRule::isLoan);
     run(
         isAnswered
             ? () -> loans.settleLoans(Outcome.UNKNOWN, store)
-            : () -> Demand.undo(loans, store));
+            : () -> AppliedRule.undo(loans, store));
   }
 
   /** The application has run for what is charged so far, so no later refusal gives that back. */
@@ -163,11 +163,11 @@ public final class Passage extends Ending {
     }
   }
 
-  Demands demands() {
+  AppliedRules demands() {
     return demands;
   }
 
-  List<Demand> unkept() {
+  List<AppliedRule> unkept() {
     return kept == 0 ? demands : demands.subList(kept, demands.size());
   }
 
@@ -183,12 +183,12 @@ public final class Passage extends Ending {
     see(request); // A later front end may stand behind the authentication.
     boolean waitsForEnd = false;
     for (int i = 0; i < demands.size(); i++) {
-      Demand demand = demands.get(i);
+      AppliedRule demand = demands.get(i);
       if (!hasRulesLeft) {
         demand.count(true, null);
       }
       if (demand.isLoan() && counted == null) {
-        counted = Counted.of(request);
+        counted = CountMark.of(request);
         status = new SentStatus();
       }
       waitsForEnd |= demand.hold != null || demand.isLoan();
@@ -204,7 +204,7 @@ public final class Passage extends Ending {
   private void letGo(Outcome outcome, FinishingMarks marks) {
     this.marks = null;
     endHolds(outcome, marks);
-    Counted counted = this.counted;
+    CountMark counted = this.counted;
     SentStatus status = this.status;
     if (counted == null || status == null) {
       marks.remove();
@@ -229,16 +229,16 @@ public final class Passage extends Ending {
   private void endHolds(Outcome outcome, FinishingMarks marks) {
     Result result = Result.NEUTRAL;
     try {
-      result = isOfApplication() ? Results.of(outcome) : result;
+      result = isOfApplication() ? FailureClassifier.of(outcome) : result;
     } finally {
-      for (Demand demand : demands) {
+      for (AppliedRule demand : demands) {
         demand.end(result);
       }
     }
     marks.removeFromBulkheads();
   }
 
-  private void settleLoans(Counted counted, Outcome end, Outcome sent) {
+  private void settleLoans(CountMark counted, Outcome end, Outcome sent) {
     Store store = services.store.forOneRequest(); // The decision may have used up its time.
     if (counted.isMarked()) {
       demands.keepLoans(store);
@@ -291,8 +291,8 @@ public final class Passage extends Ending {
   }
 
   /** For a handshake that has succeeded: its connection takes over what the request holds. */
-  public Conversation converse() {
-    return new Conversation(demands, services);
+  public MessageLimiter converse() {
+    return new MessageLimiter(demands, services);
   }
 
   /**
@@ -303,8 +303,8 @@ public final class Passage extends Ending {
   }
 
   /** What the rules met since the last call need to know of the response's body, if anything. */
-  public @Nullable Body claimBody() {
-    Body body = marks == null ? null : Body.claim(this, !isBodyWatched);
+  public @Nullable BodyListener claimBody() {
+    BodyListener body = marks == null ? null : BodyListener.claim(this, !isBodyWatched);
     isBodyWatched |= body != null;
     return body;
   }
@@ -316,18 +316,18 @@ public final class Passage extends Ending {
    * @param earlier what this front end has from its last call, to add to
    * @param mayCopy whether the front end will see the whole body
    */
-  public @Nullable Backup claimBackup(@Nullable Backup earlier, boolean mayCopy) {
-    Backup backup = earlier;
+  public @Nullable ResponseCapture claimBackup(@Nullable ResponseCapture earlier, boolean mayCopy) {
+    ResponseCapture backup = earlier;
     if (write != null) {
-      backup = backup != null ? backup : new Backup(this);
+      backup = backup != null ? backup : new ResponseCapture(this);
       backup.add(write);
       write = null;
     }
     for (; backed < demands.size(); backed++) {
-      if (demands.get(backed) instanceof RequestDemand demand
-          && demand.guard.fallback.canStandIn()
+      if (demands.get(backed) instanceof HttpAppliedRule demand
+          && demand.compiled.fallback.canStandIn()
           && demand.hasSteps()) {
-        backup = backup != null ? backup : new Backup(this);
+        backup = backup != null ? backup : new ResponseCapture(this);
         backup.add(demand, mayCopy);
       }
     }

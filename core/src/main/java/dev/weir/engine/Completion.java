@@ -1,14 +1,14 @@
 package dev.weir.engine;
 
-import dev.weir.http.Outcome;
-import dev.weir.observe.Notice;
+import dev.weir.spi.Outcome;
+import dev.weir.spi.ThrottledLog;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The work that waits for the end of one request, and that runs exactly once. */
-public abstract class Ending {
-  private static final Notice FAILURE = new Notice();
+public abstract class Completion {
+  private static final ThrottledLog FAILURE = new ThrottledLog();
 
   private record Work(Consumer<Outcome> action, @Nullable Work earlier) {}
 
@@ -20,7 +20,7 @@ public abstract class Ending {
   private @Nullable Outcome outcome;
   private boolean isClaimed;
 
-  Ending() {}
+  Completion() {}
 
   /**
    * Runs this when the response has ended, on any thread, before all that was registered earlier.
@@ -113,7 +113,8 @@ public abstract class Ending {
     try {
       step.run();
     } catch (Throwable e) {
-      FAILURE.sampled(count -> "Weir's work at the end of a request threw " + Notice.describe(e));
+      FAILURE.sampled(
+          count -> "Weir's work at the end of a request threw " + ThrottledLog.describe(e));
     }
   }
 }
