@@ -4,7 +4,7 @@ import dev.weir.config.Configuration;
 import dev.weir.config.Resources;
 import dev.weir.config.Setting;
 import dev.weir.config.WebApplication;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.Settings;
 import dev.weir.wait.Waiter;
 import java.time.InstantSource;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.weir.ban;
 
-import dev.weir.rule.BanSettings;
 import dev.weir.rule.Limit;
+import dev.weir.rule.internal.BanSettings;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Refunds;

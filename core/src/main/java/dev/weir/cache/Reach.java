@@ -1,7 +1,7 @@
 package dev.weir.cache;
 
 import dev.weir.rule.Condition;
-import dev.weir.rule.PathPattern;
+import dev.weir.rule.internal.PathPattern;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.weir.cache;
 
 import dev.weir.http.Request;
-import dev.weir.rule.CacheIgnore;
+import dev.weir.rule.internal.CacheIgnore;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.weir.concurrency;
 
-import dev.weir.rule.Overload;
+import dev.weir.rule.internal.Overload;
 import dev.weir.wait.Waiting;
 import java.util.Comparator;
 import java.util.Iterator;

@@ -1,6 +1,6 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
+import dev.weir.rule.internal.InvalidValueException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -49,7 +49,7 @@ final class Amounts {
   static long number(String text, long least, long most) {
     if (!NUMBER.matcher(text).matches()) {
       boolean isGrouped = text.matches("\\d{1,3}([,.' ]\\d{3}){1,6}");
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "expected a whole number", isGrouped ? text.replaceAll("\\D", "") : null);
     }
     var number = new BigInteger(text.replace("_", ""));
@@ -64,7 +64,7 @@ final class Amounts {
   /** Reads a length of time such as {@code 200ms}. */
   static Duration duration(String text, Duration longest) {
     if (!text.matches("\\d.*\\p{L}")) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "expected a number and a unit, as 200ms or 10s",
           text.matches("\\d+") ? text + (text.length() > 2 ? "ms" : "s") : null);
     }
@@ -83,7 +83,7 @@ final class Amounts {
   static long bytes(String text, long least, long most) {
     Matcher parts = BYTES.matcher(text);
     if (!parts.matches()) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "expected a size, as 500kB or 2MiB", text.matches("\\d+ *[kKMG]") ? text + "B" : null);
     }
     double bytes = scaled(parts.group(1), parts.group(2));
@@ -120,13 +120,14 @@ final class Amounts {
     String length = parts.group(1);
     String word = parts.group(2);
     if (word.equals("M")) {
-      throw BadValue.meaning("M could be a minute or a month; write min or month", null);
+      throw InvalidValueException.meaning(
+          "M could be a minute or a month; write min or month", null);
     }
     ChronoUnit unit = UNITS.get(word.toLowerCase(Locale.ROOT));
     if (unit == null) {
       String closest =
           word.matches("(?i)y|yrs?|years?") ? "12month" : Spelling.closest(word, UNITS.keySet());
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "a period is in ms, s, min, h, d, week or month",
           closest == null ? null : length + closest);
     }

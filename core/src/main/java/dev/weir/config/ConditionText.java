@@ -1,8 +1,8 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
 import dev.weir.rule.Condition;
-import dev.weir.rule.PathPattern;
+import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.PathPattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -102,7 +102,7 @@ final class ConditionText {
     if (Condition.METHODS.contains(text.toUpperCase(Locale.ROOT))) {
       return Condition.method(text);
     }
-    throw BadValue.meaning(
+    throw InvalidValueException.meaning(
         "a term is a method, a path that begins with /, or source=value; a value with spaces goes in double quotes",
         guess(text));
   }

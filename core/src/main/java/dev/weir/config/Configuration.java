@@ -2,7 +2,7 @@ package dev.weir.config;
 
 import dev.weir.rule.Condition;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.Settings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.weir.config;
 
 import dev.weir.rate.Keys;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

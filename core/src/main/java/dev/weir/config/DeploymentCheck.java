@@ -3,14 +3,14 @@ package dev.weir.config;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.config.WebApplication.Mapping;
-import dev.weir.rule.BadValue;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
-import dev.weir.rule.PathSet;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
-import dev.weir.rule.SocketRules;
 import dev.weir.rule.Source;
+import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.PathSet;
+import dev.weir.rule.internal.Settings;
+import dev.weir.rule.internal.SocketRules;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -350,7 +350,7 @@ public final class DeploymentCheck {
     }
     String text = String.join(", ", written.items());
     String meant = correction.apply(text);
-    return written.fail(BadValue.meaning(reason, meant.equals(text) ? null : meant));
+    return written.fail(InvalidValueException.meaning(reason, meant.equals(text) ? null : meant));
   }
 
   private @Nullable Setting find(@Nullable Rule rule, String key) {

@@ -1,7 +1,7 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
 import dev.weir.rule.Limit;
+import dev.weir.rule.internal.InvalidValueException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -22,12 +22,12 @@ final class LimitText {
   static Limit[] parse(List<String> items) {
     String joined = String.join(",", items);
     if (items.size() > 1 && joined.matches("(.*,)?\\d{1,3},\\d+\\b.*")) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "a comma separates limits, so it cannot be in a number",
           joined.replaceAll("(?<=\\d),(?=\\d{3}\\b)", "").replace(",", ", "));
     }
     if (joined.matches("(?i).*,(burst|fixed|paced)\\b.*")) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "a comma separates limits",
           joined.replaceAll("(?i),(?=burst|fixed|paced)", " ").replace(",", ", "));
     }
@@ -40,7 +40,7 @@ final class LimitText {
     }
     Matcher parts = LIMIT.matcher(text);
     if (!parts.matches()) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "a limit is a count and a period, as 100/min or 10/s burst 50",
           text.matches("\\d+") ? text + "/min" : null);
     }
@@ -84,9 +84,9 @@ final class LimitText {
   private static <T> T part(Matcher parts, String group, Function<String, T> reader) {
     try {
       return reader.apply(parts.group(group).strip());
-    } catch (BadValue e) {
+    } catch (InvalidValueException e) {
       String text = parts.group();
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           String.valueOf(e.getMessage()),
           e.meant() == null
               ? null

@@ -1,8 +1,8 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.rule.Rule;
+import dev.weir.rule.internal.InvalidValueException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -74,7 +74,7 @@ final class OverloadText {
 
   private static int cpuPercent(String text) {
     if (!text.toLowerCase(Locale.ROOT).startsWith("cpu")) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "expected a load, as cpu 80%",
           text.matches("\\d+%?") ? "cpu " + text.replace("%", "") + "%" : null);
     }

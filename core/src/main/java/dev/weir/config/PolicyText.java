@@ -1,9 +1,9 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
-import dev.weir.rule.BanSettings;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Rule;
+import dev.weir.rule.internal.BanSettings;
+import dev.weir.rule.internal.InvalidValueException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -55,7 +55,7 @@ final class PolicyText {
       } else if (item.matches("[1-5]\\d\\d")) {
         statuses.set(Integer.parseInt(item));
       } else if (!item.equalsIgnoreCase("marked")) {
-        throw BadValue.meaning(
+        throw InvalidValueException.meaning(
             "expected statuses such as 401 or 2xx, or marked for only what the application marks",
             Spelling.closest(item, List.of("marked")));
       }

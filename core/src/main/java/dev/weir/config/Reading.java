@@ -2,11 +2,11 @@ package dev.weir.config;
 
 import dev.weir.address.Proxies;
 import dev.weir.address.Range;
-import dev.weir.rule.BadValue;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.Settings;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -129,7 +129,7 @@ public final class Reading {
     try {
       return ZoneId.of(setting.text());
     } catch (DateTimeException e) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "expected a time zone such as Europe/Berlin, UTC or +02:00",
           Spelling.closest(setting.text(), ZoneId.getAvailableZoneIds()));
     }

@@ -1,8 +1,8 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.Settings;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -134,7 +134,8 @@ final class RuleSet {
   private void claim(String frontEnd, String name) {
     Rule rule = rules.get(name);
     if (rule == null) {
-      throw BadValue.meaning("there is no such rule", Spelling.closest(name, rules.keySet()));
+      throw InvalidValueException.meaning(
+          "there is no such rule", Spelling.closest(name, rules.keySet()));
     }
     if (List.of().equals(rule.match()) && !frontEnd.equals(Settings.PROVIDER)) {
       throw new IllegalArgumentException("a rule that matches none is never decided at a filter");

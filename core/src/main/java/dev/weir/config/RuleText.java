@@ -1,11 +1,11 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
+import dev.weir.rule.internal.InvalidValueException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -133,7 +133,8 @@ final class RuleText {
     if (complaint instanceof SettingException placed) {
       return placed;
     }
-    Setting culprit = complaint instanceof BadValue bad ? settings.get(bad.key()) : null;
+    Setting culprit =
+        complaint instanceof InvalidValueException bad ? settings.get(bad.key()) : null;
     return culprit != null ? culprit.fail(complaint) : fail(complaint.getMessage() + hint);
   }
 

@@ -1,6 +1,6 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
+import dev.weir.rule.internal.InvalidValueException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -100,7 +100,7 @@ public final class Setting {
   }
 
   SettingException fail(IllegalArgumentException complaint) {
-    String meant = complaint instanceof BadValue bad ? bad.meant() : null;
+    String meant = complaint instanceof InvalidValueException bad ? bad.meant() : null;
     return fail(
         String.valueOf(complaint.getMessage()),
         meant != null && mayShow(meant) ? Secrets.hide(meant) : null);

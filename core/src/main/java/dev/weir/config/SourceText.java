@@ -1,8 +1,8 @@
 package dev.weir.config;
 
 import dev.weir.http.RequestSource;
-import dev.weir.rule.BadValue;
 import dev.weir.rule.Source;
+import dev.weir.rule.internal.InvalidValueException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -19,7 +19,7 @@ final class SourceText {
   /** Reads sources joined by {@code +}. */
   static Source[] parseJoined(List<String> items, Resources resources) {
     if (items.size() != 1) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "expected one source, or several joined with +",
           items.isEmpty() ? null : String.join(" + ", items));
     }
@@ -57,7 +57,7 @@ final class SourceText {
       case "attribute" -> Source.attribute(name);
       case "class" -> Source.of(resources.instantiate(name, RequestSource.class));
       default ->
-          throw BadValue.meaning(
+          throw InvalidValueException.meaning(
               "a caller may hold several roles, so a role cannot be counted", "user");
     };
   }

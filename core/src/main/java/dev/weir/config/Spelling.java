@@ -1,6 +1,6 @@
 package dev.weir.config;
 
-import dev.weir.rule.BadValue;
+import dev.weir.rule.internal.InvalidValueException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -31,7 +31,8 @@ public final class Spelling {
   static String oneOf(String word, List<String> known) {
     String lower = word.toLowerCase(Locale.ROOT);
     if (!known.contains(lower)) {
-      throw BadValue.meaning("expected one of " + String.join(", ", known), closest(word, known));
+      throw InvalidValueException.meaning(
+          "expected one of " + String.join(", ", known), closest(word, known));
     }
     return lower;
   }

@@ -1,7 +1,7 @@
 package dev.weir.config;
 
 import dev.weir.rate.Keys;
-import dev.weir.rule.BadValue;
+import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.shared.SharedStore;
 import dev.weir.store.RemoteStore;
 import dev.weir.store.Store;
@@ -156,7 +156,7 @@ public final class StoreChoice {
       throw new IllegalArgumentException(
           "add the dependency dev.weir:weir-store-" + (scheme.equals("memory") ? scheme : "redis"));
     }
-    throw BadValue.meaning(
+    throw InvalidValueException.meaning(
         "expected memory, a URL such as redis://host:6379, or a scheme that a provider on the class path serves",
         Spelling.closest(
             scheme, List.of("memory", "redis", "rediss", "redis-sentinel", "redis-cluster")));

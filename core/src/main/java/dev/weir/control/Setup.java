@@ -13,7 +13,7 @@ import dev.weir.engine.HttpHandler;
 import dev.weir.engine.Services;
 import dev.weir.http.Request;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.Settings;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;

@@ -3,7 +3,7 @@ package dev.weir.engine;
 import dev.weir.http.Request;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.Settings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

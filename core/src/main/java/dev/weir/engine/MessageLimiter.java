@@ -3,7 +3,7 @@ package dev.weir.engine;
 import dev.weir.breaker.Result;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Mode;
-import dev.weir.rule.SocketRules;
+import dev.weir.rule.internal.SocketRules;
 import dev.weir.store.Store;
 import dev.weir.wait.Waiting;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.weir.engine;
 
-import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
-import dev.weir.rule.PathPattern;
+import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.PathPattern;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.weir.engine;
 
 import dev.weir.http.BadBody;
 import dev.weir.http.Request;
-import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
-import dev.weir.rule.Settings;
+import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.Settings;
 import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
-import dev.weir.rule.BuiltInStep;
+import dev.weir.rule.internal.BuiltInStep;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;

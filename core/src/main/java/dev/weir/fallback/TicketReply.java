@@ -7,7 +7,7 @@ import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rate.Charges;
 import dev.weir.rate.Keys;
-import dev.weir.rule.Caller;
+import dev.weir.rule.internal.Caller;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -1,11 +1,11 @@
 package dev.weir.rate;
 
-import dev.weir.rule.Caller;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.Plans;
 import dev.weir.rule.Rule;
+import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.Plans;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;

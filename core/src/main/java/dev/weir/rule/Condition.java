@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.address.Address;
 import dev.weir.address.Range;
+import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.PathPattern;
 import java.security.MessageDigest;
 import java.util.List;
 import java.util.Locale;
@@ -225,15 +227,15 @@ public final class Condition {
     return path == null ? List.of() : path.segments();
   }
 
-  @Nullable String methodName() {
+  public @Nullable String methodName() {
     return method;
   }
 
-  @Nullable PathPattern pathPattern() {
+  public @Nullable PathPattern pathPattern() {
     return path;
   }
 
-  @Nullable PathPattern extensionPattern() {
+  public @Nullable PathPattern extensionPattern() {
     return extension;
   }
 
@@ -274,7 +276,7 @@ public final class Condition {
     return terms.stream().anyMatch(Term::readsIdentity);
   }
 
-  Stream<Source> sources() {
+  public Stream<Source> sources() {
     return terms.stream().flatMap(term -> Stream.ofNullable(term.source));
   }
 

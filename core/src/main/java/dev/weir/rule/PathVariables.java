@@ -1,5 +1,6 @@
 package dev.weir.rule;
 
+import dev.weir.rule.internal.Plans;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,13 @@
 package dev.weir.rule;
 
 import dev.weir.http.DegradationResponder;
+import dev.weir.rule.internal.BanSettings;
+import dev.weir.rule.internal.BuiltInStep;
+import dev.weir.rule.internal.CacheIgnore;
+import dev.weir.rule.internal.CacheSettings;
+import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.Overload;
+import dev.weir.rule.internal.Plans;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -114,7 +121,8 @@ public record Rule(
   public void checkVariables() {
     String key = PathVariables.keyWithUndeclared(this);
     if (key != null) {
-      throw BadValue.ofKey(key, "path:NAME needs {NAME} in the path that the rule matches");
+      throw InvalidValueException.ofKey(
+          key, "path:NAME needs {NAME} in the path that the rule matches");
     }
   }
 

@@ -1,5 +1,9 @@
 package dev.weir.rule;
 
+import dev.weir.rule.internal.BanSettings;
+import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.Overload;
+import dev.weir.rule.internal.Plans;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the keys of a rule that do not go together, or that can have no effect. */
@@ -119,7 +123,7 @@ final class RuleCheck {
 
   private static void forbid(boolean holds, String key, String reason) {
     if (holds) {
-      throw BadValue.ofKey(key, reason);
+      throw InvalidValueException.ofKey(key, reason);
     }
   }
 }

@@ -4,6 +4,8 @@ import dev.weir.body.Query;
 import dev.weir.http.Fields;
 import dev.weir.http.Request;
 import dev.weir.http.RequestSource;
+import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.spi.ThrottledLog;
 import java.text.Normalizer;
 import java.util.Collection;
@@ -121,7 +123,7 @@ public final class Source {
   /** A value in a JSON body, as {@code /user/phone}. As a key, it is trimmed and case-folded. */
   public static Source json(String pointer) {
     if (!pointer.startsWith("/")) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "a JSON pointer has a / before each name",
           "json:/" + pointer.replaceFirst("^\\$\\.", "").replace('.', '/'));
     }
@@ -179,7 +181,7 @@ public final class Source {
     }
   }
 
-  @Nullable String readOrThrow(Caller caller, Condition matched) {
+  public @Nullable String readOrThrow(Caller caller, Condition matched) {
     return reader.read(caller, matched);
   }
 
@@ -235,7 +237,7 @@ public final class Source {
   }
 
   /** Whether the value may come from the application's authentication. */
-  boolean readsIdentity() {
+  public boolean readsIdentity() {
     return List.of("user", "attribute", "class").contains(kind());
   }
 

@@ -1,12 +1,13 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
+import dev.weir.rule.Condition;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: the paths of a condition or of a container's mapping, so that they can be compared
- * before any request has come.
+ * The paths of a condition or of a container's mapping, so that they can be compared before any
+ * request has come.
  *
  * @param coversBelow whether a path may go on after the segments
  * @param extension what a path ends in, as {@code .pdf}

@@ -1,10 +1,11 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
+import dev.weir.rule.BreakerSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: what a rule does against overload, beside its limits. Each number is 0 where unused.
+ * What a rule does against overload, beside its limits. Each number is 0 where unused.
  *
  * @param concurrency the bulkhead's slots, or {@link #AUTO}
  * @param queue the most waiters; 0 for an equal share of {@code max-waiting}
@@ -37,7 +38,7 @@ public record Overload(
     return !longestWait.isZero();
   }
 
-  boolean isByClient() {
+  public boolean isByClient() {
     return concurrencyPerClient > 0 || bandwidth > 0;
   }
 }

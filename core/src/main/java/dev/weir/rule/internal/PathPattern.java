@@ -1,4 +1,4 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: a path in a condition. Empty segments, a final slash and a usual welcome file do not
- * count, in the pattern or in the path, since all those spellings reach one handler.
+ * A path in a condition. Empty segments, a final slash and a usual welcome file do not count, in
+ * the pattern or in the path, since all those spellings reach one handler.
  */
 public final class PathPattern {
   /** In {@link #segments()}, stands for any one segment. */
@@ -42,7 +42,7 @@ public final class PathPattern {
   private final boolean coversBelow;
   private final @Nullable String extension;
 
-  PathPattern(String text) {
+  public PathPattern(String text) {
     this.text = text;
     if (EXTENSION.matcher(text).matches()) {
       segments = new String[0];
@@ -52,7 +52,7 @@ public final class PathPattern {
       return;
     }
     if (!text.startsWith("/")) {
-      throw BadValue.meaning("a path begins with /", "/" + text);
+      throw InvalidValueException.meaning("a path begins with /", "/" + text);
     }
     if (text.contains("?")) {
       throw new IllegalArgumentException("a path has no query; add a term such as query:page=1");
@@ -76,7 +76,7 @@ public final class PathPattern {
   public static void checkSyntax(String text) {
     Matcher variable = FOREIGN_VARIABLE.matcher(text);
     if (variable.find()) {
-      throw BadValue.meaning(
+      throw InvalidValueException.meaning(
           "a variable is a name in braces, with no type or pattern, and stands for one whole segment",
           "{" + variable.group(1) + "}");
     }
@@ -98,7 +98,8 @@ public final class PathPattern {
               + " below a path write two terms, as /reports/* *.pdf");
     }
     if (written.matches(":\\w+")) {
-      throw BadValue.meaning("a variable is written in braces", "{" + written.substring(1) + "}");
+      throw InvalidValueException.meaning(
+          "a variable is written in braces", "{" + written.substring(1) + "}");
     }
     if (written.equals(".") || written.equals("..") || written.contains(";")) {
       throw new IllegalArgumentException("containers take . and .. and ;parameters out of a path");
@@ -135,15 +136,15 @@ public final class PathPattern {
     return List.of(segments);
   }
 
-  boolean isExtension() {
+  public boolean isExtension() {
     return extension != null;
   }
 
-  boolean matchesAll() {
+  public boolean matchesAll() {
     return coversBelow && segments.length == 0 && extension == null;
   }
 
-  boolean matches(String path) {
+  public boolean matches(String path) {
     if (extension != null) {
       int end = path.length();
       while (end > 0 && path.charAt(end - 1) == '/') {
@@ -163,12 +164,12 @@ public final class PathPattern {
     return coversBelow || start == path.length();
   }
 
-  boolean declares(String variable) {
+  public boolean declares(String variable) {
     return variables.contains(variable);
   }
 
   /** What a path that matches has in the place of {@code {variable}}. */
-  @Nullable String read(String variable, String path) {
+  public @Nullable String read(String variable, String path) {
     int index = variables.indexOf(variable);
     if (index < 0) {
       return null;

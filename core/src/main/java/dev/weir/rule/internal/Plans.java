@@ -1,11 +1,14 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
+import dev.weir.rule.Condition;
+import dev.weir.rule.Limit;
+import dev.weir.rule.Source;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: a rule's other limits, and how a request's are chosen.
+ * A rule's other limits, and how a request's are chosen.
  *
  * @param source null where roles choose, or only Java callers do
  * @param limits by plan, in the order given; none means unlimited
@@ -23,7 +26,7 @@ public record Plans(@Nullable Source source, boolean isByRole, Map<String, List<
     return source == null ? null : source.readOrThrow(caller, matched);
   }
 
-  boolean readsIdentity() {
+  public boolean readsIdentity() {
     return isByRole || (source != null && source.readsIdentity());
   }
 }

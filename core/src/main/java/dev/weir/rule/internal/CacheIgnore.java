@@ -1,13 +1,13 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: the query parameters, cookies and headers that make no difference to a response. */
+/** The query parameters, cookies and headers that make no difference to a response. */
 public final class CacheIgnore {
-  static final CacheIgnore NOTHING = new CacheIgnore(List.of());
+  public static final CacheIgnore NOTHING = new CacheIgnore(List.of());
 
   private static final Pattern PARAMETER = Pattern.compile("[^\\s*=&?]+\\*?|\\*");
   private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'+.^`|~-]+\\*?|\\*");
@@ -18,7 +18,7 @@ public final class CacheIgnore {
   private final List<String> headers;
 
   /** Takes items as {@code utm_*}, {@code cookie:_ga*} and {@code header:X-App-Version}. */
-  CacheIgnore(List<String> items) {
+  public CacheIgnore(List<String> items) {
     items.forEach(CacheIgnore::check);
     this.items = items;
     parameters = names("query");

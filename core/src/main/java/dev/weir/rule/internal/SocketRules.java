@@ -1,8 +1,11 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
+import dev.weir.rule.Condition;
+import dev.weir.rule.Mode;
+import dev.weir.rule.Rule;
 import java.util.List;
 
-/** Internal: tells the rules that are about a WebSocket from those that count its handshake. */
+/** Tells the rules that are about a WebSocket from those that count its handshake. */
 public final class SocketRules {
   private SocketRules() {}
 

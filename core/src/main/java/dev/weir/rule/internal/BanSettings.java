@@ -1,4 +1,4 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
 import java.time.Duration;
 import java.util.List;
@@ -6,7 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: when a rule bans a client.
+ * When a rule bans a client.
  *
  * @param lengths of the first ban, the second and so on; none where only Java code and the console
  *     ban
@@ -21,7 +21,7 @@ public record BanSettings(List<Duration> lengths, int after) {
           List.of(Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1)), 10);
 
   /** From the keys as they were given, or null and 0. Null for a rule that looks for no bans. */
-  static @Nullable BanSettings of(
+  public static @Nullable BanSettings of(
       @Nullable List<Duration> lengths, int after, boolean isForMessages) {
     if (isForMessages) {
       return new BanSettings(

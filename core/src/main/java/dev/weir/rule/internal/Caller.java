@@ -1,4 +1,4 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
 import dev.weir.address.Address;
 import dev.weir.address.Proxies;
@@ -65,7 +65,7 @@ public final class Caller {
     return own == null ? "unknown" : own.toString();
   }
 
-  @Nullable Address address() {
+  public @Nullable Address address() {
     if (address == null) {
       address = proxies.address(request);
     }

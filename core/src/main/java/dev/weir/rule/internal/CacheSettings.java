@@ -1,4 +1,4 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
 import dev.weir.http.DegradationResponder;
 import java.time.Duration;
@@ -7,7 +7,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: what a rule with a cache among its steps keeps.
+ * What a rule with a cache among its steps keeps.
  *
  * @param hasOwn whether it has the step {@code cache}
  * @param hasShared whether it has the step {@code shared-cache}
@@ -16,7 +16,7 @@ public record CacheSettings(
     boolean hasOwn, boolean hasShared, Duration maxStale, CacheIgnore ignored) {
 
   /** Null where no step is a cache. */
-  static @Nullable CacheSettings of(
+  public static @Nullable CacheSettings of(
       List<DegradationResponder> steps, @Nullable Duration maxStale, CacheIgnore ignored) {
     boolean hasOwn = steps.contains(BuiltInStep.CACHE);
     boolean hasShared = steps.contains(BuiltInStep.SHARED_CACHE);

@@ -1,4 +1,4 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
 import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
@@ -7,7 +7,7 @@ import dev.weir.http.Request;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Internal: a step that needs its rule's state, and so stands for one that the engine supplies. */
+/** A step that needs its rule's state, and so stands for one that the engine supplies. */
 public final class BuiltInStep implements DegradationResponder {
   public static final BuiltInStep CACHE = new BuiltInStep("cache", Duration.ZERO);
   public static final BuiltInStep SHARED_CACHE = new BuiltInStep("shared-cache", Duration.ZERO);

@@ -1,13 +1,17 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
 import dev.weir.address.Proxies;
+import dev.weir.rule.Condition;
+import dev.weir.rule.HeaderStyle;
+import dev.weir.rule.OnStoreFailure;
+import dev.weir.rule.Rule;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * Internal: all that the request path goes by.
+ * All that the request path goes by.
  *
  * @param decidedAt for each rule that belongs to one front end, the name of that front end
  * @param queueShare the waiters of a rule that has a {@code wait} and no {@code queue}
