@@ -29,6 +29,10 @@ module dev.weir {
   exports dev.weir.engine to
       dev.weir.jaxrs,
       dev.weir.servlet;
+  exports dev.weir.fallback.internal to
+      dev.weir.servlet;
+  exports dev.weir.metrics.internal to
+      dev.weir.console;
   exports dev.weir.shared to
       dev.weir.redis;
 

@@ -6,7 +6,7 @@ import dev.weir.config.Resources;
 import dev.weir.config.Setting;
 import dev.weir.config.Spelling;
 import dev.weir.control.Control;
-import dev.weir.control.Setup;
+import dev.weir.control.internal.Setup;
 import dev.weir.engine.LiveRule;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;

@@ -1,7 +1,7 @@
 package dev.weir.breaker;
 
 import dev.weir.observe.Event;
-import dev.weir.observe.Events;
+import dev.weir.observe.internal.Events;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Time;

@@ -1,5 +1,7 @@
 package dev.weir.control;
 
+import dev.weir.control.internal.Overrides;
+import dev.weir.control.internal.RulesFileWatcher;
 import dev.weir.engine.Engine;
 import dev.weir.engine.LiveRule;
 import dev.weir.http.Request;
@@ -41,13 +43,14 @@ public final class Control {
   public record Explanation(boolean isExempt, List<String> rules, List<String> excepted) {}
 
   private final Engine engine;
-  private final Reloads reloads;
+  private final RulesFileWatcher reloads;
   private final Overrides overrides;
   private final List<Condition> exempted = new CopyOnWriteArrayList<>();
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private final ThrottledLog watcherFailure = new ThrottledLog();
 
-  Control(Engine engine, Reloads reloads, Overrides overrides) {
+  /** Internal: applications call {@code weir.control()}. */
+  public Control(Engine engine, RulesFileWatcher reloads, Overrides overrides) {
     this.engine = engine;
     this.reloads = reloads;
     this.overrides = overrides;

@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.fallback.Fallback;
+import dev.weir.fallback.internal.Fallback;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import java.time.Duration;

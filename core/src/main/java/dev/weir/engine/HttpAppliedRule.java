@@ -2,9 +2,9 @@ package dev.weir.engine;
 
 import dev.weir.cache.Cache;
 import dev.weir.concurrency.Finishing;
-import dev.weir.fallback.Fallback;
-import dev.weir.fallback.WaitingRoom;
-import dev.weir.fallback.WaitingRoom.Ticket;
+import dev.weir.fallback.internal.Fallback;
+import dev.weir.fallback.internal.WaitingRoom;
+import dev.weir.fallback.internal.WaitingRoom.Ticket;
 import dev.weir.http.Refusal;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.http.Reply;

@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.breaker.Result;
-import dev.weir.fallback.Fallback;
+import dev.weir.fallback.internal.Fallback;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;

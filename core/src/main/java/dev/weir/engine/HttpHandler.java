@@ -2,7 +2,7 @@ package dev.weir.engine;
 
 import dev.weir.cache.Cache;
 import dev.weir.concurrency.Finishing;
-import dev.weir.fallback.Fallback;
+import dev.weir.fallback.internal.Fallback;
 import dev.weir.http.BadBody;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.http.Refusal.Cause;
 import dev.weir.observe.Event.Kind;
-import dev.weir.observe.Events;
-import dev.weir.observe.TopClients;
+import dev.weir.observe.internal.Events;
+import dev.weir.observe.internal.TopClients;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Charge;
 import java.lang.System.Logger.Level;

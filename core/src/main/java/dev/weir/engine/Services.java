@@ -4,7 +4,7 @@ import dev.weir.cache.Cache;
 import dev.weir.load.Cpu;
 import dev.weir.load.Load;
 import dev.weir.observe.Event;
-import dev.weir.observe.Events;
+import dev.weir.observe.internal.Events;
 import dev.weir.rate.Keys;
 import dev.weir.shared.Daemons;
 import dev.weir.shared.SharedStore;

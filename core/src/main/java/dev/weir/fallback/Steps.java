@@ -1,5 +1,6 @@
 package dev.weir.fallback;
 
+import dev.weir.fallback.internal.StaticFile;
 import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;

@@ -1,4 +1,4 @@
-/** What a refused request is answered with. */
+/** The built-in fallback steps, which answer a refused request. */
 @NullMarked
 package dev.weir.fallback;
 

@@ -2,7 +2,8 @@ package dev.weir.metrics;
 
 import dev.weir.Weir;
 import dev.weir.control.Control;
-import dev.weir.metrics.Meters.Series;
+import dev.weir.metrics.internal.Meters;
+import dev.weir.metrics.internal.Meters.Series;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

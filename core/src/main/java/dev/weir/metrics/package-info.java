@@ -1,4 +1,4 @@
-/** Weir's meters, for Micrometer and as Prometheus text. */
+/** Weir's meters for Micrometer. */
 @NullMarked
 package dev.weir.metrics;
 

@@ -8,7 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.FakeClock;
-import dev.weir.observe.Events;
+import dev.weir.observe.internal.Events;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.store.Time;
 import dev.weir.testing.Threads;

@@ -2,7 +2,7 @@ package dev.weir.breaker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.observe.Events;
+import dev.weir.observe.internal.Events;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.store.Time;
 import java.util.ArrayList;

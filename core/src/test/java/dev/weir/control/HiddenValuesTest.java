@@ -3,7 +3,7 @@ package dev.weir.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.weir.metrics.PrometheusText;
+import dev.weir.metrics.internal.PrometheusText;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;

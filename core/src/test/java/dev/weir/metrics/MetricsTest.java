@@ -7,6 +7,7 @@ import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.config.Setting;
 import dev.weir.control.Control;
+import dev.weir.metrics.internal.PrometheusText;
 import dev.weir.testing.MapStore;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;

@@ -8,7 +8,7 @@ import dev.weir.engine.CountMark;
 import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
-import dev.weir.fallback.Fallback;
+import dev.weir.fallback.internal.Fallback;
 import dev.weir.http.Reply;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.websocket.Handshakes;

@@ -1,4 +1,4 @@
-package dev.weir.fallback;
+package dev.weir.fallback.internal;
 
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;

@@ -1,4 +1,4 @@
-package dev.weir.fallback;
+package dev.weir.fallback.internal;
 
 import dev.weir.http.BadBody;
 import dev.weir.http.DegradationResponder;

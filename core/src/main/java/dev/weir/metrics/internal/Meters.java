@@ -1,4 +1,4 @@
-package dev.weir.metrics;
+package dev.weir.metrics.internal;
 
 import dev.weir.control.Control;
 import dev.weir.control.RuleStatus;
@@ -9,9 +9,9 @@ import java.util.Locale;
 import java.util.function.LongSupplier;
 
 /** The table of meters. They go by rule and never by client, so their number is bounded. */
-final class Meters {
+public final class Meters {
   /** A meter, under its name in Micrometer. */
-  enum Meter {
+  public enum Meter {
     REQUESTS(true, "weir.requests", "Requests, calls and messages that a rule decided"),
     REFUSALS(true, "weir.refusals", "The refused and the degraded, by cause"),
     BANS(true, "weir.bans", "Bans that began on this node"),
@@ -26,9 +26,9 @@ final class Meters {
     OVERRIDES(false, "weir.overrides", "Overrides in force"),
     MASTER_SWITCH(false, "weir.master.switch", "1 while the master switch degrades every rule");
 
-    final boolean isCounter;
-    final String id;
-    final String help;
+    public final boolean isCounter;
+    public final String id;
+    public final String help;
 
     Meter(boolean isCounter, String id, String help) {
       this.isCounter = isCounter;
@@ -42,8 +42,8 @@ final class Meters {
   }
 
   /** One live value of a meter. In {@code tags}, keys and values take turns. */
-  record Series(Meter meter, List<String> tags, LongSupplier value) {
-    long read() {
+  public record Series(Meter meter, List<String> tags, LongSupplier value) {
+    public long read() {
       return value.getAsLong();
     }
   }
@@ -51,7 +51,7 @@ final class Meters {
   private Meters() {}
 
   /** The series of the rules that there are now. */
-  static List<Series> of(Control control) {
+  public static List<Series> of(Control control) {
     List<Series> all = new ArrayList<>();
     all.add(Meter.STORE_UP.of(() -> bit(!control.isStoreDown())));
     all.add(Meter.RELOAD_FAILURES.of(control::failedReloads));

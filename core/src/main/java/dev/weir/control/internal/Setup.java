@@ -1,4 +1,4 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
 import dev.weir.config.Configuration;
 import dev.weir.config.Declarations;
@@ -8,6 +8,7 @@ import dev.weir.config.RulesText;
 import dev.weir.config.Setting;
 import dev.weir.config.StoreChoice;
 import dev.weir.config.WebApplication;
+import dev.weir.control.Control;
 import dev.weir.engine.Engine;
 import dev.weir.engine.HttpHandler;
 import dev.weir.engine.Services;
@@ -32,8 +33,8 @@ public final class Setup {
   private final @Nullable StoreProvider provider;
   private final StoreChoice openStore;
   private final Declarations declarations;
-  private final Ticker ticker = new Ticker();
-  private final Reloads reloads;
+  private final Poller ticker = new Poller();
+  private final RulesFileWatcher reloads;
   private final Control control;
 
   /** By place, the rules that handlers name, which a reload must not take away. */
@@ -55,7 +56,7 @@ public final class Setup {
     checkLongLimits(reading);
     StoreChoice.Opened opened = openStore.open(provider, time);
     engine = new Engine(reading.settings(), new Services(opened.store(), opened.disguise(), time));
-    reloads = new Reloads(this::reload, engine.services().events(), ticker);
+    reloads = new RulesFileWatcher(this::reload, engine.services().events(), ticker);
     control =
         new Control(
             engine, reloads, new Overrides(engine, ticker, () -> isStoreChosen(writtenStore)));

@@ -1,5 +1,6 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
+import dev.weir.control.Change;
 import dev.weir.engine.Engine;
 import dev.weir.observe.Event;
 import dev.weir.spi.ThrottledLog;
@@ -20,44 +21,44 @@ import org.jspecify.annotations.Nullable;
  * The overrides in force. A change applies here at once, even in an outage, when it is needed most.
  * It goes to the shared store as soon as that answers, where other nodes look for it.
  */
-final class Overrides {
+public final class Overrides {
   private static final long LOOK_MILLIS = 750;
   private static final int LONGEST_TEXT = 500;
 
   private final Engine engine;
-  private final Ticker ticker;
+  private final Poller ticker;
   private final OverriddenRules rules;
-  private final @Nullable OverrideShelf shelf;
+  private final @Nullable SharedOverrides shelf;
   private final ReentrantLock lock = new ReentrantLock();
 
   private volatile Map<String, Change> inForce = Map.of();
   private boolean isLooking;
 
-  Overrides(Engine engine, Ticker ticker, BooleanSupplier isStoreChosen) {
+  Overrides(Engine engine, Poller ticker, BooleanSupplier isStoreChosen) {
     this.engine = engine;
     this.ticker = ticker;
     this.rules = new OverriddenRules(engine, isStoreChosen);
     Shelves shelves = engine.services().store().shelves();
-    this.shelf = shelves == null ? null : new OverrideShelf(shelves);
+    this.shelf = shelves == null ? null : new SharedOverrides(shelves);
     if (shelf != null) {
       look();
       keepLooking();
     }
   }
 
-  List<Change> all() {
+  public List<Change> all() {
     return List.copyOf(inForce.values());
   }
 
-  boolean areShared() {
+  public boolean areShared() {
     return shelf != null && shelf.hasHeardAll();
   }
 
-  @Nullable String problem(Change change) {
+  public @Nullable String problem(Change change) {
     return rules.problem(change);
   }
 
-  void put(String key, String value, String who, @Nullable Duration life) {
+  public void put(String key, String value, String who, @Nullable Duration life) {
     if (life != null && (life.toMillis() < 1 || life.toDays() > 366)) {
       throw new IllegalArgumentException("An override for a while lasts from 1ms to a year.");
     }
@@ -79,7 +80,7 @@ final class Overrides {
     }
   }
 
-  boolean undo(String key, String who) {
+  public boolean undo(String key, String who) {
     lock.lock();
     try {
       String how = "undone by " + plain(who);
@@ -110,9 +111,7 @@ final class Overrides {
   private void use(Map<String, Change> next, String howEnded) {
     Map<String, Change> before = inForce;
     List<Change> made =
-        next.values().stream()
-            .filter(change -> !change.isSameAs(before.get(change.key())))
-            .toList();
+        next.values().stream().filter(change -> !isSame(change, before.get(change.key()))).toList();
     List<Change> ended = before.values().stream().filter(c -> !next.containsKey(c.key())).toList();
     if (made.isEmpty() && ended.isEmpty()) {
       return;
@@ -120,12 +119,16 @@ final class Overrides {
     rules.use(next);
     inForce = next;
     made.forEach(change -> tell(change, change.toString()));
-    ended.forEach(c -> tell(c, c.key() + (c.isOver(now()) ? " has run out" : " is " + howEnded)));
+    ended.forEach(
+        c -> tell(c, c.key() + (isExpired(c, now()) ? " has run out" : " is " + howEnded)));
   }
 
   private void tell(Change change, String what) {
     ThrottledLog.LOG.log(Level.INFO, "Weir's override " + what + ".");
-    engine.services().events().tell(Event.Kind.OVERRIDE, change.rule(), null, what);
+    engine
+        .services()
+        .events()
+        .tell(Event.Kind.OVERRIDE, OverriddenRules.ruleOf(change), null, what);
   }
 
   private void share(String key) {
@@ -148,11 +151,21 @@ final class Overrides {
     try {
       var next = new TreeMap<>(shelf == null ? inForce : shelf.exchange(inForce, now()));
       Instant now = now();
-      next.values().removeIf(change -> change.isOver(now));
+      next.values().removeIf(change -> isExpired(change, now));
       use(next, "undone on another node");
     } finally {
       lock.unlock();
     }
+  }
+
+  /** Not {@code equals}: on Java 17, a record's own holds the application's class loader. */
+  private static boolean isSame(Change a, @Nullable Change b) {
+    return b != null && a.since().equals(b.since()) && a.toString().equals(b.toString());
+  }
+
+  static boolean isExpired(Change change, Instant now) {
+    Instant until = change.until();
+    return until != null && !now.isBefore(until);
   }
 
   private Instant now() {

@@ -1,4 +1,4 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
 import dev.weir.shared.Daemons;
 import dev.weir.spi.ThrottledLog;
@@ -7,7 +7,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** Runs what is looked at again and again. Each job gets a thread, so none holds up another. */
-final class Ticker {
+final class Poller {
   private final ScheduledThreadPoolExecutor timer = Daemons.scheduler("control", 2);
   private final ThrottledLog failure = new ThrottledLog();
 

@@ -1,4 +1,4 @@
-package dev.weir.observe;
+package dev.weir.observe.internal;
 
 import java.util.Comparator;
 import java.util.List;

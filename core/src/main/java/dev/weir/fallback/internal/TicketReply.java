@@ -1,4 +1,4 @@
-package dev.weir.fallback;
+package dev.weir.fallback.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -61,7 +61,7 @@ final class TicketReply {
   static boolean canComeBack(Caller caller) {
     Request request = caller.request();
     return !caller.isPreflight()
-        && (request.method().equals("GET") || !Accept.prefersHtml(request.header("Accept")));
+        && (request.method().equals("GET") || !AcceptHeader.prefersHtml(request.header("Accept")));
   }
 
   @Nullable String read(Request request) {
@@ -72,7 +72,7 @@ final class TicketReply {
   Reply write(Request request, Refusal refusal, String ticket, long position, long micros) {
     long seconds = Math.max(1, Charges.seconds(micros));
     Reply reply =
-        Accept.prefersHtml(request.header("Accept"))
+        AcceptHeader.prefersHtml(request.header("Accept"))
             ? page(refusal, position, seconds)
             : json(refusal, ticket, position, seconds);
     String path =

@@ -1,9 +1,9 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
 import dev.weir.config.RulesText;
 import dev.weir.config.SettingException;
 import dev.weir.observe.Event;
-import dev.weir.observe.Events;
+import dev.weir.observe.internal.Events;
 import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  * Watches the rules file by reading it. That sees every way of changing it, on every file system:
  * times are too coarse, and change events miss a swapped link.
  */
-final class Reloads {
+public final class RulesFileWatcher {
   private final Function<RulesText, List<String>> apply;
   private final Events events;
-  private final Ticker ticker;
+  private final Poller ticker;
   private final AtomicLong failures = new AtomicLong();
   private volatile @Nullable Watch watch;
   private volatile @Nullable String problem;
   private volatile List<String> needRestart = List.of();
 
   /** {@code apply} returns the settings that need a restart. */
-  Reloads(Function<RulesText, List<String>> apply, Events events, Ticker ticker) {
+  RulesFileWatcher(Function<RulesText, List<String>> apply, Events events, Poller ticker) {
     this.apply = apply;
     this.events = events;
     this.ticker = ticker;
@@ -36,31 +36,31 @@ final class Reloads {
     Watch next = file != null && file.isOnDisk() ? new Watch(file) : null;
     watch = next;
     if (next != null) {
-      ticker.every(Edits.LOOK_MILLIS, next);
+      ticker.every(EditDetector.LOOK_MILLIS, next);
     }
   }
 
-  boolean isWatching() {
+  public boolean isWatching() {
     return watch != null;
   }
 
-  long failures() {
+  public long failures() {
     return failures.get();
   }
 
-  @Nullable String problem() {
+  public @Nullable String problem() {
     return problem;
   }
 
-  List<String> needRestart() {
+  public List<String> needRestart() {
     return needRestart;
   }
 
   private final class Watch implements Runnable {
-    private final Edits edits;
+    private final EditDetector edits;
 
     Watch(RulesText file) {
-      edits = new Edits(file);
+      edits = new EditDetector(file);
     }
 
     @Override

@@ -1,10 +1,10 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
 import dev.weir.config.RulesText;
 import org.jspecify.annotations.Nullable;
 
 /** Tells when an edit of the rules file is complete, by how long the file has been unchanged. */
-final class Edits {
+final class EditDetector {
   static final long LOOK_MILLIS = 250;
 
   /** Two more looks that find no change make half a second. */
@@ -17,7 +17,7 @@ final class Edits {
   private RulesText seen;
   private int looksUnchanged;
 
-  Edits(RulesText file) {
+  EditDetector(RulesText file) {
     settled = file;
     seen = file;
   }

@@ -1,5 +1,6 @@
-package dev.weir.observe;
+package dev.weir.observe.internal;
 
+import dev.weir.observe.Event;
 import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,11 +1,11 @@
-package dev.weir.metrics;
+package dev.weir.metrics.internal;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.weir.Weir;
-import dev.weir.metrics.Meters.Meter;
-import dev.weir.metrics.Meters.Series;
+import dev.weir.metrics.internal.Meters.Meter;
+import dev.weir.metrics.internal.Meters.Series;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.TreeMap;

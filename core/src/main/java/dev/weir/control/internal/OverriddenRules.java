@@ -1,8 +1,10 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
 import dev.weir.config.LongLimits;
 import dev.weir.config.OverrideText;
 import dev.weir.config.Spelling;
+import dev.weir.control.Change;
+import dev.weir.control.Control;
 import dev.weir.engine.Engine;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
@@ -41,8 +43,13 @@ final class OverriddenRules {
         });
   }
 
+  /** The rule that an override changes; null for the master switch. */
+  static @Nullable String ruleOf(Change change) {
+    return change.key().equals(Control.MASTER_SWITCH) ? null : OverrideText.rule(change.key());
+  }
+
   @Nullable String problem(Change change) {
-    String rule = change.rule();
+    String rule = ruleOf(change);
     return rule == null || engine.rules().containsKey(rule)
         ? problems.get(change.key())
         : "there is no such rule any more";
@@ -50,7 +57,7 @@ final class OverriddenRules {
 
   /** Fails if a new change, which is among {@code all}, cannot be made or spoils another. */
   void check(Change change, Collection<Change> all) {
-    String name = change.rule();
+    String name = ruleOf(change);
     if (name == null) {
       if (!change.value().equals("degrade")) {
         throw new IllegalArgumentException("The master switch is set to degrade, or undone.");

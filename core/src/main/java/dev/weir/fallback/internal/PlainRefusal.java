@@ -1,4 +1,4 @@
-package dev.weir.fallback;
+package dev.weir.fallback.internal;
 
 import dev.weir.http.BadBody;
 import dev.weir.http.Refusal;
@@ -31,7 +31,7 @@ final class PlainRefusal {
   }
 
   Reply reply(Request request, Refusal refusal, String policy) {
-    if (Accept.prefersHtml(request.header("Accept"))) {
+    if (AcceptHeader.prefersHtml(request.header("Accept"))) {
       return page(refusal);
     }
     // Not a record: on Java 17, the JDK's cache of its equals holds the application's class loader.

@@ -1,15 +1,15 @@
-package dev.weir.fallback;
+package dev.weir.fallback.internal;
 
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an {@code Accept} header. */
-final class Accept {
+/** Reads an {@code AcceptHeader} header. */
+final class AcceptHeader {
   private static final Pattern WEIGHT = Pattern.compile(";\\s*+q=([01](?:\\.\\d{0,3})?)");
 
-  private Accept() {}
+  private AcceptHeader() {}
 
   /** Whether HTML is asked for by name, and ahead of JSON. */
   static boolean prefersHtml(@Nullable String header) {

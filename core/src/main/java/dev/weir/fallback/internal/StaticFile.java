@@ -1,4 +1,4 @@
-package dev.weir.fallback;
+package dev.weir.fallback.internal;
 
 import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
@@ -7,11 +7,11 @@ import dev.weir.http.Request;
 import java.util.Optional;
 
 /** The step {@code file}. */
-final class StaticFile implements DegradationResponder {
+public final class StaticFile implements DegradationResponder {
   private final Reply reply;
   private final boolean hasOwnStatus;
 
-  StaticFile(Reply reply, boolean hasOwnStatus) {
+  public StaticFile(Reply reply, boolean hasOwnStatus) {
     this.reply = reply;
     this.hasOwnStatus = hasOwnStatus;
   }

@@ -1,19 +1,25 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.control.Change;
+import dev.weir.control.Control;
 import dev.weir.store.Shelves;
 import dev.weir.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The overrides in the shared store. */
-final class OverrideShelf {
+final class SharedOverrides {
   private static final Shelves.Shelf SHELF = new Shelves.Shelf("overrides", 100_000, 64 << 20);
   private static final Pattern KEY = Pattern.compile(Control.MASTER_SWITCH + "|rules\\.[^.]+\\..+");
 
@@ -22,7 +28,7 @@ final class OverrideShelf {
   /** The keys whose change or undoing the store has yet to hear of. */
   private final Set<String> unheard = ConcurrentHashMap.newKeySet();
 
-  OverrideShelf(Shelves shelves) {
+  SharedOverrides(Shelves shelves) {
     this.shelves = shelves;
   }
 
@@ -48,23 +54,51 @@ final class OverrideShelf {
   }
 
   private void send(String key, @Nullable Change change, Instant now) {
-    if (change == null || change.isOver(now)) {
+    if (change == null || Overrides.isExpired(change, now)) {
       shelves.remove(SHELF, key);
     } else {
       Instant until = change.until();
       Duration life = until == null ? null : Duration.between(now, until).plusSeconds(1);
-      shelves.put(SHELF, key, change.encode(), life);
+      shelves.put(SHELF, key, encode(change), life);
     }
   }
 
   private Map<String, Change> stored() {
     Map<String, Change> stored = new HashMap<>();
     for (Map.Entry<String, byte[]> entry : shelves.all(SHELF).entrySet()) {
-      Change change = Change.decode(entry.getKey(), entry.getValue());
-      if (change != null && KEY.matcher(change.key()).matches()) {
+      Change change = decode(entry.getKey(), entry.getValue());
+      if (change != null) {
         stored.put(change.key(), change);
       }
     }
     return stored;
+  }
+
+  /** The stored form: the value, who, since and until, on a line each. Later lines are ignored. */
+  private static byte[] encode(Change change) {
+    String until = Objects.toString(change.until(), "");
+    return String.join("\n", change.value(), change.who(), change.since().toString(), until)
+        .getBytes(UTF_8);
+  }
+
+  /** Returns null for a damaged entry. */
+  static @Nullable Change decode(String key, byte[] stored) {
+    String[] lines = new String(stored, UTF_8).split("\n", -1);
+    if (lines.length < 4 || !isValid(key, lines[0], lines[1])) {
+      return null;
+    }
+    try {
+      Instant until = lines[3].isEmpty() ? null : Instant.parse(lines[3]);
+      return new Change(key, lines[0], lines[1], Instant.parse(lines[2]), until);
+    } catch (DateTimeParseException e) {
+      return null;
+    }
+  }
+
+  /** No node writes what could forge a log line, or another value for the master switch. */
+  private static boolean isValid(String key, String value, String who) {
+    return KEY.matcher(key).matches()
+        && (key + value + who).chars().noneMatch(Character::isISOControl)
+        && (!key.equals(Control.MASTER_SWITCH) || value.equals("degrade"));
   }
 }

@@ -1,4 +1,4 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** When an edit counts as complete, in a container whose URLs name no file, as Payara's. */
-class SettlingTest {
+class EditDetectorTest {
   private static final URLStreamHandler UNREADABLE =
       new URLStreamHandler() {
         @Override
@@ -28,7 +28,7 @@ class SettlingTest {
       };
 
   private Path file;
-  private Edits edits;
+  private EditDetector edits;
 
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
@@ -39,7 +39,7 @@ class SettlingTest {
     var configuration =
         new Configuration(new Resources(web), List.of(), Map.of(), Map.of(), List.of(), null);
     assertThat(configuration.withFile().file().isOnDisk()).isTrue();
-    edits = new Edits(configuration.withFile().file());
+    edits = new EditDetector(configuration.withFile().file());
   }
 
   /** Writes the file, and returns the looks of so many at which it was taken. */

@@ -1,13 +1,16 @@
-package dev.weir.control;
+package dev.weir.control.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.control.Change;
+import dev.weir.control.Control;
 import org.junit.jupiter.api.Test;
 
-class ChangeTest {
+class SharedOverridesTest {
   private static Change stored(String key, String value, String who) {
-    return Change.decode(key, (value + "\n" + who + "\n2030-01-01T00:00:00Z\n").getBytes(UTF_8));
+    return SharedOverrides.decode(
+        key, (value + "\n" + who + "\n2030-01-01T00:00:00Z\n").getBytes(UTF_8));
   }
 
   @Test
