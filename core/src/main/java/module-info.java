@@ -33,8 +33,6 @@ module dev.weir {
       dev.weir.servlet;
   exports dev.weir.metrics.internal to
       dev.weir.console;
-  exports dev.weir.shared to
-      dev.weir.redis;
 
   uses dev.weir.store.StoreProvider;
 }

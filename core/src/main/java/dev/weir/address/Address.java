@@ -15,7 +15,7 @@ public record Address(long high, long low) {
    * zone. Anything else, a host name too, gives null; nothing is looked up.
    */
   public static @Nullable Address parse(String text) {
-    return AddressText.parse(text, 0, text.length());
+    return AddressParser.parse(text, 0, text.length());
   }
 
   static Address ofV4(long bits) {

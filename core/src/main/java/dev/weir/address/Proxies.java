@@ -27,7 +27,7 @@ public final class Proxies {
       warnings.checkUntrusted(request);
       return address;
     }
-    var hops = new Hops(request.headers(header), headerHasParameters);
+    var hops = new HopReader(request.headers(header), headerHasParameters);
     Address nearest = hops.next();
     if (nearest == null) {
       warnings.checkTrusted(request);

@@ -112,7 +112,7 @@ final class ProxyWarnings {
   }
 
   private static @Nullable Address farthestHop(Request request, String header) {
-    var hops = new Hops(request.headers(header), header.equalsIgnoreCase("Forwarded"));
+    var hops = new HopReader(request.headers(header), header.equalsIgnoreCase("Forwarded"));
     Address farthest = null;
     for (Address hop = hops.next(); hop != null; hop = hops.next()) {
       farthest = hop;

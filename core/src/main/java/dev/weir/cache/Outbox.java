@@ -1,7 +1,7 @@
 package dev.weir.cache;
 
-import dev.weir.shared.Daemons;
 import dev.weir.spi.ThrottledLog;
+import dev.weir.spi.internal.Daemons;
 import dev.weir.store.StoreException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,11 +1,12 @@
 package dev.weir.shared;
 
-import dev.weir.shared.CounterGuard.Answer;
+import dev.weir.shared.TimeLimitedCharges.Answer;
+import dev.weir.spi.internal.Daemons;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
-import dev.weir.store.RemoteShelves;
 import dev.weir.store.RemoteStore;
 import dev.weir.store.RemoteStore.Action;
+import dev.weir.store.RemoteStore.AsyncShelves;
 import dev.weir.store.Shelves;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
@@ -27,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 public final class SharedStore implements Store {
   private final RemoteStore remote;
   private final Time time;
-  private final Refusals refusals;
-  private final StandIn standIn;
-  private final CounterGuard counterGuard;
-  private final Outages outages;
-  private final @Nullable ShelfGuard shelfGuard;
+  private final RefusalCache refusals;
+  private final StoreFailureHandler standIn;
+  private final TimeLimitedCharges counterGuard;
+  private final OutageMonitor outages;
+  private final @Nullable TimeLimitedShelves shelfGuard;
 
   /** Apart from the counters' threads, which shelves that hang must not use up. */
   private final ThreadPoolExecutor shelfPool = Daemons.pool("shelves");
@@ -41,22 +42,22 @@ public final class SharedStore implements Store {
    * @param time runs as the shared store's clock does
    */
   public SharedStore(Store shared, Store local, Duration timeout, Time time) {
-    this.remote = shared instanceof RemoteStore own ? own : new Pooled(shared);
+    this.remote = shared instanceof RemoteStore own ? own : new BlockingStoreAdapter(shared);
     this.time = time;
-    this.refusals = new Refusals(time);
-    var spent = new Spent(time);
-    this.standIn = new StandIn(local, spent);
-    this.counterGuard = new CounterGuard(remote, timeout, spent, refusals);
+    this.refusals = new RefusalCache(time);
+    var spent = new ExhaustedClients(time);
+    this.standIn = new StoreFailureHandler(local, spent);
+    this.counterGuard = new TimeLimitedCharges(remote, timeout, spent, refusals);
     this.outages = counterGuard.outages;
-    RemoteShelves shelves = remote.remoteShelves();
+    AsyncShelves shelves = remote.asyncShelves();
     Shelves blocking = shared.shelves();
     if (shelves == null && blocking != null) {
-      shelves = new PooledShelves(blocking, shelfPool);
+      shelves = new BlockingShelvesAdapter(blocking, shelfPool);
     }
     this.shelfGuard =
         shelves == null
             ? null
-            : new ShelfGuard(shelves, client -> outages.isDown(remote.server(client)));
+            : new TimeLimitedShelves(shelves, client -> outages.isDown(remote.server(client)));
   }
 
   /** Makes first contact, so that no request pays for it and a fault is logged at the start. */
@@ -81,7 +82,7 @@ public final class SharedStore implements Store {
   }
 
   private final class OneRequest implements Store {
-    private final Patience patience = counterGuard.patience();
+    private final StoreDeadline patience = counterGuard.patience();
 
     @Override
     public boolean charge(Charge... charges) {
@@ -119,7 +120,7 @@ public final class SharedStore implements Store {
     return take(charges, counterGuard.patience());
   }
 
-  private boolean take(Charge[] charges, Patience patience) {
+  private boolean take(Charge[] charges, StoreDeadline patience) {
     if (refusals.recall(charges)) {
       return false;
     }
@@ -151,7 +152,7 @@ public final class SharedStore implements Store {
   }
 
   /** Refunds those that are taken. */
-  private void giveBack(Charge[] charges, Patience patience) {
+  private void giveBack(Charge[] charges, StoreDeadline patience) {
     List<Charge> receipts = new ArrayList<>(0);
     for (Charge charge : charges) {
       if (charge.isTaken() && charge.isShare()) {

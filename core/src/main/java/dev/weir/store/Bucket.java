@@ -44,7 +44,7 @@ final class Bucket extends Meter {
     long before = credit(level);
     long elapsed = Math.max(0, now - stamp);
     long drained =
-        level == 0 ? 0 : Wide.divide(elapsed, limit.count(), before, limit.periodMicros());
+        level == 0 ? 0 : LongMath.mulAddDiv(elapsed, limit.count(), before, limit.periodMicros());
     if (drained >= level) {
       charge.reportBucket(now, false, 0, 0, serial);
     } else {
@@ -72,7 +72,7 @@ final class Bucket extends Meter {
       return 0;
     }
     long elapsed = Math.max(0, now - stamp);
-    long drained = Wide.divide(elapsed, limit.count(), credit(seen), limit.periodMicros());
+    long drained = LongMath.mulAddDiv(elapsed, limit.count(), credit(seen), limit.periodMicros());
     return Math.max(0, used - Math.max(seen, drained));
   }
 
@@ -99,7 +99,7 @@ final class Bucket extends Meter {
     if (elapsed < 0) {
       return;
     }
-    long drained = Wide.divide(elapsed, limit.count(), 0, period);
+    long drained = LongMath.mulAddDiv(elapsed, limit.count(), 0, period);
     long beyond = Math.max(0, receipt.cost() - receipt.used());
     if (drained >= receipt.used() && beyond == 0) {
       return;

@@ -158,7 +158,7 @@ public final class Counter {
    * before, such a one keeps its end: starting it again would give its permits twice.
    */
   public boolean isLongWindow() {
-    return isFixed() && (limit.months() > 0 || limit.periodMicros() > Calendar.HOUR);
+    return isFixed() && (limit.months() > 0 || limit.periodMicros() > CalendarWindows.HOUR);
   }
 
   /** Whether an expiry is too late to have been set by the clock as it now stands. */
@@ -167,13 +167,14 @@ public final class Counter {
       return expiry > now + limit.periodMicros() + limit.periodMicros() / STEPS;
     }
     long latest = expiry(now);
-    return expiry > latest && (!isLongWindow() || expiry > Calendar.windowEnd(limit, zone, latest));
+    return expiry > latest
+        && (!isLongWindow() || expiry > CalendarWindows.windowEnd(limit, zone, latest));
   }
 
   private long windowEnd(long now) {
     Window known = window;
     if (now < known.seenAt || now >= known.end) {
-      known = new Window(now, Calendar.windowEnd(limit, zone, now));
+      known = new Window(now, CalendarWindows.windowEnd(limit, zone, now));
       window = known;
     }
     return known.end;
@@ -186,6 +187,7 @@ public final class Counter {
 
   /** How long a bucket takes to drain these permits, less the {@code credit} that it has. */
   long timeToDrain(long permits, long credit) {
-    return Wide.divide(permits, limit.periodMicros(), limit.count() - 1 - credit, limit.count());
+    return LongMath.mulAddDiv(
+        permits, limit.periodMicros(), limit.count() - 1 - credit, limit.count());
   }
 }

@@ -1,6 +1,11 @@
 package dev.weir.store;
 
+import dev.weir.spi.internal.Daemons;
+import dev.weir.store.Shelves.Shelf;
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +22,35 @@ public interface RemoteStore extends Store {
     READ,
     /** As {@link Store#refund}. */
     REFUND
+  }
+
+  /** {@link Shelves} that do not hold the caller's thread. A cancelled call need not be sent. */
+  interface AsyncShelves {
+    Future<byte @Nullable []> get(Shelf shelf, String key);
+
+    Future<Map<String, byte[]>> all(Shelf shelf);
+
+    Future<?> put(Shelf shelf, String key, byte[] value, @Nullable Duration life);
+
+    Future<?> remove(Shelf shelf, String key);
+
+    /** What {@link RemoteStore#server} takes, in place of a client, to find the shelf's server. */
+    default String routingKey(Shelf shelf) {
+      return shelf.name();
+    }
+  }
+
+  /**
+   * Makes a thread for a store's own work, not yet started. It keeps neither the process alive nor
+   * anything of the request during which it is made.
+   */
+  static Thread newThread(String name, Runnable work) {
+    return Daemons.create(name, work);
+  }
+
+  /** Interrupts a thread and waits a while for its end, so that an undeploy leaves none behind. */
+  static void stopThread(Thread thread) {
+    Daemons.stop(thread);
   }
 
   /**
@@ -40,8 +74,8 @@ public interface RemoteStore extends Store {
     return this;
   }
 
-  /** Internal: what the store offers in place of {@link #shelves}, if anything. */
-  default @Nullable RemoteShelves remoteShelves() {
+  /** What the store offers in place of {@link #shelves}, if anything. */
+  default @Nullable AsyncShelves asyncShelves() {
     return null;
   }
 

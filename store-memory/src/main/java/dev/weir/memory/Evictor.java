@@ -29,7 +29,7 @@ final class Evictor {
 
   private record Candidate(String client, Meter meter, int version, double share) {}
 
-  private final Table table;
+  private final ClientTable table;
   private final Queue<Candidate> chosen = new ArrayDeque<>();
   private final ThrottledLog forgotten = new ThrottledLog();
   private Iterator<Map.Entry<String, Meter>> hand = Collections.emptyIterator();
@@ -38,7 +38,7 @@ final class Evictor {
   private long rest;
   private double bar;
 
-  Evictor(Table table) {
+  Evictor(ClientTable table) {
     this.table = table;
   }
 

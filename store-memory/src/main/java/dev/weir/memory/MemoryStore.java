@@ -25,19 +25,19 @@ final class MemoryStore implements Store {
     AGAIN
   }
 
-  private final ConcurrentHashMap<String, Table> tables = new ConcurrentHashMap<>();
+  private final ConcurrentHashMap<String, ClientTable> tables = new ConcurrentHashMap<>();
   private final Sweeper sweeper = new Sweeper(tables.values());
-  private final Room room;
+  private final MemoryBudget room;
   private final Time time;
 
-  MemoryStore(Room room, Time time) {
+  MemoryStore(MemoryBudget room, Time time) {
     this.room = room;
     this.time = time;
   }
 
   @Override
   public void prepare(List<Counter> counters) {
-    counters.stream().collect(Collectors.groupingBy(this::table)).forEach(Table::use);
+    counters.stream().collect(Collectors.groupingBy(this::table)).forEach(ClientTable::use);
   }
 
   @Override
@@ -50,7 +50,7 @@ final class MemoryStore implements Store {
 
   @Override
   public Consumer<Charge> direct(Counter counter) {
-    Table table = table(counter);
+    ClientTable table = table(counter);
     return charge -> {
       if (!decideKnown(table, charge)) {
         chargeAll(charge);
@@ -59,7 +59,7 @@ final class MemoryStore implements Store {
   }
 
   /** The usual decision, without allocation; false for a newcomer or a collision. */
-  private boolean decideKnown(Table table, Charge charge) {
+  private boolean decideKnown(ClientTable table, Charge charge) {
     Meter meter = table.get(charge.client());
     if (meter == null) {
       return false;
@@ -93,7 +93,7 @@ final class MemoryStore implements Store {
   /** One charge's meter, as it was when an attempt began. */
   private final class Seen {
     final Charge charge;
-    final Table table;
+    final ClientTable table;
     final boolean isNew;
     final int version;
     Meter meter;
@@ -204,7 +204,7 @@ final class MemoryStore implements Store {
     }
   }
 
-  private boolean read(Table table, Meter meter, Charge charge, long steady) {
+  private boolean read(ClientTable table, Meter meter, Charge charge, long steady) {
     boolean fits = meter.read(charge, table.now(steady));
     charge.reportEpoch(charge.counter().isFixed() ? charge.at() : time.epoch(steady));
     return fits;
@@ -218,11 +218,11 @@ final class MemoryStore implements Store {
     }
   }
 
-  private Table table(Counter counter) {
-    Table table = tables.get(counter.id());
+  private ClientTable table(Counter counter) {
+    ClientTable table = tables.get(counter.id());
     return table != null
         ? table
-        : tables.computeIfAbsent(counter.id(), id -> new Table(counter, room, time));
+        : tables.computeIfAbsent(counter.id(), id -> new ClientTable(counter, room, time));
   }
 
   /** Lets the winner of a collision get on: fighting over one cache line slows both threads. */

@@ -21,6 +21,6 @@ public final class MemoryStoreProvider implements StoreProvider {
   @Override
   public Store open(StoreSettings settings) {
     long heap = Runtime.getRuntime().maxMemory() / HEAP_FRACTION;
-    return new MemoryStore(new Room(settings.maxKeys(), heap), settings.time());
+    return new MemoryStore(new MemoryBudget(settings.maxKeys(), heap), settings.time());
   }
 }

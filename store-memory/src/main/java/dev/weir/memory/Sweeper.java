@@ -19,14 +19,14 @@ final class Sweeper {
   /** A map does not shrink, so after a flood even an empty one takes time to walk. */
   private static final long LAP_MICROS = 5_000_000;
 
-  private final Collection<Table> all;
+  private final Collection<ClientTable> all;
   private final ReentrantLock lock = new ReentrantLock();
-  private Iterator<Table> tables = Collections.emptyIterator();
+  private Iterator<ClientTable> tables = Collections.emptyIterator();
   private Iterator<Map.Entry<String, Meter>> entries = Collections.emptyIterator();
-  private @Nullable Table table;
+  private @Nullable ClientTable table;
   private long lapBegan;
 
-  Sweeper(Collection<Table> all) {
+  Sweeper(Collection<ClientTable> all) {
     this.all = all;
   }
 
@@ -53,7 +53,8 @@ final class Sweeper {
     }
   }
 
-  private static boolean dropIfIdle(Table table, Map.Entry<String, Meter> entry, long steady) {
+  private static boolean dropIfIdle(
+      ClientTable table, Map.Entry<String, Meter> entry, long steady) {
     Meter meter = entry.getValue();
     int version = meter.version();
     return meter.idleAt() <= table.now(steady) && table.remove(entry.getKey(), meter, version) > 0;

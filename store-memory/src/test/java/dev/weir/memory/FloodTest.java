@@ -40,7 +40,7 @@ class FloodTest {
   }
 
   private void holdAtMost(int clients) {
-    store = new MemoryStore(new Room(OptionalLong.of(clients), 0), Time.of(clock));
+    store = new MemoryStore(new MemoryBudget(OptionalLong.of(clients), 0), Time.of(clock));
   }
 
   private Charge charge(Counter counter, String client, long cost) {
@@ -145,7 +145,7 @@ class FloodTest {
 
   @Test
   void withoutMaxKeysTheBytesAreBoundedAndEachRuleKeepsAShare() {
-    store = new MemoryStore(new Room(OptionalLong.empty(), 300_000), Time.of(clock));
+    store = new MemoryStore(new MemoryBudget(OptionalLong.empty(), 300_000), Time.of(clock));
     Counter other = counter("other", TEN);
     store.prepare(List.of(api, other));
     assertThat(admit(api, "flood", 5000, 10)).isBetween(1000L, 1300L);
@@ -154,7 +154,7 @@ class FloodTest {
 
   @Test
   void windowsThatFillUpCountAgainstTheBytes() {
-    store = new MemoryStore(new Room(OptionalLong.empty(), 200_000), Time.of(clock));
+    store = new MemoryStore(new MemoryBudget(OptionalLong.empty(), 200_000), Time.of(clock));
     Counter wide = counter("wide", Limit.of(1000, ofHours(1)));
     for (int minute = 0; minute < 59; minute++) {
       for (int i = 0; i < 1000; i++) {
@@ -169,7 +169,7 @@ class FloodTest {
 
   @Test
   void newcomersSweepOutWhatHasRunOutUnderAnyRule() {
-    store = new MemoryStore(new Room(OptionalLong.empty(), 300_000), Time.of(clock));
+    store = new MemoryStore(new MemoryBudget(OptionalLong.empty(), 300_000), Time.of(clock));
     Counter other = counter("other", TEN);
     store.prepare(List.of(api, other));
     admit(api, "flood", 5000, 10);

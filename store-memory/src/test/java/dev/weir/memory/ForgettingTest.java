@@ -11,8 +11,8 @@ import dev.weir.Weir;
 import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
-import dev.weir.store.Refunds;
 import dev.weir.store.Time;
+import dev.weir.store.internal.Refunds;
 import dev.weir.testing.Site;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -99,7 +99,7 @@ class ForgettingTest {
   @Test
   void windowsThatFillUpUnderTwoLimitsCountAgainstTheBytes() {
     var clock = new FakeClock(Instant.EPOCH);
-    var store = new MemoryStore(new Room(OptionalLong.empty(), 400_000), Time.of(clock));
+    var store = new MemoryStore(new MemoryBudget(OptionalLong.empty(), 400_000), Time.of(clock));
     var wide = new Counter("wide", Limit.of(1000, ofHours(1)), ZoneOffset.UTC);
     var all = new Counter("all", Limit.of(1_000_000, ofHours(1)), ZoneOffset.UTC);
     List<String> kept = IntStream.range(0, 1000).mapToObj(i -> "client" + i).toList();

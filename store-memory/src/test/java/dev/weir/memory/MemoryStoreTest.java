@@ -9,6 +9,6 @@ import java.util.OptionalLong;
 class MemoryStoreTest extends StoreContract {
   @Override
   protected Store open(InstantSource clock) {
-    return new MemoryStore(new Room(OptionalLong.empty(), 1 << 24), Time.of(clock));
+    return new MemoryStore(new MemoryBudget(OptionalLong.empty(), 1 << 24), Time.of(clock));
   }
 }

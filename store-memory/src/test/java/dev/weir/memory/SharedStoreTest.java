@@ -14,7 +14,7 @@ class SharedStoreTest extends StoreContract {
   @Override
   protected Store open(InstantSource clock) {
     Time time = Time.of(clock);
-    var local = new MemoryStore(new Room(OptionalLong.of(1), 0), time);
+    var local = new MemoryStore(new MemoryBudget(OptionalLong.of(1), 0), time);
     return new SharedStore(new MapStore(time), local, Duration.ofMinutes(1), time);
   }
 }

@@ -5,14 +5,14 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /** Calls of one slot that share one run of a script. With none, it is a heartbeat. */
-interface Batch<C extends Call<?>> {
+interface Batch<C extends ScriptCall<?>> {
   List<C> calls();
 
   /** Adds the call if it can share the run, as the first always can. */
   boolean add(C call);
 
   /** {@code now} is a guess at Redis's time. */
-  Link.Run encode(long now);
+  ScriptRunner.Run encode(long now);
 
   /** The most bytes that the reply can have. */
   default int replyBytes() {

@@ -91,7 +91,7 @@ final class ChargeBatch implements Batch<ChargeCall> {
 
   /** Calendar windows are worked out around {@code now}. */
   @Override
-  public Link.Run encode(long now) {
+  public ScriptRunner.Run encode(long now) {
     Map<Counter, Integer> counters = new LinkedHashMap<>();
     Map<Key, Integer> places = new HashMap<>(2 * charges);
     List<byte[]> keys = new ArrayList<>(charges);
@@ -120,7 +120,8 @@ final class ChargeBatch implements Batch<ChargeCall> {
     input.put((byte) counters.size());
     counters.keySet().forEach(counter -> describe(counter, now, input));
     input.put(body.flip());
-    return new Link.Run(keys, List.of(input.array()), !calls.isEmpty() && calls.get(0).isAsking);
+    return new ScriptRunner.Run(
+        keys, List.of(input.array()), !calls.isEmpty() && calls.get(0).isAsking);
   }
 
   private static int code(Action action) {

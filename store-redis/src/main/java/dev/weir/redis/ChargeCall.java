@@ -4,7 +4,7 @@ import dev.weir.store.Charge;
 import dev.weir.store.RemoteStore.Action;
 
 /** One request's charges in one slot. */
-final class ChargeCall extends Call<Boolean> {
+final class ChargeCall extends ScriptCall<Boolean> {
   final Action action;
   final Charge[] charges;
 

@@ -2,7 +2,7 @@ package dev.weir.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.store.RemoteShelves;
+import dev.weir.store.RemoteStore.AsyncShelves;
 import dev.weir.store.Shelves.Shelf;
 import dev.weir.store.StoreException;
 import java.time.Duration;
@@ -21,7 +21,7 @@ import redis.clients.jedis.HostAndPort;
  * The caller of {@code shelf.lua}. Each shelf has a connection of its own from its first use, so
  * that large values hold up neither the counters nor another shelf.
  */
-final class RedisShelves implements RemoteShelves {
+final class RedisShelves implements AsyncShelves {
   /** What Redis spends on an entry beside its key and value, in a hash and two sorted sets. */
   private static final int ENTRY_BYTES = 512;
 
@@ -30,12 +30,15 @@ final class RedisShelves implements RemoteShelves {
   private final String prefix;
   private final Topology topology;
   private final Duration timeout;
-  private final Function<HostAndPort, Link> links;
+  private final Function<HostAndPort, ScriptRunner> links;
   private final Map<String, Router<ShelfCall<?>>> routers = new HashMap<>();
   private boolean isClosed;
 
   RedisShelves(
-      String prefix, Topology topology, Duration timeout, Function<HostAndPort, Link> links) {
+      String prefix,
+      Topology topology,
+      Duration timeout,
+      Function<HostAndPort, ScriptRunner> links) {
     this.prefix = prefix;
     this.topology = topology;
     this.timeout = timeout;
@@ -44,7 +47,7 @@ final class RedisShelves implements RemoteShelves {
 
   /** The hash tag of the shelf's keys. No client's has a colon. */
   @Override
-  public String neighbour(Shelf shelf) {
+  public String routingKey(Shelf shelf) {
     return "shelf:" + shelf.name();
   }
 
@@ -98,7 +101,7 @@ final class RedisShelves implements RemoteShelves {
 
   private <T extends @Nullable Object> Future<T> send(
       Shelf shelf, List<byte[]> arguments, @Nullable String gets, Function<List<?>, T> reader) {
-    String tag = neighbour(shelf);
+    String tag = routingKey(shelf);
     var call = new ShelfCall<T>(topology.slot(tag), arguments, gets, reader);
     router(tag).send(call);
     return call.answer;
@@ -106,7 +109,7 @@ final class RedisShelves implements RemoteShelves {
 
   private synchronized Router<ShelfCall<?>> router(String tag) {
     if (isClosed) {
-      throw Faults.closed();
+      throw RedisErrors.closed();
     }
     return routers.computeIfAbsent(tag, this::newRouter);
   }

@@ -1,8 +1,8 @@
 package dev.weir.redis;
 
 import dev.weir.store.Charge;
-import dev.weir.store.RemoteShelves;
 import dev.weir.store.RemoteStore;
+import dev.weir.store.RemoteStore.AsyncShelves;
 import dev.weir.store.StoreSettings;
 import java.util.Arrays;
 import java.util.Objects;
@@ -25,7 +25,9 @@ final class RedisStore implements RemoteStore {
   private final RedisShelves shelves;
 
   private RedisStore(
-      StoreSettings settings, Topology topology, BiFunction<HostAndPort, Script, Link> links) {
+      StoreSettings settings,
+      Topology topology,
+      BiFunction<HostAndPort, Script, ScriptRunner> links) {
     String prefix = "weir:" + settings.namespace() + ":" + FORMAT + ":";
     this.topology = topology;
     this.counters =
@@ -41,8 +43,10 @@ final class RedisStore implements RemoteStore {
 
   /** {@code links} lets a test come between the store and Redis. */
   static RedisStore open(
-      RedisUrl url, StoreSettings settings, BiFunction<Line, Script, Link> links) {
-    var dialer = new Dialer(url, settings.timeout());
+      RedisUrl url,
+      StoreSettings settings,
+      BiFunction<ServerConnection, Script, ScriptRunner> links) {
+    var dialer = new ServerConnector(url, settings.timeout());
     return new RedisStore(
         settings,
         Topology.of(url, dialer),
@@ -56,7 +60,9 @@ final class RedisStore implements RemoteStore {
     HostAndPort[] anywhere = new HostAndPort[hasSlots ? CLIENT_LANES : 1];
     Arrays.setAll(anywhere, lane -> new HostAndPort("", lane));
     return new RedisStore(
-        settings, Topology.of(anywhere), (server, script) -> new ClientLink(client, script));
+        settings,
+        Topology.of(anywhere),
+        (server, script) -> new SuppliedClientRunner(client, script));
   }
 
   /** A key's hash tag is its client, so all of one client's keys share a slot. */
@@ -83,7 +89,7 @@ final class RedisStore implements RemoteStore {
   }
 
   @Override
-  public RemoteShelves remoteShelves() {
+  public AsyncShelves asyncShelves() {
     return shelves;
   }
 

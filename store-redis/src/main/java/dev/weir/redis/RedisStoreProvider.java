@@ -38,7 +38,7 @@ public final class RedisStoreProvider implements StoreProvider {
   @Override
   public Store open(StoreSettings settings) {
     return client == null
-        ? RedisStore.open(RedisUrl.parse(settings.url()), settings, PipelineLink::new)
+        ? RedisStore.open(RedisUrl.parse(settings.url()), settings, PipelinedRunner::new)
         : RedisStore.on(client, settings);
   }
 }

@@ -18,20 +18,20 @@ import redis.clients.jedis.exceptions.JedisRedirectionException;
  * Sends each call down the lane of the server that has its slot, and follows the Cluster's
  * redirects.
  */
-final class Router<C extends Call<?>> {
+final class Router<C extends ScriptCall<?>> {
   private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
   private final Topology topology;
   private final long timeoutNanos;
-  private final Function<HostAndPort, Link> links;
+  private final Function<HostAndPort, ScriptRunner> links;
   private final Supplier<Batch<C>> batches;
-  private final Map<HostAndPort, Lane<C>> lanes = new ConcurrentHashMap<>();
+  private final Map<HostAndPort, BatchQueue<C>> lanes = new ConcurrentHashMap<>();
   private boolean isClosed;
 
   Router(
       Topology topology,
       Duration timeout,
-      Function<HostAndPort, Link> links,
+      Function<HostAndPort, ScriptRunner> links,
       Supplier<Batch<C>> batches) {
     this.topology = topology;
     this.timeoutNanos = timeout.toNanos();
@@ -49,27 +49,28 @@ final class Router<C extends Call<?>> {
       call.answer.completeExceptionally(topology.failure());
       return;
     }
-    Lane<C> lane = lanes.get(server);
+    BatchQueue<C> lane = lanes.get(server);
     while (lane == null || !lane.submit(call)) {
       lane = replace(server, lane);
       if (lane == null) {
-        call.answer.completeExceptionally(Faults.closed());
+        call.answer.completeExceptionally(RedisErrors.closed());
         return;
       }
     }
   }
 
   /** The server's lane, new unless another thread has already replaced the one that ended. */
-  private synchronized @Nullable Lane<C> replace(HostAndPort server, @Nullable Lane<C> ended) {
+  private synchronized @Nullable BatchQueue<C> replace(
+      HostAndPort server, @Nullable BatchQueue<C> ended) {
     if (isClosed) {
       return null;
     }
     lanes.remove(server, ended);
     return lanes.computeIfAbsent(
-        server, s -> new Lane<>(links.apply(server), batches, new Server(server)).start());
+        server, s -> new BatchQueue<>(links.apply(server), batches, new Server(server)).start());
   }
 
-  private final class Server implements Lane.Owner<C> {
+  private final class Server implements BatchQueue.Owner<C> {
     private final HostAndPort address;
     private long restedAt = System.nanoTime();
 
@@ -83,7 +84,7 @@ final class Router<C extends Call<?>> {
     }
 
     @Override
-    public void ended(Lane<C> lane) {
+    public void ended(BatchQueue<C> lane) {
       lanes.remove(address, lane);
     }
 
@@ -91,12 +92,12 @@ final class Router<C extends Call<?>> {
     @Override
     public void failed(C call, RuntimeException failure) {
       boolean isDetour =
-          failure instanceof JedisRedirectionException || Faults.asksToTryAgain(failure);
+          failure instanceof JedisRedirectionException || RedisErrors.asksToTryAgain(failure);
       if (!isDetour || !topology.isCluster()) {
         if (isNeeded()) {
           topology.doubt();
         }
-        call.answer.completeExceptionally(Faults.explain(failure, "Redis"));
+        call.answer.completeExceptionally(RedisErrors.explain(failure, "Redis"));
       } else if (!call.detour(timeoutNanos)) {
         call.answer.completeExceptionally(
             new StoreException("a slot's move outlasts store-timeout"));
@@ -133,6 +134,6 @@ final class Router<C extends Call<?>> {
     synchronized (this) {
       isClosed = true;
     }
-    List.copyOf(lanes.values()).forEach(Lane::close);
+    List.copyOf(lanes.values()).forEach(BatchQueue::close);
   }
 }

@@ -33,16 +33,16 @@ final class Script {
   }
 
   /** The command that runs it where Redis knows it. */
-  CommandArguments byDigest(Link.Run run) {
+  CommandArguments byDigest(ScriptRunner.Run run) {
     return command(Command.EVALSHA, sha, run);
   }
 
   /** The command that also makes it known. */
-  CommandArguments inFull(Link.Run run) {
+  CommandArguments inFull(ScriptRunner.Run run) {
     return command(Command.EVAL, source, run);
   }
 
-  private static CommandArguments command(Command name, byte[] script, Link.Run run) {
+  private static CommandArguments command(Command name, byte[] script, ScriptRunner.Run run) {
     return new CommandArguments(name)
         .add(script)
         .add(run.keys().size())

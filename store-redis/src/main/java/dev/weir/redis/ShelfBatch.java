@@ -26,10 +26,10 @@ final class ShelfBatch implements Batch<ShelfCall<?>> {
   }
 
   @Override
-  public Link.Run encode(long now) {
+  public ScriptRunner.Run encode(long now) {
     return calls.isEmpty()
-        ? new Link.Run(List.of(), List.of(), false)
-        : new Link.Run(keys, calls.get(0).arguments, calls.get(0).isAsking);
+        ? new ScriptRunner.Run(List.of(), List.of(), false)
+        : new ScriptRunner.Run(keys, calls.get(0).arguments, calls.get(0).isAsking);
   }
 
   @Override

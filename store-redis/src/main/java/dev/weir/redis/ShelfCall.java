@@ -5,7 +5,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One use of a shelf. */
-final class ShelfCall<T extends @Nullable Object> extends Call<T> {
+final class ShelfCall<T extends @Nullable Object> extends ScriptCall<T> {
   final List<byte[]> arguments;
 
   /** The key, if all that the call does is to get its value. */

@@ -10,13 +10,16 @@ import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
-/** Which server has which slot. With Sentinel or a Cluster, a {@link Scout} keeps it up to date. */
+/**
+ * Which server has which slot. With Sentinel or a Cluster, a {@link TopologyPoller} keeps it up to
+ * date.
+ */
 final class Topology {
   private final AtomicReferenceArray<@Nullable HostAndPort> owners;
   private volatile Set<HostAndPort> servers = Set.of();
   private volatile StoreException failure =
       new StoreException("no sentinel or Cluster node has answered yet");
-  private @Nullable Scout scout;
+  private @Nullable TopologyPoller scout;
 
   private Topology(int slots) {
     owners = new AtomicReferenceArray<>(slots);
@@ -29,13 +32,13 @@ final class Topology {
     return topology;
   }
 
-  static Topology of(RedisUrl url, Dialer dialer) {
+  static Topology of(RedisUrl url, ServerConnector dialer) {
     if (url.kind() == RedisUrl.Kind.SINGLE) {
       return of(url.hosts().get(0));
     }
     var topology =
         new Topology(url.kind() == RedisUrl.Kind.CLUSTER ? Protocol.CLUSTER_HASHSLOTS : 1);
-    topology.scout = new Scout(url, dialer, topology);
+    topology.scout = new TopologyPoller(url, dialer, topology);
     topology.scout.start();
     return topology;
   }

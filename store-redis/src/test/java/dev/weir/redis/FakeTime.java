@@ -28,7 +28,7 @@ public final class FakeTime {
     return RedisStore.open(
         RedisUrl.parse(url),
         settings,
-        (line, script) -> tell(new PipelineLink(line, told(script)), time));
+        (line, script) -> tell(new PipelinedRunner(line, told(script)), time));
   }
 
   private static Script told(Script script) {
@@ -42,8 +42,8 @@ public final class FakeTime {
             .getBytes(UTF_8));
   }
 
-  private static Link tell(Link link, Time time) {
-    return new Link() {
+  private static ScriptRunner tell(ScriptRunner link, Time time) {
+    return new ScriptRunner() {
       @Override
       public boolean isReady() {
         return link.isReady();

@@ -1,7 +1,7 @@
 package dev.weir.control.internal;
 
-import dev.weir.shared.Daemons;
 import dev.weir.spi.ThrottledLog;
+import dev.weir.spi.internal.Daemons;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;

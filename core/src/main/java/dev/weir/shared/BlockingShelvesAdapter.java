@@ -1,0 +1,41 @@
+package dev.weir.shared;
+
+import dev.weir.store.RemoteStore.AsyncShelves;
+import dev.weir.store.Shelves;
+import dev.weir.store.Shelves.Shelf;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Calls shelves that block on other threads, so that a caller can stop waiting for them. */
+final class BlockingShelvesAdapter implements AsyncShelves {
+  private final Shelves shelves;
+  private final ExecutorService pool;
+
+  BlockingShelvesAdapter(Shelves shelves, ExecutorService pool) {
+    this.shelves = shelves;
+    this.pool = pool;
+  }
+
+  @Override
+  public Future<byte @Nullable []> get(Shelf shelf, String key) {
+    return pool.<byte @Nullable []>submit(() -> shelves.get(shelf, key));
+  }
+
+  @Override
+  public Future<Map<String, byte[]>> all(Shelf shelf) {
+    return pool.submit(() -> shelves.all(shelf));
+  }
+
+  @Override
+  public Future<?> put(Shelf shelf, String key, byte[] value, @Nullable Duration life) {
+    return pool.submit(() -> shelves.put(shelf, key, value, life));
+  }
+
+  @Override
+  public Future<?> remove(Shelf shelf, String key) {
+    return pool.submit(() -> shelves.remove(shelf, key));
+  }
+}

@@ -1,0 +1,227 @@
+package dev.weir.shared;
+
+import dev.weir.spi.ThrottledLog;
+import dev.weir.spi.internal.Daemons;
+import dev.weir.store.StoreException;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows which of a store's servers are down, and tries them in the background until they are up.
+ * Times are those of {@link System#nanoTime}.
+ */
+final class OutageMonitor {
+  private static final long PROBE_MILLIS = 250;
+
+  /** A failed call that began no outage. */
+  private record Miss(long at, StoreException cause) {}
+
+  private static final class Server {
+    volatile long lastAnswer;
+    volatile long upSince;
+    volatile @Nullable Miss miss;
+
+    Server(long since) {
+      lastAnswer = since;
+      upSince = since;
+    }
+  }
+
+  private final Predicate<String> probe;
+  private final long openedAt = System.nanoTime();
+  private final Map<Object, Server> servers = new ConcurrentHashMap<>();
+
+  /** For each, a client that it failed for: probes follow that client to whoever takes over. */
+  private final Map<Object, String> down = new ConcurrentHashMap<>();
+
+  private final Set<String> toldCauses = ConcurrentHashMap.newKeySet();
+  private final ThrottledLog missed = new ThrottledLog();
+  private final ThrottledLog listenerFailed = new ThrottledLog();
+
+  /** Keeps the log's lines in order. Not a monitor, since a request's thread logs under it. */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private @Nullable Thread prober;
+  private boolean isOut;
+  private boolean isClosed;
+  private volatile @Nullable Consumer<Boolean> listener;
+
+  /** {@code probe} says whether the store takes a charge for a client, and in time. */
+  OutageMonitor(Predicate<String> probe) {
+    this.probe = probe;
+  }
+
+  boolean isDown(Object server) {
+    return !down.isEmpty() && down.containsKey(server);
+  }
+
+  boolean isAnyDown() {
+    return !down.isEmpty();
+  }
+
+  /** Sets who hears of outages. The prober calls it, so it holds up no request. */
+  void tell(Consumer<Boolean> listener) {
+    this.listener = listener;
+  }
+
+  void answered(Object server, long sentAt) {
+    Server known = known(server);
+    known.lastAnswer = System.nanoTime();
+    Miss miss = known.miss;
+    // Only a call sent after the miss shows that this was not the first sign of an outage.
+    if (miss != null && sentAt - miss.at > 0) {
+      known.miss = null;
+      missed.sampled(
+          count ->
+              "Weir's store is up but has missed calls ("
+                  + count
+                  + " times so far), which on-store-failure decided: "
+                  + miss.cause.getMessage()
+                  + ".");
+    }
+  }
+
+  /** A call failed. If others got answers since it was sent, that is no outage. */
+  void failed(Object server, String client, long sentAt, StoreException cause) {
+    Server known = known(server);
+    if (isDown(server) || sentAt - known.upSince < 0) {
+      return; // It belongs to an outage that is known.
+    }
+    if (known.lastAnswer - sentAt <= 0) {
+      begin(server, client, cause);
+    } else if (known.miss == null) {
+      known.miss = new Miss(System.nanoTime(), cause);
+    }
+  }
+
+  private Server known(Object server) {
+    Server known = servers.get(server);
+    return known != null ? known : servers.computeIfAbsent(server, s -> new Server(openedAt));
+  }
+
+  /** A probe has failed. That is news only if it shows a fault that an operator must mend. */
+  void stillDown(StoreException cause) {
+    if (cause.isOfSetup() && toldCauses.add(String.valueOf(cause.getMessage()))) {
+      ThrottledLog.LOG.log(
+          Level.WARNING, "Weir's store is still down: " + cause.getMessage() + ".");
+    }
+  }
+
+  private void begin(Object server, String client, StoreException cause) {
+    lock.lock();
+    try {
+      down.putIfAbsent(server, client);
+      if (!isOut && !isClosed) {
+        isOut = true;
+        toldCauses.add(String.valueOf(cause.getMessage()));
+        ThrottledLog.LOG.log(
+            Level.WARNING,
+            "Weir's store is down: "
+                + cause.getMessage()
+                + ". Until it is back, on-store-failure decides.");
+        if (prober == null) {
+          prober = Daemons.create("probe", this::probeWhileNeeded);
+          prober.start();
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void probeWhileNeeded() {
+    try {
+      do {
+        probeUntilAllAreUp();
+      } while (!retire());
+    } catch (InterruptedException e) {
+      // Closed.
+    }
+  }
+
+  private void probeUntilAllAreUp() throws InterruptedException {
+    long began = System.nanoTime();
+    Consumer<Boolean> told = null;
+    do {
+      if (told == null) { // An outage at the start begins before anyone listens.
+        told = listener;
+        announce(told, true);
+      }
+      Thread.sleep(PROBE_MILLIS);
+      down.forEach(this::tryAgain);
+    } while (!end(began));
+    announce(told, false);
+  }
+
+  private void announce(@Nullable Consumer<Boolean> to, boolean isDown) {
+    try {
+      if (to != null) {
+        to.accept(isDown);
+      }
+    } catch (RuntimeException | Error e) { // or the outage would never end
+      listenerFailed.once(
+          () -> "A listener to Weir's store threw " + ThrottledLog.describe(e) + ".");
+    }
+  }
+
+  private void tryAgain(Object server, String client) {
+    if (probe.test(client)) {
+      Server known = known(server);
+      known.upSince = System.nanoTime();
+      known.miss = null;
+      down.remove(server);
+    }
+  }
+
+  private boolean end(long began) {
+    lock.lock();
+    try {
+      if (!down.isEmpty()) {
+        return false;
+      }
+      isOut = false;
+      toldCauses.clear();
+      long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
+      ThrottledLog.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** False if another outage began while the listener heard of the last one's end. */
+  private boolean retire() {
+    lock.lock();
+    try {
+      if (!isOut) {
+        prober = null;
+      }
+      return !isOut;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** A probe that is under way ends only with the store, so that is closed before the wait. */
+  void close(Runnable closeStore) {
+    Thread running;
+    lock.lock();
+    try {
+      isClosed = true;
+      running = prober;
+    } finally {
+      lock.unlock();
+    }
+    closeStore.run();
+    if (running != null) {
+      Daemons.stop(running);
+    }
+  }
+}

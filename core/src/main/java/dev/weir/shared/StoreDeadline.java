@@ -1,0 +1,81 @@
+package dev.weir.shared;
+
+import dev.weir.spi.ThrottledLog;
+import dev.weir.store.StoreException;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One caller's deadline, over all that it waits for. Time in which this process stood still is not
+ * held against the store: the wait goes in slices, and one that overruns badly counts as one slice.
+ */
+final class StoreDeadline {
+  private static final int SLICES = 4;
+
+  private final LongSupplier nanoTime;
+  private final long slice;
+  private long left;
+
+  StoreDeadline(long nanos, LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
+    this.slice = nanos / SLICES;
+    this.left = nanos;
+  }
+
+  boolean isSpent() {
+    return left <= 0;
+  }
+
+  /** Whether so much is left that a call which outlasts it is the store's fault. */
+  boolean isAmple() {
+    return left >= slice * SLICES / 2;
+  }
+
+  /** Waits through an interrupt, and leaves that set: the request still needs its answer. */
+  <T extends @Nullable Object> T await(Future<T> answer)
+      throws ExecutionException, TimeoutException {
+    boolean interrupted = false;
+    try {
+      while (left > 0) {
+        long began = nanoTime.getAsLong();
+        try {
+          return answer.get(Math.min(left, slice), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+          interrupted = true;
+        } catch (TimeoutException e) {
+          // On to the next slice.
+        } finally {
+          long waited = nanoTime.getAsLong() - began;
+          left -= waited > 2 * slice ? slice : waited;
+        }
+      }
+      return answer.get(0, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+      throw new TimeoutException();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Why a call has failed, in words that are safe to log. */
+  static StoreException explain(Exception failure) {
+    if (failure instanceof TimeoutException) {
+      return new StoreException("no answer within store-timeout");
+    }
+    Throwable cause =
+        failure instanceof ExecutionException
+            ? Objects.requireNonNullElse(failure.getCause(), failure)
+            : failure;
+    return cause instanceof StoreException safe
+        ? safe
+        : new StoreException(ThrottledLog.describe(cause));
+  }
+}

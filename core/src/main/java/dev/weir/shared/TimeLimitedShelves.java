@@ -1,0 +1,110 @@
+package dev.weir.shared;
+
+import dev.weir.spi.ThrottledLog;
+import dev.weir.store.RemoteStore.AsyncShelves;
+import dev.weir.store.Shelves;
+import dev.weir.store.Shelves.Shelf;
+import dev.weir.store.StoreException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a store's shelves to the deadline. It heeds an outage but never begins one: a shelf can
+ * fail, for a missing right or a large value, while the counters work.
+ */
+final class TimeLimitedShelves {
+  private final AsyncShelves remote;
+  private final Predicate<String> isDownFor;
+
+  /** By shelf, so that a busy one does not hide another's fault. */
+  private final Map<String, ThrottledLog> failures = new ConcurrentHashMap<>();
+
+  private volatile boolean isClosed;
+
+  /** {@code isDownFor} says whether a client's server is in an outage. */
+  TimeLimitedShelves(AsyncShelves remote, Predicate<String> isDownFor) {
+    this.remote = remote;
+    this.isDownFor = isDownFor;
+  }
+
+  /** The shelves, with each call waiting as long as the patience that it is given. */
+  Shelves within(Supplier<StoreDeadline> patience) {
+    return new Shelves() {
+      @Override
+      public byte @Nullable [] get(Shelf shelf, String key) {
+        return TimeLimitedShelves.this.<byte @Nullable []>ask(
+            shelf, patience.get(), () -> remote.get(shelf, key));
+      }
+
+      @Override
+      public Map<String, byte[]> all(Shelf shelf) {
+        return ask(shelf, patience.get(), () -> remote.all(shelf));
+      }
+
+      @Override
+      public void put(Shelf shelf, String key, byte[] value, @Nullable Duration life) {
+        ask(shelf, patience.get(), () -> remote.put(shelf, key, value, life));
+      }
+
+      @Override
+      public void remove(Shelf shelf, String key) {
+        ask(shelf, patience.get(), () -> remote.remove(shelf, key));
+      }
+    };
+  }
+
+  private <T extends @Nullable Object> T ask(
+      Shelf shelf, StoreDeadline patience, Supplier<Future<? extends T>> call) {
+    if (isDown(shelf)) {
+      throw new StoreException("the store is down");
+    }
+    if (patience.isSpent()) {
+      throw new StoreException("store-timeout is used up");
+    }
+    try {
+      Future<? extends T> answer = call.get();
+      try {
+        return patience.await(answer);
+      } finally {
+        if (!answer.isDone()) {
+          answer.cancel(true);
+        }
+      }
+    } catch (ExecutionException | TimeoutException | RuntimeException e) {
+      StoreException cause = StoreDeadline.explain(e);
+      if (!isDown(shelf)) {
+        report(shelf, cause);
+      }
+      throw cause;
+    }
+  }
+
+  private boolean isDown(Shelf shelf) {
+    return isClosed || isDownFor.test(remote.routingKey(shelf));
+  }
+
+  private void report(Shelf shelf, StoreException cause) {
+    failures
+        .computeIfAbsent(shelf.name(), name -> new ThrottledLog())
+        .sampled(
+            count ->
+                "Weir could not use its shared values \""
+                    + shelf.name()
+                    + "\" ("
+                    + count
+                    + " times so far): "
+                    + cause.getMessage()
+                    + ".");
+  }
+
+  void close() {
+    isClosed = true;
+  }
+}
