@@ -1,7 +1,7 @@
 package dev.weir;
 
 import dev.weir.config.Configuration;
-import dev.weir.config.Reading;
+import dev.weir.config.ParsedConfiguration;
 import dev.weir.config.Resources;
 import dev.weir.config.Setting;
 import dev.weir.config.Spelling;
@@ -223,10 +223,10 @@ public final class Weir implements AutoCloseable {
             Path file = webapp.resolve(path.substring(1));
             return Files.exists(file) ? file.toUri().toURL() : null;
           };
-      Reading reading = configuration(web, Map.of("weir", List.of())).withFile().read();
-      reading.store().check(provider);
-      if (provider == null && !reading.store().isGiven()) {
-        reading.refuseLongLimits();
+      ParsedConfiguration parsed = configuration(web, Map.of("weir", List.of())).withFile().read();
+      parsed.store().check(provider);
+      if (provider == null && !parsed.store().isGiven()) {
+        parsed.refuseLongLimits();
       }
     }
 

@@ -24,7 +24,7 @@ public record Configuration(
     Map<String, List<Setting>> frontEnds,
     Map<String, Consumer<Rule.Builder>> typedRules,
     List<Condition> typedExempt,
-    @Nullable RulesText file) {
+    @Nullable RulesFile file) {
 
   private static final List<String> USUAL_FILES =
       List.of(
@@ -71,16 +71,16 @@ public record Configuration(
     }
     return file != null && file.isNamedBy(config)
         ? this
-        : holding(new RulesText(config, resources));
+        : holding(new RulesFile(config, resources));
   }
 
   /** This with the rules file as it is after an edit. */
-  public Configuration withEdited(RulesText edited) {
+  public Configuration withEdited(RulesFile edited) {
     edited.checkNotEmpty();
     return holding(edited);
   }
 
-  private Configuration holding(@Nullable RulesText text) {
+  private Configuration holding(@Nullable RulesFile text) {
     return new Configuration(resources, parameters, frontEnds, typedRules, typedExempt, text);
   }
 
@@ -89,7 +89,7 @@ public record Configuration(
    *
    * @throws SettingException for the first that is wrong
    */
-  public Reading read() {
+  public ParsedConfiguration read() {
     Map<String, Setting> given = given();
     Map<String, Setting> all = new LinkedHashMap<>();
     for (Setting setting : file == null ? List.<Setting>of() : file.settings()) {
@@ -107,7 +107,7 @@ public record Configuration(
           "this is said of one filter, so it belongs in that filter's init-params, or in a JAX-RS property");
     }
 
-    return new Reading(this, all);
+    return new ParsedConfiguration(this, all);
   }
 
   private Map<String, Setting> given() {
@@ -128,7 +128,7 @@ public record Configuration(
   /** Whether a front end's parameter is about that front end alone. */
   private static boolean isOwn(String frontEnd, Setting setting) {
     return setting.key().equals(KnownKeys.DECIDES)
-        || (RuleText.isKey(setting.key()) && !frontEnd.equals(Settings.PROVIDER));
+        || (RuleSettings.isKey(setting.key()) && !frontEnd.equals(Settings.PROVIDER));
   }
 
   private Map<String, Setting> sharedByFrontEnds() {

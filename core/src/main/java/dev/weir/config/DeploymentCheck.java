@@ -357,7 +357,7 @@ public final class DeploymentCheck {
     String name = rule == null ? "" : rule.name();
     boolean isTopLevel = rule == null || name.equals("default");
     Map<String, List<Setting>> frontEnds = configuration.frontEnds();
-    RulesText file = configuration.file();
+    RulesFile file = configuration.file();
     Stream<Setting> own =
         frontEnds.getOrDefault(name, List.of()).stream().filter(s -> s.key().equals(key));
     Stream<Setting> shared =

@@ -17,7 +17,7 @@ final class KnownKeys {
           "namespace",
           "secret",
           "store-timeout",
-          RuleText.ON_STORE_FAILURE,
+          RuleSettings.ON_STORE_FAILURE,
           "max-keys",
           "max-waiting",
           "trusted-proxies",
@@ -52,8 +52,8 @@ final class KnownKeys {
     String own = withinRule(key);
     return GLOBAL.contains(key)
         || key.equals(DECIDES)
-        || RuleText.isKey(own)
-        || own.equals(RuleText.ON_STORE_FAILURE);
+        || RuleSettings.isKey(own)
+        || own.equals(RuleSettings.ON_STORE_FAILURE);
   }
 
   /** The key without any {@code rules.NAME.} before it. */
@@ -69,7 +69,7 @@ final class KnownKeys {
           "plans holds each plan's name and its limits, indented below it, as pro: 100/s");
     }
     if (own.startsWith("breaker.")) {
-      String meant = Spelling.closest(own, RuleText.KEYS);
+      String meant = Spelling.closest(own, RuleSettings.KEYS);
       return setting.fail(
           "unknown setting; a breaker has failure-rate, minimum-calls, window, open-for, probes and slow-call",
           meant == null ? null : key.replace(own, meant));
@@ -86,7 +86,7 @@ final class KnownKeys {
       return unknownInRule(setting, parts);
     }
     var all = new ArrayList<>(GLOBAL);
-    all.addAll(RuleText.KEYS);
+    all.addAll(RuleSettings.KEYS);
     all.add(DECIDES);
     return setting.fail(
         "unknown setting", parts.length == 1 ? guess(key, all) : guessNested(key, parts));
@@ -97,21 +97,21 @@ final class KnownKeys {
     if (parts.length == 2) {
       return setting.fail(
           "a rule has a name and then keys",
-          RuleText.KEYS.contains(last) ? RULES + "NAME." + last : setting.key() + ".limit");
+          RuleSettings.KEYS.contains(last) ? RULES + "NAME." + last : setting.key() + ".limit");
     }
     if (parts.length > 3) {
       return setting.fail(
-          RuleText.KEYS.contains(parts[2])
+          RuleSettings.KEYS.contains(parts[2])
               ? parts[2] + " takes text such as header:NAME or file:PATH, with no keys below it"
               : "unknown setting; a rule's name has no dots, and all rules are indented alike");
     }
     if (GLOBAL.contains(last)) {
       return setting.fail("this is not a rule's key; it belongs at the top level", last);
     }
-    String meant = guess(last, RuleText.KEYS);
+    String meant = guess(last, RuleSettings.KEYS);
     return setting.fail(
         "unknown setting; a rule has "
-            + String.join(", ", RuleText.KEYS.stream().filter(k -> !k.contains(".")).toList()),
+            + String.join(", ", RuleSettings.KEYS.stream().filter(k -> !k.contains(".")).toList()),
         meant == null ? null : RULES + parts[1] + "." + meant);
   }
 
@@ -128,7 +128,7 @@ final class KnownKeys {
     if (Spelling.closest(parts[0], List.of("rules")) != null) {
       return RULES + rest;
     }
-    return parts.length == 2 && RuleText.KEYS.contains(rest)
+    return parts.length == 2 && RuleSettings.KEYS.contains(rest)
         ? RULES + key
         : Spelling.closest(key.replace('.', '-'), GLOBAL);
   }

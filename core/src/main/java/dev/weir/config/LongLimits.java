@@ -13,7 +13,7 @@ public final class LongLimits {
   private LongLimits() {}
 
   /** Fails if the rule has such a limit. */
-  static void refuse(Rule rule, RuleText text) {
+  static void refuse(Rule rule, RuleSettings text) {
     String key = find(rule);
     if (key != null) {
       throw text.fail(key, reason(text.place(key)));

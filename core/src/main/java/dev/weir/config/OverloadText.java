@@ -35,7 +35,7 @@ final class OverloadText {
       case "concurrency-per-client" -> rule.concurrencyPerClient(count(text));
       case "wait" ->
           rule.waitUpTo(
-              text.matches("0 *\\p{L}*") ? Duration.ZERO : Amounts.duration(text, LONGEST));
+              text.matches("0 *\\p{L}*") ? Duration.ZERO : AmountParser.duration(text, LONGEST));
       case "queue" -> rule.queue(count(text));
       case "bandwidth" -> rule.bandwidth(bytesPerSecond(text));
       case "shed-above" -> rule.shedAboveCpu(cpuPercent(text));
@@ -46,15 +46,18 @@ final class OverloadText {
   /** {@code off} wins over the details, so that a parameter can switch off the file's breaker. */
   private Rule.Builder breaker(String key, String text, Rule.Builder rule) {
     switch (key) {
-      case "breaker.failure-rate" -> breaker = breaker.withFailureRate(Amounts.percent(text));
+      case "breaker.failure-rate" -> breaker = breaker.withFailureRate(AmountParser.percent(text));
       case "breaker.minimum-calls" -> breaker = breaker.withMinimumCalls(count(text));
-      case "breaker.window" -> breaker = breaker.withWindow(Amounts.duration(text, LONGEST));
-      case "breaker.open-for" -> breaker = breaker.withOpenFor(Amounts.duration(text, LONGEST));
+      case "breaker.window" -> breaker = breaker.withWindow(AmountParser.duration(text, LONGEST));
+      case "breaker.open-for" ->
+          breaker = breaker.withOpenFor(AmountParser.duration(text, LONGEST));
       case "breaker.probes" -> breaker = breaker.withProbes(count(text));
       case "breaker.slow-call" ->
           breaker =
               breaker.withSlowCall(
-                  text.equalsIgnoreCase("off") ? Duration.ZERO : Amounts.duration(text, LONGEST));
+                  text.equalsIgnoreCase("off")
+                      ? Duration.ZERO
+                      : AmountParser.duration(text, LONGEST));
       default -> isBreakerOff = !isOn(text);
     }
     return rule.breaker(isBreakerOff ? null : breaker);
@@ -69,7 +72,7 @@ final class OverloadText {
   }
 
   private static int count(String text) {
-    return (int) Amounts.number(text, 1, MOST);
+    return (int) AmountParser.number(text, 1, MOST);
   }
 
   private static int cpuPercent(String text) {
@@ -78,7 +81,7 @@ final class OverloadText {
           "expected a load, as cpu 80%",
           text.matches("\\d+%?") ? "cpu " + text.replace("%", "") + "%" : null);
     }
-    return Amounts.percent(text.substring("cpu".length()).strip());
+    return AmountParser.percent(text.substring("cpu".length()).strip());
   }
 
   private static long bytesPerSecond(String text) {
@@ -88,6 +91,7 @@ final class OverloadText {
           "expected bytes a second, as 500kB/s, 2MiB/s or 10Mbit/s; a small b could be bits or bytes");
     }
     return (long)
-        (Amounts.scaled(parts.group(1), parts.group(2)) / (parts.group(3).equals("B") ? 1 : 8));
+        (AmountParser.scaled(parts.group(1), parts.group(2))
+            / (parts.group(3).equals("B") ? 1 : 8));
   }
 }

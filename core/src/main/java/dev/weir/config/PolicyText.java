@@ -23,16 +23,17 @@ final class PolicyText {
       case "plan" -> plan(setting.text(), rule, resources);
       case "count" -> rule.count(statuses(setting.list()));
       case "ban" -> rule.ban(lengths(setting.list()));
-      case "ban-after" -> rule.banAfter((int) Amounts.number(setting.text(), 1, 1_000_000));
-      case "messages" -> rule.messages(LimitText.parse(setting.list()));
-      default -> rule.plans(Words.asTyped(key.substring(PLANS.length())), limits(setting.list()));
+      case "ban-after" -> rule.banAfter((int) AmountParser.number(setting.text(), 1, 1_000_000));
+      case "messages" -> rule.messages(LimitParser.parse(setting.list()));
+      default ->
+          rule.plans(Tokenizer.asTyped(key.substring(PLANS.length())), limits(setting.list()));
     };
   }
 
   /** Limits, or none for {@code unlimited}. */
   static Limit[] limits(List<String> items) {
     if (items.stream().noneMatch(item -> item.equalsIgnoreCase("unlimited"))) {
-      return LimitText.parse(items);
+      return LimitParser.parse(items);
     }
     if (items.size() > 1) {
       throw new IllegalArgumentException("unlimited stands alone");
@@ -43,12 +44,12 @@ final class PolicyText {
   private static Rule.Builder plan(String text, Rule.Builder rule, Resources resources) {
     return text.equalsIgnoreCase("role")
         ? rule.planByRole()
-        : rule.plan(SourceText.parse(text, resources));
+        : rule.plan(SourceParser.parse(text, resources));
   }
 
   private static IntPredicate statuses(List<String> items) {
     var statuses = new BitSet();
-    for (String item : items.stream().flatMap(i -> Words.split(i, ' ').stream()).toList()) {
+    for (String item : items.stream().flatMap(i -> Tokenizer.split(i, ' ').stream()).toList()) {
       if (item.matches("(?i)[1-5]xx")) {
         int first = 100 * (item.charAt(0) - '0');
         statuses.set(first, first + 100);
@@ -68,7 +69,7 @@ final class PolicyText {
       return new Duration[0];
     }
     return items.stream()
-        .map(item -> Amounts.duration(item, BanSettings.LONGEST))
+        .map(item -> AmountParser.duration(item, BanSettings.LONGEST))
         .toArray(Duration[]::new);
   }
 }

@@ -15,7 +15,7 @@ final class RuleSet {
   private static final String DEFAULT = "default";
   private static final String PROVIDER_CLASS = "classpath:dev/weir/jaxrs/WeirFeature.class";
 
-  private final Map<String, RuleText> texts = new LinkedHashMap<>();
+  private final Map<String, RuleSettings> texts = new LinkedHashMap<>();
   private final Map<String, Rule> rules = new LinkedHashMap<>();
   private final Map<String, String> decidedAt = new HashMap<>();
 
@@ -41,8 +41,8 @@ final class RuleSet {
   }
 
   private void checkUnnamed(Set<String> frontEnds) {
-    List<RuleText> named = texts.values().stream().filter(RuleText::isNamedText).toList();
-    for (RuleText text : texts.values()) {
+    List<RuleSettings> named = texts.values().stream().filter(RuleSettings::isNamedText).toList();
+    for (RuleSettings text : texts.values()) {
       UnnamedRule unnamed = text.unnamed();
       if (unnamed == null) {
         continue;
@@ -95,8 +95,8 @@ final class RuleSet {
     return Map.copyOf(decidedAt);
   }
 
-  private RuleText text(String name) {
-    return texts.computeIfAbsent(name, RuleText::new);
+  private RuleSettings text(String name) {
+    return texts.computeIfAbsent(name, RuleSettings::new);
   }
 
   private void addShared(Setting setting) {
@@ -104,7 +104,7 @@ final class RuleSet {
     if (key.startsWith(KnownKeys.RULES)) {
       int dot = key.indexOf('.', KnownKeys.RULES.length());
       text(key.substring(KnownKeys.RULES.length(), dot)).put(key.substring(dot + 1), setting);
-    } else if (RuleText.isKey(key)) {
+    } else if (RuleSettings.isKey(key)) {
       text(DEFAULT).putUnnamed(setting, UnnamedRule.TOP_LEVEL);
     }
   }
@@ -112,7 +112,7 @@ final class RuleSet {
   private void addOwn(String frontEnd, List<Setting> parameters) {
     boolean isTaken = texts.containsKey(frontEnd);
     for (Setting setting : parameters) {
-      if (RuleText.isKey(setting.key()) && !setting.isVoid()) {
+      if (RuleSettings.isKey(setting.key()) && !setting.isVoid()) {
         if (isTaken) {
           throw setting.fail(
               "this makes a rule named after the filter, and there is one of that name; rename either");

@@ -73,11 +73,11 @@ public final class Setting {
 
   /** The values as written. */
   List<String> rawList() {
-    return isList ? items : Words.split(items.get(0), ',');
+    return isList ? items : Tokenizer.split(items.get(0), ',');
   }
 
   static List<String> expandList(String item) {
-    return item.contains("${") ? Words.split(Placeholders.expand(item), ',') : List.of(item);
+    return item.contains("${") ? Tokenizer.split(Placeholders.expand(item), ',') : List.of(item);
   }
 
   /** Runs a reader of this setting, and gives its complaint this setting's place and value. */

@@ -119,11 +119,11 @@ public final class StoreChoice {
         values.get(
             "store-timeout",
             Duration.ofMillis(200),
-            s -> Amounts.duration(s.text(), Duration.ofMinutes(1))),
+            s -> AmountParser.duration(s.text(), Duration.ofMinutes(1))),
         values.get(
             "max-keys",
             OptionalLong.empty(),
-            s -> OptionalLong.of(Amounts.number(s.text(), 1, Integer.MAX_VALUE))),
+            s -> OptionalLong.of(AmountParser.number(s.text(), 1, Integer.MAX_VALUE))),
         time);
   }
 

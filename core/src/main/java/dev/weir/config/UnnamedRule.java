@@ -31,7 +31,7 @@ record UnnamedRule(String where, Map<String, Setting> settings) {
   }
 
   /** Fails if the keys can only be meant for other rules, such as the named ones. */
-  void checkIsWhole(List<RuleText> named) {
+  void checkIsWhole(List<RuleSettings> named) {
     if (settings.values().stream().anyMatch(s -> OF_A_WHOLE_RULE.matcher(line(s)).matches())) {
       return;
     }
@@ -46,14 +46,14 @@ record UnnamedRule(String where, Map<String, Setting> settings) {
   }
 
   /** Logs a key of a whole rule that its author may also expect of a named rule that lacks it. */
-  void warnOfKeysNotShared(List<RuleText> named) {
+  void warnOfKeysNotShared(List<RuleSettings> named) {
     if (settings.containsKey("match")
         || settings.values().stream().anyMatch(s -> line(s).equalsIgnoreCase("mode=degrade"))) {
       return;
     }
     for (String key : LIKE_DEFAULTS) {
       Setting setting = settings.get(key);
-      RuleText without = named.stream().filter(rule -> !rule.has(key)).findFirst().orElse(null);
+      RuleSettings without = named.stream().filter(rule -> !rule.has(key)).findFirst().orElse(null);
       if (setting != null && without != null) {
         String advice =
             "%s, this holds only for the rule that those keys make. Give other rules their own, as %s, or add match: /* to say that this is meant"

@@ -1,6 +1,6 @@
 package dev.weir.control.internal;
 
-import dev.weir.config.RulesText;
+import dev.weir.config.RulesFile;
 import org.jspecify.annotations.Nullable;
 
 /** Tells when an edit of the rules file is complete, by how long the file has been unchanged. */
@@ -13,18 +13,18 @@ final class EditDetector {
   /** Five seconds, in which a copy that has stalled may go on. */
   private static final int LOOKS_IF_CUT_OFF = 20;
 
-  private RulesText settled;
-  private RulesText seen;
+  private RulesFile settled;
+  private RulesFile seen;
   private int looksUnchanged;
 
-  EditDetector(RulesText file) {
+  EditDetector(RulesFile file) {
     settled = file;
     seen = file;
   }
 
   /** Reads the file, and returns it once after each edit. */
-  @Nullable RulesText look() {
-    RulesText now = seen.again();
+  @Nullable RulesFile look() {
+    RulesFile now = seen.again();
     looksUnchanged = now.isSameAs(seen) ? Math.min(looksUnchanged + 1, LOOKS_IF_CUT_OFF) : 0;
     seen = now;
     int needed = now.looksCutOff(settled) ? LOOKS_IF_CUT_OFF : LOOKS_TO_SETTLE;

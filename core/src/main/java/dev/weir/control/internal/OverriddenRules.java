@@ -1,7 +1,7 @@
 package dev.weir.control.internal;
 
 import dev.weir.config.LongLimits;
-import dev.weir.config.OverrideText;
+import dev.weir.config.OverrideParser;
 import dev.weir.config.Spelling;
 import dev.weir.control.Change;
 import dev.weir.control.Control;
@@ -45,7 +45,7 @@ final class OverriddenRules {
 
   /** The rule that an override changes; null for the master switch. */
   static @Nullable String ruleOf(Change change) {
-    return change.key().equals(Control.MASTER_SWITCH) ? null : OverrideText.rule(change.key());
+    return change.key().equals(Control.MASTER_SWITCH) ? null : OverrideParser.rule(change.key());
   }
 
   @Nullable String problem(Change change) {
@@ -88,7 +88,7 @@ final class OverriddenRules {
       if (change.key().startsWith("rules." + written.name() + ".")) {
         IllegalArgumentException problem = null;
         try {
-          Rule next = OverrideText.apply(rule, change.key(), change.value());
+          Rule next = OverrideParser.apply(rule, change.key(), change.value());
           if (!isStoreChosen.getAsBoolean()) {
             LongLimits.refuse(next);
           }

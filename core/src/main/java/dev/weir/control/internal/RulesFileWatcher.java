@@ -1,6 +1,6 @@
 package dev.weir.control.internal;
 
-import dev.weir.config.RulesText;
+import dev.weir.config.RulesFile;
 import dev.weir.config.SettingException;
 import dev.weir.observe.Event;
 import dev.weir.observe.internal.Events;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * times are too coarse, and change events miss a swapped link.
  */
 public final class RulesFileWatcher {
-  private final Function<RulesText, List<String>> apply;
+  private final Function<RulesFile, List<String>> apply;
   private final Events events;
   private final Poller ticker;
   private final AtomicLong failures = new AtomicLong();
@@ -25,14 +25,14 @@ public final class RulesFileWatcher {
   private volatile List<String> needRestart = List.of();
 
   /** {@code apply} returns the settings that need a restart. */
-  RulesFileWatcher(Function<RulesText, List<String>> apply, Events events, Poller ticker) {
+  RulesFileWatcher(Function<RulesFile, List<String>> apply, Events events, Poller ticker) {
     this.apply = apply;
     this.events = events;
     this.ticker = ticker;
   }
 
   /** Watches this file, which is in force, in the place of any other. */
-  void watch(@Nullable RulesText file) {
+  void watch(@Nullable RulesFile file) {
     Watch next = file != null && file.isOnDisk() ? new Watch(file) : null;
     watch = next;
     if (next != null) {
@@ -59,20 +59,20 @@ public final class RulesFileWatcher {
   private final class Watch implements Runnable {
     private final EditDetector edits;
 
-    Watch(RulesText file) {
+    Watch(RulesFile file) {
       edits = new EditDetector(file);
     }
 
     @Override
     public void run() {
-      RulesText edited = watch == this ? edits.look() : null;
+      RulesFile edited = watch == this ? edits.look() : null;
       if (edited != null) {
         reload(edited);
       }
     }
   }
 
-  private void reload(RulesText file) {
+  private void reload(RulesFile file) {
     try {
       needRestart = apply.apply(file);
     } catch (RuntimeException e) {

@@ -1,10 +1,10 @@
 package dev.weir.control.internal;
 
 import dev.weir.config.Configuration;
-import dev.weir.config.Declarations;
+import dev.weir.config.DeclaredRules;
 import dev.weir.config.DeploymentCheck;
-import dev.weir.config.Reading;
-import dev.weir.config.RulesText;
+import dev.weir.config.ParsedConfiguration;
+import dev.weir.config.RulesFile;
 import dev.weir.config.Setting;
 import dev.weir.config.StoreChoice;
 import dev.weir.config.WebApplication;
@@ -32,7 +32,7 @@ public final class Setup {
   private final Engine engine;
   private final @Nullable StoreProvider provider;
   private final StoreChoice openStore;
-  private final Declarations declarations;
+  private final DeclaredRules declarations;
   private final Poller ticker = new Poller();
   private final RulesFileWatcher reloads;
   private final Control control;
@@ -48,14 +48,14 @@ public final class Setup {
 
   public Setup(Configuration given, @Nullable StoreProvider provider, Time time) {
     configuration = given.withFile();
-    Reading reading = configuration.read();
-    declarations = new Declarations(configuration.resources());
-    openStore = reading.store();
+    ParsedConfiguration parsed = configuration.read();
+    declarations = new DeclaredRules(configuration.resources());
+    openStore = parsed.store();
     writtenStore = openStore;
     this.provider = provider;
-    checkLongLimits(reading);
+    checkLongLimits(parsed);
     StoreChoice.Opened opened = openStore.open(provider, time);
-    engine = new Engine(reading.settings(), new Services(opened.store(), opened.disguise(), time));
+    engine = new Engine(parsed.settings(), new Services(opened.store(), opened.disguise(), time));
     reloads = new RulesFileWatcher(this::reload, engine.services().events(), ticker);
     control =
         new Control(
@@ -88,12 +88,12 @@ public final class Setup {
   public synchronized HttpHandler join(String frontEnd, List<Setting> parameters) {
     if (!configuration.has(frontEnd, parameters)) {
       Configuration joined = configuration.with(frontEnd, parameters).withFile();
-      Reading reading = joined.read();
-      reading.store().checkSameAs(writtenStore);
-      checkLongLimits(reading);
-      checkDeployment(joined, reading.settings());
-      writtenStore = reading.store();
-      engine.use(reading.settings());
+      ParsedConfiguration parsed = joined.read();
+      parsed.store().checkSameAs(writtenStore);
+      checkLongLimits(parsed);
+      checkDeployment(joined, parsed.settings());
+      writtenStore = parsed.store();
+      engine.use(parsed.settings());
       if (joined.file() != configuration.file()) {
         reloads.watch(joined.file());
       }
@@ -121,20 +121,20 @@ public final class Setup {
   }
 
   public synchronized void refer(List<String> names, String place) {
-    Declarations.checkNames(names, place, engine.settings());
+    DeclaredRules.checkNames(names, place, engine.settings());
     references.put(place, names);
   }
 
   /** Puts an edited file in force, and returns the changed settings that need a restart. */
-  private synchronized List<String> reload(RulesText file) {
+  private synchronized List<String> reload(RulesFile file) {
     Configuration edited = configuration.withEdited(file);
-    Reading reading = edited.read();
-    references.forEach((place, names) -> Declarations.checkNames(names, place, reading.settings()));
-    reading.store().check(provider);
-    checkLongLimits(reading);
-    checkDeployment(edited, reading.settings());
-    writtenStore = reading.store();
-    engine.use(reading.settings());
+    ParsedConfiguration parsed = edited.read();
+    references.forEach((place, names) -> DeclaredRules.checkNames(names, place, parsed.settings()));
+    parsed.store().check(provider);
+    checkLongLimits(parsed);
+    checkDeployment(edited, parsed.settings());
+    writtenStore = parsed.store();
+    engine.use(parsed.settings());
     configuration = edited;
     return writtenStore.differencesFrom(openStore);
   }
@@ -154,9 +154,9 @@ public final class Setup {
     warnings = found;
   }
 
-  private void checkLongLimits(Reading reading) {
-    if (!isStoreChosen(reading.store())) {
-      reading.refuseLongLimits();
+  private void checkLongLimits(ParsedConfiguration parsed) {
+    if (!isStoreChosen(parsed.store())) {
+      parsed.refuseLongLimits();
     }
   }
 

@@ -8,20 +8,20 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads what code declares of rules, as with annotations, while Weir is running. */
-public final class Declarations {
+public final class DeclaredRules {
   private static final int LONGEST_NAME = 160;
 
   private final Resources resources;
   private final Map<String, List<Setting>> declared = new HashMap<>();
 
-  public Declarations(Resources resources) {
+  public DeclaredRules(Resources resources) {
     this.resources = resources;
   }
 
   /** A rule that matches no request by itself. One name always has the same settings. */
   public Rule read(String name, List<Setting> settings, boolean isStoreChosen) {
     var text =
-        new RuleText(
+        new RuleSettings(
             name.length() <= LONGEST_NAME
                 ? name
                 : name.substring(0, LONGEST_NAME) + "-" + Keys.hash(name));

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Reads what an operator changes of a running rule. */
-public final class OverrideText {
-  private OverrideText() {}
+public final class OverrideParser {
+  private OverrideParser() {}
 
   /** The rule that a key such as {@code rules.api.limit} is about. */
   public static String rule(String key) {
@@ -45,7 +45,7 @@ public final class OverrideText {
     }
     return switch (key) {
       case "limit" -> builder -> builder.limit(PolicyText.limits(setting.list()));
-      case "mode" -> builder -> builder.mode(RuleText.mode(setting));
+      case "mode" -> builder -> builder.mode(RuleSettings.mode(setting));
       case "breaker" ->
           builder ->
               builder.forceBreaker(

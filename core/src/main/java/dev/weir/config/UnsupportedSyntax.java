@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Refuses the operators and patterns of other tools in a condition. Taken letter by letter, they
  * would deploy and match nothing.
  */
-final class ForeignSyntax {
+final class UnsupportedSyntax {
   private static final String NO_PATTERNS =
       "the only comparison is source=value, with no wildcards, and a path has only * and {name}, as /api/*."
           + " For one of several, write a condition for each with a comma between them."
@@ -39,7 +39,7 @@ final class ForeignSyntax {
   /** Their values have a form of their own, with errors to match. */
   private static final Set<String> CHECKED_SOURCES = Set.of("ip", "host", "route");
 
-  private ForeignSyntax() {}
+  private UnsupportedSyntax() {}
 
   /**
    * In {@code GET,POST /login}, the {@code GET} would be a condition of its own, for every path.

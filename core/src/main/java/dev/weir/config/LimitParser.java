@@ -10,14 +10,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads limits such as {@code 100/min}, {@code 2 per minute} and {@code 10/s burst 50}. */
-final class LimitText {
+final class LimitParser {
   private static final Pattern LIMIT =
       Pattern.compile(
           "(?i)(?<count>[^/\\p{L}]++)(?:requests?|reqs?|r)? *+(?:/|per |an? |every |in ) *+"
               + "(?<period>[\\d_.]*+ *+\\p{L}++)(?: ++(?<algorithm>\\p{L}++)[ =:]*+(?<size>.*+))?");
   private static final List<String> ALGORITHMS = List.of("sliding", "fixed", "burst", "paced");
 
-  private LimitText() {}
+  private LimitParser() {}
 
   static Limit[] parse(List<String> items) {
     String joined = String.join(",", items);
@@ -31,7 +31,7 @@ final class LimitText {
           "a comma separates limits",
           joined.replaceAll("(?i),(?=burst|fixed|paced)", " ").replace(",", ", "));
     }
-    return items.stream().map(LimitText::parse).toArray(Limit[]::new);
+    return items.stream().map(LimitParser::parse).toArray(Limit[]::new);
   }
 
   static Limit parse(String text) {
@@ -48,8 +48,8 @@ final class LimitText {
       throw new IllegalArgumentException(
           "a count is whole; for less, lengthen the period, as 1/2s");
     }
-    long count = part(parts, "count", written -> Amounts.number(written, 0, Limit.MAX_COUNT));
-    Amounts.Period period = part(parts, "period", Amounts::period);
+    long count = part(parts, "count", written -> AmountParser.number(written, 0, Limit.MAX_COUNT));
+    AmountParser.Period period = part(parts, "period", AmountParser::period);
     Limit limit =
         period.unit() == ChronoUnit.MONTHS
             ? Limit.perMonths(count, (int) period.length())
@@ -64,7 +64,7 @@ final class LimitText {
       if (!size.matches("[\\d_]+")) {
         throw new IllegalArgumentException("burst is followed by its size, as 10/s burst 50");
       }
-      return limit.burst(Amounts.number(size, 1, Limit.MAX_COUNT));
+      return limit.burst(AmountParser.number(size, 1, Limit.MAX_COUNT));
     }
     if (!size.isEmpty() && !size.equalsIgnoreCase("window")) {
       throw new IllegalArgumentException("a limit has one algorithm; a comma separates limits");

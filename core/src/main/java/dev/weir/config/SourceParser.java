@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Reads sources such as {@code ip} and {@code header:X-Api-Key}. */
-final class SourceText {
+final class SourceParser {
   private static final List<String> PLAIN =
       List.of("ip", "user", "role", "session", "host", "route", "global");
   private static final List<String> NAMED =
       List.of("header", "cookie", "query", "form", "json", "path", "attribute", "class");
   private static final List<String> ALL = Stream.concat(PLAIN.stream(), NAMED.stream()).toList();
 
-  private SourceText() {}
+  private SourceParser() {}
 
   /** Reads sources joined by {@code +}. */
   static Source[] parseJoined(List<String> items, Resources resources) {
@@ -23,7 +23,7 @@ final class SourceText {
           "expected one source, or several joined with +",
           items.isEmpty() ? null : String.join(" + ", items));
     }
-    return Words.split(items.get(0), '+').stream()
+    return Tokenizer.split(items.get(0), '+').stream()
         .map(text -> parse(text, resources))
         .toArray(Source[]::new);
   }

@@ -17,43 +17,47 @@ import java.util.Map;
 import java.util.Set;
 
 /** A configuration that has been read and found right. */
-public final class Reading {
+public final class ParsedConfiguration {
   private static final List<String> HEADER_STYLES = List.of("x-ratelimit", "ietf", "none");
 
   private final RuleSet rules;
   private final Settings settings;
   private final StoreChoice store;
 
-  Reading(Configuration configuration, Map<String, Setting> all) {
+  ParsedConfiguration(Configuration configuration, Map<String, Setting> all) {
     var values = new Values(all);
     Resources resources = configuration.resources();
     rules = new RuleSet(configuration, all.values());
     var exempt = new ArrayList<>(configuration.typedExempt());
     exempt.addAll(values.get("exempt", List.of(), s -> exempt(s, resources)));
     int maxWaiting =
-        values.get("max-waiting", 64, s -> (int) Amounts.number(s.text(), 1, 1_000_000));
+        values.get("max-waiting", 64, s -> (int) AmountParser.number(s.text(), 1, 1_000_000));
     var proxies =
         new Proxies(
-            values.get("trusted-proxies", List.of(), Reading::ranges),
-            values.get("client-ip-header", "X-Forwarded-For", Reading::headerName),
+            values.get("trusted-proxies", List.of(), ParsedConfiguration::ranges),
+            values.get("client-ip-header", "X-Forwarded-For", ParsedConfiguration::headerName),
             values.get(
                 "ipv6-prefix",
                 64,
-                s -> (int) Amounts.number(s.text().replaceFirst("^/", ""), 1, 128)));
+                s -> (int) AmountParser.number(s.text().replaceFirst("^/", ""), 1, 128)));
     long cacheSize =
         values.get(
             "cache-size",
             Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 20),
-            s -> Amounts.bytes(s.text(), 10_000, 100_000_000_000L));
+            s -> AmountParser.bytes(s.text(), 10_000, 100_000_000_000L));
     settings =
         new Settings(
             rules.rules(),
             rules.decidedAt(),
             List.copyOf(exempt),
             proxies,
-            values.get("headers", EnumSet.of(HeaderStyle.X_RATELIMIT), Reading::headerStyles),
-            values.get("time-zone", ZoneOffset.UTC, Reading::zone),
-            values.get(RuleText.ON_STORE_FAILURE, OnStoreFailure.local(), RuleText::onStoreFailure),
+            values.get(
+                "headers", EnumSet.of(HeaderStyle.X_RATELIMIT), ParsedConfiguration::headerStyles),
+            values.get("time-zone", ZoneOffset.UTC, ParsedConfiguration::zone),
+            values.get(
+                RuleSettings.ON_STORE_FAILURE,
+                OnStoreFailure.local(),
+                RuleSettings::onStoreFailure),
             maxWaiting,
             rules.queueShare(maxWaiting),
             cacheSize,
@@ -78,7 +82,7 @@ public final class Reading {
   }
 
   private static int entrySize(Setting setting, long cacheSize) {
-    long size = Amounts.bytes(setting.text(), 1000, 100_000_000);
+    long size = AmountParser.bytes(setting.text(), 1000, 100_000_000);
     if (size > cacheSize / 2) {
       throw new IllegalArgumentException("an entry can have half of cache-size at most");
     }
@@ -87,7 +91,7 @@ public final class Reading {
 
   private static List<Range> ranges(Setting setting) {
     List<String> items =
-        setting.list().stream().flatMap(item -> Words.split(item, ' ').stream()).toList();
+        setting.list().stream().flatMap(item -> Tokenizer.split(item, ' ').stream()).toList();
     return items.equals(List.of("none"))
         ? List.of()
         : items.stream().flatMap(item -> Range.parse(item).stream()).toList();
@@ -102,7 +106,7 @@ public final class Reading {
   }
 
   private static List<Condition> exempt(Setting setting, Resources resources) {
-    List<Condition> conditions = List.of(ConditionText.parse(setting, resources));
+    List<Condition> conditions = List.of(ConditionParser.parse(setting, resources));
     if (conditions.stream().flatMap(Condition::undeclaredVariables).findAny().isPresent()) {
       throw new IllegalArgumentException("path:NAME needs {NAME} in the same condition's path");
     }

@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Splits a value into items or terms. */
-final class Words {
-  private Words() {}
+final class Tokenizer {
+  private Tokenizer() {}
 
   /** The parts between separators that are outside {@code ${...}} and a quoted value or path. */
   static List<String> split(String text, char separator) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of one rule, which it reads into the typed builder. */
-final class RuleText {
+final class RuleSettings {
   static final List<String> KEYS =
       Stream.of(
               List.of(
@@ -49,7 +49,7 @@ final class RuleText {
   /** Where its keys stand outside any rule, if some do. It then matches all unless it says so. */
   private @Nullable String outside;
 
-  RuleText(String name) {
+  RuleSettings(String name) {
     this.name = name;
   }
 
@@ -162,13 +162,14 @@ final class RuleText {
 
   private Rule.Builder apply(String key, Setting setting, Rule.Builder rule, Resources resources) {
     return switch (key) {
-      case "match" -> rule.match(ConditionText.parse(setting, resources));
-      case "except" -> rule.except(ConditionText.parse(setting, resources));
-      case "by" -> rule.by(SourceText.parseJoined(setting.list(), resources));
+      case "match" -> rule.match(ConditionParser.parse(setting, resources));
+      case "except" -> rule.except(ConditionParser.parse(setting, resources));
+      case "by" -> rule.by(SourceParser.parseJoined(setting.list(), resources));
       case "limit" -> rule.limit(PolicyText.limits(setting.list()));
       case "cost" -> cost(setting.text(), rule);
-      case "fallback" -> rule.fallback(StepText.parse(setting.list(), resources));
-      case "max-stale" -> rule.maxStale(Amounts.duration(setting.text(), Duration.ofDays(366)));
+      case "fallback" -> rule.fallback(FallbackParser.parse(setting.list(), resources));
+      case "max-stale" ->
+          rule.maxStale(AmountParser.duration(setting.text(), Duration.ofDays(366)));
       case "cache-ignore" -> rule.cacheIgnore(setting.list().toArray(String[]::new));
       case "mode" -> rule.mode(mode(setting));
       case ON_STORE_FAILURE -> rule.onStoreFailure(onStoreFailure(setting));
@@ -192,7 +193,7 @@ final class RuleText {
     return switch (action) {
       case "allow" -> OnStoreFailure.allow();
       case "deny" -> OnStoreFailure.deny();
-      default -> OnStoreFailure.local(words.length == 2 ? Amounts.percent(words[1]) : 100);
+      default -> OnStoreFailure.local(words.length == 2 ? AmountParser.percent(words[1]) : 100);
     };
   }
 
@@ -203,6 +204,6 @@ final class RuleText {
     if (!text.matches("[\\d_]+")) {
       throw new IllegalArgumentException("a cost is a whole number, or attribute:NAME");
     }
-    return rule.cost(Amounts.number(text, 0, Limit.MAX_COUNT));
+    return rule.cost(AmountParser.number(text, 0, Limit.MAX_COUNT));
   }
 }

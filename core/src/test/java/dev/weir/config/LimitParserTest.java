@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class LimitTextTest {
+class LimitParserTest {
   @ParameterizedTest
   @CsvSource({
     "2/min,                       2/1min",
@@ -29,6 +29,6 @@ class LimitTextTest {
     "0/min,                       0/1min",
   })
   void reads(String text, String meaning) {
-    assertThat(LimitText.parse(text)).hasToString(meaning);
+    assertThat(LimitParser.parse(text)).hasToString(meaning);
   }
 }

@@ -10,14 +10,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads fallback steps such as {@code file:/WEB-INF/busy.html 200}. */
-final class StepText {
+final class FallbackParser {
   private static final int LARGEST_FILE = 4 << 20;
   private static final List<String> STEPS =
       List.of("cache", "shared-cache", "file", "redirect", "proceed", "waiting-room", "class");
   private static final List<String> WITH_ARGUMENT = List.of("file", "redirect", "class");
   private static final Pattern WITH_STATUS = Pattern.compile("(.*\\S) +(\\d{1,9})");
 
-  private StepText() {}
+  private FallbackParser() {}
 
   static DegradationResponder[] parse(List<String> items, Resources resources) {
     var steps = new DegradationResponder[items.size()];
@@ -45,7 +45,7 @@ final class StepText {
             case "waiting-room" ->
                 argument.isEmpty()
                     ? Steps.waitingRoom()
-                    : Steps.waitingRoom(Amounts.duration(argument, Duration.ofDays(1)));
+                    : Steps.waitingRoom(AmountParser.duration(argument, Duration.ofDays(1)));
             case "redirect" -> Steps.redirect(argument);
             case "class" -> resources.instantiate(argument, DegradationResponder.class);
             default -> Steps.proceed();

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads whole numbers and lengths of time. */
-final class Amounts {
+final class AmountParser {
   private static final Pattern NUMBER = Pattern.compile("\\d[\\d_]{0,40}");
   private static final Pattern PERIOD = Pattern.compile("([\\d_.]*+) *+(\\p{L}++)");
   private static final Pattern BYTES = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,2})?) *([kKMG]i?)?B");
@@ -36,7 +36,7 @@ final class Amounts {
     }
   }
 
-  private Amounts() {}
+  private AmountParser() {}
 
   private static void name(ChronoUnit unit, String letter, String... words) {
     UNITS.put(letter, unit);

@@ -9,12 +9,12 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reads conditions such as {@code POST /login} and {@code header:X-Internal=${TOKEN}}. */
-final class ConditionText {
-  private ConditionText() {}
+final class ConditionParser {
+  private ConditionParser() {}
 
   static Condition[] parse(Setting setting, Resources resources) {
     var conditions = new ArrayList<Condition>();
-    ForeignSyntax.checkMethodLists(setting.rawList());
+    UnsupportedSyntax.checkMethodLists(setting.rawList());
     for (String item : setting.rawList()) {
       // Alone, a placeholder may hold a list. Within a condition, it never adds a term.
       boolean expandsLate = !item.matches("\\$\\{[^}]*+}");
@@ -31,7 +31,7 @@ final class ConditionText {
 
   private static Condition condition(String text, boolean expands, Resources resources) {
     Condition all = Condition.always();
-    List<String> words = terms(expands ? Words.asTyped(text) : text);
+    List<String> words = terms(expands ? Tokenizer.asTyped(text) : text);
     // All first, since what stands before a foreign operator has a misleading error of its own.
     words.forEach(word -> checkSyntax(expands ? Placeholders.mask(word) : word, expands));
     for (String word : words) {
@@ -43,7 +43,7 @@ final class ConditionText {
             "a placeholder within a condition must give one term, not none or a list");
       }
       if (!isPath(unquoted(term))) {
-        ForeignSyntax.checkOperator(term); // which a placeholder may have brought
+        UnsupportedSyntax.checkOperator(term); // which a placeholder may have brought
       }
       all = all.and(term(term, resources));
     }
@@ -53,7 +53,7 @@ final class ConditionText {
   /** Splits at spaces, but not those around an = or after a source's colon. */
   private static List<String> terms(String text) {
     var terms = new ArrayList<String>();
-    for (String word : Words.split(text, ' ')) {
+    for (String word : Tokenizer.split(text, ' ')) {
       int last = terms.size() - 1;
       if (last >= 0 && (word.startsWith("=") || terms.get(last).matches("\\w+:|\\w[^=]*="))) {
         terms.set(last, terms.get(last) + word);
@@ -71,10 +71,10 @@ final class ConditionText {
         PathPattern.checkSyntax(term);
       }
     } else if (!isQuoted(term)) {
-      ForeignSyntax.checkOperator(term);
+      UnsupportedSyntax.checkOperator(term);
       String[] sides = term.split("=", 2);
       if (sides.length == 2 && !isQuoted(sides[1]) && (isWritten || sides[1].equals("*"))) {
-        ForeignSyntax.checkValue(sides[0], sides[1]);
+        UnsupportedSyntax.checkValue(sides[0], sides[1]);
       }
     }
   }
@@ -126,8 +126,8 @@ final class ConditionText {
     }
     return switch (source.toLowerCase(Locale.ROOT)) {
       case "role" -> Condition.role(value);
-      case "ip" -> Condition.ip(Words.split(value, ',').toArray(String[]::new));
-      default -> Condition.is(SourceText.parse(source, resources), value);
+      case "ip" -> Condition.ip(Tokenizer.split(value, ',').toArray(String[]::new));
+      default -> Condition.is(SourceParser.parse(source, resources), value);
     };
   }
 }
