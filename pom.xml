@@ -23,6 +23,7 @@
     <module>core</module>
     <module>store-memory</module>
     <module>store-redis</module>
+    <module>servlet-support</module>
     <module>servlet-filter</module>
     <module>jaxrs-provider</module>
     <module>console</module>
@@ -77,6 +78,11 @@
         <artifactId>weir-store-redis</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-servlet-support</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>

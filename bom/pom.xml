@@ -38,6 +38,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>
+        <artifactId>weir-servlet-support</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
         <artifactId>weir-servlet-filter</artifactId>
         <version>${project.version}</version>
       </dependency>

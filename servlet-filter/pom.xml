@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-servlet-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-store-memory</artifactId>
       <scope>runtime</scope>
     </dependency>

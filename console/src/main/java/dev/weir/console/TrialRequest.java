@@ -2,7 +2,6 @@ package dev.weir.console;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.http.RawPath;
 import dev.weir.http.Request;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,7 +44,7 @@ final class TrialRequest implements Request {
 
   @Override
   public String path() {
-    return RawPath.canonical(pathAndQuery[0]);
+    return Request.canonicalPath(pathAndQuery[0]);
   }
 
   @Override

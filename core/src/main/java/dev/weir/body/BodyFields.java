@@ -2,52 +2,58 @@ package dev.weir.body;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.http.BadBody;
-import dev.weir.http.Fields;
 import dev.weir.http.Request;
+import dev.weir.spi.RequestWithBody;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds fields in a request's body. How the application will read the body is not known, and the
- * client chooses the headers that describe it, so it is searched in each plausible way. One that is
- * too large for that is refused if it may be of the kind that is sought, and else left alone.
+ * client chooses the headers that describe it, so it is searched in each plausible way. A search
+ * gives every value that the application might see, in order. An empty text among them says that
+ * the application might also find none.
+ *
+ * <p>The body is read at the first search. One that is too large is refused, by a {@link
+ * BadBodyException}, if it may be of the kind that is sought, and else left alone.
  */
-public final class BodyFields implements Fields {
-  /** The attribute of a request that went on unsearched, as its Content-Type is not a form's. */
-  public static final String UNSEARCHED = BodyFields.class.getName() + ".unsearched";
+public final class BodyFields {
+  private final RequestWithBody request;
 
-  private final Request request;
-  private final Inlet inlet;
-
-  public BodyFields(Request request, Inlet inlet) {
+  public BodyFields(RequestWithBody request) {
     this.request = request;
-    this.inlet = inlet;
   }
 
-  @Override
+  /** Runs a search, which finds nothing if the front end does not show the body. */
+  public static List<String> search(Request request, Function<BodyFields, List<String>> search) {
+    return request instanceof RequestWithBody shown
+        ? search.apply(new BodyFields(shown))
+        : List.of();
+  }
+
+  /** The values at a JSON pointer. */
   public List<String> json(String pointer) {
-    var found = new Found();
+    var found = new FieldValues();
     List<String> types = request.headers("Content-Type");
-    List<Charset> declared = Charsets.declared(types, inlet.charset());
+    List<Charset> declared = Charsets.declared(types, request.bodyCharset());
     try {
       for (String text : jsonTexts(bodies(found), declared)) {
-        Json.search(text, pointer, found);
+        JsonSearch.search(text, pointer, found);
       }
-    } catch (BadBody bad) {
+    } catch (BadBodyException bad) {
       if (bad.status() != 413 || ContentTypes.namesJson(types)) {
         throw bad;
       }
       // Many applications parse JSON whatever the header says, so only the bytes can tell.
-      byte[] start = content(Content.START_BYTES).start();
-      for (String text : jsonTexts(Codings.undoStart(start, codings()), declared)) {
-        if (Json.mayGoOn(text)) {
+      byte[] start = content(BufferedBody.START_BYTES).start();
+      for (String text : jsonTexts(ContentEncoding.undoStart(start, codings()), declared)) {
+        if (JsonSearch.mayGoOn(text)) {
           throw bad;
         }
-        Json.search(text, pointer, found);
+        JsonSearch.search(text, pointer, found);
       }
       found.doubt();
     }
@@ -60,11 +66,11 @@ public final class BodyFields implements Fields {
     return texts;
   }
 
-  @Override
+  /** The values of a form's field, with those in the query. */
   public List<String> form(String name) {
-    var found = new Found();
+    var found = new FieldValues();
     List<String> types = request.headers("Content-Type");
-    List<Charset> charsets = Charsets.withDefaults(Charsets.declared(types, inlet.charset()));
+    List<Charset> charsets = Charsets.withDefaults(Charsets.declared(types, request.bodyCharset()));
     String query = request.query();
     String sent = request.sentQuery();
     searchQuery(query, charsets, name, found);
@@ -73,11 +79,11 @@ public final class BodyFields implements Fields {
     }
     try {
       searchForm(types, charsets, name, found);
-    } catch (BadBody bad) {
+    } catch (BadBodyException bad) {
       if (bad.status() != 413 || ContentTypes.mayNameForm(types)) {
         throw bad;
       }
-      request.setAttribute(UNSEARCHED, true);
+      request.setAttribute(RequestWithBody.UNSEARCHED_FORM, true);
       found.doubt();
     }
     searchServersFields(types, name, found);
@@ -85,13 +91,14 @@ public final class BodyFields implements Fields {
   }
 
   private static void searchQuery(
-      @Nullable String query, List<Charset> charsets, String name, Found found) {
+      @Nullable String query, List<Charset> charsets, String name, FieldValues found) {
     if (query != null) {
       UrlEncoded.search(query.getBytes(UTF_8), charsets, name, found);
     }
   }
 
-  private void searchForm(List<String> types, List<Charset> charsets, String name, Found found) {
+  private void searchForm(
+      List<String> types, List<Charset> charsets, String name, FieldValues found) {
     List<byte[]> bodies = bodies(found);
     List<String> boundaries = HeaderValue.parameters(types, "boundary");
     boolean isMultipart = !boundaries.isEmpty() && HeaderValue.areAll(types, Multipart.TYPE);
@@ -109,8 +116,9 @@ public final class BodyFields implements Fields {
     }
   }
 
-  private void searchServersFields(List<String> types, String name, Found found) {
-    if (request.attribute(Content.ATTRIBUTE) instanceof Content content && !content.isEmpty()) {
+  private void searchServersFields(List<String> types, String name, FieldValues found) {
+    if (request.attribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody content
+        && !content.isEmpty()) {
       for (var field : content.serversFields().entrySet()) {
         if (FieldName.matches(field.getKey(), name, found)) {
           field.getValue().forEach(found::add);
@@ -119,22 +127,23 @@ public final class BodyFields implements Fields {
       // Asking would have the server parse before the application can choose the stream or a
       // charset, or have it fail for good on parts that are gone.
       if (HeaderValue.areAll(types, Multipart.TYPE)
-          || (content.origin() == Content.Origin.CONTAINER && ContentTypes.mayNameForm(types))) {
+          || (content.origin() == BufferedBody.Origin.CONTAINER
+              && ContentTypes.mayNameForm(types))) {
         return;
       }
     }
     try {
-      inlet.parameter(name).forEach(found::add);
+      request.parameterValues(name).forEach(found::add);
     } catch (RuntimeException e) {
       // The query is malformed or the parts are gone, so the container gives no value to anyone.
     }
   }
 
-  private List<byte[]> bodies(Found found) {
-    if (announcedLength() > Content.MAX_BYTES) {
-      throw Content.tooLarge();
+  private List<byte[]> bodies(FieldValues found) {
+    if (announcedLength() > BufferedBody.MAX_BYTES) {
+      throw BufferedBody.tooLarge();
     }
-    return Codings.undo(content(Content.MAX_BYTES).searchable(), codings(), found);
+    return ContentEncoding.undo(content(BufferedBody.MAX_BYTES).searchable(), codings(), found);
   }
 
   private List<String> codings() {
@@ -142,13 +151,14 @@ public final class BodyFields implements Fields {
   }
 
   /** What an earlier search has read, or else about this many bytes. */
-  private Content content(int most) {
-    if (request.attribute(Content.ATTRIBUTE) instanceof Content content) {
+  private BufferedBody content(int most) {
+    if (request.attribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody content) {
       return content;
     }
-    Content content = Content.read(inlet, (int) Math.min(announcedLength(), most), most);
-    request.setAttribute(Content.ATTRIBUTE, content);
-    inlet.giveBack(content);
+    BufferedBody content =
+        BufferedBody.read(request, (int) Math.min(announcedLength(), most), most);
+    request.setAttribute(BufferedBody.ATTRIBUTE, content);
+    request.restoreBody(content.replay());
     return content;
   }
 

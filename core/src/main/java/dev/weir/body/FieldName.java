@@ -5,7 +5,7 @@ final class FieldName {
   private FieldName() {}
 
   /** Spring's binder also takes {@code Name}, {@code name[]} and {@code !name} for {@code name}. */
-  static boolean matches(String sent, String wanted, Found found) {
+  static boolean matches(String sent, String wanted, FieldValues found) {
     if (sent.equals(wanted)) {
       return true;
     }

@@ -1,6 +1,5 @@
 package dev.weir.body;
 
-import dev.weir.http.BadBody;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,7 +32,7 @@ final class HeaderValue {
       values.addAll(parameter(line, name));
     }
     if (values.size() > MAX_VALUES) {
-      throw new BadBody(400, "The request's Content-Type repeats its " + name + ".");
+      throw new BadBodyException(400, "The request's Content-Type repeats its " + name + ".");
     }
     return values;
   }

@@ -3,7 +3,6 @@ package dev.weir.body;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.weir.http.BadBody;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -28,7 +27,7 @@ final class Multipart {
 
   private static final Pattern EXTENDED_NAME = Pattern.compile("(?i)\\bname\\*");
 
-  private final List<Section> sections = new ArrayList<>();
+  private final List<FormPart> sections = new ArrayList<>();
   private boolean isClosed;
   private boolean isOdd;
 
@@ -77,7 +76,7 @@ final class Multipart {
 
   private void add(byte[] body, Matcher blankLine, int end, Charset ofHeaders) {
     if (sections.size() == MAX_PARTS) {
-      throw new BadBody(413, "The request's form has more than " + MAX_PARTS + " parts.");
+      throw new BadBodyException(413, "The request's form has more than " + MAX_PARTS + " parts.");
     }
     if (!blankLine.find()) {
       isOdd = true;
@@ -86,18 +85,18 @@ final class Multipart {
     int start = blankLine.regionStart();
     isOdd |= body[blankLine.start() - 1] != '\r' || blankLine.group().length() < 3;
     String head = new String(body, start, blankLine.start() - start, ofHeaders);
-    sections.add(new Section(head, body, Math.min(blankLine.end(), end), end));
+    sections.add(new FormPart(head, body, Math.min(blankLine.end(), end), end));
   }
 
   static void search(
-      byte[] body, String boundary, List<Charset> charsets, String name, Found found) {
+      byte[] body, String boundary, List<Charset> charsets, String name, FieldValues found) {
     for (Charset charset : charsets) {
       var form = new Multipart(body, boundary, charset);
       if (body.length > 0 && (form.isOdd || !form.isClosed)) {
         found.doubt();
       }
       Charset ofForm = form.charset(charset);
-      for (Section section : form.sections) {
+      for (FormPart section : form.sections) {
         if (isNamed(section, name, found)) {
           for (byte[] value : contents(section, found)) {
             found.add(new String(value, charset));
@@ -108,7 +107,7 @@ final class Multipart {
     }
   }
 
-  private static boolean isNamed(Section section, String wanted, Found found) {
+  private static boolean isNamed(FormPart section, String wanted, FieldValues found) {
     List<String> names = section.parameter("Content-Disposition", "name");
     if (names.size() != 1
         || ODD_NAME.matcher(names.get(0)).find()
@@ -121,7 +120,7 @@ final class Multipart {
   }
 
   /** Containers ignore a transfer encoding, and the mail parsers of JAX-RS runtimes undo it. */
-  private static List<byte[]> contents(Section section, Found found) {
+  private static List<byte[]> contents(FormPart section, FieldValues found) {
     List<String> codings = section.headers("Content-Transfer-Encoding");
     if (!codings.stream().allMatch(coding -> coding.matches("(?i)7bit|8bit|binary"))) {
       found.doubt();
@@ -150,12 +149,12 @@ final class Multipart {
         .orElse(otherwise);
   }
 
-  List<Section> sections() {
+  List<FormPart> sections() {
     return sections;
   }
 
   boolean isPlain() {
-    return !isOdd && sections.stream().allMatch(Section::isPlain);
+    return !isOdd && sections.stream().allMatch(FormPart::isPlain);
   }
 
   boolean isClosed() {

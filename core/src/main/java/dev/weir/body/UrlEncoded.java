@@ -2,7 +2,6 @@ package dev.weir.body;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.weir.http.BadBody;
 import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.List;
@@ -19,7 +18,7 @@ final class UrlEncoded {
    * Containers undo the escapes and then decode the bytes. JAX-RS runtimes decode the body first,
    * and the escapes perhaps in another charset.
    */
-  static void search(byte[] body, List<Charset> charsets, String name, Found found) {
+  static void search(byte[] body, List<Charset> charsets, String name, FieldValues found) {
     String bytes = new String(body, ISO_8859_1);
     search(bytes, true, charsets, name, found);
     for (Charset charset : charsets) {
@@ -31,7 +30,7 @@ final class UrlEncoded {
   }
 
   private static void search(
-      String form, boolean isBytes, List<Charset> charsets, String name, Found found) {
+      String form, boolean isBytes, List<Charset> charsets, String name, FieldValues found) {
     split(
         form,
         (sent, value) -> {
@@ -69,7 +68,8 @@ final class UrlEncoded {
     int count = 0;
     for (int start = 0; start < form.length(); ) {
       if (++count > MAX_FIELDS) {
-        throw new BadBody(413, "The request's form has more than " + MAX_FIELDS + " fields.");
+        throw new BadBodyException(
+            413, "The request's form has more than " + MAX_FIELDS + " fields.");
       }
       int ampersand = form.indexOf('&', start);
       int end = ampersand < 0 ? form.length() : ampersand;

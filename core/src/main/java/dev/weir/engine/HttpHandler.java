@@ -1,9 +1,9 @@
 package dev.weir.engine;
 
+import dev.weir.body.BadBodyException;
 import dev.weir.cache.Cache;
 import dev.weir.concurrency.Finishing;
 import dev.weir.fallback.internal.Fallback;
-import dev.weir.http.BadBody;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
@@ -95,7 +95,7 @@ public final class HttpHandler {
           return;
         }
       } while (meeting.goOnToBody());
-    } catch (BadBody bad) {
+    } catch (BadBodyException bad) {
       // No rule has refused, so what the others have charged stays, and bounds such requests.
       exchange.answer(request, null, Fallback.answer(bad));
       meeting.demands.forEach(AppliedRule::countNever);

@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.address.Proxies;
-import dev.weir.http.BadBody;
+import dev.weir.body.BadBodyException;
 import dev.weir.rate.Keys;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
@@ -115,7 +115,7 @@ final class KeyResolver {
           longer.add(i == 0 ? key : Keys.join(start, key));
         }
         if (longer.size() > MOST_CLIENTS) {
-          throw new BadBody(400, "The request gives one field too many different values.");
+          throw new BadBodyException(400, "The request gives one field too many different values.");
         }
       }
       keys = longer;

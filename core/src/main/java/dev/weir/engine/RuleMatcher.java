@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.http.BadBody;
+import dev.weir.body.BadBodyException;
 import dev.weir.http.Request;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
@@ -97,7 +97,7 @@ final class RuleMatcher {
   private boolean isExempt(Caller caller) {
     try {
       return Condition.excuse(settings.exempt(), caller, Condition.always());
-    } catch (BadBody bad) {
+    } catch (BadBodyException bad) {
       return false;
     }
   }
@@ -191,7 +191,7 @@ final class RuleMatcher {
         } else if (matched != null) {
           add(compiled, caller, matched);
         }
-      } catch (BadBody bad) {
+      } catch (BadBodyException bad) {
         if (rule.mode() != Mode.SHADOW && !exchange.isAnswered()) {
           throw bad;
         }

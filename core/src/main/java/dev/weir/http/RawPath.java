@@ -7,15 +7,11 @@ import java.net.URLDecoder;
 import java.util.ArrayDeque;
 import java.util.stream.Stream;
 
-/** Internal: makes a {@link Request#path()} where the container does not. */
-public final class RawPath {
+/** Decodes a URL's path, for {@link Request#canonicalPath} and {@link Request#decodedPath}. */
+final class RawPath {
   private RawPath() {}
 
-  /**
-   * Decodes a path, and takes out {@code ;parameters} and empty and dot segments. An escaped slash
-   * stays escaped, as it is part of one segment.
-   */
-  public static String canonical(String raw) {
+  static String canonical(String raw) {
     var segments = new ArrayDeque<String>();
     for (String written : raw.split("/", -1)) {
       String segment = decode(written);
@@ -28,8 +24,7 @@ public final class RawPath {
     return "/" + String.join("/", segments);
   }
 
-  /** As {@link #canonical}, but with empty and dot segments left in, as JAX-RS runtimes do. */
-  public static String decoded(String raw) {
+  static String decoded(String raw) {
     if (raw.indexOf('%') < 0 && raw.indexOf(';') < 0) {
       return raw;
     }

@@ -76,11 +76,6 @@ public interface Request {
   /** The name of each header, in any case and order. */
   Collection<String> headerNames();
 
-  /** Internal: the fields of the body. */
-  default Fields fields() {
-    return Fields.NONE;
-  }
-
   /** The value of the first cookie of this name. */
   @Nullable String cookie(String name);
 
@@ -101,4 +96,18 @@ public interface Request {
 
   /** The front end's own request, as {@code unwrap(HttpServletRequest.class)}, if it is one. */
   <T> @Nullable T unwrap(Class<T> type);
+
+  /**
+   * Makes a {@link #path()} from a URL's path, where the server does not. It decodes the path, and
+   * takes out {@code ;parameters} and empty and dot segments. An escaped slash stays escaped, as it
+   * is part of one segment.
+   */
+  static String canonicalPath(String raw) {
+    return RawPath.canonical(raw);
+  }
+
+  /** As {@link #canonicalPath}, but keeps empty and dot segments, as JAX-RS runtimes do. */
+  static String decodedPath(String raw) {
+    return RawPath.decoded(raw);
+  }
 }

@@ -1,7 +1,7 @@
 package dev.weir.rule;
 
+import dev.weir.body.BodyFields;
 import dev.weir.body.Query;
-import dev.weir.http.Fields;
 import dev.weir.http.Request;
 import dev.weir.http.RequestSource;
 import dev.weir.rule.internal.Caller;
@@ -34,7 +34,7 @@ public final class Source {
 
   private final String name;
   private final Reader reader;
-  private final @Nullable Function<Fields, List<String>> ofBody;
+  private final @Nullable Function<BodyFields, List<String>> ofBody;
   private final boolean isFolded;
 
   /** Set where the reader is the application's code. */
@@ -47,7 +47,7 @@ public final class Source {
   private Source(
       String name,
       Reader reader,
-      @Nullable Function<Fields, List<String>> ofBody,
+      @Nullable Function<BodyFields, List<String>> ofBody,
       @Nullable ThrottledLog failure) {
     this.name = name;
     this.reader = reader;
@@ -57,10 +57,10 @@ public final class Source {
   }
 
   /** Where only one value will do, a field that has several has none. */
-  private static Source ofBody(String name, Function<Fields, List<String>> values) {
+  private static Source ofBody(String name, Function<BodyFields, List<String>> values) {
     Reader only =
         (caller, matched) -> {
-          List<String> all = values.apply(caller.request().fields());
+          List<String> all = BodyFields.search(caller.request(), values);
           return all.isEmpty() || !all.stream().allMatch(all.get(0)::equals) ? null : all.get(0);
         };
     return new Source(name, only, values, null);
@@ -187,7 +187,7 @@ public final class Source {
 
   /** Every value that the application might see; null stands for none. */
   List<@Nullable String> readAll(Caller caller, Condition matched) {
-    List<String> all = ofBody == null ? List.of() : ofBody.apply(caller.request().fields());
+    List<String> all = ofBody == null ? List.of() : BodyFields.search(caller.request(), ofBody);
     return all.isEmpty()
         ? Collections.singletonList(read(caller, matched))
         : Collections.unmodifiableList(all);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import dev.weir.http.BadBody;
 import dev.weir.testing.FakeRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -31,14 +30,14 @@ class ContentTest {
   }
 
   private static void assertRefused(int status, FakeRequest request) {
-    assertThatExceptionOfType(BadBody.class)
+    assertThatExceptionOfType(BadBodyException.class)
         .isThrownBy(() -> request.fields().json("/u"))
         .matches(e -> e.status() == status);
   }
 
   @Test
   void theLargestBodyIsSearchedAgainAndGivenBack() {
-    byte[] body = padded(Content.MAX_BYTES);
+    byte[] body = padded(BufferedBody.MAX_BYTES);
     FakeRequest request = post(body);
 
     assertThat(request.fields().json("/u")).containsExactly("ann");
@@ -51,7 +50,7 @@ class ContentTest {
     FakeRequest request =
         post(ANN)
             .with("Content-Type", "application/json")
-            .with("Content-Length", "" + (Content.MAX_BYTES + 1));
+            .with("Content-Length", "" + (BufferedBody.MAX_BYTES + 1));
     InputStream original = request.body();
 
     assertRefused(413, request);
@@ -60,7 +59,7 @@ class ContentTest {
 
   @Test
   void aLongerBodyIsReadOnlyToTheLimitAndStaysWhole() throws IOException {
-    byte[] body = padded(Content.MAX_BYTES + 100);
+    byte[] body = padded(BufferedBody.MAX_BYTES + 100);
     FakeRequest request = post(body);
     InputStream original = request.body();
 
@@ -114,7 +113,8 @@ class ContentTest {
   @Test
   void theLimitHoldsAfterInflating() throws IOException {
     assertRefused(
-        413, post(packed("GZIP", padded(Content.MAX_BYTES + 1))).with("Content-Encoding", "gzip"));
+        413,
+        post(packed("GZIP", padded(BufferedBody.MAX_BYTES + 1))).with("Content-Encoding", "gzip"));
     assertRefused(413, post(packed("GZIP", padded(100_000))).with("Content-Encoding", "gzip"));
   }
 

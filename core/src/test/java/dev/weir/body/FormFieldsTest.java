@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.weir.http.BadBody;
 import dev.weir.testing.FakeRequest;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -144,8 +143,9 @@ class FormFieldsTest {
       random.ints(7, 0, pieces.length).forEach(piece -> text.append(pieces[piece]));
       var request = new FakeRequest("POST /").body(PARTS, parts(text + "~--b--").getBytes(UTF_8));
       List<String> values = request.fields().form("u");
-      var content = (Content) request.attribute(Content.ATTRIBUTE);
-      for (String value : Form.parameters(content, PARTS, UTF_8).getOrDefault("u", List.of())) {
+      var content = (BufferedBody) request.attribute(BufferedBody.ATTRIBUTE);
+      for (String value :
+          FormParser.parameters(content, PARTS, UTF_8).getOrDefault("u", List.of())) {
         assertThat(values).as("%s", text).contains(value);
         compared++;
       }
@@ -159,7 +159,9 @@ class FormFieldsTest {
     var request = new FakeRequest("POST /").body(PARTS, body.getBytes(UTF_8));
     request.fields().form("u");
 
-    Section file = Form.parts((Content) request.attribute(Content.ATTRIBUTE), PARTS, UTF_8).get(0);
+    FormPart file =
+        FormParser.parts((BufferedBody) request.attribute(BufferedBody.ATTRIBUTE), PARTS, UTF_8)
+            .get(0);
 
     assertThat(file.fileName()).isEqualTo("ë+.txt");
     assertThat(file.open()).hasContent("1\r\n2");
@@ -169,9 +171,10 @@ class FormFieldsTest {
   void fieldsThatAnotherWrapperHasParsedAreToldFromTheQuery() {
     var fields = Map.of("u", List.of("ann"));
 
-    assertThat(Form.isAmong(fields, Map.of("u", new String[] {"ann"}), null)).isTrue();
-    assertThat(Form.isAmong(fields, Map.of("u", new String[] {"ann"}), "u=ann")).isFalse();
-    assertThat(Form.isAmong(fields, Map.of("u", new String[] {"bob", "ann"}), "u=bob")).isTrue();
+    assertThat(FormParser.isAmong(fields, Map.of("u", new String[] {"ann"}), null)).isTrue();
+    assertThat(FormParser.isAmong(fields, Map.of("u", new String[] {"ann"}), "u=ann")).isFalse();
+    assertThat(FormParser.isAmong(fields, Map.of("u", new String[] {"bob", "ann"}), "u=bob"))
+        .isTrue();
   }
 
   @Test
@@ -187,7 +190,7 @@ class FormFieldsTest {
   }
 
   private static void assertRefused(int status, String type, String body) {
-    assertThatExceptionOfType(BadBody.class)
+    assertThatExceptionOfType(BadBodyException.class)
         .isThrownBy(() -> values(type, body))
         .matches(e -> e.status() == status);
   }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.weir.http.BadBody;
 import dev.weir.testing.FakeRequest;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -104,10 +103,10 @@ class JsonFieldsTest {
 
   @Test
   void depthIsLimitedAlsoOffThePointersWay() {
-    String deepest = "[".repeat(Json.MAX_DEPTH - 1) + "]".repeat(Json.MAX_DEPTH - 1);
+    String deepest = "[".repeat(JsonSearch.MAX_DEPTH - 1) + "]".repeat(JsonSearch.MAX_DEPTH - 1);
 
     assertThat(values("{\"p\":" + deepest + ",\"u\":\"ann\"}", "/u")).containsExactly("ann");
-    assertThatExceptionOfType(BadBody.class)
+    assertThatExceptionOfType(BadBodyException.class)
         .isThrownBy(() -> values("{\"p\":[" + deepest + "],\"u\":\"ann\"}", "/u"))
         .matches(e -> e.status() == 413);
   }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.weir.http.BadBody;
 import dev.weir.testing.FakeRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -22,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A body that is too large to search is refused only if it may be of the kind that is sought. */
 class LargeBodiesTest {
   private static final String BYTES = "application/octet-stream";
-  private static final String PADDING = " ".repeat(Content.MAX_BYTES);
+  private static final String PADDING = " ".repeat(BufferedBody.MAX_BYTES);
 
   private static FakeRequest post(String type, String body) {
     return new FakeRequest("POST /").body(type, body.getBytes(ISO_8859_1));
@@ -36,7 +35,9 @@ class LargeBodiesTest {
   }
 
   private static void assertTooLarge(ThrowingCallable search) {
-    assertThatExceptionOfType(BadBody.class).isThrownBy(search).matches(e -> e.status() == 413);
+    assertThatExceptionOfType(BadBodyException.class)
+        .isThrownBy(search)
+        .matches(e -> e.status() == 413);
   }
 
   @ParameterizedTest
@@ -84,7 +85,7 @@ class LargeBodiesTest {
 
   @Test
   void noFirstByteMakesNoiseJson() {
-    byte[] noise = new byte[Content.START_BYTES * 2];
+    byte[] noise = new byte[BufferedBody.START_BYTES * 2];
     var random = new Random(7);
     for (int first = 0; first < 256; first++) {
       random.nextBytes(noise);
@@ -112,7 +113,7 @@ class LargeBodiesTest {
 
   @Test
   void aLongGzipHeaderHidesNothing() throws IOException {
-    byte[] endlessName = Arrays.copyOf(pack(""), Content.MAX_BYTES + 1);
+    byte[] endlessName = Arrays.copyOf(pack(""), BufferedBody.MAX_BYTES + 1);
     endlessName[3] = 8;
     Arrays.fill(endlessName, 10, endlessName.length, (byte) 'x');
 

@@ -3,10 +3,7 @@ package dev.weir.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.body.BodyFields;
-import dev.weir.body.Content;
-import dev.weir.body.Inlet;
-import dev.weir.http.Fields;
-import dev.weir.http.Request;
+import dev.weir.spi.RequestWithBody;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -17,7 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A request made up by a test. */
-public final class FakeRequest implements Request {
+public final class FakeRequest implements RequestWithBody {
   private final String method;
   private final String[] target;
   private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -78,21 +75,18 @@ public final class FakeRequest implements Request {
     return body;
   }
 
-  @Override
-  public Fields fields() {
-    return new BodyFields(
-        this,
-        new Inlet() {
-          @Override
-          public InputStream open() {
-            return body;
-          }
+  public BodyFields fields() {
+    return new BodyFields(this);
+  }
 
-          @Override
-          public void giveBack(Content content) {
-            body = content.replay();
-          }
-        });
+  @Override
+  public InputStream openBody() {
+    return body;
+  }
+
+  @Override
+  public void restoreBody(InputStream whole) {
+    body = whole;
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.weir.jaxrs;
 
-import dev.weir.body.Content;
 import dev.weir.engine.HttpExchange;
+import dev.weir.http.Request;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.net.URI;
 import java.security.cert.X509Certificate;
@@ -14,13 +14,6 @@ import org.jspecify.annotations.Nullable;
 interface Connection {
   /** The property that holds the URI from before any filter has rewritten it. */
   String SENT = Connection.class.getName() + ".sent";
-
-  /** The attribute of a server's request that holds the client's certificates. */
-  String CERTIFICATES = "jakarta.servlet.request.X509Certificate";
-
-  static @Nullable X509Certificate first(@Nullable Object certificates) {
-    return certificates instanceof X509Certificate[] chain && chain.length > 0 ? chain[0] : null;
-  }
 
   /** The address at the other end, or null where the server does not tell. */
   @Nullable String peer();
@@ -72,17 +65,17 @@ interface Connection {
   }
 
   /** The charset that the server has for the body. */
-  default @Nullable String charset() {
+  default @Nullable String bodyCharset() {
     return null;
   }
 
   /** The server's own values of a parameter. */
-  default List<String> parameter(String name) {
+  default List<String> parameterValues(String name) {
     return List.of();
   }
 
   /** Gives the body back to the server's own request, where resources can have that injected. */
-  default void giveBack(Content content) {}
+  default void restoreBody(Request view) {}
 
   /** Whether this is an error page or an include: a part of an answer, and no new request. */
   default boolean isPartOfAnswer() {

@@ -1,5 +1,6 @@
 package dev.weir.jaxrs;
 
+import dev.weir.servlet.support.FinalHeaders;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletContainerInitializer;
@@ -34,7 +35,7 @@ public final class ContextWatcher implements ServletContainerInitializer {
     ClassLoader loader = context.getClassLoader();
     RUNNING.put(loader, context);
     context.addFilter(EarlyWarning.class.getName(), new EarlyWarning(context));
-    StatusListener.listen(context);
+    FinalHeaders.listen(context);
     context.addListener(
         new ServletContextListener() {
           @Override

@@ -117,6 +117,7 @@ final class Jersey implements RestRuntime {
 
   /** Loaded only where Grizzly is there, which does not mean that it is the server. */
   private static final class OnGrizzly {
+    private static final String CERTIFICATES = "jakarta.servlet.request.X509Certificate";
     private static final Type REQUEST = new GenericType<Ref<Request>>() {}.getType();
 
     static Connection connection(InjectionManager beans) {
@@ -139,7 +140,11 @@ final class Jersey implements RestRuntime {
 
         @Override
         public @Nullable X509Certificate certificate() {
-          return below.isSecure() ? Connection.first(below.getAttribute(CERTIFICATES)) : null;
+          return below.isSecure()
+                  && below.getAttribute(CERTIFICATES) instanceof X509Certificate[] chain
+                  && chain.length > 0
+              ? chain[0]
+              : null;
         }
       };
     }

@@ -2,7 +2,7 @@ package dev.weir.jaxrs;
 
 import static java.util.Comparator.comparingInt;
 
-import dev.weir.http.RawPath;
+import dev.weir.http.Request;
 import jakarta.ws.rs.core.UriInfo;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,8 @@ final class Locators {
       ResourceMethod method, Pattern pattern, int literals, int variables, int expressions) {
     /** A template may be written with its escapes or without. */
     boolean matches(String step) {
-      return pattern.matcher(step).matches() || pattern.matcher(RawPath.decoded(step)).matches();
+      return pattern.matcher(step).matches()
+          || pattern.matcher(Request.decodedPath(step)).matches();
     }
   }
 

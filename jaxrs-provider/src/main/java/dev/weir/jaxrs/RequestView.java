@@ -1,13 +1,12 @@
 package dev.weir.jaxrs;
 
-import dev.weir.body.BodyFields;
-import dev.weir.http.Fields;
-import dev.weir.http.RawPath;
 import dev.weir.http.Request;
+import dev.weir.spi.RequestWithBody;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.core.UriInfo;
+import java.io.InputStream;
 import java.security.Principal;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
@@ -16,7 +15,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A JAX-RS request as Weir's rules see it. */
-record RequestView(ContainerRequestContext request, Connection connection) implements Request {
+record RequestView(ContainerRequestContext request, Connection connection)
+    implements RequestWithBody {
 
   /** This request through the object of a later filter, as some runtimes make one for each step. */
   RequestView on(ContainerRequestContext later) {
@@ -33,11 +33,11 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
   public String path() {
     try {
       UriInfo uri = request.getUriInfo();
-      String base = RawPath.decoded(uri.getBaseUri().getRawPath());
-      String context = RawPath.decoded(contextPath());
+      String base = Request.decodedPath(uri.getBaseUri().getRawPath());
+      String context = Request.decodedPath(contextPath());
       int from = base.startsWith(context) ? context.length() : 0;
       int to = Math.max(from, base.length() - (base.endsWith("/") ? 1 : 0));
-      String rest = RawPath.decoded(uri.getPath(false));
+      String rest = Request.decodedPath(uri.getPath(false));
       return base.substring(from, to) + (rest.startsWith("/") ? "" : "/") + rest;
     } catch (IllegalArgumentException e) {
       return Objects.requireNonNullElse(connection.path(), "/"); // Not a URI, to the runtime.
@@ -53,7 +53,7 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
   public @Nullable String pathVariable(String name) {
     // CXF leaves ;parameters in, which would earn a fresh count each.
     String raw = request.getUriInfo().getPathParameters(false).getFirst(name);
-    return raw == null ? null : RawPath.decoded(raw);
+    return raw == null ? null : Request.decodedPath(raw);
   }
 
   @Override
@@ -120,8 +120,32 @@ record RequestView(ContainerRequestContext request, Connection connection) imple
   }
 
   @Override
-  public Fields fields() {
-    return new BodyFields(this, new EntityInlet(request, connection));
+  public InputStream openBody() {
+    try {
+      return Objects.requireNonNullElse(request.getEntityStream(), InputStream.nullInputStream());
+    } catch (IllegalStateException e) {
+      return InputStream.nullInputStream(); // A filter has read the entity, and closed it.
+    }
+  }
+
+  @Override
+  public void restoreBody(InputStream whole) {
+    connection.restoreBody(this);
+    try {
+      request.setEntityStream(whole);
+    } catch (IllegalStateException e) {
+      // The request has been answered already, so nobody will read it.
+    }
+  }
+
+  @Override
+  public @Nullable String bodyCharset() {
+    return connection.bodyCharset();
+  }
+
+  @Override
+  public List<String> parameterValues(String name) {
+    return connection.parameterValues(name);
   }
 
   @Override

@@ -1,18 +1,18 @@
 package dev.weir.jaxrs;
 
-import dev.weir.body.Content;
-import dev.weir.engine.AnswerHeaders;
 import dev.weir.engine.HttpExchange;
-import dev.weir.http.Dispatches;
-import dev.weir.http.Reply;
-import dev.weir.http.Resets;
+import dev.weir.engine.SentStatus;
+import dev.weir.http.Request;
+import dev.weir.servlet.support.FinalHeaders;
+import dev.weir.servlet.support.InjectedRequest;
+import dev.weir.servlet.support.ServletRequests;
+import dev.weir.servlet.support.ServletResponses;
 import dev.weir.spi.Outcome;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpSession;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.io.IOException;
 import java.security.cert.X509Certificate;
@@ -43,19 +43,19 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   }
 
   @Override
-  public @Nullable String charset() {
+  public @Nullable String bodyCharset() {
     return request.getCharacterEncoding();
   }
 
   @Override
-  public List<String> parameter(String name) {
+  public List<String> parameterValues(String name) {
     String[] values = request.getParameterValues(name);
     return values == null ? List.of() : Arrays.asList(values);
   }
 
   @Override
-  public void giveBack(Content content) {
-    inject.accept(new InjectedRequest(request, content));
+  public void restoreBody(Request view) {
+    inject.accept(InjectedRequest.of(request, response(), view));
   }
 
   @Override
@@ -91,22 +91,12 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
 
   @Override
   public String url(ContainerRequestContext ignored) {
-    String url = request.getRequestURL().toString();
-    Dispatches.Target first = firstTarget();
-    return first == null ? url : first.url(url, request.getRequestURI());
+    return ServletRequests.sentUrl(request);
   }
 
   @Override
   public @Nullable String sentQuery(ContainerRequestContext ignored) {
-    Dispatches.Target first = firstTarget();
-    return first == null ? request.getQueryString() : first.query();
-  }
-
-  private Dispatches.@Nullable Target firstTarget() {
-    DispatcherType type = request.getDispatcherType();
-    return type == DispatcherType.REQUEST
-        ? null
-        : Dispatches.first(request::getAttribute, type == DispatcherType.ASYNC);
+    return ServletRequests.sentQuery(request);
   }
 
   @Override
@@ -116,7 +106,7 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
 
   @Override
   public @Nullable X509Certificate certificate() {
-    return Connection.first(request.getAttribute(CERTIFICATES));
+    return ServletRequests.certificate(request);
   }
 
   @Override
@@ -129,33 +119,19 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
     if (names.isEmpty()) {
       response().resetBuffer();
     } else {
-      Resets.dropping(
-          name -> names.stream().anyMatch(name::equalsIgnoreCase),
-          names(),
-          this::get,
-          response()::reset,
-          this::add);
+      ServletResponses.reset(response(), name -> names.stream().anyMatch(name::equalsIgnoreCase));
     }
   }
 
   /** Sends the exchange's reply past the runtime. */
   void send(HttpExchange exchange) throws IOException {
-    Reply reply = Objects.requireNonNull(exchange.reply());
-    if (exchange.writeHeaders(this::set) != null && request.getHeader("Origin") != null) {
-      addOnce(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
-    }
-    reply.writeHeaders(this::set, this::add);
-    HttpServletResponse response = response();
-    response.setStatus(reply.status());
-    response.setContentType(reply.contentType());
-    response.setContentLength(reply.contentLength());
-    reply.writeBody(response.getOutputStream());
+    response().setContentType(null); // that of the failed answer, as the reply may have none
+    ServletResponses.write(exchange, Objects.requireNonNull(exchange.reply()), request, response());
   }
 
   @Override
   public @Nullable String session() {
-    HttpSession session = request.getSession(false);
-    return session == null ? null : session.getId();
+    return ServletRequests.sessionId(request);
   }
 
   @Override
@@ -200,15 +176,22 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
 
   @Override
   public boolean reportsStatus(HttpExchange exchange) {
-    return StatusListener.watch(exchange, request, response());
+    HttpServletResponse own = ServletResponses.innermost(response());
+    Runnable report =
+        () -> {
+          SentStatus sent = exchange.sentStatus();
+          if (sent != null) {
+            sent.report(own.getStatus());
+          }
+        };
+    return FinalHeaders.watch(request, report, exchange::beforeLastByte);
   }
 
   @Override
   public boolean whenHeadersAreFinal(Consumer<OuterHeaders> action) {
-    return StatusListener.whenFinal(
-        request,
-        response(),
-        own -> action.accept(new ServletConnection(request, () -> own, inject)));
+    HttpServletResponse own = ServletResponses.innermost(response());
+    return FinalHeaders.watch(
+        request, () -> action.accept(new ServletConnection(request, () -> own, inject)), () -> {});
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.weir.jaxrs;
 
-import dev.weir.body.BodyFields;
+import dev.weir.spi.RequestWithBody;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.core.Form;
 import jakarta.ws.rs.core.MultivaluedMap;
@@ -17,7 +17,7 @@ final class UnsearchedForm {
   static void refuse(ReaderInterceptorContext context) {
     Class<?> type = context.getType();
     if ((type == Form.class || type == MultivaluedMap.class)
-        && context.getProperty(BodyFields.UNSEARCHED) != null) {
+        && context.getProperty(RequestWithBody.UNSEARCHED_FORM) != null) {
       throw new ClientErrorException(Status.REQUEST_ENTITY_TOO_LARGE);
     }
   }

@@ -1,7 +1,8 @@
 package dev.weir.servlet;
 
 import dev.weir.engine.HttpExchange;
-import dev.weir.engine.JettyStream;
+import dev.weir.servlet.support.JettyStream;
+import dev.weir.servlet.support.ServletRequests;
 import dev.weir.spi.Outcome;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -37,7 +38,7 @@ final class AsyncEnd implements AsyncListener {
       HttpServletResponse response,
       @Nullable Throwable thrown) {
     this.exchange = exchange;
-    this.request = Wrappers.innermost(request);
+    this.request = ServletRequests.innermost(request);
     this.response = response;
     this.failure = thrown == null ? null : Ends.outcome(response, thrown);
   }
@@ -54,7 +55,7 @@ final class AsyncEnd implements AsyncListener {
   void watchContainer(boolean isForProvider) {
     request.setAttribute(
         ATTRIBUTE, new All(Stream.concat(of(request).stream(), Stream.of(this)).toList()));
-    if (JettyStream.isJettys(request)) {
+    if (JettyStream.isJetty(request)) {
       // Other containers call their async listeners before they send the last byte.
       JettyStream.watch(request, () -> {}, exchange::beforeLastByte);
       if (!isForProvider) {

@@ -1,5 +1,6 @@
 package dev.weir.servlet;
 
+import dev.weir.servlet.support.AsyncRequestWrapper;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
@@ -7,8 +8,8 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 
 /**
- * Keeps a response watched past a bare {@code startAsync()}. Unlike a {@link KeptRequest}, it lets
- * that call drop the wrappers of other filters, as it does without Weir.
+ * Keeps a response watched past a bare {@code startAsync()}. Unlike a {@link AsyncRequestWrapper},
+ * it lets that call drop the wrappers of other filters, as it does without Weir.
  */
 final class AsyncWatchedRequest extends HttpServletRequestWrapper {
   private final WatchedResponse response;
@@ -22,8 +23,8 @@ final class AsyncWatchedRequest extends HttpServletRequestWrapper {
   public AsyncContext startAsync() {
     ServletRequest layer = getRequest();
     for (; layer instanceof ServletRequestWrapper wrapper; layer = wrapper.getRequest()) {
-      if (wrapper instanceof KeptRequest) {
-        return new KeptRequest(this, response).startAsync();
+      if (wrapper instanceof AsyncRequestWrapper) {
+        return new AsyncRequestWrapper(this, response).startAsync();
       }
       if (hasOwnStartAsync(wrapper)) {
         return super.startAsync();

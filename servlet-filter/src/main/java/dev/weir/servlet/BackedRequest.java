@@ -1,5 +1,6 @@
 package dev.weir.servlet;
 
+import dev.weir.servlet.support.AsyncRequestWrapper;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -7,7 +8,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import org.jspecify.annotations.Nullable;
 
 /** The request of a {@link BackedResponse}, whose async context is a {@link BackedAsync}. */
-final class BackedRequest extends KeptRequest {
+final class BackedRequest extends AsyncRequestWrapper {
   private final BackedResponse response;
   private volatile @Nullable BackedAsync async;
 

@@ -3,6 +3,9 @@ package dev.weir.servlet;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Reply;
+import dev.weir.servlet.support.FinalHeaders;
+import dev.weir.servlet.support.ServletRequestView;
+import dev.weir.servlet.support.ServletResponses;
 import dev.weir.spi.Outcome;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
@@ -120,11 +123,11 @@ final class BackedResponse extends NotedResponse {
     if (reply != null) {
       failure = Math.max(outcome.status(), SC_INTERNAL_SERVER_ERROR);
       HttpServletResponse below = replace();
-      Responses.startOver(below);
+      ServletResponses.startOver(below);
       if (encodingInFront != null) {
         below.setHeader("Content-Encoding", encodingInFront);
       }
-      Responses.write(exchange, reply, request, below);
+      ServletResponses.write(exchange, reply, request, below);
       below.flushBuffer();
     }
   }

@@ -12,8 +12,8 @@ public final class Closer implements ServletContainerInitializer, ServletContext
   @Override
   public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
     context.addListener(this);
-    FinalHeaders.listen(
-        context); // Some containers allow no listener by the time of a filter's init.
+    // Some containers allow no listener by the time of a filter's init.
+    ErrorPageListener.listen(context);
   }
 
   @Override

@@ -3,6 +3,9 @@ package dev.weir.servlet;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
 import dev.weir.engine.SentStatus;
+import dev.weir.servlet.support.FinalHeaders;
+import dev.weir.servlet.support.ServletRequestView;
+import dev.weir.servlet.support.ServletResponses;
 import dev.weir.spi.Outcome;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -47,7 +50,7 @@ final class Ends {
       HttpExchange exchange, HttpServletRequest request, HttpServletResponse response) {
     SentStatus sent = exchange.sentStatus();
     if (sent != null && sent.isOpen()) {
-      HttpServletResponse own = Wrappers.innermost(response);
+      HttpServletResponse own = ServletResponses.innermost(response);
       if (FinalHeaders.whenKnown(request, response, () -> sent.report(own.getStatus()))) {
         sent.expect();
       }
@@ -61,7 +64,7 @@ final class Ends {
   static void keepStatusOfLostClient(HttpExchange exchange, HttpServletResponse response) {
     SentStatus sent = exchange.sentStatus();
     if (sent != null) {
-      HttpServletResponse own = Wrappers.innermost(response);
+      HttpServletResponse own = ServletResponses.innermost(response);
       int status = own.getStatus();
       if (own.isCommitted() || (status > HttpServletResponse.SC_OK && status < 500)) {
         sent.report(status);

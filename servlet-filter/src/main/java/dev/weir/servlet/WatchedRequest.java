@@ -1,6 +1,7 @@
 package dev.weir.servlet;
 
 import dev.weir.engine.HttpExchange;
+import dev.weir.servlet.support.AsyncRequestWrapper;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The request of a {@link WatchedResponse}. It tells when the application waits for the upload, or
  * a slow sender could open a breaker for everyone.
  */
-final class WatchedRequest extends KeptRequest {
+final class WatchedRequest extends AsyncRequestWrapper {
   private interface Read<T extends @Nullable Object, E extends Exception> {
     T run() throws E;
   }

@@ -1,6 +1,7 @@
 package dev.weir.servlet;
 
 import dev.weir.engine.BodyListener;
+import dev.weir.servlet.support.ServletResponses;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
@@ -37,7 +38,7 @@ final class WatchedResponse extends HttpServletResponseWrapper {
 
   /** The container's own response, watched by the same body. */
   WatchedResponse withoutOtherWrappers() {
-    return new WatchedResponse(Wrappers.innermost(this), body);
+    return new WatchedResponse(ServletResponses.innermost(this), body);
   }
 
   @Override

@@ -10,6 +10,8 @@ import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
 import dev.weir.fallback.internal.Fallback;
 import dev.weir.http.Reply;
+import dev.weir.servlet.support.ServletRequestView;
+import dev.weir.servlet.support.ServletResponses;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.websocket.Handshakes;
 import jakarta.servlet.DispatcherType;
@@ -96,7 +98,7 @@ public final class WeirFilter implements Filter {
       gate = FrontEnds.join(weir, config.getFilterName(), parameters);
       handshakes = Handshakes.join(config);
       Application.startConsoleEarly(context);
-      FinalHeaders.listen(context);
+      ErrorPageListener.listen(context);
     } catch (IllegalArgumentException e) {
       destroy(); // which the container leaves out for a filter that did not start
       throw new ServletException("Weir cannot start. " + e.getMessage(), e);
@@ -154,18 +156,18 @@ public final class WeirFilter implements Filter {
     HttpServletRequest request = view.request();
     Reply reply = exchange.reply();
     if (reply != null) {
-      Responses.send(exchange, reply, request, response);
+      ServletResponses.send(exchange, reply, request, response);
       return;
     }
     // The provider may yet refuse, and could not take the headers of "proceed" back.
     String witness =
         exchange.isDegraded() && gate.isForProvider(view)
             ? Fallback.HEADER
-            : Responses.describe(exchange, request, response);
+            : ServletResponses.describe(exchange, request, response);
     try {
       Wrappers.passOn(gate, exchange, view, response, chain);
     } finally {
-      Responses.restore(witness, exchange, request, response);
+      ServletResponses.restore(witness, exchange, request, response);
     }
     if (exchange.hasMissedProvider() && !request.isAsyncStarted()) {
       decideAnswered(gate, view, response);
@@ -178,10 +180,10 @@ public final class WeirFilter implements Filter {
     HttpExchange exchange = gate.decideAnswered(view, EndpointRules.PLAIN);
     Reply reply = exchange.reply();
     if (reply == null) {
-      Responses.describe(exchange, view.request(), response);
+      ServletResponses.describe(exchange, view.request(), response);
     } else if (!response.isCommitted()) {
-      Responses.startOver(response);
-      Responses.send(exchange, reply, view.request(), response);
+      ServletResponses.startOver(response);
+      ServletResponses.send(exchange, reply, view.request(), response);
     } else if (response.getStatus() < HttpServletResponse.SC_BAD_REQUEST) {
       missedProvider.sampled(
           count ->

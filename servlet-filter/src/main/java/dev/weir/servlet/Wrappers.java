@@ -4,12 +4,10 @@ import dev.weir.engine.BodyListener;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
 import dev.weir.engine.ResponseCapture;
+import dev.weir.servlet.support.ServletRequestView;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.ServletRequest;
-import jakarta.servlet.ServletRequestWrapper;
-import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -17,25 +15,6 @@ import java.io.IOException;
 /** Calls the application, wrapped only as far as the rules need to watch or copy the body. */
 final class Wrappers {
   private Wrappers() {}
-
-  /** The container's own request. */
-  static ServletRequest innermost(ServletRequest request) {
-    ServletRequest layer = request;
-    while (layer instanceof ServletRequestWrapper wrapper) {
-      layer = wrapper.getRequest();
-    }
-    return layer;
-  }
-
-  /** The container's own response. */
-  static HttpServletResponse innermost(HttpServletResponse response) {
-    HttpServletResponse layer = response;
-    while (layer instanceof ServletResponseWrapper wrapper
-        && wrapper.getResponse() instanceof HttpServletResponse below) {
-      layer = below;
-    }
-    return layer;
-  }
 
   static void passOn(
       HttpHandler gate,

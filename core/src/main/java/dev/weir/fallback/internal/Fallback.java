@@ -1,6 +1,6 @@
 package dev.weir.fallback.internal;
 
-import dev.weir.http.BadBody;
+import dev.weir.body.BadBodyException;
 import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
@@ -99,7 +99,7 @@ public final class Fallback {
   }
 
   /** The answer to a request whose body no key can be taken from. */
-  public static Reply answer(BadBody body) {
+  public static Reply answer(BadBodyException body) {
     return PlainRefusal.of(body);
   }
 }

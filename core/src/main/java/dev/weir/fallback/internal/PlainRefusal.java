@@ -1,6 +1,6 @@
 package dev.weir.fallback.internal;
 
-import dev.weir.http.BadBody;
+import dev.weir.body.BadBodyException;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
@@ -57,7 +57,7 @@ final class PlainRefusal {
         + ("\",\"rule\":\"" + escapeJson(rule) + '"' + more + "}\n");
   }
 
-  static Reply of(BadBody body) {
+  static Reply of(BadBodyException body) {
     String json =
         "{\"status\":%s,\"detail\":\"%s\"}\n"
             .formatted(body.status(), escapeJson(String.valueOf(body.getMessage())));

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.weir.body.Content;
-import dev.weir.body.Form;
-import dev.weir.http.BadBody;
-import dev.weir.http.Fields;
+import dev.weir.body.BadBodyException;
+import dev.weir.body.BodyFields;
+import dev.weir.body.BufferedBody;
+import dev.weir.body.FormParser;
 import dev.weir.testing.FakeRequest;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * A body is refused with a {@link BadBody}, or counted under the value that an application would
- * read from it. Either way the application gets the same bytes.
+ * A body is refused with a {@link BadBodyException}, or counted under the value that an application
+ * would read from it. Either way the application gets the same bytes.
  */
 final class Bodies {
   static final ObjectMapper JSON = new ObjectMapper();
@@ -41,16 +41,19 @@ final class Bodies {
     }
   }
 
-  /** The first line is the Content-Type. The application's parameters come from {@link Form}. */
+  /**
+   * The first line is the Content-Type. The application's parameters come from {@link FormParser}.
+   */
   static void multipart(byte[] input) throws IOException {
     String type = new String(input, ISO_8859_1).split("\n", 2)[0];
     byte[] body =
         Arrays.copyOfRange(input, Math.min(type.length() + 1, input.length), input.length);
     FakeRequest request = post(type, body);
     List<String> found = search(request, body, fields -> fields.form("user"));
-    if (found != null && (Form.isMultipart(type) || Form.isUrlEncoded(type))) {
-      var content = (Content) request.attribute(Content.ATTRIBUTE);
-      for (String value : Form.parameters(content, type, UTF_8).getOrDefault("user", List.of())) {
+    if (found != null && (FormParser.isMultipart(type) || FormParser.isUrlEncoded(type))) {
+      var content = (BufferedBody) request.attribute(BufferedBody.ATTRIBUTE);
+      for (String value :
+          FormParser.parameters(content, type, UTF_8).getOrDefault("user", List.of())) {
         assertCounted(value, found);
       }
     }
@@ -78,10 +81,11 @@ final class Bodies {
 
   /** Null if the request is refused. */
   private static List<String> search(
-      FakeRequest request, byte[] body, Function<Fields, List<String>> field) throws IOException {
+      FakeRequest request, byte[] body, Function<BodyFields, List<String>> field)
+      throws IOException {
     try {
       return field.apply(request.fields());
-    } catch (BadBody e) {
+    } catch (BadBodyException e) {
       assertThat(e.status()).isIn(400, 413);
       return null;
     } finally {

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Weir;
-import dev.weir.http.RawPath;
+import dev.weir.http.Request;
 import dev.weir.testing.Site;
 import java.io.IOException;
 import java.net.URI;
@@ -26,10 +26,10 @@ final class Requests {
   static void paths(byte[] input) {
     String[] lines = new String(input, UTF_8).split("\n", 2);
     String raw = "/" + lines[lines.length - 1];
-    String path = RawPath.canonical(raw);
+    String path = Request.canonicalPath(raw);
     assertThat(path + "/").startsWith("/").doesNotContain("/./", "/../");
-    assertThat(path).doesNotContain("//").isEqualTo(RawPath.canonical("/x/..;a//." + raw));
-    assertThat(RawPath.decoded(raw).split("/", -1)).hasSameSizeAs(raw.split("/", -1));
+    assertThat(path).doesNotContain("//").isEqualTo(Request.canonicalPath("/x/..;a//." + raw));
+    assertThat(Request.decodedPath(raw).split("/", -1)).hasSameSizeAs(raw.split("/", -1));
     if (raw.matches("[\\w./-]{1,200}")) {
       String normal = URI.create("http://host" + raw).normalize().getPath();
       assertThat(path).isEqualTo(normal.replaceAll("/\\.\\.(?=/|$)|/$", "").replaceAll("^$", "/"));

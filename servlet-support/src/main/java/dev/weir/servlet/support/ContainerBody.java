@@ -1,0 +1,175 @@
+package dev.weir.servlet.support;
+
+import static dev.weir.servlet.support.ServletRequests.contentType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.body.BufferedBody;
+import dev.weir.body.FormParser;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.Part;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a body back to Tomcat or Jetty, so that the container's own parsers, limits and errors
+ * apply, and earlier filters and error pages see the form.
+ */
+final class ContainerBody {
+  private static final String JETTYS_LIMITS = "org.eclipse.jetty.server.Request.";
+
+  private final HttpServletRequest request;
+  private final @Nullable TomcatInput tomcat;
+  private final @Nullable JettyForms jetty;
+  private final boolean wasStreamTaken;
+
+  /** To give a body back, this must be made before the stream is asked for. */
+  ContainerBody(HttpServletRequest wrapped) {
+    request = ServletRequests.innermost(wrapped);
+    tomcat = TomcatInput.of(request);
+    jetty = JettyForms.of(request);
+    wasStreamTaken = tomcat != null && tomcat.hasGivenStream();
+  }
+
+  /** The request to pass on, which has its whole body. */
+  static HttpServletRequest wrap(
+      HttpServletRequest request, ServletResponse response, BufferedBody content) {
+    if (request instanceof ReplayedRequest
+        || request instanceof TomcatRequest
+        || (request instanceof ServletRequestWrapper wrapper
+            && (wrapper.isWrapperFor(ReplayedRequest.class)
+                || wrapper.isWrapperFor(TomcatRequest.class)))) {
+      return request;
+    }
+    if (content.origin() == BufferedBody.Origin.CONTAINER) {
+      var body = new ContainerBody(request);
+      if (body.tomcat != null) {
+        return new TomcatRequest(request, response, body.tomcat);
+      }
+      if (body.jetty != null) {
+        return new JettyRequest(request, response, content, body.jetty);
+      }
+    }
+    return new ParsedFormRequest(request, response, content);
+  }
+
+  /** Whether no filter has put a stream of its own, which may give other bytes, in its place. */
+  boolean isOwn(InputStream stream) {
+    String type = stream.getClass().getName();
+    return (tomcat != null && type.equals("org.apache.catalina.connector.CoyoteInputStream"))
+        || (jetty != null && type.equals(request.getClass().getPackageName() + ".HttpInput"));
+  }
+
+  /**
+   * Takes what was read from the container's own stream. A multipart form that parsers may differ
+   * on is parsed at once, so that the container's reading is counted too.
+   */
+  void giveBack(BufferedBody content, InputStream stream) throws IOException {
+    boolean isAmbiguous = FormParser.isAmbiguous(content, contentType(request));
+    Map<String, List<String>> fields = new LinkedHashMap<>();
+    if (tomcat != null) {
+      unread(tomcat, content);
+      if (isAmbiguous) {
+        // Parameters first, or the lack of a multipart-config would spoil them.
+        boolean hasParameters = addParameters(fields);
+        if (!addParts(fields) && !hasParameters) {
+          tomcat.forgetFailedParse();
+        }
+        tomcat.reopen();
+        stream.transferTo(OutputStream.nullOutputStream());
+        unread(tomcat, content);
+      }
+    } else if (jetty != null) {
+      jetty.releaseStream();
+      // An error page gets no wrapper that could have the fields parsed when it asks.
+      boolean isSmallForm = FormParser.isUrlEncoded(contentType(request)) && content.rest() == null;
+      if (isAmbiguous || (isSmallForm && !content.isEmpty())) {
+        parseOnJetty(jetty, request, content);
+      }
+      // Jetty reports broken parameters just once, which is left to the application.
+      if (isAmbiguous && addParts(fields)) {
+        addParameters(fields);
+      }
+    }
+    content.setServersFields(fields);
+    content.setOrigin(BufferedBody.Origin.CONTAINER);
+  }
+
+  private void unread(TomcatInput tomcat, BufferedBody content) {
+    tomcat.unread(content.held());
+    if (!wasStreamTaken) {
+      tomcat.releaseStream();
+    }
+  }
+
+  /** Says whether the container could parse them. */
+  private boolean addParameters(Map<String, List<String>> fields) {
+    try {
+      request
+          .getParameterMap()
+          .forEach((name, values) -> Collections.addAll(valuesOf(name, fields), values));
+      return true;
+    } catch (RuntimeException e) {
+      return false; // It may be only the query that is malformed, so there can still be parts.
+    }
+  }
+
+  /** Says whether the container could parse them. */
+  private boolean addParts(Map<String, List<String>> fields) {
+    try {
+      for (Part part : request.getParts()) {
+        try (InputStream in = part.getInputStream()) {
+          valuesOf(part.getName(), fields).add(new String(in.readAllBytes(), UTF_8));
+        }
+      }
+      return true;
+    } catch (IOException | ServletException | RuntimeException e) {
+      return false;
+    }
+  }
+
+  private static List<String> valuesOf(@Nullable String name, Map<String, List<String>> fields) {
+    return fields.computeIfAbsent(Objects.toString(name, ""), key -> new ArrayList<>(1));
+  }
+
+  /** Says whether the body has gone to the form, so that the stream is to be empty. */
+  static boolean parseOnJetty(JettyForms jetty, HttpServletRequest wrapped, BufferedBody content) {
+    HttpServletRequest request = ServletRequests.innermost(wrapped);
+    if (!FormParser.isMultipart(contentType(request))) {
+      jetty.parseFields(
+          content.replay(), limit(request, "maxFormKeys"), limit(request, "maxFormContentSize"));
+      return request.getAttribute(JettyForms.FIELDS) != null;
+    }
+    if (request.getAttribute(jetty.partsAttribute()) != null) {
+      return false;
+    }
+    jetty.parseParts(
+        new HttpServletRequestWrapper(request) {
+          @Override
+          public ServletInputStream getInputStream() {
+            return new ReplayedStream(this, content, () -> {});
+          }
+        });
+    return request.getAttribute(jetty.partsAttribute()) != null;
+  }
+
+  /** A negative number has Jetty use its default. */
+  private static int limit(ServletRequest request, String name) {
+    return request.getServletContext().getAttribute(JETTYS_LIMITS + name) instanceof Integer limit
+        ? limit
+        : -1;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.weir.servlet.support;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.body.BufferedBody;
+import dev.weir.body.FormParser;
+import dev.weir.http.Request;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ReadListener;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.Part;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code @Context HttpServletRequest} gives a JAX-RS resource once the provider has read the
+ * body. The runtime reads its own copy of the body, so the container gets it back only if the
+ * resource asks for the parts of a form.
+ */
+public final class InjectedRequest extends ReplayedRequest {
+  private @Nullable Map<String, String[]> parameters;
+  private boolean hasGivenBackParts;
+
+  private InjectedRequest(
+      HttpServletRequest request, ServletResponse response, BufferedBody content) {
+    super(request, response, content);
+  }
+
+  /** Wraps a request with the body that a rule has read through this view of it. */
+  public static HttpServletRequest of(
+      HttpServletRequest request, ServletResponse response, Request view) {
+    var content = (BufferedBody) requireNonNull(view.attribute(BufferedBody.ATTRIBUTE));
+    return new InjectedRequest(request, response, content);
+  }
+
+  /** This wrapper is no part of the filter chain, so an async cycle goes on without it. */
+  @Override
+  public AsyncContext startAsync() {
+    return getRequest().startAsync();
+  }
+
+  @Override
+  ReplayedStream newStream() {
+    return new ReplayedStream(this, content, () -> {}) {
+      @Override
+      public void setReadListener(ReadListener listener) {
+        throw new IllegalStateException(
+            "Weir's JAX-RS provider has read this body. For a ReadListener, decide the rule at WeirFilter.");
+      }
+    };
+  }
+
+  @Override
+  public Map<String, String[]> getParameterMap() {
+    if (parameters == null) {
+      giveBackParts();
+      parameters = super.getParameterMap();
+      String server = getServletContext().getServerInfo();
+      if (FormParser.isParsed(getMethod(), server) && FormParser.isUrlEncoded(getContentType())) {
+        var charset =
+            requireNonNullElse(
+                FormParser.charset(getCharacterEncoding()), FormParser.defaultCharset(server));
+        var fields = FormParser.parameters(content, getContentType(), charset);
+        if (!FormParser.isAmong(fields, parameters, getQueryString())) {
+          parameters = FormParser.join(parameters, fields);
+        }
+      }
+    }
+    return parameters;
+  }
+
+  @Override
+  public @Nullable String getParameter(String name) {
+    String[] values = getParameterValues(name);
+    return values == null ? null : values[0];
+  }
+
+  @Override
+  public String @Nullable [] getParameterValues(String name) {
+    return getParameterMap().get(name);
+  }
+
+  @Override
+  public Enumeration<String> getParameterNames() {
+    return Collections.enumeration(getParameterMap().keySet());
+  }
+
+  @Override
+  public Collection<Part> getParts() throws IOException, ServletException {
+    giveBackParts();
+    return super.getParts();
+  }
+
+  @Override
+  public @Nullable Part getPart(String name) throws IOException, ServletException {
+    giveBackParts();
+    return super.getPart(name);
+  }
+
+  /** Lets the container parse a multipart form, unless it might find a part that Weir did not. */
+  private void giveBackParts() {
+    String type = ServletRequests.contentType(this);
+    if (hasGivenBackParts
+        || !FormParser.isMultipart(type)
+        || content.isEmpty()
+        || content.isBroken()) {
+      return;
+    }
+    hasGivenBackParts = true;
+    if (FormParser.isAmbiguous(content, type)) {
+      return;
+    }
+    HttpServletRequest own = ServletRequests.innermost(this);
+    TomcatInput tomcat = TomcatInput.of(own);
+    JettyForms jetty = JettyForms.of(own);
+    if (tomcat != null) {
+      tomcat.unread(content.held());
+      tomcat.releaseStream();
+    } else if (jetty != null) {
+      jetty.parseParts(this);
+    }
+  }
+}

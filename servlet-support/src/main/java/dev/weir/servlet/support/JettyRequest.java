@@ -1,0 +1,119 @@
+package dev.weir.servlet.support;
+
+import dev.weir.body.BufferedBody;
+import dev.weir.body.FormParser;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.Part;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Enumeration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request whose form Jetty parses from Weir's copy. As without Weir, the body goes to one of the
+ * form, the stream and the reader.
+ */
+final class JettyRequest extends ReplayedRequest {
+  private final JettyForms forms;
+  private boolean hasGivenStream;
+  private boolean isBodyTaken;
+
+  JettyRequest(
+      HttpServletRequest request,
+      ServletResponse response,
+      BufferedBody content,
+      JettyForms forms) {
+    super(request, response, content);
+    this.forms = forms;
+    this.isBodyTaken = content.isEmpty();
+  }
+
+  @Override
+  public ServletInputStream getInputStream() throws IOException {
+    if (hasReader()) {
+      throw new IllegalStateException("getReader has been called for this request");
+    }
+    hasGivenStream = true;
+    tellJetty();
+    return stream();
+  }
+
+  @Override
+  public BufferedReader getReader() throws IOException {
+    if (hasGivenStream) {
+      throw new IllegalStateException("getInputStream has been called for this request");
+    }
+    tellJetty();
+    return super.getReader();
+  }
+
+  /** Jetty 12.0 parses no form once it has given out the stream. */
+  private void tellJetty() throws IOException {
+    ServletRequests.innermost(this).getInputStream();
+  }
+
+  @Override
+  void onFirstRead() {
+    if (!isBodyTaken) {
+      isBodyTaken = true;
+      removeAttribute(JettyForms.FIELDS);
+    }
+  }
+
+  private void parseForm() {
+    if (!isBodyTaken && ContainerBody.parseOnJetty(forms, this, content)) {
+      isBodyTaken = true;
+      // Versions differ in whether a stream that has been given out keeps the body.
+      if (!hasStream() || content.rest() != null) {
+        stream().skipHeld();
+      }
+    }
+  }
+
+  @Override
+  public @Nullable String getParameter(String name) {
+    parseForm();
+    return super.getParameter(name);
+  }
+
+  @Override
+  public String @Nullable [] getParameterValues(String name) {
+    parseForm();
+    return super.getParameterValues(name);
+  }
+
+  @Override
+  public Enumeration<String> getParameterNames() {
+    parseForm();
+    return super.getParameterNames();
+  }
+
+  @Override
+  public Map<String, String[]> getParameterMap() {
+    parseForm();
+    return super.getParameterMap();
+  }
+
+  @Override
+  public Collection<Part> getParts() throws IOException, ServletException {
+    parseParts();
+    return super.getParts();
+  }
+
+  @Override
+  public @Nullable Part getPart(String name) throws IOException, ServletException {
+    parseParts();
+    return super.getPart(name);
+  }
+
+  private void parseParts() {
+    if (FormParser.isMultipart(ServletRequests.contentType(this))) {
+      parseForm();
+    }
+  }
+}

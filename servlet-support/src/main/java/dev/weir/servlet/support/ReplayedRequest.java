@@ -1,0 +1,96 @@
+package dev.weir.servlet.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.weir.body.BufferedBody;
+import dev.weir.body.FormParser;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UnsupportedEncodingException;
+import java.nio.charset.Charset;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A request whose stream and reader give Weir's copy of the body. Subclasses see to its form. */
+abstract class ReplayedRequest extends AsyncRequestWrapper {
+  final BufferedBody content;
+  private @Nullable String encoding;
+  private @Nullable ReplayedStream stream;
+  private @Nullable BufferedReader reader;
+
+  ReplayedRequest(HttpServletRequest request, ServletResponse response, BufferedBody content) {
+    super(request, response);
+    this.content = content;
+  }
+
+  @Override
+  public @Nullable String getCharacterEncoding() {
+    return encoding == null ? super.getCharacterEncoding() : encoding;
+  }
+
+  /** Jetty ignores this once the body has been read. */
+  @Override
+  public void setCharacterEncoding(@Nullable String name) throws UnsupportedEncodingException {
+    if (reader == null) {
+      super.setCharacterEncoding(name);
+      if (name != null && FormParser.charset(name) == null) {
+        throw new UnsupportedEncodingException(name);
+      }
+      readAs(name);
+    }
+  }
+
+  /** Overrides the method of Servlet 6.1, which would pass this wrapper by. */
+  @SuppressWarnings("MissingOverride")
+  public void setCharacterEncoding(Charset charset) {
+    try {
+      setCharacterEncoding(charset.name());
+    } catch (UnsupportedEncodingException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  void readAs(@Nullable String encoding) {
+    this.encoding = encoding;
+  }
+
+  /** Called before the first byte is read from the stream or the reader. */
+  void onFirstRead() {}
+
+  final boolean hasStream() {
+    return stream != null;
+  }
+
+  final boolean hasReader() {
+    return reader != null;
+  }
+
+  final ReplayedStream stream() {
+    if (stream == null) {
+      stream = newStream();
+    }
+    return stream;
+  }
+
+  ReplayedStream newStream() {
+    return new ReplayedStream(this, content, this::onFirstRead);
+  }
+
+  @Override
+  public ServletInputStream getInputStream() throws IOException {
+    return stream();
+  }
+
+  @Override
+  public BufferedReader getReader() throws IOException {
+    if (reader == null) {
+      String name = Objects.requireNonNullElse(getCharacterEncoding(), ISO_8859_1.name());
+      reader = new BufferedReader(new InputStreamReader(stream(), name));
+    }
+    return reader;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.weir.servlet.support;
+
+import dev.weir.body.FormParser;
+import dev.weir.body.FormPart;
+import jakarta.servlet.MultipartConfigElement;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.Part;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a servlet's multipart-config, which no standard shows to a filter. */
+final class UploadSettings {
+  private static final String JETTYS_CONFIG = "org.eclipse.jetty.multipartConfig";
+  private static final String TOMCATS_RESOURCES = "org.apache.catalina.resources";
+
+  /** Spring looks for "exceeds" and "size" in the message, to answer with a 413. */
+  static final class TooLarge extends IllegalStateException {
+    private static final long serialVersionUID = 1L;
+
+    TooLarge(String what, String setting, long most) {
+      super(what + " exceeds the servlet's " + setting + " of " + most + " bytes");
+    }
+  }
+
+  private final ServletContext context;
+  private final MultipartConfigElement config;
+  private final boolean areTaken;
+
+  UploadSettings(HttpServletRequest request) {
+    context = request.getServletContext();
+    MultipartConfigElement found = find(ServletRequests.innermost(request));
+    config = Objects.requireNonNullElse(found, new MultipartConfigElement(""));
+    boolean isKnown =
+        context.getAttribute(TOMCATS_RESOURCES) != null
+            || FormParser.isJetty(context.getServerInfo());
+    areTaken = found != null || !isKnown;
+  }
+
+  /** False for a servlet that is known to have no multipart-config. */
+  boolean areTaken() {
+    return areTaken;
+  }
+
+  /** The parts of a form of this many bytes. */
+  List<Part> parts(List<FormPart> sections, int length) {
+    check("The form", length, "max-request-size", config.getMaxRequestSize());
+    for (FormPart section : sections) {
+      check("A part", section.size(), "max-file-size", config.getMaxFileSize());
+    }
+    return sections.stream().<Part>map(section -> new ReplayedPart(section, this)).toList();
+  }
+
+  private static void check(String what, long size, String setting, long most) {
+    if (most >= 0 && size > most) {
+      throw new TooLarge(what, setting, most);
+    }
+  }
+
+  /** Where a part is written that is given this name. */
+  Path file(String name) {
+    var temporary = (File) context.getAttribute(ServletContext.TEMPDIR);
+    return temporary.toPath().resolve(config.getLocation()).resolve(name);
+  }
+
+  /** Both containers go by the servlet that the request was first mapped to. */
+  private static @Nullable MultipartConfigElement find(HttpServletRequest request) {
+    Object resources = request.getServletContext().getAttribute(TOMCATS_RESOURCES);
+    if (resources == null) {
+      return (MultipartConfigElement) request.getAttribute(JETTYS_CONFIG);
+    }
+    try {
+      String name = request.getHttpServletMapping().getServletName();
+      Object context = resources.getClass().getMethod("getContext").invoke(resources);
+      Object servlet =
+          context.getClass().getMethod("findChild", String.class).invoke(context, name);
+      var config =
+          (MultipartConfigElement)
+              servlet.getClass().getMethod("getMultipartConfigElement").invoke(servlet);
+      boolean takesAny =
+          (boolean) context.getClass().getMethod("getAllowCasualMultipartParsing").invoke(context);
+      return config == null && takesAny ? new MultipartConfigElement("") : config;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("This Tomcat does not show Weir a multipart-config", e);
+    }
+  }
+}
