@@ -21,9 +21,9 @@ class ArchitectureTest {
   /** From the ground up. Packages on one floor do not know each other. */
   private static final List<List<String>> FLOORS =
       List.of(
-          List.of("dev.weir.http", "dev.weir.observe"),
+          List.of("dev.weir.http"),
           List.of("dev.weir.spi"),
-          List.of("dev.weir.address", "dev.weir.body"),
+          List.of("dev.weir.address", "dev.weir.body", "dev.weir.observe"),
           List.of("dev.weir.rule"),
           List.of("dev.weir.store"),
           List.of("dev.weir.wait"),
