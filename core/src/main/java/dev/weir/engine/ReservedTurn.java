@@ -34,10 +34,9 @@ final class ReservedTurn implements LiveRule.Follower {
 
   private CompiledRule compiled;
 
-  /** The bucket as it was at {@link #seenAt}, with nothing behind this turn. */
+  /** The bucket as it was last read, without the permits behind this turn. */
   private Charge level;
 
-  private long seenAt;
   private Charge[] moreReceipts = AppliedRule.NOTHING;
   private boolean isOver;
   private volatile long due;
@@ -51,8 +50,7 @@ final class ReservedTurn implements LiveRule.Follower {
     this.receipt = receipt;
     this.serial = receipt.serial();
     this.level = receipt;
-    this.seenAt = waiting.now();
-    this.due = seenAt + receipt.turnIn();
+    this.due = waiting.now() + receipt.turnIn();
   }
 
   void begin() {
@@ -76,7 +74,7 @@ final class ReservedTurn implements LiveRule.Follower {
     if (rate.counters().isEmpty() || isLifted(next.rule().mode())) {
       due = now;
     } else if (same != null) {
-      moveWithin(same, now);
+      moveWithin(same);
     } else {
       rate.counters().stream()
           .filter(counter -> counter.limit().isBucket() && !has(before, counter))
@@ -99,22 +97,24 @@ final class ReservedTurn implements LiveRule.Follower {
   }
 
   /** The bucket has drained at the old rate until now, and goes on at the new. */
-  private void moveWithin(Counter next, long now) {
+  private void moveWithin(Counter next) {
     if (level.isShare() || next.limit().toString().equals(level.counter().limit().toString())) {
       return;
     }
+    Charge bucket;
     try {
       // A store drains from its last write. Giving back nothing is a write at the old rate.
       Refunds.giveBack(store, level.counter(), level.client(), 0);
+      // A larger burst may see permits that the old one did not, which only the store knows.
+      bucket = Refunds.read(store, next, level.client());
     } catch (StoreException e) {
       return; // The turn stands as it was granted.
     }
-    var aged = new Charge(level.counter(), level.client(), 0);
-    aged.reportAsOf(level, now - seenAt);
-    level = new Charge(next, level.client(), 0);
-    level.reportBucket(aged.at(), false, aged.used(), aged.credit(), aged.serial());
-    seenAt = now;
-    due = Math.min(due, now + level.timeToDrain(level.used() - level.capacity()));
+    long behind = Math.floorMod(bucket.serial() - level.serial(), Charge.SERIALS);
+    bucket.reportBucket(
+        bucket.at(), false, bucket.used() - behind, bucket.credit(), level.serial());
+    level = bucket;
+    due = Math.min(due, waiting.now() + level.timeToDrain(level.used() - level.capacity()));
   }
 
   /** A new period or algorithm starts afresh, so the waiters take its first turns in order. */
@@ -123,8 +123,7 @@ final class ReservedTurn implements LiveRule.Follower {
     if (store.charge(taken) && taken.isTaken()) {
       moreReceipts = Charges.concat(moreReceipts, taken);
       level = taken;
-      seenAt = waiting.now();
-      due = Math.min(due, seenAt + taken.turnIn());
+      due = Math.min(due, waiting.now() + taken.turnIn());
     }
   }
 
