@@ -124,7 +124,7 @@ public final class CompiledRule {
 
   LoanCounters loanCounters(Counter permits) {
     boolean bans = components.bans != null && components.bans.areAutomatic();
-    return loanCounters.computeIfAbsent(permits, counter -> LoanCounters.of(counter, bans));
+    return loanCounters.computeIfAbsent(permits, counter -> LoanCounters.of(this, counter, bans));
   }
 
   /** Which of a limit's permits are not known to count, where the rule keeps track of that. */

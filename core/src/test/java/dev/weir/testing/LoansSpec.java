@@ -92,6 +92,25 @@ public abstract class LoansSpec {
   }
 
   @Test
+  void anUnknownStatusUnderAFastPlanBansNobodyUnderASlowOne() {
+    site =
+        sites.start(
+            "limit: 1/min burst 3",
+            "plan: header:Plan",
+            "plans.pro: 60/min burst 3",
+            "count: 402",
+            "ban: 1d");
+    for (int i = 0; i < 3; i++) {
+      site.send(get("/").with("Plan", "pro")).exchange().finish(Outcome.UNKNOWN);
+    }
+    site.clock.advance(ofSeconds(61));
+    end(inFlight(1), Outcome.of(402));
+
+    assertThat(site.status(get("/"))).isEqualTo(429);
+    assertThat(client().bannedFor()).isZero();
+  }
+
+  @Test
   void aRequestThatNeverEndsBansNobody() {
     site = sites.start("limit: 1/h", "count: 402", "ban: 1d");
     inFlight(1);

@@ -11,6 +11,7 @@ import dev.weir.Limiter;
 import dev.weir.testing.PolicyContract.Sites;
 import dev.weir.wait.Waiting;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
@@ -110,6 +111,45 @@ public abstract class WaitersSpec {
     change(limit.replace('1', '2'));
     passes(waiter);
     assertThat(rule.tryAcquire("ann").allowed()).isFalse();
+  }
+
+  @Test
+  void aRaisedBurstHasNoRoomForAWaiterWhereAWiderPlanHasUsedIt() {
+    start("limit: 1/min burst 1", "plan: user", "plans.pro: 1/min burst 10");
+    rule.plan("pro").tryAcquire("ann", 10);
+    var waiter = waiter();
+
+    change("2/min burst 3");
+    threads.get(0).interrupt();
+    assertThat(waiter).succeedsWithin(ofSeconds(30)).isEqualTo(false);
+  }
+
+  @Test
+  void aRaisedRateBringsATurnForwardUnderALoweredBurstToo() {
+    start("limit: 1/min burst 100");
+    rule.tryAcquire("ann", 100);
+    var waiter = waiter();
+
+    change("60/min burst 1");
+    site.clock.advance(ofSeconds(1));
+    passes(waiter);
+  }
+
+  @Test
+  void aPermitThatIsLentToAWaiterBringsNoBan() {
+    start("limit: 1/s paced", "wait: 5s", "count: 401", "ban: 1d");
+    rule.tryAcquire("192.0.2.1");
+    List<CompletableFuture<Boolean>> waiters = new ArrayList<>();
+    Runnable request = () -> waiters.add(waiter(() -> site.status(get("/")) == 200));
+    Collections.nCopies(4, request).forEach(Runnable::run);
+    site.clock.advance(ofMillis(1500));
+    passes(waiters.get(0));
+    Collections.nCopies(2, request).forEach(Runnable::run);
+
+    assertThat(site.status(get("/"))).isEqualTo(429);
+    assertThat(rule.client("192.0.2.1").bannedFor()).isZero();
+    site.clock.advance(ofSeconds(5));
+    waiters.forEach(WaitersSpec::passes);
   }
 
   @Test

@@ -37,6 +37,11 @@ final class Account {
       return attempt.isAdmitted() && rule.isEnforced() && !isReturned() && !hasUnknownStatus();
     }
 
+    /** A waiter passes ahead of its turn when its rule stops being enforced. */
+    boolean isLifted() {
+      return attempt.lifted.contains(rule.name());
+    }
+
     boolean mayBeCharged() {
       return attempt.state != State.REFUSED && !isReturned();
     }
@@ -112,6 +117,19 @@ final class Account {
         : (long) Math.ceil(level + ROUNDING * Math.signum(level));
   }
 
+  /**
+   * Whether an entry's permits must not bring a ban. In a bucket, that lasts until they have had
+   * the time to drain under the rule as this or any later attempt met it.
+   */
+  boolean isUnconfirmed(Entry entry, long now) {
+    if (!entry.isOnLoan() && !entry.hasUnknownStatus()) {
+      return false;
+    }
+    return !shape.isBucket()
+        || entries.subList(entries.indexOf(entry), entries.size()).stream()
+            .allMatch(e -> now < e.attempt.arrived + e.rule.longestInBucket(shape));
+  }
+
   long onLoan(long now) {
     return sum(e -> e.isOnLoan() && e.rule.isEnforced() && isLive(e.attempt.arrived, now, 0));
   }
@@ -143,7 +161,7 @@ final class Account {
   /** Promise 1, for an attempt that has just been admitted. Returns what is wrong, or null. */
   String excess(Attempt admitted, Limit own, long now) {
     if (shape.isBucket()) {
-      double level = level(Entry::isSurelyCharged, fastest(own), now, true);
+      double level = level(e -> e.isSurelyCharged() && !e.isLifted(), fastest(own), now, true);
       return level <= (double) widest(own) + ROUNDING ? null : "the level is " + level;
     }
     long used = sum(e -> e.isSurelyCharged() && isLive(e.attempt.arrived, now, 0));

@@ -163,13 +163,13 @@ final class Promises {
     return true;
   }
 
-  /** Whether the permits that are known to count may leave no room, which alone brings a ban. */
+  /** Whether the permits that are known to count may leave no room. Only then is a ban right. */
   private boolean mayBeOverForGood(Attempt attempt, RuleSpec rule) {
     List<Limit> limits = rule.limitsOf(attempt.input.plan());
     for (int i = 0; i < limits.size(); i++) {
-      long counted =
-          account(rule, attempt.client(rule), i)
-              .most(limits.get(i), attempt.arrived, e -> !e.isOnLoan() && !e.hasUnknownStatus());
+      Account account = account(rule, attempt.client(rule), i);
+      long now = attempt.arrived;
+      long counted = account.most(limits.get(i), now, e -> !account.isUnconfirmed(e, now));
       if (counted + attempt.cost(rule) > limits.get(i).capacity()) {
         return true;
       }

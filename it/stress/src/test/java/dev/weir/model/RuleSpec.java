@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A generated rule. Its {@link Keys} are the same on all nodes for a whole run, and its numbers and
@@ -122,6 +123,16 @@ record RuleSpec(
 
   List<Limit> limitsOf(String plan) {
     return plan.equals("pro") && keys.hasPlans ? pro : limits;
+  }
+
+  /** A permit's wait and the refill of the slowest plan, in microseconds of whole milliseconds. */
+  long longestInBucket(Limit shape) {
+    long refill =
+        Stream.concat(limits.stream(), pro.stream())
+            .filter(limit -> limit.shape().equals(shape.shape()))
+            .mapToLong(limit -> limit.capacity() * limit.periodMicros() / limit.count())
+            .reduce(shape.periodMicros(), Math::max);
+    return (refill / 1000 + (keys.waits ? WAIT.toMillis() : 0)) * 1000;
   }
 
   String yaml() {
