@@ -26,5 +26,11 @@
       <groupId>jakarta.servlet</groupId>
       <artifactId>jakarta.servlet-api</artifactId>
     </dependency>
+
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-store-memory</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -22,10 +22,7 @@ module dev.weir {
       dev.weir.jaxrs,
       dev.weir.servlet;
   exports dev.weir.config to
-      dev.weir.console,
-      dev.weir.jaxrs,
-      dev.weir.servlet,
-      dev.weir.servlet.support;
+      dev.weir.console;
   exports dev.weir.engine to
       dev.weir.jaxrs,
       dev.weir.servlet,

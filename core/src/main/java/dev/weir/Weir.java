@@ -7,13 +7,16 @@ import dev.weir.config.Setting;
 import dev.weir.config.Spelling;
 import dev.weir.control.Control;
 import dev.weir.control.internal.Setup;
+import dev.weir.engine.HttpHandler;
 import dev.weir.engine.LiveRule;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
+import dev.weir.spi.FrontEnd;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
+import dev.weir.wait.Waiter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,7 +46,7 @@ public final class Weir implements AutoCloseable {
 
   private final AtomicBoolean isClosed = new AtomicBoolean();
 
-  Weir(
+  private Weir(
       Configuration configuration,
       @Nullable StoreProvider provider,
       @Nullable InstantSource clock) {
@@ -74,6 +77,30 @@ public final class Weir implements AutoCloseable {
     return setup.control();
   }
 
+  /**
+   * Starts a front end, and gives it the handler for its requests. Its parameters become part of
+   * this Weir's settings, and the rules are checked against its application, now and at each
+   * reload.
+   *
+   * @throws IllegalArgumentException for a wrong setting, or a rule that cannot work there
+   */
+  public HttpHandler handler(FrontEnd frontEnd) {
+    return setup.join(frontEnd);
+  }
+
+  /** For a front end that reads annotations, once it has its {@link #handler}. */
+  public FrontEnd.AnnotatedRules annotatedRules() {
+    return setup;
+  }
+
+  /**
+   * For a front end whose application is stopping. Refuses the waiting requests whose threads have
+   * this context class loader, at any Weir, and gives them a moment to answer. It closes nothing.
+   */
+  public static void dismissWaiters(@Nullable ClassLoader application) {
+    Waiter.dismiss(application);
+  }
+
   /** Wakes all waiters and closes the store. Closing twice does no harm. */
   @Override
   public void close() {
@@ -91,6 +118,8 @@ public final class Weir implements AutoCloseable {
     private final List<Setting> parameters = new ArrayList<>();
     private final Map<String, Consumer<Rule.Builder>> rules = new LinkedHashMap<>();
     private final List<Condition> exempt = new ArrayList<>();
+    private final Map<String, List<Setting>> frontEnds = new LinkedHashMap<>();
+    private FrontEnd.Resources resources = path -> null;
     private @Nullable StoreProvider provider;
     private @Nullable InstantSource clock;
 
@@ -99,6 +128,27 @@ public final class Weir implements AutoCloseable {
     /** Any setting, as a rules file would give it: {@code set("rules.sms.limit", "1/min")}. */
     public Builder set(String key, String value) {
       parameters.add(Setting.of(key, value, "Weir.builder()"));
+      return this;
+    }
+
+    /** Settings that a front end has read for the whole application, each with its place. */
+    public Builder set(List<FrontEnd.Parameter> settings) {
+      parameters.addAll(Setting.of(settings));
+      return this;
+    }
+
+    /**
+     * Takes the parameters of a front end that is yet to start. They may choose the store or the
+     * rules file, which is too late by the time of {@link Weir#handler}.
+     */
+    public Builder frontEnd(FrontEnd frontEnd) {
+      frontEnds.put(frontEnd.name(), Setting.of(frontEnd.parameters()));
+      return this;
+    }
+
+    /** Where a path such as {@code /WEB-INF/weir.yaml} is looked for, before the disk. */
+    public Builder resources(FrontEnd.Resources resources) {
+      this.resources = resources;
       return this;
     }
 
@@ -207,7 +257,7 @@ public final class Weir implements AutoCloseable {
      * @throws IllegalArgumentException for a wrong setting, with its place and its value
      */
     public Weir build() {
-      return new Weir(configuration(path -> null, Map.of()), provider, clock);
+      return new Weir(configuration(resources, new LinkedHashMap<>(frontEnds)), provider, clock);
     }
 
     /**
@@ -218,7 +268,7 @@ public final class Weir implements AutoCloseable {
      * @throws IllegalArgumentException for a wrong setting, with its place and its value
      */
     public void check(Path webapp) {
-      Resources.Web web =
+      FrontEnd.Resources web =
           path -> {
             Path file = webapp.resolve(path.substring(1));
             return Files.exists(file) ? file.toUri().toURL() : null;
@@ -230,7 +280,8 @@ public final class Weir implements AutoCloseable {
       }
     }
 
-    private Configuration configuration(Resources.Web web, Map<String, List<Setting>> frontEnds) {
+    private Configuration configuration(
+        FrontEnd.Resources web, Map<String, List<Setting>> frontEnds) {
       return new Configuration(
           new Resources(web),
           List.copyOf(parameters),

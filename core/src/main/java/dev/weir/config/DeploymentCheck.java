@@ -2,7 +2,6 @@ package dev.weir.config;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.config.WebApplication.Mapping;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.Rule;
@@ -11,6 +10,9 @@ import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.rule.internal.PathSet;
 import dev.weir.rule.internal.Settings;
 import dev.weir.rule.internal.SocketRules;
+import dev.weir.spi.FrontEnd.Application;
+import dev.weir.spi.FrontEnd.Mapping;
+import dev.weir.spi.FrontEnd.WebSockets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,13 +36,12 @@ public final class DeploymentCheck {
   private static final List<PathSet> PROTECTED =
       List.of(PathSet.ofMapping("/WEB-INF/*"), PathSet.ofMapping("/META-INF/*"));
 
-  private final WebApplication application;
+  private final Application application;
   private final Configuration configuration;
   private final Settings settings;
   private final List<String> warnings = new ArrayList<>();
 
-  public DeploymentCheck(
-      WebApplication application, Configuration configuration, Settings settings) {
+  public DeploymentCheck(Application application, Configuration configuration, Settings settings) {
     this.application = application;
     this.configuration = configuration;
     this.settings = settings;
@@ -73,7 +74,7 @@ public final class DeploymentCheck {
 
   /** Fails for a rule that goes by the client's address, on a server that does not tell it. */
   public void checkAddress(Rule rule) {
-    if (application.knowsAddresses || rule.mode() == Mode.OFF) {
+    if (application.knowsAddresses() || rule.mode() == Mode.OFF) {
       return;
     }
     String advice =
@@ -103,7 +104,8 @@ public final class DeploymentCheck {
           "messages are counted only where a WeirFilter decides the handshake. Map one to the"
               + " endpoint's path and let the rule match that, or remove messages");
     }
-    if (Boolean.FALSE.equals(application.hasWebSocket)) {
+    WebSockets sockets = application.webSockets();
+    if (sockets != null && !sockets.areSupported()) {
       throw mistake(
           rule,
           "messages",
@@ -118,7 +120,7 @@ public final class DeploymentCheck {
     List<Mapping> mappings = frontEnds.values().stream().flatMap(List::stream).toList();
     boolean isMeant =
         (mayBeNamed && hasProvider(rule))
-            || !application.isInContainer
+            || !application.hasSureMappings()
             || match.stream().anyMatch(condition -> isReached(condition, mappings));
     for (int i = 0; i < match.size(); i++) {
       Condition condition = match.get(i);
@@ -138,7 +140,7 @@ public final class DeploymentCheck {
         boolean mayBeDelegated =
             !filters(rule).isEmpty()
                 && !settings.decidedAt().containsKey(rule.name())
-                && isReached(condition, application.otherFilters);
+                && isReached(condition, application.otherFilters());
         if (!isMeant && !mayBeDelegated) {
           throw mistake;
         }
@@ -218,17 +220,18 @@ public final class DeploymentCheck {
 
   private boolean isLifted(PathSet paths, Rule rule) {
     Stream<PathSet> excused = excuses(rule).filter(PathSet::isAllOf).map(PathSet::of);
-    return Stream.concat(excused, application.consolePatterns.stream().map(PathSet::ofMapping))
+    return Stream.concat(excused, application.consolePatterns().stream().map(PathSet::ofMapping))
         .anyMatch(lifted -> lifted.covers(paths));
   }
 
   private void checkEndpoints(Rule rule) {
-    if (!application.isFromFilter() || !SocketRules.needsConfigurator(rule)) {
+    WebSockets sockets = application.webSockets();
+    if (sockets == null || !SocketRules.needsConfigurator(rule)) {
       return;
     }
-    List<String> met = application.endpoints.keySet().stream().filter(e -> meets(e, rule)).toList();
+    List<String> met = sockets.endpoints().keySet().stream().filter(e -> meets(e, rule)).toList();
     for (String endpoint : met) {
-      if (Boolean.FALSE.equals(application.endpoints.get(endpoint))) {
+      if (Boolean.FALSE.equals(sockets.endpoints().get(endpoint))) {
         throw mistake(
             rule,
             "match",
@@ -251,7 +254,7 @@ public final class DeploymentCheck {
     return match(rule).stream()
             .anyMatch(c -> PathSet.allowsHandshake(c) && PathSet.of(c).overlaps(paths))
         && filters(rule).stream()
-            .flatMap(filter -> application.filterMappings(filter).stream())
+            .flatMap(filter -> filterMappings(filter).stream())
             .anyMatch(mapping -> PathSet.ofMapping(mapping.pattern()).overlaps(paths))
         && excuses(rule)
             .filter(c -> PathSet.allowsHandshake(c) && PathSet.of(c).covers(paths))
@@ -277,18 +280,18 @@ public final class DeploymentCheck {
     if (conditions.stream().anyMatch(this::hasContextPath)) {
       String reason =
           "paths are within the application, so leave its context path %s out, unless you mean %1$s%1$s"
-              .formatted(application.contextPath);
+              .formatted(application.contextPath());
       warn(mistake(rule, key, reason, this::withoutContextPath));
     }
   }
 
   private boolean hasContextPath(Condition condition) {
-    return !application.contextPath.isEmpty()
-        && PathSet.ofMapping(application.contextPath + "/*").covers(PathSet.of(condition));
+    return !application.contextPath().isEmpty()
+        && PathSet.ofMapping(application.contextPath() + "/*").covers(PathSet.of(condition));
   }
 
   private String withoutContextPath(String text) {
-    String prefix = PATH_START + Pattern.quote(application.contextPath);
+    String prefix = PATH_START + Pattern.quote(application.contextPath());
     return text.replaceAll(prefix + "(/|(?![^\\s,]))", "/");
   }
 
@@ -299,15 +302,20 @@ public final class DeploymentCheck {
   /** The front ends that may decide a rule, each with its mappings. */
   private Map<String, List<Mapping>> frontEnds(Rule rule) {
     var all = new LinkedHashMap<String, List<Mapping>>();
-    filters(rule).forEach(filter -> all.put(filter, application.filterMappings(filter)));
+    filters(rule).forEach(filter -> all.put(filter, filterMappings(filter)));
     if (hasProvider(rule)) {
       all.put(Settings.PROVIDER, application.providerMappings());
     }
     return all;
   }
 
+  /** A filter that a framework calls in its own way has no registration. */
+  private List<Mapping> filterMappings(String filter) {
+    return application.filters().getOrDefault(filter, Mapping.ALL);
+  }
+
   private List<String> filters(Rule rule) {
-    var names = new TreeSet<>(application.weirFilters);
+    var names = new TreeSet<>(application.filters().keySet());
     names.addAll(configuration.frontEnds().keySet());
     names.remove(Settings.PROVIDER);
     return names.stream().filter(name -> mayDecide(name, rule)).toList();

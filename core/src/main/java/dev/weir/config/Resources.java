@@ -1,5 +1,6 @@
 package dev.weir.config;
 
+import dev.weir.spi.FrontEnd;
 import dev.weir.spi.ThrottledLog;
 import java.io.File;
 import java.io.IOException;
@@ -14,35 +15,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The files and classes that settings can name. */
 public final class Resources {
   private static final String CLASSPATH = "classpath:";
 
-  /** Finds a file of the web application. */
-  public interface Web {
-    @Nullable URL find(String path) throws MalformedURLException;
-
-    /** Takes a servlet context's two ways to a file. Payara's URLs do not say where it lies. */
-    static Web of(Web resources, Function<String, @Nullable String> realPaths) {
-      return path -> {
-        URL url = resources.find(path);
-        String real = url == null || isFile(url) ? null : realPaths.apply(path);
-        return real != null && new File(real).exists() ? new File(real).toURI().toURL() : url;
-      };
-    }
-  }
-
   private final ClassLoader loader;
-  private final Web web;
+  private final FrontEnd.Resources web;
 
   /** Where each location was last found on disk. */
   private final Map<String, File> files = new ConcurrentHashMap<>();
 
   /** The resources of the calling thread's application. */
-  public Resources(Web web) {
+  public Resources(FrontEnd.Resources web) {
     this.loader =
         Objects.requireNonNullElse(
             Thread.currentThread().getContextClassLoader(), Resources.class.getClassLoader());

@@ -1,6 +1,7 @@
 package dev.weir.config;
 
 import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.spi.FrontEnd.Parameter;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,6 +24,10 @@ public final class Setting {
   /** A setting from a parameter; {@code place} reads like {@code init-param of filter "weir"}. */
   public static Setting of(String key, String value, String place) {
     return new Setting(key, List.of(value), false, place);
+  }
+
+  public static List<Setting> of(List<Parameter> parameters) {
+    return parameters.stream().map(p -> of(p.key(), p.value(), p.place())).toList();
   }
 
   String key() {

@@ -5,12 +5,12 @@ import static dev.weir.testing.Requests.refused;
 import static dev.weir.testing.Requests.site;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpHandler;
 import dev.weir.http.Reply;
 import dev.weir.observe.Event;
+import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
@@ -163,7 +163,7 @@ class CacheTest {
   void noReplayTakesThePlaceOfAnAnswerThatAFilterHasGiven() {
     site = site("fallback: cache");
     keep("/a", "page");
-    HttpHandler gate = FrontEnds.join(site.weir, "front", List.of());
+    HttpHandler gate = site.weir.handler(FrontEnd.named("front"));
 
     assertThat(gate.decideAnswered(refused("/a"), EndpointRules.PLAIN).reply().status())
         .isEqualTo(429);

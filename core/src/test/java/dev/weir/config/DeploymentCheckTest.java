@@ -4,15 +4,20 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.engine.HttpHandler;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Application;
+import dev.weir.spi.FrontEnd.Mapping;
+import dev.weir.spi.FrontEnd.Parameter;
+import dev.weir.spi.FrontEnd.WebSockets;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Logs;
 import dev.weir.testing.MapStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -25,12 +30,43 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Rules in an application at /shop, whose filter is mapped as each test says. */
 class DeploymentCheckTest {
   private final Logs logs = new Logs();
-  private final WebApplication shop = new WebApplication("/shop", this, name -> null);
+  private final Shop shop = new Shop();
   private Weir weir;
   @TempDir Path folder;
 
+  private static final class Shop implements Application {
+    final Map<String, List<Mapping>> filters = new HashMap<>();
+    List<Mapping> otherFilters = List.of();
+    WebSockets webSockets;
+
+    @Override
+    public String contextPath() {
+      return "/shop";
+    }
+
+    @Override
+    public boolean hasSureMappings() {
+      return true;
+    }
+
+    @Override
+    public Map<String, List<Mapping>> filters() {
+      return filters;
+    }
+
+    @Override
+    public List<Mapping> otherFilters() {
+      return otherFilters;
+    }
+
+    @Override
+    public WebSockets webSockets() {
+      return webSockets;
+    }
+  }
+
   private void map(String filter, String pattern) {
-    shop.addFilter(filter, "dev.weir.servlet.WeirFilter", List.of(pattern), List.of());
+    shop.filters.put(filter, List.of(new Mapping(pattern, true)));
   }
 
   private void build(String yaml) throws IOException {
@@ -38,13 +74,12 @@ class DeploymentCheckTest {
     store.isShared = false;
     Path file = Files.writeString(folder.resolve("weir.yaml"), yaml);
     weir = Weir.builder().store(store).config(file.toString()).build();
-    FrontEnds.runIn(weir, shop);
   }
 
   private HttpHandler start(String pattern, String yaml) throws IOException {
     map("weir", pattern);
     build(yaml);
-    return FrontEnds.join(weir, "weir", List.of());
+    return weir.handler(FrontEnd.named("weir").in(shop));
   }
 
   private static String rule(String match) {
@@ -100,7 +135,10 @@ class DeploymentCheckTest {
     map("pages", "/pages/*");
     start("/api/*", rule("/pages/*") + "\nlimit: 1/h");
 
-    assertThatThrownBy(() -> FrontEnds.join(weir, "weir", List.of(Setting.of("decides", "a", ""))))
+    assertThatThrownBy(
+            () ->
+                weir.handler(
+                    FrontEnd.named("weir").with(List.of(new Parameter("decides", "a", "")))))
         .hasMessageContaining("\"weir\" is mapped to /api/*")
         .hasMessageNotContaining("\"pages\"");
   }
@@ -117,7 +155,7 @@ class DeploymentCheckTest {
       })
   void whatMayBeMeantIsWarnedOfOnce(String yaml, String warning) throws IOException {
     start("/api/*", yaml);
-    FrontEnds.join(weir, "weir", List.of());
+    weir.handler(FrontEnd.named("weir"));
 
     assertThat(logs.lines()).singleElement().asString().contains(warning);
   }
@@ -133,28 +171,32 @@ class DeploymentCheckTest {
 
   @Test
   void aRuleThatAnAnnotationNamesMayMatchAnything() throws IOException {
-    map("weir", "/api/*");
     build("rules: {a: {match: /WEB-INF/a, limit: 0}}");
-    FrontEnds.runIn(weir, new WebApplication("", this, name -> null));
-    FrontEnds.joinProvider(weir, List.of(), request -> true);
-    assertThatThrownBy(() -> FrontEnds.providerStarted(weir)).hasMessageContaining("WEB-INF");
+    weir.handler(FrontEnd.provider(request -> true).in(shop));
+    assertThatThrownBy(() -> weir.annotatedRules().complete()).hasMessageContaining("WEB-INF");
 
-    FrontEnds.refer(weir, List.of("a"), "@UseRule");
-    FrontEnds.providerStarted(weir);
+    weir.annotatedRules().refer(List.of("a"), "@UseRule");
+    weir.annotatedRules().complete();
   }
 
   @Test
   void outsideAContainerTheApplicationsPathIsWarnedOf() throws IOException {
     build(rule("/orders/*"));
-    FrontEnds.runIn(weir, new WebApplication(true, "/api/"));
-    FrontEnds.joinProvider(weir, List.of(), request -> true);
+    var onApi =
+        new Application() {
+          @Override
+          public List<Mapping> providerMappings() {
+            return List.of(new Mapping("/api/*", true));
+          }
+        };
+    weir.handler(FrontEnd.provider(request -> true).in(onApi));
 
     assertThat(logs.lines()).singleElement().asString().contains("\"/api/orders/*\"?");
   }
 
   @Test
   void messagesNeedAContainerWithWebSocket() {
-    shop.setWebSocket(false, Map.of());
+    shop.webSockets = new WebSockets(false, Map.of());
 
     assertThatThrownBy(() -> start("/*", "messages: 1/h")).hasMessageContaining("Add its module");
   }
@@ -171,7 +213,7 @@ class DeploymentCheckTest {
         "{limit: 1/h, match: /feed/*}"
       })
   void anEndpointThatNoRuleNeedsToSeeMayLackTheConfigurator(String yaml) throws IOException {
-    shop.setWebSocket(true, Map.of("/chat/{room}", true, "/feed/{id}", false));
+    shop.webSockets = new WebSockets(true, Map.of("/chat/{room}", true, "/feed/{id}", false));
     start("/*", yaml);
 
     assertThat(logs.lines()).isEmpty();
@@ -190,7 +232,7 @@ class DeploymentCheckTest {
 
   @Test
   void pathsOfAFilterThatMayDelegateToWeirOnlyWarn() throws IOException {
-    shop.addFilter("proxy", "com.example.Delegating", List.of("/api/*"), List.of());
+    shop.otherFilters = List.of(new Mapping("/api/*", true));
     start("/login", rule("/api/*"));
 
     assertThat(logs.lines()).singleElement().asString().contains("no request for these paths");

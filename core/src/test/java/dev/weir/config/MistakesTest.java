@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.testing.Site;
 import java.util.List;
 import java.util.Random;
@@ -178,10 +179,12 @@ class MistakesTest {
   @Test
   void aFrontEndsOwnSettingsAreChecked() {
     Weir weir = new Site("rules.api.match: /*", "rules.api.limit: 1/s", "limit: 1/s").weir;
-    FrontEnds.join(
-        weir,
-        "one",
-        List.of(Setting.of("decides", "api", "here"), Setting.of("headers", "ietf", "here")));
+    weir.handler(
+        FrontEnd.named("one")
+            .with(
+                List.of(
+                    new Parameter("decides", "api", "here"),
+                    new Parameter("headers", "ietf", "here"))));
     assertThat(joining(weir, "two", "decides", "apii")).contains("Did you mean \"api\"?");
     assertThat(joining(weir, "two", "decides", "api")).contains("\"one\" has it too");
     assertThat(joining(weir, "two", "headers", "none")).contains("another value");
@@ -191,7 +194,9 @@ class MistakesTest {
 
   private static String joining(Weir weir, String name, String key, String value) {
     return catchThrowable(
-            () -> FrontEnds.join(weir, name, List.of(Setting.of(key, value, "there"))))
+            () ->
+                weir.handler(
+                    FrontEnd.named(name).with(List.of(new Parameter(key, value, "there")))))
         .getMessage();
   }
 

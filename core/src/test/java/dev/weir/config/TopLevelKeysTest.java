@@ -4,8 +4,9 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
 import java.util.List;
@@ -57,8 +58,8 @@ class TopLevelKeysTest {
   @ValueSource(strings = {"fallback", "mode"})
   void soIsAFiltersParameter(String key) {
     Weir weir = besideARule().weir;
-    var parameter = Setting.of(key, key.equals("mode") ? "off" : "proceed", "init-param");
-    assertThatThrownBy(() -> FrontEnds.join(weir, "second", List.of(parameter)))
+    var parameter = new Parameter(key, key.equals("mode") ? "off" : "proceed", "init-param");
+    assertThatThrownBy(() -> weir.handler(FrontEnd.named("second").with(List.of(parameter))))
         .hasMessageContainingAll("init-param: " + key, "rules.api." + key)
         .hasMessageNotContaining("rule \"second\"");
   }

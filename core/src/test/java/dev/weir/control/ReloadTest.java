@@ -5,10 +5,10 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.FrontEnds;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.observe.Event;
+import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
@@ -118,7 +118,7 @@ class ReloadTest {
     }
     assertThat(control.reloadProblem()).isPresent();
     assertThat(control.failedReloads()).isEqualTo(3);
-    FrontEnds.join(site.weir, "late", List.of());
+    site.weir.handler(FrontEnd.named("late"));
     assertThat(site.send(get("/")).headers()).containsEntry("X-RateLimit-Limit", "1");
     assertThat(edit("limit: 1/h").kind()).isEqualTo(Event.Kind.RELOADED);
     assertThat(control.reloadProblem()).isEmpty();
@@ -137,7 +137,7 @@ class ReloadTest {
   @Test
   void aRuleThatAHandlerNamesCannotBeTakenAway() throws Exception {
     start("rules.a: {match: none, limit: 1/h}");
-    FrontEnds.refer(site.weir, List.of("a"), "@UseRule on Orders.place");
+    site.weir.annotatedRules().refer(List.of("a"), "@UseRule on Orders.place");
     assertThat(edit("limit: 1/h").detail()).contains("Orders.place", "no rule \"a\"");
   }
 

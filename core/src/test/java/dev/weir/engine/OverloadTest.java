@@ -6,9 +6,9 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FrontEnds;
 import dev.weir.Limiter;
-import dev.weir.config.Setting;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.spi.Outcome;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
@@ -351,7 +351,7 @@ class OverloadTest {
   void aRequestThatIsAlreadyAnsweredIsCountedButHoldsAndWaitsForNothing() {
     site = new Site("limit: 1/s burst 2", "concurrency: 1", "wait: 1h");
     site.send(get("/"));
-    HttpHandler gate = FrontEnds.join(site.weir, "front", List.of());
+    HttpHandler gate = site.weir.handler(FrontEnd.named("front"));
     assertThat(gate.decideAnswered(get("/"), EndpointRules.PLAIN).reply()).isNull();
     assertThat(gate.decideAnswered(get("/"), EndpointRules.PLAIN).reply().status()).isEqualTo(429);
   }
@@ -365,7 +365,8 @@ class OverloadTest {
   }
 
   private HttpHandler secondGate(String decides) {
-    return FrontEnds.join(site.weir, "second", List.of(Setting.of("decides", decides, "here")));
+    return site.weir.handler(
+        FrontEnd.named("second").with(List.of(new Parameter("decides", decides, "here"))));
   }
 
   @Test

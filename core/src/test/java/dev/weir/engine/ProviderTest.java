@@ -4,9 +4,9 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.config.Setting;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.MapStore;
 import java.util.List;
@@ -27,15 +27,16 @@ class ProviderTest {
       builder.set(setting.split(": ", 2)[0], setting.split(": ", 2)[1]);
     }
     weir = builder.build();
-    provider = FrontEnds.joinProvider(weir, List.of(), request -> request.path().equals("/api"));
+    provider = weir.handler(FrontEnd.provider(request -> request.path().equals("/api")));
   }
 
-  private HttpHandler filter(Setting... parameters) {
-    return FrontEnds.join(weir, "filter", List.of(parameters));
+  private HttpHandler filter(Parameter... parameters) {
+    return weir.handler(FrontEnd.named("filter").with(List.of(parameters)));
   }
 
   private EndpointRules declare(String name, String limit) {
-    String rule = FrontEnds.declare(weir, name, List.of(Setting.of("limit", limit, "here")));
+    String rule =
+        weir.annotatedRules().declare(name, List.of(new Parameter("limit", limit, "here")));
     return EndpointRules.of(name, List.of(rule));
   }
 
@@ -69,9 +70,9 @@ class ProviderTest {
   void aFilterKeepsWhatItDecides() {
     start("limit: 0", "by: user");
 
-    assertThat(filter(Setting.of("decides", "default", "here")).decide(get("/api")).reply())
+    assertThat(filter(new Parameter("decides", "default", "here")).decide(get("/api")).reply())
         .isNotNull();
-    assertThatThrownBy(() -> FrontEnds.refer(weir, List.of("default"), "there"))
+    assertThatThrownBy(() -> weir.annotatedRules().refer(List.of("default"), "there"))
         .hasMessageContainingAll("there", "cannot see annotations");
   }
 
@@ -79,7 +80,7 @@ class ProviderTest {
   void aFilterCannotDecideByATemplatesVariable() {
     start("limit: 1/h", "by: path:id");
 
-    assertThatThrownBy(() -> filter(Setting.of("decides", "default", "here")))
+    assertThatThrownBy(() -> filter(new Parameter("decides", "default", "here")))
         .hasMessageContaining("needs {NAME}");
   }
 
@@ -100,7 +101,7 @@ class ProviderTest {
     EndpointRules handler = declare("orders", "2/h");
     assertThat(passes(handler)).isTrue();
 
-    filter(Setting.of("headers", "ietf", "here"));
+    filter(new Parameter("headers", "ietf", "here"));
 
     assertThat(List.of(passes(handler), passes(handler))).containsExactly(true, false);
     assertThat(passes(EndpointRules.PLAIN)).isTrue();

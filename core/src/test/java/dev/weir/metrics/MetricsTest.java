@@ -3,11 +3,10 @@ package dev.weir.metrics;
 import static dev.weir.testing.Eventually.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.config.Setting;
 import dev.weir.control.Control;
 import dev.weir.metrics.internal.PrometheusText;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.testing.MapStore;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
@@ -58,7 +57,7 @@ class MetricsTest {
   }
 
   private void annotate(String name) {
-    FrontEnds.declare(weir, name, List.of(Setting.of("limit", "1/h", "@RateLimit")));
+    weir.annotatedRules().declare(name, List.of(new Parameter("limit", "1/h", "@RateLimit")));
   }
 
   @Test

@@ -3,7 +3,6 @@ package dev.weir.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.FakeClock;
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.cache.Head;
 import dev.weir.engine.HttpExchange;
@@ -11,6 +10,7 @@ import dev.weir.engine.HttpHandler;
 import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
 import dev.weir.store.StoreProvider;
 import java.io.ByteArrayOutputStream;
@@ -92,7 +92,7 @@ public final class Site {
     }
     weir = builder.store(store != null ? store : provider).clock(clock).build();
     try {
-      gate = FrontEnds.join(weir, "front", List.of());
+      gate = weir.handler(FrontEnd.named("front"));
     } catch (RuntimeException e) {
       weir.close();
       throw e;

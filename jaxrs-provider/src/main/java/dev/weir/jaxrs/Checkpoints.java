@@ -38,7 +38,7 @@ final class Checkpoints {
   }
 
   void register(FeatureContext context, Host host) {
-    if (!host.keepsSentUrl()) {
+    if (!host.hasServletContext()) {
       context.register(new BeforeRewriting(), OUTERMOST);
     }
     context.register(new BeforeAuthentication(), OUTERMOST);

@@ -1,6 +1,7 @@
 package dev.weir.jaxrs;
 
 import dev.weir.servlet.support.FinalHeaders;
+import dev.weir.servlet.support.ServletDeployment;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletContainerInitializer;
@@ -41,7 +42,7 @@ public final class ContextWatcher implements ServletContainerInitializer {
           @Override
           public void contextDestroyed(ServletContextEvent event) {
             RUNNING.remove(loader);
-            ServletHost.deployment(context).close();
+            new ServletDeployment(context).close();
           }
         });
   }
@@ -65,7 +66,7 @@ public final class ContextWatcher implements ServletContainerInitializer {
 
     @Override
     public void destroy() {
-      ServletHost.deployment(context).dismissWaiters();
+      new ServletDeployment(context).dismissWaiters();
     }
   }
 }

@@ -1,9 +1,8 @@
 package dev.weir.jaxrs;
 
-import dev.weir.FrontEnds;
-import dev.weir.Weir;
-import dev.weir.config.Setting;
 import dev.weir.engine.EndpointRules;
+import dev.weir.spi.FrontEnd.AnnotatedRules;
+import dev.weir.spi.FrontEnd.Parameter;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.lang.reflect.AnnotatedElement;
@@ -19,11 +18,11 @@ import java.util.stream.Stream;
 final class Handlers {
   private static final Pattern VARIABLE = Pattern.compile("(?i)(?<![:\\w-])path *: *([\\w.-]+)");
 
-  private final Weir weir;
+  private final AnnotatedRules annotatedRules;
   private final Map<ResourceMethod, EndpointRules> known = new ConcurrentHashMap<>();
 
-  Handlers(Weir weir) {
-    this.weir = weir;
+  Handlers(AnnotatedRules annotatedRules) {
+    this.annotatedRules = annotatedRules;
   }
 
   /** The handler of the matched method, or else of the nearest annotated locator that led to it. */
@@ -86,24 +85,25 @@ final class Handlers {
         name = method.ruleName() + (rules.isEmpty() ? "" : "-" + (rules.size() + 1));
       }
       checkVariables(limit, method, place);
-      rules.add(FrontEnds.declare(weir, name, settings(limit, "@RateLimit" + place)));
+      rules.add(annotatedRules.declare(name, settings(limit, "@RateLimit" + place)));
     }
     UseRule use = element.getAnnotation(UseRule.class);
     if (use != null) {
-      rules.addAll(FrontEnds.refer(weir, List.of(use.value()), "@UseRule" + place));
+      annotatedRules.refer(List.of(use.value()), "@UseRule" + place);
+      rules.addAll(List.of(use.value()));
     }
     return EndpointRules.of(method.ruleName(), rules);
   }
 
-  private static List<Setting> settings(RateLimit limit, String place) {
-    var settings = new ArrayList<>(List.of(Setting.of("limit", limit.value(), place)));
+  private static List<Parameter> settings(RateLimit limit, String place) {
+    var settings = new ArrayList<>(List.of(new Parameter("limit", limit.value(), place)));
     Stream.of(
             Map.entry("by", limit.by()),
             Map.entry("cost", limit.cost()),
             Map.entry("fallback", limit.fallback()),
             Map.entry("cache-ignore", limit.cacheIgnore()))
         .filter(entry -> !entry.getValue().isEmpty())
-        .forEach(entry -> settings.add(Setting.of(entry.getKey(), entry.getValue(), place)));
+        .forEach(entry -> settings.add(new Parameter(entry.getKey(), entry.getValue(), place)));
     return settings;
   }
 

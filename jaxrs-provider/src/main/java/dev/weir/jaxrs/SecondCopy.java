@@ -1,7 +1,7 @@
 package dev.weir.jaxrs;
 
-import dev.weir.Deployment;
 import dev.weir.Weir;
+import dev.weir.servlet.support.ClassCopies;
 import dev.weir.spi.ThrottledLog;
 import jakarta.ws.rs.container.DynamicFeature;
 import jakarta.ws.rs.container.ResourceInfo;
@@ -18,10 +18,10 @@ final class SecondCopy {
 
   /** Whether this is the container's copy, and must do nothing in the application that starts. */
   static boolean stepsAside(FeatureContext context) {
-    if (Deployment.isReplacedInApplication(WeirFeature.class)) {
+    if (ClassCopies.isReplacedInApplication(WeirFeature.class)) {
       return true;
     }
-    if (!Deployment.isReplacedInApplication(Weir.class)) {
+    if (!ClassCopies.isReplacedInApplication(Weir.class)) {
       return false;
     }
     ThrottledLog.LOG.log(

@@ -1,30 +1,24 @@
 package dev.weir.jaxrs;
 
-import dev.weir.Deployment;
-import dev.weir.config.Resources;
-import dev.weir.config.WebApplication;
-import dev.weir.http.Request;
+import dev.weir.Weir;
+import dev.weir.servlet.support.ServletDeployment;
+import dev.weir.spi.FrontEnd;
 import dev.weir.spi.ThrottledLog;
-import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
-import jakarta.servlet.ServletRegistration;
-import jakarta.servlet.http.HttpServletRequest;
 import java.lang.System.Logger.Level;
-import java.util.Collections;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A web application, whose Weir the provider shares with any servlet filters. */
 final class ServletHost extends Host {
-  private final @Nullable ServletContext context;
-  private final String runtimePackage;
-  private final Map<String, Boolean> servlets = new ConcurrentHashMap<>();
+  private final ServletContext context;
+  private final ServletDeployment deployment;
 
-  private ServletHost(@Nullable ServletContext context, String runtimePackage) {
+  private ServletHost(ServletContext context, RuntimeServlets servlets) {
+    super(servlets);
     this.context = context;
-    this.runtimePackage = runtimePackage;
+    this.deployment = new ServletDeployment(context);
   }
 
   /** The host whose context the runtime's {@code lookUp} gives, or else the container has given. */
@@ -33,86 +27,54 @@ final class ServletHost extends Host {
         lookUp.apply(ServletContext.class) instanceof ServletContext given
             ? given
             : ContextWatcher.current();
+    var servlets = new RuntimeServlets(runtimePackage);
     if (context == null) {
       ThrottledLog.LOG.log(
           Level.WARNING,
           "Weir's JAX-RS provider was shown no servlet context. It reads no /WEB-INF/weir.yaml and no"
               + " context-params, and shares a Weir with a filter only if both are given it.");
+      return new Host(servlets);
     }
-    return new ServletHost(context, runtimePackage);
-  }
-
-  static Deployment deployment(ServletContext context) {
-    return new Deployment(
-        context::getAttribute,
-        context::setAttribute,
-        Collections.list(context.getInitParameterNames()),
-        context::getInitParameter,
-        Resources.Web.of(context::getResource, context::getRealPath),
-        () -> describe(context));
-  }
-
-  private static WebApplication describe(ServletContext context) {
-    var found = new WebApplication(context.getContextPath(), context, context::getAttribute);
-    for (ServletRegistration servlet : context.getServletRegistrations().values()) {
-      found.addServlet(servlet.getName(), servlet.getClassName(), servlet.getMappings());
-    }
-    for (FilterRegistration filter : context.getFilterRegistrations().values()) {
-      found.addFilter(
-          filter.getName(),
-          filter.getClassName(),
-          filter.getUrlPatternMappings(),
-          filter.getServletNameMappings());
-    }
-    return found;
+    return new ServletHost(context, servlets);
   }
 
   @Override
-  Deployment deployment() {
-    return context == null ? super.deployment() : deployment(context);
+  Weir weir(@Nullable Weir given, FrontEnd provider) {
+    return given != null ? deployment.adopt(given) : deployment.weir(() -> List.of(provider));
+  }
+
+  @Override
+  @Nullable String contextParameter(String name) {
+    return context.getInitParameter(name);
+  }
+
+  @Override
+  FrontEnd.@Nullable Application application() {
+    return deployment.describe(null);
   }
 
   @Override
   boolean hasServletContext() {
-    return context != null;
+    return true;
   }
 
   @Override
-  boolean keepsSentUrl() {
-    return context != null;
+  boolean hasWeir() {
+    return deployment.hasWeir();
   }
 
   @Override
   boolean closesWeir() {
-    return context != null && ContextWatcher.current() != null;
+    return ContextWatcher.current() != null;
   }
 
   @Override
-  boolean leadsToRuntime(Request request) {
-    HttpServletRequest http = request.unwrap(HttpServletRequest.class);
-    String servlet = http == null ? null : http.getHttpServletMapping().getServletName();
-    if (http == null || servlet == null) {
-      return false;
-    }
-    Boolean known = servlets.get(servlet);
-    return known != null
-        ? known
-        : servlets.computeIfAbsent(servlet, name -> isOfRuntime(http.getServletContext(), name));
+  void dismissWaiters() {
+    deployment.dismissWaiters();
   }
 
-  private boolean isOfRuntime(ServletContext context, String servlet) {
-    ServletRegistration registration = context.getServletRegistration(servlet);
-    if (registration == null || registration.getClassName() == null) {
-      return false;
-    }
-    try {
-      Class<?> type = Class.forName(registration.getClassName(), false, context.getClassLoader());
-      while (type != null && !type.getName().startsWith(runtimePackage)) {
-        type = type.getSuperclass();
-      }
-      return type != null;
-    } catch (ClassNotFoundException e) {
-      return false; // One of the container's own, which it hides.
-    }
+  @Override
+  void close() {
+    deployment.close();
   }
 }

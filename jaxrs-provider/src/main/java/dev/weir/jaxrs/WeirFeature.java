@@ -1,13 +1,11 @@
 package dev.weir.jaxrs;
 
-import dev.weir.Deployment;
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.config.Setting;
-import dev.weir.config.WebApplication;
 import dev.weir.engine.CountMark;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Mapping;
 import jakarta.ws.rs.ConstrainedTo;
 import jakarta.ws.rs.RuntimeType;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -29,7 +27,7 @@ public final class WeirFeature implements Feature, AutoCloseable {
   private static final String CONFIGURED = WeirFeature.class.getName();
 
   private final @Nullable Weir given;
-  private volatile @Nullable Deployment deployment;
+  private volatile @Nullable Host host;
 
   /** A feature on the application's Weir, which is closed when the application stops. */
   public WeirFeature() {
@@ -75,13 +73,12 @@ public final class WeirFeature implements Feature, AutoCloseable {
     context.property(CONFIGURED, true);
     RestRuntime runtime = RestRuntime.of(context);
     Host host = runtime.host();
-    Deployment deployment = host.deployment();
-    this.deployment = deployment;
+    this.host = host;
     // An application that does not start is not stopped either. A Weir that was there is not ours.
-    Runnable onMistake = deployment.hasWeir() || host.closesWeir() ? () -> {} : this::close;
+    Runnable onMistake = host.hasWeir() || host.closesWeir() ? () -> {} : this::close;
     try {
-      List<Setting> properties = deployment.properties(configuration.getProperties());
-      Weir weir = given != null ? deployment.adopt(given) : deployment.weirForProvider(properties);
+      FrontEnd provider = host.provider(configuration.getProperties());
+      Weir weir = host.weir(given, provider);
       if (runtime instanceof Jersey) {
         context.register(new JerseyHead(), Integer.MAX_VALUE); // after any override of the method
       }
@@ -89,17 +86,16 @@ public final class WeirFeature implements Feature, AutoCloseable {
       boolean mayHaveFilter =
           runtime instanceof Cxf && RestRuntime.has("dev.weir.servlet.WeirFilter");
       if (!host.hasServletContext() && !mayHaveFilter) {
-        runStandalone(weir, context, runtime);
+        provider = standalone(provider, weir, context, runtime);
       }
-      HttpHandler gate = FrontEnds.joinProvider(weir, properties, host::leadsToRuntime);
-      var handlers = new Handlers(weir);
+      HttpHandler gate = weir.handler(provider);
+      var handlers = new Handlers(weir.annotatedRules());
       new Checkpoints(gate, handlers, runtime).register(context, host);
       var annotations = new AnnotationCheck(handlers, onMistake);
       context.register(annotations);
       context.register(new Installed(weir, runtime).new Resolver());
-      runtime.start(
-          context, annotations, host.closesWeir() ? deployment::dismissWaiters : this::close);
-      FrontEnds.providerStarted(weir);
+      runtime.start(context, annotations, host.closesWeir() ? host::dismissWaiters : this::close);
+      weir.annotatedRules().complete();
       return true;
     } catch (IllegalArgumentException e) {
       onMistake.run();
@@ -107,16 +103,22 @@ public final class WeirFeature implements Feature, AutoCloseable {
     }
   }
 
-  private static void runStandalone(Weir weir, FeatureContext context, RestRuntime runtime) {
+  /** The provider on a server of its own, where only the first request tells the base path. */
+  private static FrontEnd standalone(
+      FrontEnd provider, Weir weir, FeatureContext context, RestRuntime runtime) {
     boolean knowsAddresses = !(runtime instanceof Jersey) || JerseyAddresses.register(context);
-    FrontEnds.runIn(weir, new WebApplication(knowsAddresses, "/"));
     context.register(
         new BasePathCheck(
-            runtime,
-            path -> {
-              FrontEnds.runIn(weir, new WebApplication(knowsAddresses, path));
-              FrontEnds.providerStarted(weir);
-            }));
+            runtime, path -> weir.handler(provider.in(new Standalone(knowsAddresses, path)))));
+    return provider.in(new Standalone(knowsAddresses, "/"));
+  }
+
+  private record Standalone(boolean knowsAddresses, String basePath)
+      implements FrontEnd.Application {
+    @Override
+    public List<Mapping> providerMappings() {
+      return List.of(new Mapping(basePath.replaceFirst("/?$", "/*"), true));
+    }
   }
 
   /**
@@ -125,9 +127,9 @@ public final class WeirFeature implements Feature, AutoCloseable {
    */
   @Override
   public void close() {
-    Deployment deployment = this.deployment;
-    if (deployment != null) {
-      deployment.close();
+    Host host = this.host;
+    if (host != null) {
+      host.close();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.servlet;
 
+import dev.weir.servlet.support.ServletDeployment;
 import jakarta.servlet.ServletContainerInitializer;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletContextEvent;
@@ -18,6 +19,6 @@ public final class Closer implements ServletContainerInitializer, ServletContext
 
   @Override
   public void contextDestroyed(ServletContextEvent event) {
-    Application.deployment(event.getServletContext()).close();
+    new ServletDeployment(event.getServletContext()).close();
   }
 }

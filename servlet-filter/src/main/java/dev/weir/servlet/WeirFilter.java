@@ -1,18 +1,19 @@
 package dev.weir.servlet;
 
-import dev.weir.Deployment;
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.config.Setting;
 import dev.weir.engine.CountMark;
 import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
 import dev.weir.fallback.internal.Fallback;
 import dev.weir.http.Reply;
+import dev.weir.servlet.support.ServletDeployment;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.spi.ThrottledLog;
+import dev.weir.websocket.Endpoints;
 import dev.weir.websocket.Handshakes;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -39,12 +40,12 @@ public final class WeirFilter implements Filter {
    * The name of a context attribute. An {@link java.time.InstantSource} that a test's listener puts
    * there replaces the system's clock.
    */
-  public static final String CLOCK = Deployment.CLOCK;
+  public static final String CLOCK = ServletDeployment.CLOCK;
 
   private final ThrottledLog missedProvider = new ThrottledLog();
   private final @Nullable Weir given;
   private final List<String> decides;
-  private @Nullable ServletContext context;
+  private @Nullable ServletDeployment deployment;
   private @Nullable HttpHandler gate;
   private @Nullable Handshakes handshakes;
 
@@ -69,7 +70,7 @@ public final class WeirFilter implements Filter {
    * not allow in a listener that was added in code; there, give the filter a Weir of your own.
    */
   public static Weir weir(ServletContext context) {
-    return Application.weir(context);
+    return new ServletDeployment(context).weir(() -> FilterParameters.ofAll(context));
   }
 
   /** Whether a rule refused the request, and its {@code proceed} step let it go on. */
@@ -85,19 +86,25 @@ public final class WeirFilter implements Filter {
   @Override
   public void init(FilterConfig config) throws ServletException {
     ServletContext context = config.getServletContext();
-    this.context = context;
-    List<Setting> parameters = new ArrayList<>(Application.parameters(config));
+    var deployment = new ServletDeployment(context);
+    this.deployment = deployment;
+    List<Parameter> parameters = new ArrayList<>(FilterParameters.of(config));
     if (!decides.isEmpty()) {
-      parameters.add(Setting.of("decides", String.join(",", decides), "new WeirFilter"));
+      parameters.add(new Parameter("decides", String.join(",", decides), "new WeirFilter"));
     }
     try {
       Weir weir =
           given != null
-              ? Application.deployment(context).adopt(given)
-              : Application.weir(context, config);
-      gate = FrontEnds.join(weir, config.getFilterName(), parameters);
+              ? deployment.adopt(given)
+              : deployment.weir(() -> FilterParameters.ofAll(context, config));
+      var sockets = new FrontEnd.WebSockets(Endpoints.hasContainer(context), Endpoints.of(context));
+      gate =
+          weir.handler(
+              FrontEnd.named(config.getFilterName())
+                  .with(parameters)
+                  .in(deployment.describe(sockets)));
       handshakes = Handshakes.join(config);
-      Application.startConsoleEarly(context);
+      deployment.startConsoleEarly();
       ErrorPageListener.listen(context);
     } catch (IllegalArgumentException e) {
       destroy(); // which the container leaves out for a filter that did not start
@@ -197,8 +204,8 @@ public final class WeirFilter implements Filter {
     if (handshakes != null) {
       handshakes.close();
     }
-    if (context != null) {
-      Application.deployment(context).close();
+    if (deployment != null) {
+      deployment.close();
     }
   }
 }

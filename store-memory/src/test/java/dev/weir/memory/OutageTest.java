@@ -6,9 +6,9 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.config.Setting;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
@@ -205,7 +205,9 @@ class OutageTest {
   @Test
   void aRefusalAtASecondGateIsRefundedWhereItWasCounted() {
     start("limit: 1/h", "on-store-failure: local 50%");
-    var second = FrontEnds.join(site.weir, "second", List.of(Setting.of("limit", "0", "here")));
+    var second =
+        site.weir.handler(
+            FrontEnd.named("second").with(List.of(new Parameter("limit", "0", "here"))));
     for (int i = 0; i < 6; i++) {
       if (i == 3) {
         fail();

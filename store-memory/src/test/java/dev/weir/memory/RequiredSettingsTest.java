@@ -3,11 +3,11 @@ package dev.weir.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
-import dev.weir.config.Setting;
 import dev.weir.observe.Event;
 import dev.weir.rule.Limit;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.testing.MapStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,21 +74,21 @@ class RequiredSettingsTest {
         .isThrownBy(Weir.builder().rule("sms", rule -> rule.limit(Limit.perMonths(3, 1)))::build)
         .withMessageContaining("add store(\"memory\")");
     try (Weir weir = Weir.builder().build()) {
-      var limit = Setting.of("limit", "3/month", "init-param of filter \"weir\"");
-      var store = Setting.of("store", "memory", "init-param of filter \"weir\"");
+      var limit = new Parameter("limit", "3/month", "init-param of filter \"weir\"");
+      var store = new Parameter("store", "memory", "init-param of filter \"weir\"");
       assertThatIllegalArgumentException()
-          .isThrownBy(() -> FrontEnds.join(weir, "weir", List.of(limit)))
+          .isThrownBy(() -> weir.handler(FrontEnd.named("weir").with(List.of(limit))))
           .withMessageContaining("add the init-param store = memory");
-      FrontEnds.join(weir, "weir", List.of(limit, store));
+      weir.handler(FrontEnd.named("weir").with(List.of(limit, store)));
     }
   }
 
   @Test
   void anAnnotationAndAnOverrideNeedItToo() {
-    var annotation = List.of(Setting.of("limit", "3/month", "@RateLimit on Orders.place"));
+    var annotation = List.of(new Parameter("limit", "3/month", "@RateLimit on Orders.place"));
     try (Weir weir = Weir.builder().set("rules.sms.limit", "1/h").build()) {
       assertThatIllegalArgumentException()
-          .isThrownBy(() -> FrontEnds.declare(weir, "orders", annotation))
+          .isThrownBy(() -> weir.annotatedRules().declare("orders", annotation))
           .withMessageContainingAll("Orders.place", ADD_TO_FILE);
       assertThatIllegalArgumentException()
           .isThrownBy(() -> weir.control().override("rules.sms.limit", "3/month", "ann"))
@@ -96,7 +96,7 @@ class RequiredSettingsTest {
       assertThat(weir.rule("sms").tryAcquire("ann").limit()).isEqualTo(1);
     }
     try (Weir weir = Weir.builder().store("memory").set("rules.sms.limit", "1/h").build()) {
-      FrontEnds.declare(weir, "orders", annotation);
+      weir.annotatedRules().declare("orders", annotation);
       weir.control().override("rules.sms.limit", "3/month", "ann");
       assertThat(weir.rule("sms").tryAcquire("ann").limit()).isEqualTo(3);
     }

@@ -6,13 +6,13 @@ import static dev.weir.testing.Eventually.until;
 import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.FrontEnds;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.engine.HttpHandler;
 import dev.weir.redis.testing.RedisCluster;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.redis.testing.Relay;
+import dev.weir.spi.FrontEnd;
 import dev.weir.store.Shelves;
 import dev.weir.store.Shelves.Shelf;
 import dev.weir.testing.Threads;
@@ -88,7 +88,7 @@ class ClusterTest {
             "rules.all.match: /*",
             "rules.all.by: global",
             "rules.all.limit: 32/h");
-    HttpHandler gate = FrontEnds.join(weir, "front", List.of());
+    HttpHandler gate = weir.handler(FrontEnd.named("front"));
     var passed = new AtomicIntegerArray(10);
 
     Threads.together(

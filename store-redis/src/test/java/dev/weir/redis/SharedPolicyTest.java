@@ -5,13 +5,13 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.FrontEnds;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.control.Control;
 import dev.weir.engine.HttpExchange;
 import dev.weir.observe.Event;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
 import dev.weir.store.StoreException;
 import dev.weir.testing.FakeRequest;
@@ -42,7 +42,7 @@ class SharedPolicyTest {
   }
 
   private static HttpExchange send(Weir node, FakeRequest request) {
-    return FrontEnds.join(node, "front", List.of()).decide(request);
+    return node.handler(FrontEnd.named("front")).decide(request);
   }
 
   @Test

@@ -7,7 +7,6 @@ import dev.weir.config.ParsedConfiguration;
 import dev.weir.config.RulesFile;
 import dev.weir.config.Setting;
 import dev.weir.config.StoreChoice;
-import dev.weir.config.WebApplication;
 import dev.weir.control.Control;
 import dev.weir.engine.Engine;
 import dev.weir.engine.HttpHandler;
@@ -15,6 +14,9 @@ import dev.weir.engine.Services;
 import dev.weir.http.Request;
 import dev.weir.rule.Rule;
 import dev.weir.rule.internal.Settings;
+import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.Application;
+import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
@@ -28,7 +30,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Internal: keeps an engine in step with what front ends, annotations and the rules file say. */
-public final class Setup {
+public final class Setup implements FrontEnd.AnnotatedRules {
   private final Engine engine;
   private final @Nullable StoreProvider provider;
   private final StoreChoice openStore;
@@ -41,7 +43,7 @@ public final class Setup {
   private final Map<String, List<String>> references = new HashMap<>();
 
   private Configuration configuration;
-  private @Nullable WebApplication application;
+  private @Nullable Application application;
   private boolean areAnnotationsRead;
   private List<String> warnings = List.of();
   private volatile StoreChoice writtenStore;
@@ -71,21 +73,30 @@ public final class Setup {
     return control;
   }
 
-  /** Holds the rules against this application, from the next front end that joins. */
-  public synchronized void runIn(WebApplication found) {
-    if (application == null || found.isFromFilter() || !application.isFromFilter()) {
+  /**
+   * Takes in a front end's settings, checks the rules against its application, and gives its
+   * handler.
+   */
+  public synchronized HttpHandler join(FrontEnd frontEnd) {
+    Application found = frontEnd.application();
+    // A filter knows all that the provider does, and of WebSocket too.
+    if (found != null
+        && (application == null
+            || found.webSockets() != null
+            || application.webSockets() == null)) {
       application = found;
     }
+    List<Setting> parameters = Setting.of(frontEnd.parameters());
+    Predicate<Request> receives = frontEnd.receives();
+    if (receives == null) {
+      return join(frontEnd.name(), parameters);
+    }
+    HttpHandler handler = join(frontEnd.name(), configuration.withProviderProperties(parameters));
+    engine.expectAtProvider(receives);
+    return handler;
   }
 
-  /** Checks the rules again, now that the provider has read the annotations that name them. */
-  public synchronized void providerStarted() {
-    areAnnotationsRead = true;
-    checkDeployment(configuration, engine.settings());
-  }
-
-  /** The gate of a filter, whose parameters are taken in if they are new. */
-  public synchronized HttpHandler join(String frontEnd, List<Setting> parameters) {
+  private HttpHandler join(String frontEnd, List<Setting> parameters) {
     if (!configuration.has(frontEnd, parameters)) {
       Configuration joined = configuration.with(frontEnd, parameters).withFile();
       ParsedConfiguration parsed = joined.read();
@@ -104,15 +115,15 @@ public final class Setup {
     return engine.gate(frontEnd);
   }
 
-  public synchronized HttpHandler joinProvider(
-      List<Setting> properties, Predicate<Request> isOnItsWay) {
-    HttpHandler gate = join(Settings.PROVIDER, configuration.withProviderProperties(properties));
-    engine.expectAtProvider(isOnItsWay);
-    return gate;
+  @Override
+  public synchronized void complete() {
+    areAnnotationsRead = true;
+    checkDeployment(configuration, engine.settings());
   }
 
-  public synchronized String declare(String name, List<Setting> settings) {
-    Rule rule = declarations.read(name, settings, isStoreChosen(writtenStore));
+  @Override
+  public synchronized String declare(String name, List<Parameter> settings) {
+    Rule rule = declarations.read(name, Setting.of(settings), isStoreChosen(writtenStore));
     if (application != null && engine.written(rule.name()) == null) {
       new DeploymentCheck(application, configuration, engine.settings()).checkAddress(rule);
     }
@@ -120,6 +131,7 @@ public final class Setup {
     return rule.name();
   }
 
+  @Override
   public synchronized void refer(List<String> names, String place) {
     DeclaredRules.checkNames(names, place, engine.settings());
     references.put(place, names);

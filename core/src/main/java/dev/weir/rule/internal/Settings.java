@@ -5,6 +5,7 @@ import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
+import dev.weir.spi.FrontEnd;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -32,5 +33,5 @@ public record Settings(
     int cacheEntrySize) {
 
   /** The name of the JAX-RS provider among the front ends. */
-  public static final String PROVIDER = "JAX-RS provider";
+  public static final String PROVIDER = FrontEnd.PROVIDER;
 }

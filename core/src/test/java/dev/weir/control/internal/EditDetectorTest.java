@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.config.Configuration;
 import dev.weir.config.Resources;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLConnection;
-import java.net.URLStreamHandler;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,27 +14,22 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** When an edit counts as complete, in a container whose URLs name no file, as Payara's. */
+/** When an edit counts as complete. */
 class EditDetectorTest {
-  private static final URLStreamHandler UNREADABLE =
-      new URLStreamHandler() {
-        @Override
-        protected URLConnection openConnection(URL url) throws IOException {
-          throw new IOException("only the container's cached copy is here");
-        }
-      };
-
   private Path file;
   private EditDetector edits;
 
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
     file = Files.writeString(folder.resolve("weir 1%.yaml"), "limit: 10/s burst 50\nby: user\n");
-    var web =
-        Resources.Web.of(
-            path -> new URL("jndi", "", -1, path, UNREADABLE), path -> file.toString());
     var configuration =
-        new Configuration(new Resources(web), List.of(), Map.of(), Map.of(), List.of(), null);
+        new Configuration(
+            new Resources(path -> file.toUri().toURL()),
+            List.of(),
+            Map.of(),
+            Map.of(),
+            List.of(),
+            null);
     assertThat(configuration.withFile().file().isOnDisk()).isTrue();
     edits = new EditDetector(configuration.withFile().file());
   }

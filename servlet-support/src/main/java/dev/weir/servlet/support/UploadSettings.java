@@ -1,5 +1,7 @@
 package dev.weir.servlet.support;
 
+import static dev.weir.servlet.support.ContainerSettings.TOMCAT_RESOURCES;
+
 import dev.weir.body.FormParser;
 import dev.weir.body.FormPart;
 import jakarta.servlet.MultipartConfigElement;
@@ -15,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** Applies a servlet's multipart-config, which no standard shows to a filter. */
 final class UploadSettings {
   private static final String JETTYS_CONFIG = "org.eclipse.jetty.multipartConfig";
-  private static final String TOMCATS_RESOURCES = "org.apache.catalina.resources";
 
   /** Spring looks for "exceeds" and "size" in the message, to answer with a 413. */
   static final class TooLarge extends IllegalStateException {
@@ -35,7 +36,7 @@ final class UploadSettings {
     MultipartConfigElement found = find(ServletRequests.innermost(request));
     config = Objects.requireNonNullElse(found, new MultipartConfigElement(""));
     boolean isKnown =
-        context.getAttribute(TOMCATS_RESOURCES) != null
+        context.getAttribute(TOMCAT_RESOURCES) != null
             || FormParser.isJetty(context.getServerInfo());
     areTaken = found != null || !isKnown;
   }
@@ -68,7 +69,7 @@ final class UploadSettings {
 
   /** Both containers go by the servlet that the request was first mapped to. */
   private static @Nullable MultipartConfigElement find(HttpServletRequest request) {
-    Object resources = request.getServletContext().getAttribute(TOMCATS_RESOURCES);
+    Object resources = request.getServletContext().getAttribute(TOMCAT_RESOURCES);
     if (resources == null) {
       return (MultipartConfigElement) request.getAttribute(JETTYS_CONFIG);
     }

@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Verify;
 import com.google.common.reflect.Reflection;
-import dev.weir.FrontEnds;
 import dev.weir.Weir;
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Cell;
@@ -24,6 +23,7 @@ import dev.weir.benchmarks.limiter.Peers;
 import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Request;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.spi.FrontEnd;
 import java.lang.reflect.InvocationHandler;
 import java.util.HashMap;
 import java.util.List;
@@ -143,8 +143,7 @@ public final class WebSocketSuite implements Suite {
                           ? InvocationHandler.invokeDefault(proxy, method, args)
                           : null;
                 });
-    MessageLimiter conversation =
-        FrontEnds.join(weir, "chat", List.of()).decide(handshake).converse();
+    MessageLimiter conversation = weir.handler(FrontEnd.named("chat")).decide(handshake).converse();
     return () -> Verify.verify(conversation.message() == null, "A message was refused");
   }
 

@@ -1,11 +1,11 @@
-package dev.weir.config;
+package dev.weir.servlet.support;
 
+import jakarta.servlet.ServletContext;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,18 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param login the {@code auth-method} in upper case, or an empty text
  */
 record ContainerSettings(List<FilterMapping> mappings, String login) {
+  /** The context attribute that only Tomcat has, and that leads to its own objects. */
+  static final String TOMCAT_RESOURCES = "org.apache.catalina.resources";
+
   /** No dispatcher means {@code REQUEST}. */
   record FilterMapping(
       String filter, List<String> urlPatterns, List<String> servlets, List<String> dispatchers) {}
 
   /** Returns null for any other container. */
-  static @Nullable ContainerSettings of(
-      Object servletContext, Function<String, @Nullable Object> attributes) {
+  static @Nullable ContainerSettings of(ServletContext context) {
     try {
-      Object resources = attributes.apply("org.apache.catalina.resources");
+      Object resources = context.getAttribute(TOMCAT_RESOURCES);
       return resources != null
           ? ofTomcat(get(resources, "getContext"))
-          : ofJetty(get(get(servletContext, "getContext"), "getServletContextHandler"));
+          : ofJetty(get(get(context, "getContext"), "getServletContextHandler"));
     } catch (ReflectiveOperationException e) {
       return null;
     }
