@@ -13,11 +13,11 @@ import java.util.concurrent.ConcurrentHashMap;
  * declare, so that a mistake stops the deployment and not a request.
  */
 final class AnnotationCheck implements DynamicFeature {
-  private final Handlers handlers;
+  private final EndpointAnnotations handlers;
   private final Runnable onMistake;
   private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
-  AnnotationCheck(Handlers handlers, Runnable onMistake) {
+  AnnotationCheck(EndpointAnnotations handlers, Runnable onMistake) {
     this.handlers = handlers;
     this.onMistake = onMistake;
   }

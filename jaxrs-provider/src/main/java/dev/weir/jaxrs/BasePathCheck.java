@@ -25,7 +25,7 @@ public final class BasePathCheck implements ContainerRequestFilter {
   public void filter(ContainerRequestContext request) {
     if (!isDone.get() && !isDone.getAndSet(true)) {
       String base = request.getUriInfo().getBaseUri().getPath();
-      String context = runtime.connection(request).contextPath();
+      String context = runtime.serverRequest(request).contextPath();
       check.accept(base.startsWith(context) ? base.substring(context.length()) : base);
     }
   }

@@ -28,10 +28,10 @@ final class Checkpoints {
   private static final int INNERMOST = Integer.MAX_VALUE - 1;
 
   private final HttpHandler gate;
-  private final Handlers handlers;
+  private final EndpointAnnotations handlers;
   private final RestRuntime runtime;
 
-  Checkpoints(HttpHandler gate, Handlers handlers, RestRuntime runtime) {
+  Checkpoints(HttpHandler gate, EndpointAnnotations handlers, RestRuntime runtime) {
     this.gate = gate;
     this.handlers = handlers;
     this.runtime = runtime;
@@ -49,8 +49,8 @@ final class Checkpoints {
     context.register(new AroundUpload(), OUTERMOST);
   }
 
-  private RequestView view(ContainerRequestContext request) {
-    return new RequestView(request, runtime.connection(request));
+  private RestRequestView view(ContainerRequestContext request) {
+    return new RestRequestView(request, runtime.serverRequest(request));
   }
 
   private void passOrAbort(Visit visit, ContainerRequestContext request) {
@@ -69,7 +69,7 @@ final class Checkpoints {
   public static final class BeforeRewriting implements ContainerRequestFilter {
     @Override
     public void filter(ContainerRequestContext request) {
-      request.setProperty(Connection.SENT, request.getUriInfo().getRequestUri());
+      request.setProperty(ServerRequest.SENT, request.getUriInfo().getRequestUri());
     }
   }
 
@@ -77,8 +77,8 @@ final class Checkpoints {
   public final class BeforeAuthentication implements ContainerRequestFilter {
     @Override
     public void filter(ContainerRequestContext request) {
-      RequestView view = view(request);
-      if (!view.connection().isPartOfAnswer()) {
+      RestRequestView view = view(request);
+      if (!view.server().isPartOfAnswer()) {
         EndpointRules handler = handlers.of(request, runtime);
         passOrAbort(Visit.begin(view, handler, gate.decideAnonymous(view, handler)), request);
       }
@@ -132,8 +132,8 @@ final class Checkpoints {
     public void filter(ContainerRequestContext request, ContainerResponseContext response) {
       Visit visit = Visit.of(request);
       if (visit == null) {
-        RequestView view = view(request);
-        if (view.connection().isPartOfAnswer()) {
+        RestRequestView view = view(request);
+        if (view.server().isPartOfAnswer()) {
           return;
         }
         visit =

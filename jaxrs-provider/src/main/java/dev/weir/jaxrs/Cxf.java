@@ -31,12 +31,12 @@ final class Cxf implements RestRuntime {
   }
 
   @Override
-  public Connection connection(ContainerRequestContext request) {
+  public ServerRequest serverRequest(ContainerRequestContext request) {
     Message message = current();
     Object servlet = message.get(AbstractHTTPDestination.HTTP_REQUEST);
     return servlet == null
         ? () -> null
-        : ServletConnection.of(
+        : ServletServerRequest.of(
             servlet,
             () -> message.get(AbstractHTTPDestination.HTTP_RESPONSE),
             other -> message.put(AbstractHTTPDestination.HTTP_REQUEST, other));
@@ -96,7 +96,7 @@ final class Cxf implements RestRuntime {
     public void handleFault(Message message) {
       Outcome failure = Outcome.thrown(message.getContent(Exception.class));
       try {
-        if (visit.view().connection() instanceof ServletConnection servlet
+        if (visit.view().server() instanceof ServletServerRequest servlet
             && visit.standIn(failure)) {
           // CXF has logged the exception, and would now throw it at the container.
           message.getInterceptorChain().setFaultObserver(fault -> {});
@@ -124,7 +124,7 @@ final class Cxf implements RestRuntime {
 
     @Override
     public void handleMessage(Message message) {
-      if (!visit.view().connection().finishLater(visit)) {
+      if (!visit.view().server().finishLater(visit)) {
         visit.finish();
       }
     }

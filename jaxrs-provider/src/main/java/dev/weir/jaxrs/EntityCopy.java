@@ -74,7 +74,7 @@ final class EntityCopy {
       context.proceed();
       return;
     }
-    awaitsOuter = visit.view().connection().whenHeadersAreFinal(this::headersAreFinal);
+    awaitsOuter = visit.view().server().whenHeadersAreFinal(this::headersAreFinal);
     context.setOutputStream(new Tee(context.getOutputStream(), context.getHeaders()));
     try {
       context.proceed();
@@ -93,7 +93,7 @@ final class EntityCopy {
             });
   }
 
-  private synchronized void headersAreFinal(Connection.@Nullable OuterHeaders outer) {
+  private synchronized void headersAreFinal(ServerRequest.@Nullable OuterHeaders outer) {
     if (finalOuter == null && backup.isCopying()) {
       finalOuter = read(outer);
       keepIfReady();
@@ -115,7 +115,7 @@ final class EntityCopy {
     }
   }
 
-  private static Map<String, List<String>> read(Connection.@Nullable OuterHeaders outer) {
+  private static Map<String, List<String>> read(ServerRequest.@Nullable OuterHeaders outer) {
     Map<String, List<String>> headers = new HashMap<>();
     if (outer != null) {
       outer.names().forEach(name -> headers.put(name, outer.get(name)));
@@ -152,7 +152,7 @@ final class EntityCopy {
     String type = all.getOrDefault("Content-Type", List.of()).stream().findFirst().orElse(null);
     long length = isEncodedBelow ? -1 : response.getLength();
     return with(
-        read(visit.view().connection().outerHeaders()),
+        read(visit.view().server().outerHeaders()),
         new Head(
             response.getStatus(), type, length, name -> all.getOrDefault(name, List.of()), own));
   }
@@ -203,9 +203,9 @@ final class EntityCopy {
     @Override
     public void close() throws IOException {
       super.close(); // first, since filters in front set headers when the response is committed
-      Connection connection = visit.view().connection();
-      if (written != null && (!awaitsOuter || connection.isCommitted())) {
-        headersAreFinal(connection.outerHeaders());
+      ServerRequest server = visit.view().server();
+      if (written != null && (!awaitsOuter || server.isCommitted())) {
+        headersAreFinal(server.outerHeaders());
       }
       bodyEnded();
     }

@@ -24,18 +24,18 @@ import org.jspecify.annotations.Nullable;
 final class Jersey implements RestRuntime {
   private final InjectionManager beans;
   private final Host host;
-  private final Supplier<Connection> connections;
+  private final Supplier<ServerRequest> serverRequests;
 
   Jersey(FeatureContext context) {
     beans = InjectionManagerProvider.getInjectionManager(context);
     boolean isServlet = RestRuntime.hasServletApi() && OnServlet.isInUse(beans);
     host = isServlet ? ServletHost.find(beans::getInstance, "org.glassfish.jersey.") : new Host();
     if (isServlet) {
-      connections = () -> OnServlet.connection(beans);
+      serverRequests = () -> OnServlet.serverRequest(beans);
     } else if (RestRuntime.has("org.glassfish.grizzly.http.server.Request")) {
-      connections = () -> OnGrizzly.connection(beans);
+      serverRequests = () -> OnGrizzly.serverRequest(beans);
     } else {
-      connections = () -> () -> null;
+      serverRequests = () -> () -> null;
     }
   }
 
@@ -53,8 +53,8 @@ final class Jersey implements RestRuntime {
   }
 
   @Override
-  public Connection connection(ContainerRequestContext request) {
-    return connections.get();
+  public ServerRequest serverRequest(ContainerRequestContext request) {
+    return serverRequests.get();
   }
 
   @Override
@@ -108,9 +108,9 @@ final class Jersey implements RestRuntime {
       return beans.getInstance(ServletContext.class) != null;
     }
 
-    static Connection connection(InjectionManager beans) {
+    static ServerRequest serverRequest(InjectionManager beans) {
       Ref<Object> request = beans.getInstance(REQUEST);
-      return ServletConnection.of(
+      return ServletServerRequest.of(
           request.get(), () -> beans.<Ref<?>>getInstance(RESPONSE).get(), request::set);
     }
   }
@@ -120,14 +120,14 @@ final class Jersey implements RestRuntime {
     private static final String CERTIFICATES = "jakarta.servlet.request.X509Certificate";
     private static final Type REQUEST = new GenericType<Ref<Request>>() {}.getType();
 
-    static Connection connection(InjectionManager beans) {
+    static ServerRequest serverRequest(InjectionManager beans) {
       Ref<Request> request = beans.getInstance(REQUEST);
       if (request == null) {
         return () -> null;
       }
       Request below = request.get();
       String peer = below.getRemoteAddr();
-      return new Connection() {
+      return new ServerRequest() {
         @Override
         public String peer() {
           return peer;

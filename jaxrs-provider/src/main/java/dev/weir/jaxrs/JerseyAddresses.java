@@ -12,7 +12,9 @@ import org.glassfish.jersey.server.ContainerRequest;
 
 /** Clients' addresses on Jersey outside a servlet container, where each server differs. */
 final class JerseyAddresses {
-  /** The request property with the peer's address, where the connection does not have it. */
+  /**
+   * The request property with the peer's address, where the {@link ServerRequest} does not have it.
+   */
   static final String PEER = "dev.weir.jaxrs.peer";
 
   private static final String GRIZZLY =

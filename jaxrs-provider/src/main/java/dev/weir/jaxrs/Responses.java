@@ -78,7 +78,7 @@ final class Responses {
   /** Sets Weir's headers. Runtimes differ in how they merge theirs with a servlet filter's. */
   static void describe(
       Visit visit, ContainerRequestContext request, MultivaluedMap<String, Object> headers) {
-    Connection.OuterHeaders outer = visit.view().connection().outerHeaders();
+    ServerRequest.OuterHeaders outer = visit.view().server().outerHeaders();
     String witness =
         visit
             .exchange()

@@ -62,7 +62,7 @@ interface RestRuntime {
   /** Registers what only this runtime needs. */
   default void start(FeatureContext context, AnnotationCheck annotations, Runnable stop) {}
 
-  Connection connection(ContainerRequestContext request);
+  ServerRequest serverRequest(ContainerRequestContext request);
 
   /** The method that the request has been matched to. */
   ResourceMethod method(ContainerRequestContext request);

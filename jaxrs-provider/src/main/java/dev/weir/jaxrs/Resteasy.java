@@ -20,7 +20,7 @@ final class Resteasy implements RestRuntime {
   private static final String END = End.class.getName();
 
   private final boolean hasServletApi = RestRuntime.hasServletApi();
-  private final Locators locators = new Locators();
+  private final LocatorMatcher locators = new LocatorMatcher();
 
   @Override
   public Host host() {
@@ -34,14 +34,14 @@ final class Resteasy implements RestRuntime {
   }
 
   @Override
-  public Connection connection(ContainerRequestContext request) {
+  public ServerRequest serverRequest(ContainerRequestContext request) {
     Object servlet =
         hasServletApi ? ResteasyContext.getContextData(HttpServletRequest.class) : null;
     if (servlet == null) {
       return current()::getRemoteAddress;
     }
     Object response = ResteasyContext.getContextData(HttpServletResponse.class);
-    return ServletConnection.of(
+    return ServletServerRequest.of(
         servlet,
         () -> response,
         other -> ResteasyContext.getContextDataMap().put(HttpServletRequest.class, other));
@@ -92,7 +92,7 @@ final class Resteasy implements RestRuntime {
     }
 
     void dispatched() {
-      if (isSettled.getAndSet(true) || visit.view().connection().finishLater(visit)) {
+      if (isSettled.getAndSet(true) || visit.view().server().finishLater(visit)) {
         return;
       }
       if (async.isSuspended()) {

@@ -37,7 +37,7 @@ final class SecondCopy {
     @Override
     public void configure(ResourceInfo resource, FeatureContext context) {
       var method = new ResourceMethod(resource.getResourceClass(), resource.getResourceMethod());
-      if (method.nearest(Handlers::namesRules).isPresent()) {
+      if (method.nearest(EndpointAnnotations::namesRules).isPresent()) {
         throw new IllegalStateException(
             "Weir cannot start. %s has its annotations, and the container's provider cannot use the application's own Weir. Put weir-jaxrs-provider in WEB-INF/lib."
                 .formatted(method));

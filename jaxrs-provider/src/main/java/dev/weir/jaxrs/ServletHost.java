@@ -26,7 +26,7 @@ final class ServletHost extends Host {
     ServletContext context =
         lookUp.apply(ServletContext.class) instanceof ServletContext given
             ? given
-            : ContextWatcher.current();
+            : ProviderInitializer.current();
     var servlets = new RuntimeServlets(runtimePackage);
     if (context == null) {
       ThrottledLog.LOG.log(
@@ -65,7 +65,7 @@ final class ServletHost extends Host {
 
   @Override
   boolean closesWeir() {
-    return ContextWatcher.current() != null;
+    return ProviderInitializer.current() != null;
   }
 
   @Override

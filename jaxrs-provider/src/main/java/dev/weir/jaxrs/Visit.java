@@ -21,7 +21,7 @@ final class Visit {
 
   private final HttpExchange exchange;
   private final boolean isOutermost;
-  private RequestView view;
+  private RestRequestView view;
   private EndpointRules handler;
   private @Nullable ResponseCapture backup;
   private @Nullable EntityCopy copy;
@@ -35,7 +35,7 @@ final class Visit {
   private volatile @Nullable IOException lostUpload;
   private volatile Outcome outcome = Outcome.UNKNOWN;
 
-  private Visit(RequestView view, EndpointRules handler, HttpExchange exchange) {
+  private Visit(RestRequestView view, EndpointRules handler, HttpExchange exchange) {
     this.view = view;
     this.handler = handler;
     this.exchange = exchange;
@@ -43,7 +43,7 @@ final class Visit {
   }
 
   /** The visit of a request that has come to the provider, or been forwarded to it once more. */
-  static Visit begin(RequestView view, EndpointRules handler, HttpExchange exchange) {
+  static Visit begin(RestRequestView view, EndpointRules handler, HttpExchange exchange) {
     var first = new Visit(view, handler, exchange);
     try {
       Visit visit = of(view.request());
@@ -64,7 +64,7 @@ final class Visit {
     return request.getProperty(PROPERTY) instanceof Visit visit ? visit : null;
   }
 
-  RequestView view() {
+  RestRequestView view() {
     return view;
   }
 
@@ -103,7 +103,7 @@ final class Visit {
   private void watchStatus() {
     if (isOutermost && !hasAskedServer && exchange.holdsAnything()) {
       hasAskedServer = true;
-      serverReportsStatus = view.connection().reportsStatus(exchange);
+      serverReportsStatus = view.server().reportsStatus(exchange);
     }
     SentStatus sent = exchange.sentStatus();
     if (sent != null && serverReportsStatus) {
@@ -114,7 +114,7 @@ final class Visit {
   /** For a runtime that knows what its server sends, where no servlet filter can come between. */
   void sendsStatus(int status) {
     SentStatus sent = exchange.sentStatus();
-    if (sent != null && !(view.connection() instanceof Connection.OuterHeaders)) {
+    if (sent != null && !(view.server() instanceof ServerRequest.OuterHeaders)) {
       sent.report(status);
     }
   }
@@ -167,14 +167,14 @@ final class Visit {
 
   /** Whether the exchange now has a reply to send in the place of this failure. */
   boolean standIn(Outcome failure) {
-    Connection connection = view.connection();
+    ServerRequest server = view.server();
     if (backup == null
         || lostUpload != null
-        || connection.isCommitted()
+        || server.isCommitted()
         || backup.standIn(failure) == null) {
       return false;
     }
-    connection.startOver(brokenHeaders);
+    server.startOver(brokenHeaders);
     return true;
   }
 

@@ -41,19 +41,19 @@ public final class WeirFeature implements Feature, AutoCloseable {
 
   /** The application's Weir. Resources get the argument with {@code @Context}. */
   public static Weir weir(Providers providers) {
-    return Installed.in(providers).weir();
+    return FeatureState.in(providers).weir();
   }
 
   /** Whether a rule refused the current request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(Providers providers) {
-    return Installed.in(providers).runtime().currentProperty(HttpExchange.DEGRADED) != null;
+    return FeatureState.in(providers).runtime().currentProperty(HttpExchange.DEGRADED) != null;
   }
 
   /** Keeps the current request charged under rules with a {@code count}, whatever its status. */
   public static void count(Providers providers) {
     // A resource runs after all rules have been met, and those with a count have set the attribute.
     CountMark.mark(
-        Installed.in(providers).runtime().currentProperty(CountMark.ATTRIBUTE),
+        FeatureState.in(providers).runtime().currentProperty(CountMark.ATTRIBUTE),
         (name, value) -> {});
   }
 
@@ -89,17 +89,17 @@ public final class WeirFeature implements Feature, AutoCloseable {
         provider = standalone(provider, weir, context, runtime);
       }
       HttpHandler gate = weir.handler(provider);
-      var handlers = new Handlers(weir.annotatedRules());
+      var handlers = new EndpointAnnotations(weir.annotatedRules());
       new Checkpoints(gate, handlers, runtime).register(context, host);
       var annotations = new AnnotationCheck(handlers, onMistake);
       context.register(annotations);
-      context.register(new Installed(weir, runtime).new Resolver());
+      context.register(new FeatureState(weir, runtime).new Resolver());
       runtime.start(context, annotations, host.closesWeir() ? host::dismissWaiters : this::close);
       weir.annotatedRules().complete();
       return true;
     } catch (IllegalArgumentException e) {
       onMistake.run();
-      throw Handlers.cannotStart(e);
+      throw EndpointAnnotations.cannotStart(e);
     }
   }
 

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Works out which locators a request has passed, for a runtime that keeps only their objects. */
-final class Locators {
+final class LocatorMatcher {
   private static final Pattern VARIABLE =
       Pattern.compile("\\{[^:{}]*+(?::((?:[^{}]|\\{[^{}]*+})*+))?}");
 
@@ -43,7 +43,7 @@ final class Locators {
       }
       String step = trim(paths.get(at - 1).substring(paths.get(at).length()));
       Class<?> type = resources.get(resources.size() - 1 - depth).getClass();
-      known.computeIfAbsent(type, Locators::read).stream()
+      known.computeIfAbsent(type, LocatorMatcher::read).stream()
           .filter(locator -> locator.matches(step))
           .findFirst()
           .ifPresent(locator -> passed.add(locator.method));
@@ -55,7 +55,7 @@ final class Locators {
   private static List<Locator> read(Class<?> type) {
     return ResourceMethod.allOf(type)
         .filter(ResourceMethod::isLocator)
-        .map(Locators::compile)
+        .map(LocatorMatcher::compile)
         .sorted(
             comparingInt(Locator::literals)
                 .thenComparingInt(Locator::variables)

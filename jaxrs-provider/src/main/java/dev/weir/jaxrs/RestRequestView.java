@@ -15,12 +15,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A JAX-RS request as Weir's rules see it. */
-record RequestView(ContainerRequestContext request, Connection connection)
+record RestRequestView(ContainerRequestContext request, ServerRequest server)
     implements RequestWithBody {
 
   /** This request through the object of a later filter, as some runtimes make one for each step. */
-  RequestView on(ContainerRequestContext later) {
-    return new RequestView(later, connection);
+  RestRequestView on(ContainerRequestContext later) {
+    return new RestRequestView(later, server);
   }
 
   @Override
@@ -40,13 +40,13 @@ record RequestView(ContainerRequestContext request, Connection connection)
       String rest = Request.decodedPath(uri.getPath(false));
       return base.substring(from, to) + (rest.startsWith("/") ? "" : "/") + rest;
     } catch (IllegalArgumentException e) {
-      return Objects.requireNonNullElse(connection.path(), "/"); // Not a URI, to the runtime.
+      return Objects.requireNonNullElse(server.path(), "/"); // Not a URI, to the runtime.
     }
   }
 
   @Override
   public @Nullable String otherPath() {
-    return connection.path();
+    return server.path();
   }
 
   @Override
@@ -58,37 +58,37 @@ record RequestView(ContainerRequestContext request, Connection connection)
 
   @Override
   public String contextPath() {
-    return connection.contextPath();
+    return server.contextPath();
   }
 
   @Override
   public @Nullable String query() {
-    return connection.query(request);
+    return server.query(request);
   }
 
   @Override
   public String host() {
-    return connection.host(request);
+    return server.host(request);
   }
 
   @Override
   public String url() {
-    return connection.url(request);
+    return server.url(request);
   }
 
   @Override
   public @Nullable String sentQuery() {
-    return connection.sentQuery(request);
+    return server.sentQuery(request);
   }
 
   @Override
   public boolean knowsCertificate() {
-    return connection.showsCertificates() || url().startsWith("http:");
+    return server.showsCertificates() || url().startsWith("http:");
   }
 
   @Override
   public @Nullable X509Certificate certificate() {
-    return connection.certificate();
+    return server.certificate();
   }
 
   @Override
@@ -98,13 +98,13 @@ record RequestView(ContainerRequestContext request, Connection connection)
 
   @Override
   public String peer() {
-    String peer = connection.peer();
+    String peer = server.peer();
     return peer != null ? peer : Objects.toString(request.getProperty(JerseyAddresses.PEER), "");
   }
 
   @Override
   public boolean knowsPeer() {
-    return connection.peer() != null || request.getProperty(JerseyAddresses.PEER) != null;
+    return server.peer() != null || request.getProperty(JerseyAddresses.PEER) != null;
   }
 
   @Override
@@ -130,7 +130,7 @@ record RequestView(ContainerRequestContext request, Connection connection)
 
   @Override
   public void restoreBody(InputStream whole) {
-    connection.restoreBody(this);
+    server.restoreBody(this);
     try {
       request.setEntityStream(whole);
     } catch (IllegalStateException e) {
@@ -140,12 +140,12 @@ record RequestView(ContainerRequestContext request, Connection connection)
 
   @Override
   public @Nullable String bodyCharset() {
-    return connection.bodyCharset();
+    return server.bodyCharset();
   }
 
   @Override
   public List<String> parameterValues(String name) {
-    return connection.parameterValues(name);
+    return server.parameterValues(name);
   }
 
   @Override
@@ -173,7 +173,7 @@ record RequestView(ContainerRequestContext request, Connection connection)
 
   @Override
   public @Nullable String session() {
-    return connection.session();
+    return server.session();
   }
 
   @Override
@@ -188,6 +188,6 @@ record RequestView(ContainerRequestContext request, Connection connection)
 
   @Override
   public <T> @Nullable T unwrap(Class<T> type) {
-    return type.isInstance(request) ? type.cast(request) : connection.unwrap(type);
+    return type.isInstance(request) ? type.cast(request) : server.unwrap(type);
   }
 }

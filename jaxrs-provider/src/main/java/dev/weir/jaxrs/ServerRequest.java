@@ -11,9 +11,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the server below the runtime knows of a request. The defaults suit any but a servlet's. */
-interface Connection {
+interface ServerRequest {
   /** The property that holds the URI from before any filter has rewritten it. */
-  String SENT = Connection.class.getName() + ".sent";
+  String SENT = ServerRequest.class.getName() + ".sent";
 
   /** The address at the other end, or null where the server does not tell. */
   @Nullable String peer();

@@ -25,12 +25,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has come through a servlet container. */
-final class ServletConnection implements Connection, Connection.OuterHeaders {
+final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHeaders {
   private final HttpServletRequest request;
   private final Supplier<?> response;
   private final Consumer<Object> inject;
 
-  private ServletConnection(
+  private ServletServerRequest(
       HttpServletRequest request, Supplier<?> response, Consumer<Object> inject) {
     this.inject = inject;
     this.request = request;
@@ -38,8 +38,8 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   }
 
   /** Takes plain objects, so that its callers load without the Servlet API. */
-  static Connection of(Object request, Supplier<?> response, Consumer<Object> inject) {
-    return new ServletConnection((HttpServletRequest) request, response, inject);
+  static ServerRequest of(Object request, Supplier<?> response, Consumer<Object> inject) {
+    return new ServletServerRequest((HttpServletRequest) request, response, inject);
   }
 
   @Override
@@ -191,7 +191,9 @@ final class ServletConnection implements Connection, Connection.OuterHeaders {
   public boolean whenHeadersAreFinal(Consumer<OuterHeaders> action) {
     HttpServletResponse own = ServletResponses.innermost(response());
     return FinalHeaders.watch(
-        request, () -> action.accept(new ServletConnection(request, () -> own, inject)), () -> {});
+        request,
+        () -> action.accept(new ServletServerRequest(request, () -> own, inject)),
+        () -> {});
   }
 
   @Override

@@ -12,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Where applications share the provider's jar, it outlives each of them. */
-class ContextWatcherTest {
+class ProviderInitializerTest {
   private final List<ServletContextListener> listeners = new ArrayList<>();
 
   private ServletContext context() {
@@ -35,11 +35,11 @@ class ContextWatcherTest {
   @Test
   void anUndeployedApplicationIsForgotten() {
     ServletContext context = context();
-    new ContextWatcher().onStartup(null, context);
-    assertThat(ContextWatcher.current()).isSameAs(context);
+    new ProviderInitializer().onStartup(null, context);
+    assertThat(ProviderInitializer.current()).isSameAs(context);
 
     listeners.forEach(listener -> listener.contextDestroyed(new ServletContextEvent(context)));
 
-    assertThat(ContextWatcher.current()).isNull();
+    assertThat(ProviderInitializer.current()).isNull();
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Internal: hears from the servlet container of an application's start and stop. CXF shows its
  * features no servlet context, and neither it nor RESTEasy tells them of the stop.
  */
-public final class ContextWatcher implements ServletContainerInitializer {
+public final class ProviderInitializer implements ServletContainerInitializer {
   // By class loader, since applications may share this jar.
   private static final Map<ClassLoader, ServletContext> RUNNING = new ConcurrentHashMap<>();
 

@@ -15,13 +15,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What the annotations say of each resource method. Each is read once. */
-final class Handlers {
+final class EndpointAnnotations {
   private static final Pattern VARIABLE = Pattern.compile("(?i)(?<![:\\w-])path *: *([\\w.-]+)");
 
   private final AnnotatedRules annotatedRules;
   private final Map<ResourceMethod, EndpointRules> known = new ConcurrentHashMap<>();
 
-  Handlers(AnnotatedRules annotatedRules) {
+  EndpointAnnotations(AnnotatedRules annotatedRules) {
     this.annotatedRules = annotatedRules;
   }
 
@@ -47,7 +47,7 @@ final class Handlers {
   private EndpointRules read(ResourceMethod method) {
     try {
       return method
-          .nearest(Handlers::isAnnotated)
+          .nearest(EndpointAnnotations::isAnnotated)
           .map(element -> read(method, element))
           .orElse(EndpointRules.PLAIN);
     } catch (IllegalArgumentException e) {

@@ -18,7 +18,7 @@ import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
-class ContentTest {
+class BufferedBodyTest {
   private static final byte[] ANN = padded(20);
 
   private static byte[] padded(int length) {

@@ -9,7 +9,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Internal: closes the Weir of an application that has asked for it and has no filter to do so. */
-public final class Closer implements ServletContainerInitializer, ServletContextListener {
+public final class FilterInitializer
+    implements ServletContainerInitializer, ServletContextListener {
   @Override
   public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
     context.addListener(this);

@@ -6,20 +6,20 @@ import jakarta.ws.rs.ext.ContextResolver;
 import jakarta.ws.rs.ext.Providers;
 
 /** What the feature leaves among an application's providers, for its static methods to find. */
-record Installed(Weir weir, RestRuntime runtime) {
-  static Installed in(Providers providers) {
-    var resolver = providers.getContextResolver(Installed.class, MediaType.WILDCARD_TYPE);
+record FeatureState(Weir weir, RestRuntime runtime) {
+  static FeatureState in(Providers providers) {
+    var resolver = providers.getContextResolver(FeatureState.class, MediaType.WILDCARD_TYPE);
     if (resolver == null) {
       throw new IllegalStateException("WeirFeature is not registered in this application.");
     }
-    return resolver.getContext(Installed.class);
+    return resolver.getContext(FeatureState.class);
   }
 
   /** Public, since runtimes call it by reflection. */
-  public final class Resolver implements ContextResolver<Installed> {
+  public final class Resolver implements ContextResolver<FeatureState> {
     @Override
-    public Installed getContext(Class<?> type) {
-      return Installed.this;
+    public FeatureState getContext(Class<?> type) {
+      return FeatureState.this;
     }
   }
 }
