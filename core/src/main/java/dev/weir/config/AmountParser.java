@@ -1,5 +1,8 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+import static dev.weir.rule.internal.Preconditions.require;
+
 import dev.weir.rule.internal.InvalidValueException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -12,21 +15,24 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads whole numbers and lengths of time. */
+/** Parses numbers, percentages, sizes and lengths of time. */
 final class AmountParser {
   private static final Pattern NUMBER = Pattern.compile("\\d[\\d_]{0,40}");
   private static final Pattern PERIOD = Pattern.compile("([\\d_.]*+) *+(\\p{L}++)");
   private static final Pattern BYTES = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,2})?) *([kKMG]i?)?B");
+  private static final Pattern BANDWIDTH =
+      Pattern.compile(
+          "(\\d{1,12}(?:\\.\\d{1,2})?) *([kKMG]i?)?(B|bit) *(?:/|per) *(?i:s|sec|second)");
   private static final Map<String, ChronoUnit> UNITS = new LinkedHashMap<>();
 
   static {
-    name(ChronoUnit.MILLIS, "ms", "msec", "milli", "millisecond");
-    name(ChronoUnit.SECONDS, "s", "sec", "second");
-    name(ChronoUnit.MINUTES, "m", "min", "minute");
-    name(ChronoUnit.HOURS, "h", "hr", "hour");
-    name(ChronoUnit.DAYS, "d", "day");
-    name(ChronoUnit.WEEKS, "w", "wk", "week");
-    name(ChronoUnit.MONTHS, "mo", "month");
+    addUnit(ChronoUnit.MILLIS, "ms", "msec", "milli", "millisecond");
+    addUnit(ChronoUnit.SECONDS, "s", "sec", "second");
+    addUnit(ChronoUnit.MINUTES, "m", "min", "minute");
+    addUnit(ChronoUnit.HOURS, "h", "hr", "hour");
+    addUnit(ChronoUnit.DAYS, "d", "day");
+    addUnit(ChronoUnit.WEEKS, "w", "wk", "week");
+    addUnit(ChronoUnit.MONTHS, "mo", "month");
   }
 
   /** So many of one unit. */
@@ -38,8 +44,8 @@ final class AmountParser {
 
   private AmountParser() {}
 
-  private static void name(ChronoUnit unit, String letter, String... words) {
-    UNITS.put(letter, unit);
+  private static void addUnit(ChronoUnit unit, String symbol, String... words) {
+    UNITS.put(symbol, unit);
     for (String word : words) {
       UNITS.put(word, unit);
       UNITS.put(word + "s", unit);
@@ -49,7 +55,7 @@ final class AmountParser {
   static long number(String text, long least, long most) {
     if (!NUMBER.matcher(text).matches()) {
       boolean isGrouped = text.matches("\\d{1,3}([,.' ]\\d{3}){1,6}");
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "expected a whole number", isGrouped ? text.replaceAll("\\D", "") : null);
     }
     var number = new BigInteger(text.replace("_", ""));
@@ -61,10 +67,10 @@ final class AmountParser {
     return number.longValue();
   }
 
-  /** Reads a length of time such as {@code 200ms}. */
+  /** Parses a length of time such as {@code 200ms}. */
   static Duration duration(String text, Duration longest) {
     if (!text.matches("\\d.*\\p{L}")) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "expected a number and a unit, as 200ms or 10s",
           text.matches("\\d+") ? text + (text.length() > 2 ? "ms" : "s") : null);
     }
@@ -79,11 +85,11 @@ final class AmountParser {
     return duration;
   }
 
-  /** Reads a number of bytes, such as {@code 500kB} or {@code 2MiB}. */
+  /** Parses a number of bytes, such as {@code 500kB} or {@code 2MiB}. */
   static long bytes(String text, long least, long most) {
     Matcher parts = BYTES.matcher(text);
     if (!parts.matches()) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "expected a size, as 500kB or 2MiB", text.matches("\\d+ *[kKMG]") ? text + "B" : null);
     }
     double bytes = scaled(parts.group(1), parts.group(2));
@@ -94,8 +100,17 @@ final class AmountParser {
     return (long) bytes;
   }
 
+  /** Parses {@code 500kB/s} or {@code 10Mbit/s}. */
+  static long bytesPerSecond(String text) {
+    Matcher parts = BANDWIDTH.matcher(text);
+    require(
+        parts.matches(),
+        "expected bytes a second, as 500kB/s, 2MiB/s or 10Mbit/s; a small b could be bits or bytes");
+    return (long) (scaled(parts.group(1), parts.group(2)) / (parts.group(3).equals("B") ? 1 : 8));
+  }
+
   /** A number times its prefix, as {@code k} or {@code Mi}. */
-  static double scaled(String number, @Nullable String written) {
+  private static double scaled(String number, @Nullable String written) {
     String prefix = written == null ? " " : written.toUpperCase(Locale.ROOT);
     BigDecimal unit =
         BigDecimal.valueOf(prefix.endsWith("I") ? 1024 : 1000)
@@ -103,37 +118,31 @@ final class AmountParser {
     return new BigDecimal(number).multiply(unit).doubleValue();
   }
 
-  /** Reads {@code 33%}. */
+  /** Parses {@code 33%}. */
   static int percent(String text) {
-    if (!text.endsWith("%")) {
-      throw new IllegalArgumentException("expected a percentage, as 50%");
-    }
+    require(text.endsWith("%"), "expected a percentage, as 50%");
     return (int) number(text.substring(0, text.length() - 1).strip(), 1, 100);
   }
 
-  /** Reads {@code min}, {@code 15min} or {@code 2 Hours}. */
+  /** Parses {@code min}, {@code 15min} or {@code 2 Hours}. */
   static Period period(String text) {
     Matcher parts = PERIOD.matcher(text);
-    if (!parts.matches()) {
-      throw new IllegalArgumentException("expected a period, such as s, 15min or 1d");
-    }
+    require(parts.matches(), "expected a period, such as s, 15min or 1d");
     String length = parts.group(1);
     String word = parts.group(2);
     if (word.equals("M")) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "M could be a minute or a month; write min or month", null);
     }
     ChronoUnit unit = UNITS.get(word.toLowerCase(Locale.ROOT));
     if (unit == null) {
       String closest =
           word.matches("(?i)y|yrs?|years?") ? "12month" : Spelling.closest(word, UNITS.keySet());
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "a period is in ms, s, min, h, d, week or month",
           closest == null ? null : length + closest);
     }
-    if (length.contains(".")) {
-      throw new IllegalArgumentException("a period is a whole number of its unit, as 90min");
-    }
+    forbid(length.contains("."), "a period is a whole number of its unit, as 90min");
     return new Period(length.isEmpty() ? 1 : number(length, 1, Integer.MAX_VALUE), unit);
   }
 }

@@ -1,5 +1,8 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+import static dev.weir.rule.internal.Preconditions.require;
+
 import dev.weir.rule.Condition;
 import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.rule.internal.PathPattern;
@@ -8,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Reads conditions such as {@code POST /login} and {@code header:X-Internal=${TOKEN}}. */
+/** Parses conditions such as {@code POST /login} and {@code header:X-Internal=${TOKEN}}. */
 final class ConditionParser {
   private ConditionParser() {}
 
@@ -16,34 +19,35 @@ final class ConditionParser {
     var conditions = new ArrayList<Condition>();
     UnsupportedSyntax.checkMethodLists(setting.rawList());
     for (String item : setting.rawList()) {
-      // Alone, a placeholder may hold a list. Within a condition, it never adds a term.
-      boolean expandsLate = !item.matches("\\$\\{[^}]*+}");
-      for (String text : expandsLate ? List.of(item) : Setting.expandList(item)) {
-        if (!text.equalsIgnoreCase("none")) {
-          conditions.add(condition(text, expandsLate, resources));
-        } else if (setting.rawList().size() > 1) {
-          throw new IllegalArgumentException("none stands alone");
+      // A placeholder that is a whole item may hold a list of conditions, so it is expanded now.
+      // One within a condition is expanded term by term, so that it cannot add a term.
+      boolean isLiteral = !item.matches("\\$\\{[^}]*+}");
+      for (String text : isLiteral ? List.of(item) : Setting.expandList(item)) {
+        if (text.equalsIgnoreCase("none")) {
+          require(setting.rawList().size() == 1, "none stands alone");
+        } else {
+          conditions.add(condition(text, isLiteral, resources));
         }
       }
     }
     return conditions.toArray(Condition[]::new);
   }
 
-  private static Condition condition(String text, boolean expands, Resources resources) {
+  /** {@code isLiteral} is false for text that came out of a placeholder. */
+  private static Condition condition(String text, boolean isLiteral, Resources resources) {
     Condition all = Condition.always();
-    List<String> words = terms(expands ? Tokenizer.asTyped(text) : text);
-    // All first, since what stands before a foreign operator has a misleading error of its own.
-    words.forEach(word -> checkSyntax(expands ? Placeholders.mask(word) : word, expands));
+    List<String> words = terms(isLiteral ? Tokenizer.normalize(text) : text);
+    // Checked before any is parsed, or "a != b" would get a misleading error about "a".
+    words.forEach(word -> checkSyntax(isLiteral ? Placeholders.mask(word) : word, isLiteral));
     for (String word : words) {
-      String term = expands ? Placeholders.expand(word) : word;
-      if (!term.equals(word)
-          && !word.split("\\$\\{", 2)[0].contains("=")
-          && !term.matches("[^ ,]+")) {
-        throw new IllegalArgumentException(
-            "a placeholder within a condition must give one term, not none or a list");
-      }
+      String term = isLiteral ? Placeholders.expand(word) : word;
+      forbid(
+          !term.equals(word)
+              && !word.split("\\$\\{", 2)[0].contains("=")
+              && !term.matches("[^ ,]+"),
+          "a placeholder within a condition must give one term, not none or a list");
       if (!isPath(unquoted(term))) {
-        UnsupportedSyntax.checkOperator(term); // which a placeholder may have brought
+        UnsupportedSyntax.checkOperator(term); // again, as a placeholder may have brought one
       }
       all = all.and(term(term, resources));
     }
@@ -64,16 +68,16 @@ final class ConditionParser {
     return terms;
   }
 
-  /** A value or a path that is quoted or comes from a placeholder is meant as it stands. */
-  private static void checkSyntax(String term, boolean isWritten) {
+  /** A value or a path that is quoted or comes from a placeholder is not checked for patterns. */
+  private static void checkSyntax(String term, boolean isLiteral) {
     if (isPath(term)) {
-      if (isWritten) {
+      if (isLiteral) {
         PathPattern.checkSyntax(term);
       }
     } else if (!isQuoted(term)) {
       UnsupportedSyntax.checkOperator(term);
       String[] sides = term.split("=", 2);
-      if (sides.length == 2 && !isQuoted(sides[1]) && (isWritten || sides[1].equals("*"))) {
+      if (sides.length == 2 && !isQuoted(sides[1]) && (isLiteral || sides[1].equals("*"))) {
         UnsupportedSyntax.checkValue(sides[0], sides[1]);
       }
     }
@@ -102,7 +106,7 @@ final class ConditionParser {
     if (Condition.METHODS.contains(text.toUpperCase(Locale.ROOT))) {
       return Condition.method(text);
     }
-    throw InvalidValueException.meaning(
+    throw InvalidValueException.suggesting(
         "a term is a method, a path that begins with /, or source=value; a value with spaces goes in double quotes",
         guess(text));
   }
@@ -121,9 +125,7 @@ final class ConditionParser {
 
   private static Condition comparison(String source, String written, Resources resources) {
     String value = unquoted(written);
-    if (value.isEmpty()) {
-      throw new IllegalArgumentException("a value must follow the =");
-    }
+    forbid(value.isEmpty(), "a value must follow the =");
     return switch (source.toLowerCase(Locale.ROOT)) {
       case "role" -> Condition.role(value);
       case "ip" -> Condition.ip(Tokenizer.split(value, ',').toArray(String[]::new));

@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that an application has told Weir, not yet read.
+ * All of an application's settings as they were given, before they are parsed.
  *
  * @param parameters settings for the whole application; of two with one key, the later wins
  * @param frontEnds each front end's own parameters, by its name
- * @param typedRules what Java code says of each rule
- * @param file the rules file as it was last found right; null before that, and if there is none
+ * @param typedRules the calls of the typed builder for each rule
+ * @param file the rules file in its last valid version; null before that, and if there is none
  */
 public record Configuration(
     Resources resources,
@@ -39,10 +39,10 @@ public record Configuration(
   /** The provider's properties so far and these: an application may have several JAX-RS ones. */
   public List<Setting> withProviderProperties(List<Setting> more) {
     List<Setting> known = frontEnds.getOrDefault(Settings.PROVIDER, List.of());
-    Stream<Setting> news =
+    Stream<Setting> added =
         more.stream()
             .filter(s -> known.stream().noneMatch(k -> Setting.areSame(List.of(k), List.of(s))));
-    return Stream.concat(known.stream(), news).toList();
+    return Stream.concat(known.stream(), added).toList();
   }
 
   /** This and one more front end. */
@@ -66,26 +66,26 @@ public record Configuration(
               .map(usual -> Setting.of("config", usual, "the default"))
               .orElse(null);
     }
-    if (config == null || config.read(Setting::text).equals("none")) {
-      return holding(null);
+    if (config == null || SettingsTable.CONFIG.parse("config", config, resources).equals("none")) {
+      return withRulesFile(null);
     }
     return file != null && file.isNamedBy(config)
         ? this
-        : holding(new RulesFile(config, resources));
+        : withRulesFile(new RulesFile(config, resources));
   }
 
   /** This with the rules file as it is after an edit. */
   public Configuration withEdited(RulesFile edited) {
     edited.checkNotEmpty();
-    return holding(edited);
+    return withRulesFile(edited);
   }
 
-  private Configuration holding(@Nullable RulesFile text) {
-    return new Configuration(resources, parameters, frontEnds, typedRules, typedExempt, text);
+  private Configuration withRulesFile(@Nullable RulesFile rules) {
+    return new Configuration(resources, parameters, frontEnds, typedRules, typedExempt, rules);
   }
 
   /**
-   * Reads all settings, with those of the {@link #file}.
+   * Parses all settings, with those of the {@link #file}.
    *
    * @throws SettingException for the first that is wrong
    */
@@ -101,12 +101,11 @@ public record Configuration(
       }
     }
     all.putAll(given);
-    Setting decides = all.get(KnownKeys.DECIDES);
+    Setting decides = all.get(SettingsTable.DECIDES.name());
     if (decides != null) {
       throw decides.fail(
           "this is said of one filter, so it belongs in that filter's init-params, or in a JAX-RS property");
     }
-
     return new ParsedConfiguration(this, all);
   }
 
@@ -114,21 +113,20 @@ public record Configuration(
     Map<String, Setting> given = new LinkedHashMap<>();
     parameters.forEach(setting -> add(setting, given));
     sharedByFrontEnds().values().forEach(setting -> add(setting, given));
-
     return given;
   }
 
   private static void add(Setting setting, Map<String, Setting> settings) {
-    KnownKeys.check(setting);
-    if (!setting.isVoid()) {
+    UnknownKeys.check(setting);
+    if (!setting.isUnset()) {
       settings.put(setting.key(), setting);
     }
   }
 
   /** Whether a front end's parameter is about that front end alone. */
   private static boolean isOwn(String frontEnd, Setting setting) {
-    return setting.key().equals(KnownKeys.DECIDES)
-        || (RuleSettings.isKey(setting.key()) && !frontEnd.equals(Settings.PROVIDER));
+    return setting.key().equals(SettingsTable.DECIDES.name())
+        || (SettingsTable.isRuleOnly(setting.key()) && !frontEnd.equals(Settings.PROVIDER));
   }
 
   private Map<String, Setting> sharedByFrontEnds() {

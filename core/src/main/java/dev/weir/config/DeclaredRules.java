@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads what code declares of rules, as with annotations, while Weir is running. */
+/** Parses the rules that annotations declare, which are added while Weir is running. */
 public final class DeclaredRules {
   private static final int LONGEST_NAME = 160;
 
@@ -20,23 +20,23 @@ public final class DeclaredRules {
 
   /** A rule that matches no request by itself. One name always has the same settings. */
   public Rule read(String name, List<Setting> settings, boolean isStoreChosen) {
-    var text =
+    var given =
         new RuleSettings(
             name.length() <= LONGEST_NAME
                 ? name
                 : name.substring(0, LONGEST_NAME) + "-" + Keys.hash(name));
-    settings.forEach(setting -> text.put(setting.key(), setting));
+    settings.forEach(setting -> given.put(setting.key(), setting));
     if (name.contains(".")) {
-      throw text.fail("a rule's name has no dots");
+      throw given.fail("a rule's name has no dots");
     }
-    text.then(Rule.Builder::match);
-    Rule rule = text.build(resources, true);
+    given.addTyped(Rule.Builder::match); // no condition, so match: none
+    Rule rule = given.build(resources, true);
     if (!isStoreChosen) {
-      LongLimits.refuse(rule, text);
+      LongLimits.refuse(rule, given);
     }
     List<Setting> earlier = declared.putIfAbsent(name, settings);
     if (earlier != null && !Setting.areSame(earlier, settings)) {
-      throw text.fail(earlier.get(0).place() + " gives a rule of this name other settings");
+      throw given.fail(earlier.get(0).place() + " gives a rule of this name other settings");
     }
     return rule;
   }
@@ -50,7 +50,8 @@ public final class DeclaredRules {
     for (String name : names) {
       if (!known.contains(name)) {
         throw new SettingException(
-            "%s: there is no rule \"%s\".%s".formatted(place, name, Spelling.offer(name, known)));
+            "%s: there is no rule \"%s\".%s"
+                .formatted(place, name, Spelling.suggestClosest(name, known)));
       }
       String decider = settings.decidedAt().getOrDefault(name, Settings.PROVIDER);
       if (!decider.equals(Settings.PROVIDER)) {

@@ -358,7 +358,8 @@ public final class DeploymentCheck {
     }
     String text = String.join(", ", written.items());
     String meant = correction.apply(text);
-    return written.fail(InvalidValueException.meaning(reason, meant.equals(text) ? null : meant));
+    return written.fail(
+        InvalidValueException.suggesting(reason, meant.equals(text) ? null : meant));
   }
 
   private @Nullable Setting find(@Nullable Rule rule, String key) {
@@ -376,7 +377,7 @@ public final class DeploymentCheck {
             .flatMap(List::stream)
             .filter(
                 s ->
-                    s.key().equals(KnownKeys.RULES + name + "." + key)
+                    s.key().equals(SettingsTable.RULES + name + "." + key)
                         || (isTopLevel && s.key().equals(key)));
     return Stream.concat(own, shared).findFirst().orElse(null);
   }

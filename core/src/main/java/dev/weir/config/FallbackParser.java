@@ -1,5 +1,7 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import dev.weir.fallback.Steps;
 import dev.weir.http.DegradationResponder;
 import java.net.URLConnection;
@@ -9,7 +11,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads fallback steps such as {@code file:/WEB-INF/busy.html 200}. */
+/** Parses fallback steps such as {@code file:/WEB-INF/busy.html 200}. */
 final class FallbackParser {
   private static final int LARGEST_FILE = 4 << 20;
   private static final List<String> STEPS =
@@ -23,20 +25,17 @@ final class FallbackParser {
     var steps = new DegradationResponder[items.size()];
     for (int i = 0; i < steps.length; i++) {
       String[] parts = items.get(i).split(":", 2);
-      if (parts[0].strip().equalsIgnoreCase("forward")) {
-        throw new IllegalArgumentException(
-            "a forward would skip authentication; use proceed or redirect");
-      }
+      forbid(
+          parts[0].strip().equalsIgnoreCase("forward"),
+          "a forward would skip authentication; use proceed or redirect");
       String kind = Spelling.oneOf(parts[0].strip(), STEPS);
       String argument = parts.length == 2 ? parts[1].strip() : "";
-      if (WITH_ARGUMENT.contains(kind) == argument.isEmpty() && !kind.equals("waiting-room")) {
-        throw new IllegalArgumentException(
-            "steps are written file:PATH, redirect:URL and class:NAME, and the others take nothing");
-      }
-      if (i < steps.length - 1 && (kind.equals("file") || kind.equals("proceed"))) {
-        throw new IllegalArgumentException(
-            "file and proceed always answer, so a step after them has no effect");
-      }
+      forbid(
+          WITH_ARGUMENT.contains(kind) == argument.isEmpty() && !kind.equals("waiting-room"),
+          "steps are written file:PATH, redirect:URL and class:NAME, and the others take nothing");
+      forbid(
+          i < steps.length - 1 && (kind.equals("file") || kind.equals("proceed")),
+          "file and proceed always answer, so a step after them has no effect");
       steps[i] =
           switch (kind) {
             case "file" -> file(argument, resources);

@@ -1,5 +1,8 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+import static dev.weir.rule.internal.Preconditions.require;
+
 import dev.weir.rule.Limit;
 import dev.weir.rule.internal.InvalidValueException;
 import java.time.Duration;
@@ -9,7 +12,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads limits such as {@code 100/min}, {@code 2 per minute} and {@code 10/s burst 50}. */
+/** Parses limits such as {@code 100/min}, {@code 2 per minute} and {@code 10/s burst 50}. */
 final class LimitParser {
   private static final Pattern LIMIT =
       Pattern.compile(
@@ -22,12 +25,12 @@ final class LimitParser {
   static Limit[] parse(List<String> items) {
     String joined = String.join(",", items);
     if (items.size() > 1 && joined.matches("(.*,)?\\d{1,3},\\d+\\b.*")) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "a comma separates limits, so it cannot be in a number",
           joined.replaceAll("(?<=\\d),(?=\\d{3}\\b)", "").replace(",", ", "));
     }
     if (joined.matches("(?i).*,(burst|fixed|paced)\\b.*")) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "a comma separates limits",
           joined.replaceAll("(?i),(?=burst|fixed|paced)", " ").replace(",", ", "));
     }
@@ -40,14 +43,13 @@ final class LimitParser {
     }
     Matcher parts = LIMIT.matcher(text);
     if (!parts.matches()) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "a limit is a count and a period, as 100/min or 10/s burst 50",
           text.matches("\\d+") ? text + "/min" : null);
     }
-    if (parts.group("count").matches("\\d*\\.\\d{1,2} *")) {
-      throw new IllegalArgumentException(
-          "a count is whole; for less, lengthen the period, as 1/2s");
-    }
+    forbid(
+        parts.group("count").matches("\\d*\\.\\d{1,2} *"),
+        "a count is whole; for less, lengthen the period, as 1/2s");
     long count = part(parts, "count", written -> AmountParser.number(written, 0, Limit.MAX_COUNT));
     AmountParser.Period period = part(parts, "period", AmountParser::period);
     Limit limit =
@@ -61,18 +63,15 @@ final class LimitParser {
     String algorithm = part(parts, "algorithm", word -> Spelling.oneOf(word, ALGORITHMS));
     String size = parts.group("size");
     if (algorithm.equals("burst")) {
-      if (!size.matches("[\\d_]+")) {
-        throw new IllegalArgumentException("burst is followed by its size, as 10/s burst 50");
-      }
+      require(size.matches("[\\d_]+"), "burst is followed by its size, as 10/s burst 50");
       return limit.burst(AmountParser.number(size, 1, Limit.MAX_COUNT));
     }
-    if (!size.isEmpty() && !size.equalsIgnoreCase("window")) {
-      throw new IllegalArgumentException("a limit has one algorithm; a comma separates limits");
-    }
-    if (algorithm.equals("sliding") && limit.months() > 0) {
-      throw new IllegalArgumentException(
-          "months differ in length, so a sliding window needs days, as 30d");
-    }
+    forbid(
+        !size.isEmpty() && !size.equalsIgnoreCase("window"),
+        "a limit has one algorithm; a comma separates limits");
+    forbid(
+        algorithm.equals("sliding") && limit.months() > 0,
+        "months differ in length, so a sliding window needs days, as 30d");
     return switch (algorithm) {
       case "fixed" -> limit.fixed();
       case "paced" -> limit.paced();
@@ -80,13 +79,13 @@ final class LimitParser {
     };
   }
 
-  /** Reads one group, and widens a guess at that group to a guess at the whole limit. */
-  private static <T> T part(Matcher parts, String group, Function<String, T> reader) {
+  /** Parses one part of a limit. A suggestion for that part is shown within the whole limit. */
+  private static <T> T part(Matcher parts, String group, Function<String, T> parser) {
     try {
-      return reader.apply(parts.group(group).strip());
+      return parser.apply(parts.group(group).strip());
     } catch (InvalidValueException e) {
       String text = parts.group();
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           String.valueOf(e.getMessage()),
           e.meant() == null
               ? null

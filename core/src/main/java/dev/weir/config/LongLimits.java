@@ -8,15 +8,15 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Limits of more than a day outlast a process, so the default store must not take them. */
+/** Refuses limits of more than a day, whose usage the default store would lose at a restart. */
 public final class LongLimits {
   private LongLimits() {}
 
   /** Fails if the rule has such a limit. */
-  static void refuse(Rule rule, RuleSettings text) {
+  static void refuse(Rule rule, RuleSettings settings) {
     String key = find(rule);
     if (key != null) {
-      throw text.fail(key, reason(text.place(key)));
+      throw settings.fail(key, reason(settings.place(key)));
     }
   }
 
@@ -33,7 +33,7 @@ public final class LongLimits {
     byKey.put("limit", rule.limits());
     byKey.put("messages", rule.messages());
     if (rule.plans() != null) {
-      rule.plans().limits().forEach((plan, limits) -> byKey.put(PolicyText.PLANS + plan, limits));
+      rule.plans().limits().forEach((plan, limits) -> byKey.put("plans." + plan, limits));
     }
     return byKey.entrySet().stream()
         .filter(entry -> entry.getValue().stream().anyMatch(LongLimits::isLong))
@@ -48,7 +48,7 @@ public final class LongLimits {
 
   private static String reason(String place) {
     return "a limit of more than a day needs a store, since a restart forgets what is counted in memory. To accept that, add "
-        + Syntax.beside(place, "store", "memory")
+        + SettingSyntax.beside(place, "store", "memory")
         + ". To keep the usage, give a shared store there, such as redis://HOST:6379, which takes a restart";
   }
 }

@@ -1,71 +1,68 @@
 package dev.weir.config;
 
+import static dev.weir.config.SettingsTable.CACHE_ENTRY_SIZE;
+import static dev.weir.config.SettingsTable.CACHE_SIZE;
+import static dev.weir.config.SettingsTable.CLIENT_IP_HEADER;
+import static dev.weir.config.SettingsTable.EXEMPT;
+import static dev.weir.config.SettingsTable.HEADERS;
+import static dev.weir.config.SettingsTable.IPV6_PREFIX;
+import static dev.weir.config.SettingsTable.MAX_WAITING;
+import static dev.weir.config.SettingsTable.ON_STORE_FAILURE;
+import static dev.weir.config.SettingsTable.TIME_ZONE;
+import static dev.weir.config.SettingsTable.TRUSTED_PROXIES;
+
 import dev.weir.address.Proxies;
-import dev.weir.address.Range;
-import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.rule.internal.Settings;
-import java.time.DateTimeException;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
-/** A configuration that has been read and found right. */
+/** A configuration that has been parsed and checked, with the defaults filled in. */
 public final class ParsedConfiguration {
-  private static final List<String> HEADER_STYLES = List.of("x-ratelimit", "ietf", "none");
-
   private final RuleSet rules;
   private final Settings settings;
   private final StoreChoice store;
 
   ParsedConfiguration(Configuration configuration, Map<String, Setting> all) {
-    var values = new Values(all);
-    Resources resources = configuration.resources();
+    var values = new ApplicationValues(all, configuration.resources());
     rules = new RuleSet(configuration, all.values());
     var exempt = new ArrayList<>(configuration.typedExempt());
-    exempt.addAll(values.get("exempt", List.of(), s -> exempt(s, resources)));
-    int maxWaiting =
-        values.get("max-waiting", 64, s -> (int) AmountParser.number(s.text(), 1, 1_000_000));
+    values.get(EXEMPT).ifPresent(exempt::addAll);
+    int maxWaiting = values.get(MAX_WAITING).orElse(64);
     var proxies =
         new Proxies(
-            values.get("trusted-proxies", List.of(), ParsedConfiguration::ranges),
-            values.get("client-ip-header", "X-Forwarded-For", ParsedConfiguration::headerName),
-            values.get(
-                "ipv6-prefix",
-                64,
-                s -> (int) AmountParser.number(s.text().replaceFirst("^/", ""), 1, 128)));
+            values.get(TRUSTED_PROXIES).orElse(List.of()),
+            values.get(CLIENT_IP_HEADER).orElse("X-Forwarded-For"),
+            values.get(IPV6_PREFIX).orElse(64));
     long cacheSize =
-        values.get(
-            "cache-size",
-            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 20),
-            s -> AmountParser.bytes(s.text(), 10_000, 100_000_000_000L));
+        values.get(CACHE_SIZE).orElse(Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 20));
     settings =
         new Settings(
             rules.rules(),
             rules.decidedAt(),
             List.copyOf(exempt),
             proxies,
-            values.get(
-                "headers", EnumSet.of(HeaderStyle.X_RATELIMIT), ParsedConfiguration::headerStyles),
-            values.get("time-zone", ZoneOffset.UTC, ParsedConfiguration::zone),
-            values.get(
-                RuleSettings.ON_STORE_FAILURE,
-                OnStoreFailure.local(),
-                RuleSettings::onStoreFailure),
+            values.get(HEADERS).orElse(EnumSet.of(HeaderStyle.X_RATELIMIT)),
+            values.get(TIME_ZONE).orElse(ZoneOffset.UTC),
+            values.get(ON_STORE_FAILURE).orElse(OnStoreFailure.local()),
             maxWaiting,
             rules.queueShare(maxWaiting),
             cacheSize,
-            values.get(
-                "cache-entry-size",
-                (int) Math.min(1 << 20, cacheSize / 8),
-                s -> entrySize(s, cacheSize)));
-    store = new StoreChoice(values, resources);
+            cacheEntrySize(values, cacheSize));
+    store = new StoreChoice(values);
+  }
+
+  private static int cacheEntrySize(ApplicationValues values, long cacheSize) {
+    long size = values.get(CACHE_ENTRY_SIZE).orElse(Math.min(1 << 20, cacheSize / 8));
+    if (size > cacheSize / 2) {
+      Setting given = values.find(CACHE_ENTRY_SIZE).orElseThrow();
+      throw given.fail("an entry can have half of cache-size at most");
+    }
+    return (int) size;
   }
 
   public Settings settings() {
@@ -79,63 +76,5 @@ public final class ParsedConfiguration {
   /** Fails for a limit of more than a day, which needs {@code store} to be given. */
   public void refuseLongLimits() {
     rules.refuseLongLimits();
-  }
-
-  private static int entrySize(Setting setting, long cacheSize) {
-    long size = AmountParser.bytes(setting.text(), 1000, 100_000_000);
-    if (size > cacheSize / 2) {
-      throw new IllegalArgumentException("an entry can have half of cache-size at most");
-    }
-    return (int) size;
-  }
-
-  private static List<Range> ranges(Setting setting) {
-    List<String> items =
-        setting.list().stream().flatMap(item -> Tokenizer.split(item, ' ').stream()).toList();
-    return items.equals(List.of("none"))
-        ? List.of()
-        : items.stream().flatMap(item -> Range.parse(item).stream()).toList();
-  }
-
-  private static String headerName(Setting setting) {
-    String name = setting.text();
-    if (!name.matches("[\\w-]+")) {
-      throw new IllegalArgumentException("expected the name of one header, such as X-Real-IP");
-    }
-    return name;
-  }
-
-  private static List<Condition> exempt(Setting setting, Resources resources) {
-    List<Condition> conditions = List.of(ConditionParser.parse(setting, resources));
-    if (conditions.stream().flatMap(Condition::undeclaredVariables).findAny().isPresent()) {
-      throw new IllegalArgumentException("path:NAME needs {NAME} in the same condition's path");
-    }
-    return conditions;
-  }
-
-  private static Set<HeaderStyle> headerStyles(Setting setting) {
-    Set<HeaderStyle> styles = EnumSet.noneOf(HeaderStyle.class);
-    for (String word : setting.list()) {
-      switch (Spelling.oneOf(word, HEADER_STYLES)) {
-        case "x-ratelimit" -> styles.add(HeaderStyle.X_RATELIMIT);
-        case "ietf" -> styles.add(HeaderStyle.IETF);
-        default -> {
-          if (setting.list().size() > 1) {
-            throw new IllegalArgumentException("none stands alone");
-          }
-        }
-      }
-    }
-    return styles;
-  }
-
-  private static ZoneId zone(Setting setting) {
-    try {
-      return ZoneId.of(setting.text());
-    } catch (DateTimeException e) {
-      throw InvalidValueException.meaning(
-          "expected a time zone such as Europe/Berlin, UTC or +02:00",
-          Spelling.closest(setting.text(), ZoneId.getAvailableZoneIds()));
-    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,16 +17,16 @@ public final class Placeholders {
     return ANY.matcher(text).replaceAll(found -> Matcher.quoteReplacement(value(found)));
   }
 
-  /** What the author wrote around the placeholders, with a letter in the place of each. */
+  /** Replaces each placeholder with a letter, so that the text around them can be checked. */
   static String mask(String text) {
     return ANY.matcher(text).replaceAll("x");
   }
 
   private static String value(MatchResult found) {
     Matcher parts = WELL_FORMED.matcher(found.group(1));
-    if (found.group(2).isEmpty() || !parts.matches()) {
-      throw new IllegalArgumentException("a placeholder is written ${NAME} or ${NAME:-default}");
-    }
+    forbid(
+        found.group(2).isEmpty() || !parts.matches(),
+        "a placeholder is written ${NAME} or ${NAME:-default}");
     String name = parts.group(1);
     for (String value : new String[] {System.getProperty(name), System.getenv(name)}) {
       if (value != null && !value.isBlank()) {

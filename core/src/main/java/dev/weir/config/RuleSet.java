@@ -15,21 +15,21 @@ final class RuleSet {
   private static final String DEFAULT = "default";
   private static final String PROVIDER_CLASS = "classpath:dev/weir/jaxrs/WeirFeature.class";
 
-  private final Map<String, RuleSettings> texts = new LinkedHashMap<>();
+  private final Map<String, RuleSettings> settingsByRule = new LinkedHashMap<>();
   private final Map<String, Rule> rules = new LinkedHashMap<>();
   private final Map<String, String> decidedAt = new HashMap<>();
 
   RuleSet(Configuration configuration, Collection<Setting> shared) {
     shared.forEach(this::addShared);
-    configuration.typedRules().forEach((name, typed) -> text(name).then(typed));
+    configuration.typedRules().forEach((name, typed) -> settingsOf(name).addTyped(typed));
     Map<String, List<Setting>> frontEnds = configuration.frontEnds();
     var filters = new LinkedHashMap<>(frontEnds);
     filters.remove(Settings.PROVIDER);
     filters.forEach(this::addOwn);
     checkUnnamed(frontEnds.keySet());
-    texts.forEach(
-        (name, text) ->
-            rules.put(name, text.build(configuration.resources(), !frontEnds.isEmpty())));
+    settingsByRule.forEach(
+        (name, settings) ->
+            rules.put(name, settings.build(configuration.resources(), !frontEnds.isEmpty())));
     frontEnds.forEach(this::claim);
     filters.keySet().forEach(this::checkHasRules);
     if (!frontEnds.isEmpty()) {
@@ -41,14 +41,17 @@ final class RuleSet {
   }
 
   private void checkUnnamed(Set<String> frontEnds) {
-    List<RuleSettings> named = texts.values().stream().filter(RuleSettings::isNamedText).toList();
-    for (RuleSettings text : texts.values()) {
-      UnnamedRule unnamed = text.unnamed();
+    List<RuleSettings> named =
+        settingsByRule.values().stream().filter(RuleSettings::isNamedText).toList();
+    for (RuleSettings settings : settingsByRule.values()) {
+      UnnamedRule unnamed = settings.unnamed();
       if (unnamed == null) {
         continue;
       }
-      // Annotations are rules too, but a lone fallback has work of its own: it covers failures.
-      if (texts.size() > 1 || (frontEnds.contains(Settings.PROVIDER) && !text.has("fallback"))) {
+      // With the provider there may be rules in annotations, for which these keys could be meant.
+      // A fallback alone is still of use there, as it answers for requests that fail.
+      if (settingsByRule.size() > 1
+          || (frontEnds.contains(Settings.PROVIDER) && !settings.has("fallback"))) {
         unnamed.checkIsWhole(named);
       }
       if (unnamed.where().equals(UnnamedRule.TOP_LEVEL)) {
@@ -66,7 +69,7 @@ final class RuleSet {
         (name, rule) -> {
           if (!hasProvider
               || !decidedAt.getOrDefault(name, Settings.PROVIDER).equals(Settings.PROVIDER)) {
-            text(name).checkVariables(rule);
+            settingsOf(name).checkVariables(rule);
           }
         });
   }
@@ -76,14 +79,14 @@ final class RuleSet {
   }
 
   void refuseLongLimits() {
-    rules.forEach((name, rule) -> LongLimits.refuse(rule, text(name)));
+    rules.forEach((name, rule) -> LongLimits.refuse(rule, settingsOf(name)));
   }
 
-  /** An equal share of {@code max-waiting}, once it is sure that each rule's queue fits in that. */
+  /** Each waiting rule's equal share of {@code max-waiting}. Fails if a queue exceeds the total. */
   int queueShare(int maxWaiting) {
     for (Rule rule : rules.values()) {
       if (rule.overload().queue() > maxWaiting) {
-        throw text(rule.name())
+        throw settingsOf(rule.name())
             .fail("queue", "a queue cannot be longer than max-waiting, which is 64 unless given");
       }
     }
@@ -95,29 +98,30 @@ final class RuleSet {
     return Map.copyOf(decidedAt);
   }
 
-  private RuleSettings text(String name) {
-    return texts.computeIfAbsent(name, RuleSettings::new);
+  private RuleSettings settingsOf(String name) {
+    return settingsByRule.computeIfAbsent(name, RuleSettings::new);
   }
 
   private void addShared(Setting setting) {
     String key = setting.key();
-    if (key.startsWith(KnownKeys.RULES)) {
-      int dot = key.indexOf('.', KnownKeys.RULES.length());
-      text(key.substring(KnownKeys.RULES.length(), dot)).put(key.substring(dot + 1), setting);
-    } else if (RuleSettings.isKey(key)) {
-      text(DEFAULT).putUnnamed(setting, UnnamedRule.TOP_LEVEL);
+    if (key.startsWith(SettingsTable.RULES)) {
+      int dot = key.indexOf('.', SettingsTable.RULES.length());
+      settingsOf(key.substring(SettingsTable.RULES.length(), dot))
+          .put(key.substring(dot + 1), setting);
+    } else if (SettingsTable.isRuleOnly(key)) {
+      settingsOf(DEFAULT).putUnnamed(setting, UnnamedRule.TOP_LEVEL);
     }
   }
 
   private void addOwn(String frontEnd, List<Setting> parameters) {
-    boolean isTaken = texts.containsKey(frontEnd);
+    boolean isTaken = settingsByRule.containsKey(frontEnd);
     for (Setting setting : parameters) {
-      if (RuleSettings.isKey(setting.key()) && !setting.isVoid()) {
+      if (SettingsTable.isRuleOnly(setting.key()) && !setting.isUnset()) {
         if (isTaken) {
           throw setting.fail(
               "this makes a rule named after the filter, and there is one of that name; rename either");
         }
-        text(frontEnd).putUnnamed(setting, UnnamedRule.INIT_PARAMS);
+        settingsOf(frontEnd).putUnnamed(setting, UnnamedRule.INIT_PARAMS);
         decidedAt.put(frontEnd, frontEnd);
       }
     }
@@ -125,7 +129,7 @@ final class RuleSet {
 
   private void claim(String frontEnd, List<Setting> parameters) {
     for (Setting setting : parameters) {
-      if (setting.key().equals(KnownKeys.DECIDES) && !setting.isVoid()) {
+      if (setting.key().equals(SettingsTable.DECIDES.name()) && !setting.isUnset()) {
         setting.apply(s -> s.list().forEach(name -> claim(frontEnd, name)));
       }
     }
@@ -134,7 +138,7 @@ final class RuleSet {
   private void claim(String frontEnd, String name) {
     Rule rule = rules.get(name);
     if (rule == null) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "there is no such rule", Spelling.closest(name, rules.keySet()));
     }
     if (List.of().equals(rule.match()) && !frontEnd.equals(Settings.PROVIDER)) {

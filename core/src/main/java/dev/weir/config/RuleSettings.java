@@ -1,61 +1,26 @@
 package dev.weir.config;
 
 import dev.weir.rule.Condition;
-import dev.weir.rule.Limit;
-import dev.weir.rule.Mode;
-import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
 import dev.weir.rule.internal.InvalidValueException;
-import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of one rule, which it reads into the typed builder. */
+/** Collects the settings of one rule, builds the rule, and tells where a mistake in it was made. */
 final class RuleSettings {
-  static final List<String> KEYS =
-      Stream.of(
-              List.of(
-                  "match",
-                  "except",
-                  "by",
-                  "limit",
-                  "cost",
-                  "fallback",
-                  "max-stale",
-                  "cache-ignore",
-                  "mode"),
-              PolicyText.KEYS,
-              OverloadText.KEYS)
-          .flatMap(List::stream)
-          .toList();
-
-  /** A rule key that, at the top level, is the default for all rules and makes none. */
-  static final String ON_STORE_FAILURE = "on-store-failure";
-
-  private static final List<String> MODES = List.of("enforce", "shadow", "off", "degrade");
-
   private final String name;
   private final Map<String, Setting> settings = new LinkedHashMap<>();
   private Consumer<Rule.Builder> typed = rule -> {};
-  private final OverloadText overload = new OverloadText();
   private boolean isTyped;
   private String hint = "";
 
-  /** Where its keys stand outside any rule, if some do. It then matches all unless it says so. */
-  private @Nullable String outside;
+  /** Where its keys stand, if some are outside any named rule. Its match then defaults to all. */
+  private @Nullable String unnamedPlace;
 
   RuleSettings(String name) {
     this.name = name;
-  }
-
-  static boolean isKey(String key) {
-    return KEYS.contains(key)
-        || (key.startsWith(PolicyText.PLANS) && !key.equals(PolicyText.PLANS));
   }
 
   void put(String key, Setting setting) {
@@ -68,19 +33,20 @@ final class RuleSettings {
   /** Adds a key that stands outside any rule, as {@code where} says. */
   void putUnnamed(Setting setting, String where) {
     put(setting.key(), setting);
-    outside = where;
+    unnamedPlace = where;
   }
 
-  /** Null if anyone has written the rule's name. */
+  /** Null if the user has given the rule its name, in a key or in Java. */
   @Nullable UnnamedRule unnamed() {
     boolean isNamed =
-        isTyped || settings.values().stream().anyMatch(s -> s.key().startsWith(KnownKeys.RULES));
-    return outside == null || isNamed ? null : new UnnamedRule(outside, settings);
+        isTyped
+            || settings.values().stream().anyMatch(s -> s.key().startsWith(SettingsTable.RULES));
+    return unnamedPlace == null || isNamed ? null : new UnnamedRule(unnamedPlace, settings);
   }
 
-  /** Whether the rule is text alone, and all of that below its name. */
+  /** Whether all of the rule is given by keys that begin with {@code rules.NAME}. */
   boolean isNamedText() {
-    return outside == null && !isTyped;
+    return unnamedPlace == null && !isTyped;
   }
 
   boolean has(String key) {
@@ -88,16 +54,16 @@ final class RuleSettings {
   }
 
   String fullKey(String key) {
-    return KnownKeys.RULES + name + "." + key;
+    return SettingsTable.RULES + name + "." + key;
   }
 
-  /** Adds a sentence to any complaint that the rule lacks a key. */
+  /** Adds a sentence to any error that the rule lacks a key. */
   void hint(String sentence) {
     hint = ". " + sentence;
   }
 
-  /** Adds what Java code says of the rule, which wins over text. */
-  void then(Consumer<Rule.Builder> more) {
+  /** Adds calls of the typed builder, which win over settings in text. */
+  void addTyped(Consumer<Rule.Builder> more) {
     typed = typed.andThen(more);
     isTyped = true;
   }
@@ -105,10 +71,11 @@ final class RuleSettings {
   Rule build(Resources resources, boolean isForRequests) {
     try {
       var builder = new Rule.Builder(name);
-      if (outside != null) {
+      if (unnamedPlace != null) {
         builder.match(Condition.always());
       }
-      settings.forEach((key, setting) -> setting.read(s -> apply(key, s, builder, resources)));
+      var draft = new RuleDraft(builder, resources);
+      settings.forEach((key, setting) -> draft.set(Tokenizer.normalize(key), setting));
       typed.accept(builder);
       Rule rule = builder.build();
       if (isForRequests && rule.match() == null) {
@@ -117,7 +84,7 @@ final class RuleSettings {
       }
       return rule;
     } catch (IllegalArgumentException e) {
-      throw placed(e);
+      throw withPlace(e);
     }
   }
 
@@ -125,17 +92,16 @@ final class RuleSettings {
     try {
       rule.checkVariables();
     } catch (IllegalArgumentException e) {
-      throw placed(e);
+      throw withPlace(e);
     }
   }
 
-  private SettingException placed(IllegalArgumentException complaint) {
-    if (complaint instanceof SettingException placed) {
-      return placed;
+  private SettingException withPlace(IllegalArgumentException error) {
+    if (error instanceof SettingException complete) {
+      return complete;
     }
-    Setting culprit =
-        complaint instanceof InvalidValueException bad ? settings.get(bad.key()) : null;
-    return culprit != null ? culprit.fail(complaint) : fail(complaint.getMessage() + hint);
+    Setting culprit = error instanceof InvalidValueException bad ? settings.get(bad.key()) : null;
+    return culprit != null ? culprit.fail(error) : fail(error.getMessage() + hint);
   }
 
   SettingException fail(String key, String reason) {
@@ -158,52 +124,5 @@ final class RuleSettings {
     return unnamed != null
         ? unnamed.fail(reason)
         : new SettingException(place() + ": rule \"" + name + "\": " + reason + ".");
-  }
-
-  private Rule.Builder apply(String key, Setting setting, Rule.Builder rule, Resources resources) {
-    return switch (key) {
-      case "match" -> rule.match(ConditionParser.parse(setting, resources));
-      case "except" -> rule.except(ConditionParser.parse(setting, resources));
-      case "by" -> rule.by(SourceParser.parseJoined(setting.list(), resources));
-      case "limit" -> rule.limit(PolicyText.limits(setting.list()));
-      case "cost" -> cost(setting.text(), rule);
-      case "fallback" -> rule.fallback(FallbackParser.parse(setting.list(), resources));
-      case "max-stale" ->
-          rule.maxStale(AmountParser.duration(setting.text(), Duration.ofDays(366)));
-      case "cache-ignore" -> rule.cacheIgnore(setting.list().toArray(String[]::new));
-      case "mode" -> rule.mode(mode(setting));
-      case ON_STORE_FAILURE -> rule.onStoreFailure(onStoreFailure(setting));
-      default ->
-          OverloadText.KEYS.contains(key)
-              ? overload.apply(key, setting.text(), rule)
-              : PolicyText.apply(key, setting, rule, resources);
-    };
-  }
-
-  static Mode mode(Setting setting) {
-    return Mode.valueOf(Spelling.oneOf(setting.text(), MODES).toUpperCase(Locale.ROOT));
-  }
-
-  static OnStoreFailure onStoreFailure(Setting setting) {
-    String[] words = setting.text().split(" +", 2);
-    String action = Spelling.oneOf(words[0], List.of("local", "allow", "deny"));
-    if (words.length == 2 && !action.equals("local")) {
-      throw new IllegalArgumentException("only local takes a share, as local 33%");
-    }
-    return switch (action) {
-      case "allow" -> OnStoreFailure.allow();
-      case "deny" -> OnStoreFailure.deny();
-      default -> OnStoreFailure.local(words.length == 2 ? AmountParser.percent(words[1]) : 100);
-    };
-  }
-
-  private static Rule.Builder cost(String text, Rule.Builder rule) {
-    if (text.matches("(?i)attribute *: *\\S+")) {
-      return rule.costFromAttribute(text.substring(text.indexOf(':') + 1).strip());
-    }
-    if (!text.matches("[\\d_]+")) {
-      throw new IllegalArgumentException("a cost is a whole number, or attribute:NAME");
-    }
-    return rule.cost(AmountParser.number(text, 0, Limit.MAX_COUNT));
   }
 }

@@ -18,7 +18,7 @@ public final class RulesFile {
     byte[] read = {};
     SettingException failed = null;
     try {
-      read = config.read(s -> resources.read(s.text(), RulesFileParser.LARGEST));
+      read = config.read(s -> resources.read(s.text(), RulesFileParser.MAX_BYTES));
     } catch (SettingException e) {
       failed = e;
     }
@@ -60,7 +60,7 @@ public final class RulesFile {
     if (failure != null) {
       throw failure;
     }
-    return RulesFileParser.read(config.shown(), content);
+    return RulesFileParser.parse(config.shown(), content);
   }
 
   /** Fails for a file without settings, as an editor or a full disk may leave. */

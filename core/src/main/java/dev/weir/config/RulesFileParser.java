@@ -25,13 +25,13 @@ import org.snakeyaml.engine.v2.parser.Parser;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
 
-/** Reads a YAML file as flat settings, each with its line. */
+/** Parses a YAML file into flat settings, each with its line. Size and depth are bounded. */
 final class RulesFileParser {
-  static final int LARGEST = 2 << 20;
-  private static final int DEEPEST = 16;
-  private static final int MOST_VALUES = 200_000;
+  static final int MAX_BYTES = 2 << 20;
+  private static final int MAX_DEPTH = 16;
+  private static final int MAX_VALUES = 200_000;
   private static final LoadSettings YAML =
-      LoadSettings.builder().setMaxAliasesForCollections(MOST_VALUES).build();
+      LoadSettings.builder().setMaxAliasesForCollections(MAX_VALUES).build();
 
   private final String name;
   private final Map<String, Setting> settings = new LinkedHashMap<>();
@@ -41,7 +41,7 @@ final class RulesFileParser {
     this.name = name;
   }
 
-  static List<Setting> read(String name, byte[] content) {
+  static List<Setting> parse(String name, byte[] content) {
     var file = new RulesFileParser(name);
     file.compose(file.decode(content)).ifPresent(root -> file.addDocument(root));
     return List.copyOf(file.settings.values());
@@ -111,7 +111,7 @@ final class RulesFileParser {
       String key = text(entry.getKeyNode());
       NodeTuple earlier = key.equals("<<") ? null : own.put(key, entry);
       if (earlier != null) {
-        throw twice(key, entry.getKeyNode(), place(earlier.getKeyNode().getStartMark()));
+        throw duplicateKey(key, entry.getKeyNode(), place(earlier.getKeyNode().getStartMark()));
       }
       if (key.equals("<<")) {
         Node value = entry.getValueNode();
@@ -147,7 +147,7 @@ final class RulesFileParser {
     Setting earlier =
         settings.put(key, new Setting(key, items, value instanceof SequenceNode, place));
     if (earlier != null) {
-      throw twice(key, entry.getKeyNode(), earlier.place());
+      throw duplicateKey(key, entry.getKeyNode(), earlier.place());
     }
   }
 
@@ -161,8 +161,8 @@ final class RulesFileParser {
   }
 
   private String text(Node node) {
-    if (++values > MOST_VALUES) {
-      throw fail(node.getStartMark(), "the file has more than " + MOST_VALUES + " keys and values");
+    if (++values > MAX_VALUES) {
+      throw fail(node.getStartMark(), "the file has more than " + MAX_VALUES + " keys and values");
     }
     if (node instanceof ScalarNode scalar) {
       return scalar.getValue();
@@ -172,12 +172,12 @@ final class RulesFileParser {
   }
 
   private void checkDepth(int depth, Optional<Mark> mark) {
-    if (depth > DEEPEST) {
-      throw fail(mark, "the file is nested more than " + DEEPEST + " deep");
+    if (depth > MAX_DEPTH) {
+      throw fail(mark, "the file is nested more than " + MAX_DEPTH + " deep");
     }
   }
 
-  private SettingException twice(String key, Node second, String first) {
+  private SettingException duplicateKey(String key, Node second, String first) {
     return fail(second.getStartMark(), "duplicate key \"" + key + "\", first given at " + first);
   }
 

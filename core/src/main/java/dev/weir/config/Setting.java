@@ -1,7 +1,9 @@
 package dev.weir.config;
 
+import dev.weir.config.SettingKey.Trait;
 import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.spi.FrontEnd.Parameter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -53,8 +55,8 @@ public final class Setting {
             .allMatch(s -> others.stream().anyMatch(o -> o.key.equals(s.key) && o.hasSameValue(s)));
   }
 
-  /** Whether this is only placeholders with an empty default, and so as if not given. */
-  boolean isVoid() {
+  /** Whether this is only placeholders with an empty default, and so counts as not given. */
+  boolean isUnset() {
     if (items.stream().anyMatch(item -> item.matches("[ ,+]*+"))) {
       throw fail("it has no value");
     }
@@ -63,15 +65,12 @@ public final class Setting {
             s -> s.items.stream().allMatch(item -> Placeholders.expand(item).matches("[ ,+]*+")));
   }
 
-  /** The one value, expanded. */
+  /** The value of a scalar, with its placeholders expanded. */
   String text() {
-    if (items.size() != 1) {
-      throw new IllegalArgumentException("this takes one value, not a list");
-    }
     return Placeholders.expand(items.get(0)).strip();
   }
 
-  /** The values, expanded. A placeholder may hold several. */
+  /** The items of a list, with placeholders expanded. One placeholder may hold several items. */
   List<String> list() {
     return rawList().stream().flatMap(item -> expandList(item).stream()).toList();
   }
@@ -85,10 +84,10 @@ public final class Setting {
     return item.contains("${") ? Tokenizer.split(Placeholders.expand(item), ',') : List.of(item);
   }
 
-  /** Runs a reader of this setting, and gives its complaint this setting's place and value. */
-  <T> T read(Function<Setting, T> reader) {
+  /** Runs a parser on this setting, and adds the place and the value to any error of it. */
+  <T> T read(Function<Setting, T> parser) {
     try {
-      return reader.apply(this);
+      return parser.apply(this);
     } catch (SettingException e) {
       throw e;
     } catch (IllegalArgumentException e) {
@@ -104,16 +103,14 @@ public final class Setting {
         });
   }
 
-  SettingException fail(IllegalArgumentException complaint) {
-    String meant = complaint instanceof InvalidValueException bad ? bad.meant() : null;
+  SettingException fail(IllegalArgumentException error) {
+    String meant = error instanceof InvalidValueException bad ? bad.meant() : null;
     return fail(
-        String.valueOf(complaint.getMessage()),
+        String.valueOf(error.getMessage()),
         meant != null && mayShow(meant) ? Secrets.hide(meant) : null);
   }
 
-  /**
-   * A guess may be made from the part of the value that is hidden, unless it is one of our words.
-   */
+  /** A suggestion could repeat a hidden part of the value, unless it is just a keyword. */
   private boolean mayShow(String meant) {
     return items.stream().noneMatch(item -> item.contains("${"))
         && (!shown().contains("***") || meant.matches("[A-Za-z-]+"));
@@ -126,14 +123,15 @@ public final class Setting {
   SettingException fail(String reason, @Nullable String meant) {
     return new SettingException(
         "%s: %s: \"%s\": %s.%s"
-            .formatted(place, Secrets.hide(key), shown(), reason, Spelling.ask(meant)));
+            .formatted(place, Secrets.hide(key), shown(), reason, Spelling.didYouMean(meant)));
   }
 
   /** The value as written, less what may be a secret. */
   String shown() {
+    var secretKeys = new ArrayList<>(SettingsTable.namesOf(Trait.SECRET));
+    secretKeys.add("password"); // no key of Weir's, but one that is often tried
     boolean isSecret =
-        Spelling.closest(key.substring(key.lastIndexOf('.') + 1), List.of("secret", "password"))
-            != null;
+        Spelling.closest(key.substring(key.lastIndexOf('.') + 1), secretKeys) != null;
     return isSecret ? "***" : Secrets.hide(isList ? items.toString() : items.get(0));
   }
 }

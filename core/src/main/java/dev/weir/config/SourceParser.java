@@ -1,12 +1,14 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import dev.weir.http.RequestSource;
 import dev.weir.rule.Source;
 import dev.weir.rule.internal.InvalidValueException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Reads sources such as {@code ip} and {@code header:X-Api-Key}. */
+/** Parses sources such as {@code ip} and {@code header:X-Api-Key}. */
 final class SourceParser {
   private static final List<String> PLAIN =
       List.of("ip", "user", "role", "session", "host", "route", "global");
@@ -16,10 +18,10 @@ final class SourceParser {
 
   private SourceParser() {}
 
-  /** Reads sources joined by {@code +}. */
+  /** Parses sources joined by {@code +}. */
   static Source[] parseJoined(List<String> items, Resources resources) {
     if (items.size() != 1) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "expected one source, or several joined with +",
           items.isEmpty() ? null : String.join(" + ", items));
     }
@@ -38,9 +40,9 @@ final class SourceParser {
               ? "this source needs a name, as header:X-Api-Key"
               : "this source takes no name");
     }
-    if (name.contains(" ") && !kind.equals("header") && !kind.equals("cookie")) {
-      throw new IllegalArgumentException("a name has no spaces, and sources are joined with +");
-    }
+    forbid(
+        name.contains(" ") && !kind.equals("header") && !kind.equals("cookie"),
+        "a name has no spaces, and sources are joined with +");
     return switch (kind) {
       case "ip" -> Source.ip();
       case "user" -> Source.user();
@@ -57,7 +59,7 @@ final class SourceParser {
       case "attribute" -> Source.attribute(name);
       case "class" -> Source.of(resources.instantiate(name, RequestSource.class));
       default ->
-          throw InvalidValueException.meaning(
+          throw InvalidValueException.suggesting(
               "a caller may hold several roles, so a role cannot be counted", "user");
     };
   }

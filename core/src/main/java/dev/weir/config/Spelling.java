@@ -9,50 +9,51 @@ import org.jspecify.annotations.Nullable;
 
 /** Guesses what a misspelt word was meant to be. */
 public final class Spelling {
-  /** Nobody has typed more, and comparing it would take long. */
+  /** A longer word is no typo, and would be slow to compare. */
   private static final int LONGEST = 200;
 
   private Spelling() {}
 
   /** A sentence that offers the closest of the known words; empty if none is close. */
-  static String offer(String word, Collection<String> known) {
-    return ask(closest(word, known));
+  static String suggestClosest(String word, Collection<String> known) {
+    return didYouMean(closest(word, known));
   }
 
   public static IllegalArgumentException noSuchRule(String name, Collection<String> known) {
-    return new IllegalArgumentException("Weir has no rule \"" + name + "\"." + offer(name, known));
+    return new IllegalArgumentException(
+        "Weir has no rule \"" + name + "\"." + suggestClosest(name, known));
   }
 
-  static String ask(@Nullable String meant) {
+  static String didYouMean(@Nullable String meant) {
     return meant == null || meant.length() > LONGEST ? "" : " Did you mean \"" + meant + "\"?";
   }
 
-  /** The known word that this is, in any case. */
+  /** Returns the word in lower case, or fails with a suggestion if it is not a known one. */
   static String oneOf(String word, List<String> known) {
     String lower = word.toLowerCase(Locale.ROOT);
     if (!known.contains(lower)) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "expected one of " + String.join(", ", known), closest(word, known));
     }
     return lower;
   }
 
   static @Nullable String closest(String word, Collection<String> known) {
-    String typed = plain(word);
+    String typed = simplified(word);
     if (typed.length() > LONGEST) {
       return null;
     }
     int tolerance = typed.length() <= 4 ? 1 : 2;
     return known.stream()
-        .filter(other -> Math.abs(plain(other).length() - typed.length()) <= tolerance)
-        .filter(other -> distance(typed, plain(other)) <= tolerance)
+        .filter(other -> Math.abs(simplified(other).length() - typed.length()) <= tolerance)
+        .filter(other -> distance(typed, simplified(other)) <= tolerance)
         .min(
-            Comparator.<String>comparingInt(other -> distance(typed, plain(other)))
+            Comparator.<String>comparingInt(other -> distance(typed, simplified(other)))
                 .thenComparing(Comparator.naturalOrder()))
         .orElse(null);
   }
 
-  private static String plain(String word) {
+  private static String simplified(String word) {
     return word.toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
   }
 

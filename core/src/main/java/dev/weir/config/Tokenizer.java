@@ -26,8 +26,8 @@ final class Tokenizer {
     return parts;
   }
 
-  /** Pasted text as a request would spell it: accents composed, and no invisible spaces. */
-  static String asTyped(String text) {
+  /** Composes accents and drops invisible spaces, so that pasted text equals a request's. */
+  static String normalize(String text) {
     return Normalizer.normalize(text, Normalizer.Form.NFC).replaceAll("[\u200b\ufeff]", "");
   }
 

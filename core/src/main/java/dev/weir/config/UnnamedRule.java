@@ -1,14 +1,15 @@
 package dev.weir.config;
 
+import dev.weir.config.SettingKey.Trait;
 import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /**
- * The rule that rule keys make outside any rule: at the top level, or as a filter's init-params.
- * They are easily taken for defaults of the other rules, which they are not.
+ * Rule keys that stand outside any named rule: at the top level, or as a filter's init-params. They
+ * make a rule of their own. Users often take them for defaults of the other rules, and this class
+ * tells them otherwise.
  *
  * @param where reads like {@code at the top level}
  * @param settings by their keys within the rule
@@ -17,22 +18,18 @@ record UnnamedRule(String where, Map<String, Setting> settings) {
   static final String TOP_LEVEL = "at the top level";
   static final String INIT_PARAMS = "as a filter's init-params";
 
-  /** The settings that show that a rule is meant. Any other only changes what these do. */
-  private static final Pattern OF_A_WHOLE_RULE =
-      Pattern.compile(
-          "(?is)(match|limit|messages|concurrency|concurrency-per-client|shed-above|breaker\\.[\\w-]+)=.*"
-              + "|breaker=(on|true|yes)|ban=manual|mode=degrade");
+  /** Settings that make a rule only with these values; see {@link Trait#MAKES_A_RULE}. */
+  private static final String VALUES_THAT_MAKE_A_RULE =
+      "(?i)breaker=(on|true|yes)|ban=manual|mode=degrade";
 
-  private static final List<String> LIKE_DEFAULTS = List.of("by", "except", "fallback", "mode");
-
-  /** An error of the whole rule, which has no name that its author would know. */
+  /** An error about the whole rule. It names the first key, as the user gave the rule no name. */
   SettingException fail(String reason) {
     return first().fail(where + ", rule keys make a rule of their own, and " + reason);
   }
 
   /** Fails if the keys can only be meant for other rules, such as the named ones. */
   void checkIsWhole(List<RuleSettings> named) {
-    if (settings.values().stream().anyMatch(s -> OF_A_WHOLE_RULE.matcher(line(s)).matches())) {
+    if (settings.values().stream().anyMatch(UnnamedRule::makesARule)) {
       return;
     }
     String key = first().key();
@@ -45,13 +42,13 @@ record UnnamedRule(String where, Map<String, Setting> settings) {
                 + ". If it is meant as a rule of its own, add match: /*");
   }
 
-  /** Logs a key of a whole rule that its author may also expect of a named rule that lacks it. */
+  /** Warns of a key that a named rule lacks, and that the user may expect it to inherit. */
   void warnOfKeysNotShared(List<RuleSettings> named) {
     if (settings.containsKey("match")
         || settings.values().stream().anyMatch(s -> line(s).equalsIgnoreCase("mode=degrade"))) {
       return;
     }
-    for (String key : LIKE_DEFAULTS) {
+    for (String key : SettingsTable.namesOf(Trait.LOOKS_LIKE_A_DEFAULT)) {
       Setting setting = settings.get(key);
       RuleSettings without = named.stream().filter(rule -> !rule.has(key)).findFirst().orElse(null);
       if (setting != null && without != null) {
@@ -61,6 +58,11 @@ record UnnamedRule(String where, Map<String, Setting> settings) {
         ThrottledLog.LOG.log(Level.WARNING, "Weir: " + setting.fail(advice).getMessage());
       }
     }
+  }
+
+  private static boolean makesARule(Setting setting) {
+    return line(setting).matches(VALUES_THAT_MAKE_A_RULE)
+        || SettingsTable.namesOf(Trait.MAKES_A_RULE).contains(setting.key());
   }
 
   private Setting first() {

@@ -1,5 +1,7 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import dev.weir.rule.Condition;
 import java.util.List;
 import java.util.Locale;
@@ -7,8 +9,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Refuses the operators and patterns of other tools in a condition. Taken letter by letter, they
- * would deploy and match nothing.
+ * Refuses the operators and patterns of other tools in a condition. Taken literally, they would
+ * deploy and match nothing.
  */
 final class UnsupportedSyntax {
   private static final String NO_PATTERNS =
@@ -36,14 +38,14 @@ final class UnsupportedSyntax {
               "^%(?!\\p{XDigit}{2})|\\p{L}%$", // SQL's
               "^/[^/]+/i$|^(regexp?|glob):"));
 
-  /** Their values have a form of their own, with errors to match. */
+  /** Sources whose values have a stricter check elsewhere. */
   private static final Set<String> CHECKED_SOURCES = Set.of("ip", "host", "route");
 
   private UnsupportedSyntax() {}
 
   /**
    * In {@code GET,POST /login}, the {@code GET} would be a condition of its own, for every path.
-   * Preflights are the one method that is often meant so.
+   * Only {@code OPTIONS} is often meant that way, for preflights.
    */
   static void checkMethodLists(List<String> conditions) {
     for (int i = 1; i < conditions.size(); i++) {
@@ -64,16 +66,13 @@ final class UnsupportedSyntax {
   static void checkOperator(String term) {
     int equals = term.indexOf('=');
     String source = equals < 0 ? term : term.substring(0, equals);
-    if (source.startsWith("!") || source.endsWith("!") || source.equalsIgnoreCase("not")) {
-      throw new IllegalArgumentException(NO_NEGATION);
-    }
-    if (equals < 0 ? OPERATOR.matcher(term).find() : source.matches(".*[~<>^|$*]")) {
-      throw new IllegalArgumentException(NO_PATTERNS);
-    }
-    if (equals >= 0 && source.contains("*")) {
-      throw new IllegalArgumentException(
-          "a source has one whole name, with no wildcards; write a condition for each");
-    }
+    forbid(
+        source.startsWith("!") || source.endsWith("!") || source.equalsIgnoreCase("not"),
+        NO_NEGATION);
+    forbid(equals < 0 ? OPERATOR.matcher(term).find() : source.matches(".*[~<>^|$*]"), NO_PATTERNS);
+    forbid(
+        equals >= 0 && source.contains("*"),
+        "a source has one whole name, with no wildcards; write a condition for each");
   }
 
   /** Checks a value that is not quoted. */
@@ -82,20 +81,13 @@ final class UnsupportedSyntax {
     if (CHECKED_SOURCES.contains(name)) {
       return;
     }
-    if (value.startsWith("!")) {
-      throw new IllegalArgumentException(NO_NEGATION);
-    }
-    if (value.matches("['`‘’‚“”„].*")) {
-      throw new IllegalArgumentException("a value goes in straight double quotes, or in none");
-    }
-    if (name.startsWith("query:") && value.matches(".*&[\\w-]+=.*")) {
-      throw new IllegalArgumentException(
-          "each parameter is a term of its own, as query:a=1 query:b=2. A value that is meant as it stands goes in double quotes");
-    }
+    forbid(value.startsWith("!"), NO_NEGATION);
+    forbid(value.matches("['`‘’‚“”„].*"), "a value goes in straight double quotes, or in none");
+    forbid(
+        name.startsWith("query:") && value.matches(".*&[\\w-]+=.*"),
+        "each parameter is a term of its own, as query:a=1 query:b=2. A value that is meant as it stands goes in double quotes");
     // Of any other source, /text/ is more likely a path.
     boolean isBetweenSlashes = name.equals("header:user-agent") && value.matches("/[^/]+/");
-    if (isBetweenSlashes || PATTERN.matcher(value).find()) {
-      throw new IllegalArgumentException(NO_PATTERNS);
-    }
+    forbid(isBetweenSlashes || PATTERN.matcher(value).find(), NO_PATTERNS);
   }
 }

@@ -4,7 +4,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 
-/** Turns YAML's complaints about the things that rules files get wrong into advice. */
+/** Turns the YAML parser's errors for the usual mistakes into advice. */
 final class YamlAdvice {
   private static final Pattern STAR =
       Pattern.compile("(?:^|[\\s\\[,])(\\*(?:\\.[\\w.]+|\\*?(?=[\\s,\\]]|$)))");

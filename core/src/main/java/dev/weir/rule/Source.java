@@ -123,7 +123,7 @@ public final class Source {
   /** A value in a JSON body, as {@code /user/phone}. As a key, it is trimmed and case-folded. */
   public static Source json(String pointer) {
     if (!pointer.startsWith("/")) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "a JSON pointer has a / before each name",
           "json:/" + pointer.replaceFirst("^\\$\\.", "").replace('.', '/'));
     }

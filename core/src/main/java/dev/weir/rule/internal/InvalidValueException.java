@@ -3,8 +3,8 @@ package dev.weir.rule.internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value that a setting cannot take. The reason never quotes the value, which may be a secret;
- * whoever knows where the value came from decides what is shown.
+ * A value that a setting cannot take. The reason never quotes the value, which may be a secret; the
+ * caller that knows the setting adds its place, and what may be shown of the value.
  */
 public final class InvalidValueException extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;
@@ -19,7 +19,7 @@ public final class InvalidValueException extends IllegalArgumentException {
   }
 
   /** With what was probably meant, which may repeat parts of the value. */
-  public static InvalidValueException meaning(String reason, @Nullable String meant) {
+  public static InvalidValueException suggesting(String reason, @Nullable String meant) {
     return new InvalidValueException(reason, null, meant);
   }
 

@@ -52,7 +52,7 @@ public final class PathPattern {
       return;
     }
     if (!text.startsWith("/")) {
-      throw InvalidValueException.meaning("a path begins with /", "/" + text);
+      throw InvalidValueException.suggesting("a path begins with /", "/" + text);
     }
     if (text.contains("?")) {
       throw new IllegalArgumentException("a path has no query; add a term such as query:page=1");
@@ -76,7 +76,7 @@ public final class PathPattern {
   public static void checkSyntax(String text) {
     Matcher variable = FOREIGN_VARIABLE.matcher(text);
     if (variable.find()) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "a variable is a name in braces, with no type or pattern, and stands for one whole segment",
           "{" + variable.group(1) + "}");
     }
@@ -98,7 +98,7 @@ public final class PathPattern {
               + " below a path write two terms, as /reports/* *.pdf");
     }
     if (written.matches(":\\w+")) {
-      throw InvalidValueException.meaning(
+      throw InvalidValueException.suggesting(
           "a variable is written in braces", "{" + written.substring(1) + "}");
     }
     if (written.equals(".") || written.equals("..") || written.contains(";")) {

@@ -1,8 +1,8 @@
 package dev.weir.config;
 
-/** Words a setting as it is written in one kind of place, for an error that says what to add. */
-final class Syntax {
-  private Syntax() {}
+/** Spells a setting as Java, a parameter or YAML, for an error that says what to add. */
+final class SettingSyntax {
+  private SettingSyntax() {}
 
   /** A setting of the application, as it would stand beside the one at {@code place}. */
   static String beside(String place, String key, String value) {
