@@ -1,6 +1,9 @@
 package dev.weir.body;
 
-/** Internal: a body that a rule needs a key from, and that cannot be let through uncounted. */
+/**
+ * A rule needs a key from a body that is too large or broken. The request is refused with the
+ * status, since it would otherwise pass uncounted.
+ */
 public final class BadBodyException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -43,19 +43,19 @@ public final class BodyFields {
       for (String text : jsonTexts(bodies(found), declared)) {
         JsonSearch.search(text, pointer, found);
       }
-    } catch (BadBodyException bad) {
-      if (bad.status() != 413 || ContentTypes.namesJson(types)) {
-        throw bad;
+    } catch (BadBodyException e) {
+      if (e.status() != 413 || ContentTypes.namesJson(types)) {
+        throw e;
       }
       // Many applications parse JSON whatever the header says, so only the bytes can tell.
-      byte[] start = content(BufferedBody.START_BYTES).start();
-      for (String text : jsonTexts(ContentEncoding.undoStart(start, codings()), declared)) {
-        if (JsonSearch.mayGoOn(text)) {
-          throw bad;
+      byte[] start = bufferedBody(BufferedBody.START_BYTES).start();
+      for (String text : jsonTexts(ContentEncoding.decodeStart(start, encodings()), declared)) {
+        if (JsonSearch.mayContinue(text)) {
+          throw e;
         }
         JsonSearch.search(text, pointer, found);
       }
-      found.doubt();
+      found.markUncertain();
     }
     return found.values();
   }
@@ -75,18 +75,18 @@ public final class BodyFields {
     String sent = request.sentQuery();
     searchQuery(query, charsets, name, found);
     if (!Objects.equals(sent, query)) {
-      searchQuery(sent, charsets, name, found); // Its parameters outlast a dispatch.
+      searchQuery(sent, charsets, name, found); // Its parameters stay visible after a dispatch.
     }
     try {
       searchForm(types, charsets, name, found);
-    } catch (BadBodyException bad) {
-      if (bad.status() != 413 || ContentTypes.mayNameForm(types)) {
-        throw bad;
+    } catch (BadBodyException e) {
+      if (e.status() != 413 || ContentTypes.mayNameForm(types)) {
+        throw e;
       }
       request.setAttribute(RequestWithBody.UNSEARCHED_FORM, true);
-      found.doubt();
+      found.markUncertain();
     }
-    searchServersFields(types, name, found);
+    searchServerFields(types, name, found);
     return found.values();
   }
 
@@ -112,23 +112,22 @@ public final class BodyFields {
       }
     }
     if (found.count() > before && !isMultipart && !HeaderValue.areAll(types, UrlEncoded.TYPE)) {
-      found.doubt();
+      found.markUncertain();
     }
   }
 
-  private void searchServersFields(List<String> types, String name, FieldValues found) {
-    if (request.attribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody content
-        && !content.isEmpty()) {
-      for (var field : content.serversFields().entrySet()) {
+  private void searchServerFields(List<String> types, String name, FieldValues found) {
+    if (request.attribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody buffered
+        && !buffered.isEmpty()) {
+      for (var field : buffered.serverFields().entrySet()) {
         if (FieldName.matches(field.getKey(), name, found)) {
           field.getValue().forEach(found::add);
         }
       }
-      // Asking would have the server parse before the application can choose the stream or a
-      // charset, or have it fail for good on parts that are gone.
+      // Do not ask the server. It would parse the form before the application has chosen between
+      // that and the stream, or fail for good on parts that Weir has read.
       if (HeaderValue.areAll(types, Multipart.TYPE)
-          || (content.origin() == BufferedBody.Origin.CONTAINER
-              && ContentTypes.mayNameForm(types))) {
+          || (buffered.origin() == BufferedBody.Origin.SERVER && ContentTypes.mayNameForm(types))) {
         return;
       }
     }
@@ -140,29 +139,30 @@ public final class BodyFields {
   }
 
   private List<byte[]> bodies(FieldValues found) {
-    if (announcedLength() > BufferedBody.MAX_BYTES) {
+    if (declaredLength() > BufferedBody.MAX_BYTES) {
       throw BufferedBody.tooLarge();
     }
-    return ContentEncoding.undo(content(BufferedBody.MAX_BYTES).searchable(), codings(), found);
+    return ContentEncoding.decode(
+        bufferedBody(BufferedBody.MAX_BYTES).searchable(), encodings(), found);
   }
 
-  private List<String> codings() {
+  private List<String> encodings() {
     return request.headers("Content-Encoding");
   }
 
   /** What an earlier search has read, or else about this many bytes. */
-  private BufferedBody content(int most) {
-    if (request.attribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody content) {
-      return content;
+  private BufferedBody bufferedBody(int maxBytes) {
+    if (request.attribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody buffered) {
+      return buffered;
     }
-    BufferedBody content =
-        BufferedBody.read(request, (int) Math.min(announcedLength(), most), most);
-    request.setAttribute(BufferedBody.ATTRIBUTE, content);
-    request.restoreBody(content.replay());
-    return content;
+    BufferedBody buffered =
+        BufferedBody.read(request, (int) Math.min(declaredLength(), maxBytes), maxBytes);
+    request.setAttribute(BufferedBody.ATTRIBUTE, buffered);
+    request.restoreBody(buffered.replay());
+    return buffered;
   }
 
-  private long announcedLength() {
+  private long declaredLength() {
     String header = request.header("Content-Length");
     try {
       return header == null ? 0 : Math.max(0, Long.parseLong(header));

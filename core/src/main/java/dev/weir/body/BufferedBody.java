@@ -12,8 +12,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been read of a body. That is all of it, unless it is too large or broke off. Those go on
- * too if they are of another kind than a rule reads, or if the rule is in shadow mode.
+ * The bytes that Weir has read of a request's body, kept so that the application can read them too.
+ * That is all of the body, unless it is too large or broke off. Such a request may still reach the
+ * application: if the body is of another kind than the rule reads, or the rule is in shadow mode.
  */
 public final class BufferedBody {
   /** The request attribute that carries this over dispatches and front ends. */
@@ -32,12 +33,12 @@ public final class BufferedBody {
   private @Nullable InputStream rest;
   private @Nullable IOException failure;
   private Origin origin = Origin.OTHER;
-  private Map<String, List<String>> serversFields = Map.of();
+  private Map<String, List<String>> serverFields = Map.of();
 
   /** Where the bytes came from, which decides how the application gets them. */
   public enum Origin {
-    /** The container, which has them back and parses a form itself. */
-    CONTAINER,
+    /** The server, which has been given them back and parses a form itself. */
+    SERVER,
     /** A filter that gives each reader a new stream of the whole body. */
     COPYING_FILTER,
     OTHER
@@ -45,17 +46,20 @@ public final class BufferedBody {
 
   private BufferedBody() {}
 
-  /** Reads to the end, or to just past the most. A filter may have made the length untrue. */
-  static BufferedBody read(RequestWithBody request, int likelyLength, int most) {
-    var content = new BufferedBody();
+  /**
+   * Reads to the end, or to one byte past the maximum. The likely length may be wrong behind a
+   * filter.
+   */
+  static BufferedBody read(RequestWithBody request, int likelyLength, int maxBytes) {
+    var buffered = new BufferedBody();
     try {
-      content.rest = request.openBody();
-      content.readUpTo(likelyLength);
-      content.readUpTo(most);
+      buffered.rest = request.openBody();
+      buffered.readUpTo(likelyLength);
+      buffered.readUpTo(maxBytes);
     } catch (IOException e) {
-      content.failure = e;
+      buffered.failure = e;
     }
-    return content;
+    return buffered;
   }
 
   private void readUpTo(int length) throws IOException {
@@ -98,8 +102,8 @@ public final class BufferedBody {
     }
   }
 
-  /** What is held, not copied. */
-  public ByteBuffer held() {
+  /** The bytes that have been read, not copied. */
+  public ByteBuffer buffer() {
     return ByteBuffer.wrap(bytes);
   }
 
@@ -115,16 +119,16 @@ public final class BufferedBody {
     this.origin = origin;
   }
 
-  /** Notes what the container has made of a form that Weir might read in another way. */
-  public void setServersFields(Map<String, List<String>> fields) {
-    serversFields = fields;
+  /** Notes the fields that the server found in a form that Weir might parse differently. */
+  public void setServerFields(Map<String, List<String>> fields) {
+    serverFields = fields;
   }
 
-  Map<String, List<String>> serversFields() {
-    return serversFields;
+  Map<String, List<String>> serverFields() {
+    return serverFields;
   }
 
-  /** The body, to parse it in the container's place. */
+  /** The whole body, to parse it in the server's place. */
   byte[] whole() throws IOException {
     if (failure != null) {
       throw failure;
@@ -146,7 +150,7 @@ public final class BufferedBody {
     return failure == null ? rest : null;
   }
 
-  /** How many bytes are held. */
+  /** How many bytes have been read. */
   public int length() {
     return bytes.length;
   }

@@ -54,10 +54,10 @@ final class Charsets {
 
   /** Each different text that a JSON parser might be given, or make of the bytes itself. */
   static List<String> jsonTexts(byte[] body, List<Charset> declared) {
-    Charset evident = evident(body);
+    Charset detected = detected(body);
     List<String> texts = new ArrayList<>(2);
     for (Charset charset :
-        evident == null ? withDefaults(declared) : both(declared, List.of(evident))) {
+        detected == null ? withDefaults(declared) : both(declared, List.of(detected))) {
       String text = new String(body, charset);
       addOnce(texts, text);
       if (charset.equals(UTF_8) && text.indexOf(UNREADABLE) >= 0) {
@@ -68,7 +68,7 @@ final class Charsets {
   }
 
   /** What a byte order mark says, or the zeros of a first character that is ASCII. */
-  private static @Nullable Charset evident(byte[] body) {
+  private static @Nullable Charset detected(byte[] body) {
     if (body.length < 4) {
       return null;
     }

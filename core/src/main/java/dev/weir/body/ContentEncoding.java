@@ -11,47 +11,49 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 
-/** Undoes a Content-Encoding. */
+/** Decompresses a body by its Content-Encoding, within bounds on the size. */
 final class ContentEncoding {
-  /** Or a kilobyte would cost what a megabyte does to parse. */
-  private static final int MOST_TIMES = 50;
+  /**
+   * The most that a body may grow by, or a client could make Weir parse a megabyte for a kilobyte.
+   */
+  private static final int MAX_RATIO = 50;
 
-  private static final int ANY_BODY_MAY_GIVE = 32 << 10;
+  private static final int ALWAYS_ALLOWED_BYTES = 32 << 10;
 
   private ContentEncoding() {}
 
-  /** The body as it came, as the application may ignore the header, and as it is meant. */
-  static List<byte[]> undo(byte[] body, List<String> header, FieldValues found) {
+  /** The body both as it came and decompressed, since the application may ignore the header. */
+  static List<byte[]> decode(byte[] body, List<String> header, FieldValues found) {
     if (header.isEmpty() || body.length == 0) {
       return List.of(body);
     }
     var plain = new ByteArrayOutputStream();
     try {
-      if (!unpack(body, header, packed -> copy(packed, body, plain))) {
-        found.doubt();
+      if (!decompress(body, header, decompressing -> copy(decompressing, body, plain))) {
+        found.markUncertain();
       }
     } catch (IOException e) {
-      found.doubt(); // A parser may have all that it needs before the damage.
+      found.markUncertain(); // A parser may have all that it needs before the damage.
     }
     return plain.size() == 0 ? List.of(body) : List.of(body, plain.toByteArray());
   }
 
-  /** The same for the start of a body, which may be meant as nothing so far. */
-  static List<byte[]> undoStart(byte[] start, List<String> header) {
+  /** The same for the start of a body, which may not decompress to any bytes yet. */
+  static List<byte[]> decodeStart(byte[] start, List<String> header) {
     var plain = new ByteArrayOutputStream();
-    boolean isPacked = start.length > 0 && coding(header).matches("gzip|x-gzip|deflate");
+    boolean isCompressed = start.length > 0 && coding(header).matches("gzip|x-gzip|deflate");
     try {
-      if (isPacked) {
-        unpack(start, header, packed -> copyStart(packed, plain));
+      if (isCompressed) {
+        decompress(start, header, decompressing -> copyStart(decompressing, plain));
       }
     } catch (IOException e) {
-      isPacked = e instanceof EOFException || plain.size() > 0;
+      isCompressed = e instanceof EOFException || plain.size() > 0;
     }
-    return isPacked ? List.of(start, plain.toByteArray()) : List.of(start);
+    return isCompressed ? List.of(start, plain.toByteArray()) : List.of(start);
   }
 
   private interface Copy {
-    void from(InputStream packed) throws IOException;
+    void from(InputStream decompressing) throws IOException;
   }
 
   private static String coding(List<String> header) {
@@ -59,7 +61,8 @@ final class ContentEncoding {
   }
 
   /** Says whether the coding is known. */
-  private static boolean unpack(byte[] body, List<String> header, Copy copy) throws IOException {
+  private static boolean decompress(byte[] body, List<String> header, Copy copy)
+      throws IOException {
     switch (coding(header)) {
       case "", "identity" -> {}
       case "gzip", "x-gzip" -> copy.from(new GZIPInputStream(new ByteArrayInputStream(body)));
@@ -81,29 +84,29 @@ final class ContentEncoding {
     }
   }
 
-  private static void copyStart(InputStream packed, ByteArrayOutputStream plain)
+  private static void copyStart(InputStream decompressing, ByteArrayOutputStream plain)
       throws IOException {
-    try (packed) {
+    try (decompressing) {
       byte[] buffer = new byte[1024];
       int count;
-      while (plain.size() < BufferedBody.START_BYTES && (count = packed.read(buffer)) >= 0) {
+      while (plain.size() < BufferedBody.START_BYTES && (count = decompressing.read(buffer)) >= 0) {
         plain.write(buffer, 0, count);
       }
     }
   }
 
-  private static void copy(InputStream packed, byte[] body, ByteArrayOutputStream plain)
+  private static void copy(InputStream decompressing, byte[] body, ByteArrayOutputStream plain)
       throws IOException {
-    try (packed) {
+    try (decompressing) {
       byte[] buffer = new byte[1024];
-      for (int count = packed.read(buffer); count >= 0; count = packed.read(buffer)) {
+      for (int count = decompressing.read(buffer); count >= 0; count = decompressing.read(buffer)) {
         plain.write(buffer, 0, count);
         if (plain.size() > BufferedBody.MAX_BYTES) {
           throw BufferedBody.tooLarge();
         }
-        if (plain.size() > Math.max(ANY_BODY_MAY_GIVE, (long) MOST_TIMES * body.length)) {
+        if (plain.size() > Math.max(ALWAYS_ALLOWED_BYTES, (long) MAX_RATIO * body.length)) {
           throw new BadBodyException(
-              413, "The body inflates to more than " + MOST_TIMES + " times its size.");
+              413, "The body inflates to more than " + MAX_RATIO + " times its size.");
         }
       }
     }

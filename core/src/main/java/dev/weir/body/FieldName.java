@@ -15,7 +15,7 @@ final class FieldName {
     boolean isAlike =
         name.equalsIgnoreCase(wanted) || name.substring(start, end).equalsIgnoreCase(wanted);
     if (isAlike) {
-      found.doubt();
+      found.markUncertain();
     }
     return isAlike;
   }

@@ -8,14 +8,14 @@ import java.io.StringReader;
 import java.math.BigDecimal;
 
 /**
- * Follows a JSON pointer to all that a data binder might put there. Binders ignore the case of
+ * Finds every value that a data binder might put at a JSON pointer. Binders ignore the case of
  * names, take either of two equal names, and do not tell an array of one from its element.
  */
 final class JsonSearch {
   static final int MAX_DEPTH = 100;
 
-  /** The step of a value that is not on the pointer's way. */
-  private static final int ASTRAY = -1;
+  /** The step of a value that the pointer does not lead to. */
+  private static final int OFF_PATH = -1;
 
   /** Longer numbers are not worked out, which would take more than linear time. */
   private static final int MAX_DIGITS = 64;
@@ -39,19 +39,20 @@ final class JsonSearch {
         && !new JsonSearch(new StringReader(text), false, steps, found).readsToEnd()) {
       new JsonSearch(new StringReader(withKnownEscapes(text)), true, steps, found).readsToEnd();
       if (found.count() > before) {
-        found.doubt();
+        found.markUncertain();
       }
     }
   }
 
   /** Whether a lenient parser of objects and arrays would read beyond this start of a body. */
-  static boolean mayGoOn(String start) {
+  static boolean mayContinue(String start) {
     // Some parsers take control characters for spaces, but these alone are rather binary data.
-    var text = new Start(withKnownEscapes(start.replaceFirst("^[\\x01-\\x20]++(?!\\z)", "")));
+    var text =
+        new PrefixReader(withKnownEscapes(start.replaceFirst("^[\\x01-\\x20]++(?!\\z)", "")));
     var json = new JsonSearch(text, true, new String[0], new FieldValues());
     try {
       while (isObjectOrArray(json.reader.peek())) {
-        json.value(ASTRAY, 0);
+        json.value(OFF_PATH, 0);
       }
       return text.hasEnded;
     } catch (IOException | NumberFormatException e) {
@@ -63,10 +64,10 @@ final class JsonSearch {
     return token == JsonToken.BEGIN_ARRAY || token == JsonToken.BEGIN_OBJECT;
   }
 
-  private static final class Start extends StringReader {
+  private static final class PrefixReader extends StringReader {
     private boolean hasEnded;
 
-    Start(String text) {
+    PrefixReader(String text) {
       super(text);
     }
 
@@ -130,11 +131,11 @@ final class JsonSearch {
   }
 
   private void array(int step, int depth) throws IOException {
-    boolean isIndexed = isOnTheWay(step) && isDigits(steps[step], 0);
+    boolean isIndexed = isOnPath(step) && isDigits(steps[step], 0);
     reader.beginArray();
     for (int index = 0; reader.hasNext(); index++) {
       if (isIndexed) {
-        value(steps[step].equals(Integer.toString(index)) ? step + 1 : ASTRAY, depth);
+        value(steps[step].equals(Integer.toString(index)) ? step + 1 : OFF_PATH, depth);
       } else {
         value(step, depth);
       }
@@ -151,17 +152,17 @@ final class JsonSearch {
     while (reader.hasNext()) {
       String name = reader.nextName();
       int next = follow(step, name);
-      value(next == ASTRAY && asElement != step ? follow(asElement, name) : next, depth);
+      value(next == OFF_PATH && asElement != step ? follow(asElement, name) : next, depth);
     }
     reader.endObject();
   }
 
   private int follow(int step, String name) {
-    if (!isOnTheWay(step) || !steps[step].equalsIgnoreCase(name)) {
-      return ASTRAY;
+    if (!isOnPath(step) || !steps[step].equalsIgnoreCase(name)) {
+      return OFF_PATH;
     }
     if (!steps[step].equals(name)) {
-      found.doubt();
+      found.markUncertain();
     }
     return step + 1;
   }
@@ -188,7 +189,7 @@ final class JsonSearch {
     if (isDigits(text, text.startsWith("-") ? 1 : 0) && !text.equals("-0")) {
       return;
     }
-    found.doubt();
+    found.markUncertain();
     double size = text.length() <= MAX_DIGITS ? Math.abs(Double.parseDouble(text)) : Double.NaN;
     if (size < 1e20) {
       found.add(size < 0.5 ? "0" : new BigDecimal(text).toBigInteger().toString());
@@ -198,14 +199,14 @@ final class JsonSearch {
   /** Where the pointer goes on if this value stands for an array of one. */
   private int pastZeros(int step) {
     int next = step;
-    while (isOnTheWay(next) && steps[next].equals("0")) {
+    while (isOnPath(next) && steps[next].equals("0")) {
       next++;
     }
     return next;
   }
 
-  private boolean isOnTheWay(int step) {
-    return step != ASTRAY && step < steps.length;
+  private boolean isOnPath(int step) {
+    return step != OFF_PATH && step < steps.length;
   }
 
   private static boolean isDigits(String text, int start) {

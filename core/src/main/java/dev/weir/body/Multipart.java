@@ -11,7 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A multipart form. It is read leniently, and knows whether other parsers might read it otherwise.
+ * Parses a multipart form. It is lenient, and notes any irregularity that other parsers might read
+ * differently, so that a client cannot show Weir one value and the application another.
  */
 final class Multipart {
   static final String TYPE = "multipart/form-data";
@@ -23,13 +24,13 @@ final class Multipart {
   private static final Pattern BLANK_LINE = Pattern.compile("\n\r?\n");
 
   /** Escapes and encoded words, which some parsers undo in a name. */
-  private static final Pattern ODD_NAME = Pattern.compile("[\\\\%\"']|=\\?");
+  private static final Pattern ESCAPED_NAME = Pattern.compile("[\\\\%\"']|=\\?");
 
   private static final Pattern EXTENDED_NAME = Pattern.compile("(?i)\\bname\\*");
 
-  private final List<FormPart> sections = new ArrayList<>();
+  private final List<FormPart> parts = new ArrayList<>();
   private boolean isClosed;
-  private boolean isOdd;
+  private boolean isIrregular;
 
   Multipart(byte[] body, String boundary, Charset ofHeaders) {
     String bytes = new String(body, ISO_8859_1);
@@ -44,11 +45,11 @@ final class Multipart {
       boolean isLast = bytes.startsWith("--", after);
       int lineEnd = isLast ? after : lineEnd(bytes, after);
       if (lineEnd < 0 || (start >= 0 && bytes.charAt(at - 1) != '\n')) {
-        isOdd = true;
+        isIrregular = true;
         continue;
       }
       boolean isAfterCrlf = bytes.startsWith("\r\n", at - 2);
-      isOdd |= isClosed || (at > 0 && !isAfterCrlf);
+      isIrregular |= isClosed || (at > 0 && !isAfterCrlf);
       if (start >= 0) {
         add(body, blankLine.region(start, at), at - (isAfterCrlf ? 2 : 1), ofHeaders);
       }
@@ -75,57 +76,57 @@ final class Multipart {
   }
 
   private void add(byte[] body, Matcher blankLine, int end, Charset ofHeaders) {
-    if (sections.size() == MAX_PARTS) {
+    if (parts.size() == MAX_PARTS) {
       throw new BadBodyException(413, "The request's form has more than " + MAX_PARTS + " parts.");
     }
     if (!blankLine.find()) {
-      isOdd = true;
+      isIrregular = true;
       return;
     }
     int start = blankLine.regionStart();
-    isOdd |= body[blankLine.start() - 1] != '\r' || blankLine.group().length() < 3;
+    isIrregular |= body[blankLine.start() - 1] != '\r' || blankLine.group().length() < 3;
     String head = new String(body, start, blankLine.start() - start, ofHeaders);
-    sections.add(new FormPart(head, body, Math.min(blankLine.end(), end), end));
+    parts.add(new FormPart(head, body, Math.min(blankLine.end(), end), end));
   }
 
   static void search(
       byte[] body, String boundary, List<Charset> charsets, String name, FieldValues found) {
     for (Charset charset : charsets) {
       var form = new Multipart(body, boundary, charset);
-      if (body.length > 0 && (form.isOdd || !form.isClosed)) {
-        found.doubt();
+      if (body.length > 0 && (form.isIrregular || !form.isClosed)) {
+        found.markUncertain();
       }
       Charset ofForm = form.charset(charset);
-      for (FormPart section : form.sections) {
-        if (isNamed(section, name, found)) {
-          for (byte[] value : contents(section, found)) {
+      for (FormPart part : form.parts) {
+        if (isNamed(part, name, found)) {
+          for (byte[] value : contents(part, found)) {
             found.add(new String(value, charset));
-            found.add(new String(value, section.charset(ofForm)));
+            found.add(new String(value, part.charset(ofForm)));
           }
         }
       }
     }
   }
 
-  private static boolean isNamed(FormPart section, String wanted, FieldValues found) {
-    List<String> names = section.parameter("Content-Disposition", "name");
+  private static boolean isNamed(FormPart part, String wanted, FieldValues found) {
+    List<String> names = part.parameter("Content-Disposition", "name");
     if (names.size() != 1
-        || ODD_NAME.matcher(names.get(0)).find()
-        || section.headers("Content-Disposition").stream().anyMatch(EXTENDED_NAME.asPredicate())
-        || !section.parameter("Content-Type", "boundary").isEmpty()) {
-      found.doubt();
+        || ESCAPED_NAME.matcher(names.get(0)).find()
+        || part.headers("Content-Disposition").stream().anyMatch(EXTENDED_NAME.asPredicate())
+        || !part.parameter("Content-Type", "boundary").isEmpty()) {
+      found.markUncertain();
     }
     return names.stream()
         .anyMatch(name -> FieldName.matches(name.replace("\\", ""), wanted, found));
   }
 
   /** Containers ignore a transfer encoding, and the mail parsers of JAX-RS runtimes undo it. */
-  private static List<byte[]> contents(FormPart section, FieldValues found) {
-    List<String> codings = section.headers("Content-Transfer-Encoding");
+  private static List<byte[]> contents(FormPart part, FieldValues found) {
+    List<String> codings = part.headers("Content-Transfer-Encoding");
     if (!codings.stream().allMatch(coding -> coding.matches("(?i)7bit|8bit|binary"))) {
-      found.doubt();
+      found.markUncertain();
     }
-    byte[] bytes = section.bytes();
+    byte[] bytes = part.bytes();
     if (HeaderValue.areAll(codings, "quoted-printable")) {
       String escaped = new String(bytes, ISO_8859_1).replace("=\r\n", "").replace("%", "%25");
       String plain = UrlEncoded.unescape(escaped.replace('=', '%'), ISO_8859_1.name());
@@ -142,19 +143,19 @@ final class Multipart {
 
   /** The charset that HTML's field {@code _charset_} names. */
   Charset charset(Charset otherwise) {
-    return sections.stream()
-        .filter(section -> section.name().equals("_charset_"))
+    return parts.stream()
+        .filter(part -> part.name().equals("_charset_"))
         .findFirst()
-        .map(section -> Charsets.named(new String(section.bytes(), US_ASCII), otherwise))
+        .map(part -> Charsets.named(new String(part.bytes(), US_ASCII), otherwise))
         .orElse(otherwise);
   }
 
-  List<FormPart> sections() {
-    return sections;
+  List<FormPart> parts() {
+    return parts;
   }
 
   boolean isPlain() {
-    return !isOdd && sections.stream().allMatch(FormPart::isPlain);
+    return !isIrregular && parts.stream().allMatch(FormPart::isPlain);
   }
 
   boolean isClosed() {

@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLDecoder;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a query string. The container's own parameters are no use: asking consumes a form. */
+/**
+ * Reads a query string. The server's own parameters are of no use, as asking for one consumes a
+ * form's body.
+ */
 public final class Query {
   private Query() {}
 

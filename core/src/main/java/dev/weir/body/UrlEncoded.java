@@ -38,12 +38,12 @@ final class UrlEncoded {
             if (FieldName.matches(decode(sent, isBytes, charset), name, found)) {
               found.add(decode(value, isBytes, charset));
               if (!isWellEscaped(value)) {
-                found.doubt();
+                found.markUncertain();
               }
             }
           }
           if (!isWellEscaped(sent)) {
-            found.doubt();
+            found.markUncertain();
           }
         });
   }

@@ -1,4 +1,4 @@
-/** Internal: reading a request's body for the fields that rules count by, and giving it back. */
+/** Internal: reads a request's body, and finds in it the fields that rules count by. */
 @NullMarked
 package dev.weir.body;
 

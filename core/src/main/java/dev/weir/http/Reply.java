@@ -56,7 +56,7 @@ public final class Reply {
   }
 
   /**
-   * Internal: a cached response, which takes over the array.
+   * A cached response, with status 200. The array is not copied, and must not change.
    *
    * @param headers with the lines of each together
    * @throws IllegalArgumentException if a header holds a control character
@@ -95,14 +95,14 @@ public final class Reply {
     return new Reply(status, Collections.unmodifiableList(more), contentType, body, isReplay);
   }
 
-  /** Internal: whether this is a cached response, whose bytes are final. */
+  /** Whether this is a cached response, whose bytes have passed the response filters already. */
   public boolean isReplay() {
     return isReplay;
   }
 
   /**
-   * Internal: gives each header to one of the two. A replay's take the place of those from filters,
-   * as they did the first time, unless they are of a kind that adds up.
+   * Writes the headers to a response. Those of a cached response replace the ones that filters have
+   * set, as they did the first time, except for lists such as {@code Vary}. All others are added.
    */
   public void writeHeaders(BiConsumer<String, String> set, BiConsumer<String, String> add) {
     for (int i = 0; i < headers.size(); i++) {

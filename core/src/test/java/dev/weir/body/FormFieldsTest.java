@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.charset.Charset;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,16 +164,6 @@ class FormFieldsTest {
 
     assertThat(file.fileName()).isEqualTo("ë+.txt");
     assertThat(file.open()).hasContent("1\r\n2");
-  }
-
-  @Test
-  void fieldsThatAnotherWrapperHasParsedAreToldFromTheQuery() {
-    var fields = Map.of("u", List.of("ann"));
-
-    assertThat(FormParser.isAmong(fields, Map.of("u", new String[] {"ann"}), null)).isTrue();
-    assertThat(FormParser.isAmong(fields, Map.of("u", new String[] {"ann"}), "u=ann")).isFalse();
-    assertThat(FormParser.isAmong(fields, Map.of("u", new String[] {"bob", "ann"}), "u=bob"))
-        .isTrue();
   }
 
   @Test

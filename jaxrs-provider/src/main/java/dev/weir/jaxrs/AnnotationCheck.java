@@ -13,12 +13,12 @@ import java.util.concurrent.ConcurrentHashMap;
  * declare, so that a mistake stops the deployment and not a request.
  */
 final class AnnotationCheck implements DynamicFeature {
-  private final EndpointAnnotations handlers;
+  private final EndpointAnnotations annotations;
   private final Runnable onMistake;
   private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
-  AnnotationCheck(EndpointAnnotations handlers, Runnable onMistake) {
-    this.handlers = handlers;
+  AnnotationCheck(EndpointAnnotations annotations, Runnable onMistake) {
+    this.annotations = annotations;
     this.onMistake = onMistake;
   }
 
@@ -40,9 +40,9 @@ final class AnnotationCheck implements DynamicFeature {
 
   private void check(ResourceMethod method) {
     if (method.hasHttpMethod()) {
-      handlers.of(method);
+      annotations.of(method);
     } else if (method.isLocator()) {
-      handlers.of(method);
+      annotations.of(method);
       check(located(method.method()));
     }
   }

@@ -25,10 +25,10 @@ final class EndpointAnnotations {
     this.annotatedRules = annotatedRules;
   }
 
-  /** The handler of the matched method, or else of the nearest annotated locator that led to it. */
+  /** The rules of the matched method, or else of the nearest annotated locator that led to it. */
   EndpointRules of(ContainerRequestContext request, RestRuntime runtime) {
-    EndpointRules handler = of(runtime.method(request));
-    if (handler.isPlain()) {
+    EndpointRules endpoint = of(runtime.method(request));
+    if (endpoint.isPlain()) {
       for (ResourceMethod locator : runtime.locators(request)) {
         EndpointRules outer = of(locator);
         if (!outer.isPlain()) {
@@ -36,12 +36,12 @@ final class EndpointAnnotations {
         }
       }
     }
-    return handler;
+    return endpoint;
   }
 
   EndpointRules of(ResourceMethod method) {
-    EndpointRules handler = known.get(method);
-    return handler != null ? handler : known.computeIfAbsent(method, this::read);
+    EndpointRules endpoint = known.get(method);
+    return endpoint != null ? endpoint : known.computeIfAbsent(method, this::read);
   }
 
   private EndpointRules read(ResourceMethod method) {

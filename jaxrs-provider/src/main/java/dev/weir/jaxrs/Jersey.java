@@ -125,8 +125,8 @@ final class Jersey implements RestRuntime {
       if (request == null) {
         return () -> null;
       }
-      Request below = request.get();
-      String peer = below.getRemoteAddr();
+      Request grizzly = request.get();
+      String peer = grizzly.getRemoteAddr();
       return new ServerRequest() {
         @Override
         public String peer() {
@@ -140,8 +140,8 @@ final class Jersey implements RestRuntime {
 
         @Override
         public @Nullable X509Certificate certificate() {
-          return below.isSecure()
-                  && below.getAttribute(CERTIFICATES) instanceof X509Certificate[] chain
+          return grizzly.isSecure()
+                  && grizzly.getAttribute(CERTIFICATES) instanceof X509Certificate[] chain
                   && chain.length > 0
               ? chain[0]
               : null;

@@ -35,7 +35,7 @@ public final class ProviderInitializer implements ServletContainerInitializer {
   public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
     ClassLoader loader = context.getClassLoader();
     RUNNING.put(loader, context);
-    context.addFilter(EarlyWarning.class.getName(), new EarlyWarning(context));
+    context.addFilter(StopFilter.class.getName(), new StopFilter(context));
     FinalHeaders.listen(context);
     context.addListener(
         new ServletContextListener() {
@@ -51,10 +51,10 @@ public final class ProviderInitializer implements ServletContainerInitializer {
    * Mapped to nothing. Jetty waits for no request, but it destroys filters before servlets, so this
    * hears of the stop while the runtime can still write a refusal.
    */
-  private static final class EarlyWarning implements Filter {
+  private static final class StopFilter implements Filter {
     private final ServletContext context;
 
-    EarlyWarning(ServletContext context) {
+    StopFilter(ServletContext context) {
       this.context = context;
     }
 

@@ -17,7 +17,7 @@ final class SecondCopy {
   private SecondCopy() {}
 
   /** Whether this is the container's copy, and must do nothing in the application that starts. */
-  static boolean stepsAside(FeatureContext context) {
+  static boolean isUnused(FeatureContext context) {
     if (ClassCopies.isReplacedInApplication(WeirFeature.class)) {
       return true;
     }

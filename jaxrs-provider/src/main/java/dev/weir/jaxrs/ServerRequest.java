@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What the server below the runtime knows of a request. The defaults suit any but a servlet's. */
+/**
+ * A request as the server below the JAX-RS runtime has it, for what Jakarta REST does not tell: the
+ * client's address, the session, the response's end. The defaults suit a server without servlets.
+ */
 interface ServerRequest {
   /** The property that holds the URI from before any filter has rewritten it. */
   String SENT = ServerRequest.class.getName() + ".sent";
@@ -51,7 +54,7 @@ interface ServerRequest {
         : request.getUriInfo().getRequestUri();
   }
 
-  /** Whether {@link #certificate} is the server's word, and not just all that is known. */
+  /** Whether the server tells of certificates, so that a null {@link #certificate} means none. */
   default boolean showsCertificates() {
     return false;
   }

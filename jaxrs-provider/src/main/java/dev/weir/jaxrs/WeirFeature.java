@@ -67,7 +67,7 @@ public final class WeirFeature implements Feature, AutoCloseable {
     Configuration configuration = context.getConfiguration();
     if (configuration.getRuntimeType() != RuntimeType.SERVER
         || configuration.getProperty(CONFIGURED) != null
-        || (given == null && SecondCopy.stepsAside(context))) {
+        || (given == null && SecondCopy.isUnused(context))) {
       return false;
     }
     context.property(CONFIGURED, true);
@@ -89,12 +89,12 @@ public final class WeirFeature implements Feature, AutoCloseable {
         provider = standalone(provider, weir, context, runtime);
       }
       HttpHandler gate = weir.handler(provider);
-      var handlers = new EndpointAnnotations(weir.annotatedRules());
-      new Checkpoints(gate, handlers, runtime).register(context, host);
-      var annotations = new AnnotationCheck(handlers, onMistake);
-      context.register(annotations);
+      var annotations = new EndpointAnnotations(weir.annotatedRules());
+      new Checkpoints(gate, annotations, runtime).register(context, host);
+      var check = new AnnotationCheck(annotations, onMistake);
+      context.register(check);
       context.register(new FeatureState(weir, runtime).new Resolver());
-      runtime.start(context, annotations, host.closesWeir() ? host::dismissWaiters : this::close);
+      runtime.start(context, check, host.closesWeir() ? host::dismissWaiters : this::close);
       weir.annotatedRules().complete();
       return true;
     } catch (IllegalArgumentException e) {

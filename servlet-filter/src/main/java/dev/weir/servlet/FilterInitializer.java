@@ -8,7 +8,10 @@ import jakarta.servlet.ServletContextListener;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: closes the Weir of an application that has asked for it and has no filter to do so. */
+/**
+ * Internal: adds Weir's listeners to a starting application, and closes its Weir at the end in case
+ * it has no filter to do so.
+ */
 public final class FilterInitializer
     implements ServletContainerInitializer, ServletContextListener {
   @Override

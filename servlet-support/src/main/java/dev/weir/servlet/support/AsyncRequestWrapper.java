@@ -7,7 +7,10 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 
-/** A wrapper that stays, with its response, where a bare {@code startAsync()} would drop both. */
+/**
+ * A wrapper that stays in place when the request goes async. A {@code startAsync()} without
+ * arguments would drop it and its response for the container's own.
+ */
 public class AsyncRequestWrapper extends HttpServletRequestWrapper {
   private final ServletResponse response;
 

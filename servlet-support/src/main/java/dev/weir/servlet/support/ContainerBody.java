@@ -25,11 +25,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a body back to Tomcat or Jetty, so that the container's own parsers, limits and errors
- * apply, and earlier filters and error pages see the form.
+ * Gives a body that a rule has read back to Tomcat or Jetty, so that the container's own parsers,
+ * limits and errors apply, and earlier filters and error pages see the form. The Servlet API has no
+ * way to do that, so {@link TomcatInput} and {@link JettyForms} use reflection. Where that fails,
+ * and in other containers, the application gets a {@link ParsedFormRequest}.
  */
 final class ContainerBody {
-  private static final String JETTYS_LIMITS = "org.eclipse.jetty.server.Request.";
+  private static final String JETTY_LIMITS = "org.eclipse.jetty.server.Request.";
 
   private final HttpServletRequest request;
   private final @Nullable TomcatInput tomcat;
@@ -46,7 +48,7 @@ final class ContainerBody {
 
   /** The request to pass on, which has its whole body. */
   static HttpServletRequest wrap(
-      HttpServletRequest request, ServletResponse response, BufferedBody content) {
+      HttpServletRequest request, ServletResponse response, BufferedBody body) {
     if (request instanceof ReplayedRequest
         || request instanceof TomcatRequest
         || (request instanceof ServletRequestWrapper wrapper
@@ -54,19 +56,19 @@ final class ContainerBody {
                 || wrapper.isWrapperFor(TomcatRequest.class)))) {
       return request;
     }
-    if (content.origin() == BufferedBody.Origin.CONTAINER) {
-      var body = new ContainerBody(request);
-      if (body.tomcat != null) {
-        return new TomcatRequest(request, response, body.tomcat);
+    if (body.origin() == BufferedBody.Origin.SERVER) {
+      var container = new ContainerBody(request);
+      if (container.tomcat != null) {
+        return new TomcatRequest(request, response, container.tomcat);
       }
-      if (body.jetty != null) {
-        return new JettyRequest(request, response, content, body.jetty);
+      if (container.jetty != null) {
+        return new JettyRequest(request, response, body, container.jetty);
       }
     }
-    return new ParsedFormRequest(request, response, content);
+    return new ParsedFormRequest(request, response, body);
   }
 
-  /** Whether no filter has put a stream of its own, which may give other bytes, in its place. */
+  /** Whether this is the container's own stream. A filter's may give other bytes. */
   boolean isOwn(InputStream stream) {
     String type = stream.getClass().getName();
     return (tomcat != null && type.equals("org.apache.catalina.connector.CoyoteInputStream"))
@@ -77,11 +79,11 @@ final class ContainerBody {
    * Takes what was read from the container's own stream. A multipart form that parsers may differ
    * on is parsed at once, so that the container's reading is counted too.
    */
-  void giveBack(BufferedBody content, InputStream stream) throws IOException {
-    boolean isAmbiguous = FormParser.isAmbiguous(content, contentType(request));
+  void restore(BufferedBody body, InputStream stream) throws IOException {
+    boolean isAmbiguous = FormParser.isAmbiguous(body, contentType(request));
     Map<String, List<String>> fields = new LinkedHashMap<>();
     if (tomcat != null) {
-      unread(tomcat, content);
+      unread(tomcat, body);
       if (isAmbiguous) {
         // Parameters first, or the lack of a multipart-config would spoil them.
         boolean hasParameters = addParameters(fields);
@@ -90,26 +92,26 @@ final class ContainerBody {
         }
         tomcat.reopen();
         stream.transferTo(OutputStream.nullOutputStream());
-        unread(tomcat, content);
+        unread(tomcat, body);
       }
     } else if (jetty != null) {
       jetty.releaseStream();
-      // An error page gets no wrapper that could have the fields parsed when it asks.
-      boolean isSmallForm = FormParser.isUrlEncoded(contentType(request)) && content.rest() == null;
-      if (isAmbiguous || (isSmallForm && !content.isEmpty())) {
-        parseOnJetty(jetty, request, content);
+      // Parse a small form now: an error page gets no wrapper that could do it on demand.
+      boolean isSmallForm = FormParser.isUrlEncoded(contentType(request)) && body.rest() == null;
+      if (isAmbiguous || (isSmallForm && !body.isEmpty())) {
+        parseOnJetty(jetty, request, body);
       }
       // Jetty reports broken parameters just once, which is left to the application.
       if (isAmbiguous && addParts(fields)) {
         addParameters(fields);
       }
     }
-    content.setServersFields(fields);
-    content.setOrigin(BufferedBody.Origin.CONTAINER);
+    body.setServerFields(fields);
+    body.setOrigin(BufferedBody.Origin.SERVER);
   }
 
-  private void unread(TomcatInput tomcat, BufferedBody content) {
-    tomcat.unread(content.held());
+  private void unread(TomcatInput tomcat, BufferedBody body) {
+    tomcat.unread(body.buffer());
     if (!wasStreamTaken) {
       tomcat.releaseStream();
     }
@@ -146,11 +148,11 @@ final class ContainerBody {
   }
 
   /** Says whether the body has gone to the form, so that the stream is to be empty. */
-  static boolean parseOnJetty(JettyForms jetty, HttpServletRequest wrapped, BufferedBody content) {
+  static boolean parseOnJetty(JettyForms jetty, HttpServletRequest wrapped, BufferedBody body) {
     HttpServletRequest request = ServletRequests.innermost(wrapped);
     if (!FormParser.isMultipart(contentType(request))) {
       jetty.parseFields(
-          content.replay(), limit(request, "maxFormKeys"), limit(request, "maxFormContentSize"));
+          body.replay(), limit(request, "maxFormKeys"), limit(request, "maxFormContentSize"));
       return request.getAttribute(JettyForms.FIELDS) != null;
     }
     if (request.getAttribute(jetty.partsAttribute()) != null) {
@@ -160,7 +162,7 @@ final class ContainerBody {
         new HttpServletRequestWrapper(request) {
           @Override
           public ServletInputStream getInputStream() {
-            return new ReplayedStream(this, content, () -> {});
+            return new ReplayedStream(this, body, () -> {});
           }
         });
     return request.getAttribute(jetty.partsAttribute()) != null;
@@ -168,7 +170,7 @@ final class ContainerBody {
 
   /** A negative number has Jetty use its default. */
   private static int limit(ServletRequest request, String name) {
-    return request.getServletContext().getAttribute(JETTYS_LIMITS + name) instanceof Integer limit
+    return request.getServletContext().getAttribute(JETTY_LIMITS + name) instanceof Integer limit
         ? limit
         : -1;
   }

@@ -11,7 +11,11 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.util.EventListener;
 import java.util.List;
 
-/** Tells when no filter and no error page can change a response's status or headers any more. */
+/**
+ * Runs an action when no filter and no error page can change a response's status or headers any
+ * more. Most containers tell that to a request listener. Jetty calls those too early, and is
+ * watched by a {@link JettyStream}.
+ */
 public final class FinalHeaders implements ServletRequestListener {
   /**
    * On the context, it says whether the listener has been called. On a request, it is what to run.
@@ -58,7 +62,7 @@ public final class FinalHeaders implements ServletRequestListener {
   }
 
   /**
-   * As {@link #whenKnown}, but always waits for the container's word.
+   * As {@link #whenKnown}, but also waits if the response is committed.
    *
    * @param beforeLastByte runs before the response's last byte is sent, on Jetty alone
    */
@@ -97,7 +101,9 @@ public final class FinalHeaders implements ServletRequestListener {
     return context != null && Boolean.TRUE.equals(context.getAttribute(ATTRIBUTE));
   }
 
-  /** A container may take a late listener and never call it, and loans would wait for ever. */
+  /**
+   * A container may take a late listener and never call it, so it counts only once it is called.
+   */
   @Override
   public void requestInitialized(ServletRequestEvent event) {
     if (!hasBeenCalled) {

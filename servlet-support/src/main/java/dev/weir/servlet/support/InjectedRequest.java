@@ -26,18 +26,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InjectedRequest extends ReplayedRequest {
   private @Nullable Map<String, String[]> parameters;
-  private boolean hasGivenBackParts;
+  private boolean arePartsRestored;
 
-  private InjectedRequest(
-      HttpServletRequest request, ServletResponse response, BufferedBody content) {
-    super(request, response, content);
+  private InjectedRequest(HttpServletRequest request, ServletResponse response, BufferedBody body) {
+    super(request, response, body);
   }
 
   /** Wraps a request with the body that a rule has read through this view of it. */
   public static HttpServletRequest of(
       HttpServletRequest request, ServletResponse response, Request view) {
-    var content = (BufferedBody) requireNonNull(view.attribute(BufferedBody.ATTRIBUTE));
-    return new InjectedRequest(request, response, content);
+    var body = (BufferedBody) requireNonNull(view.attribute(BufferedBody.ATTRIBUTE));
+    return new InjectedRequest(request, response, body);
   }
 
   /** This wrapper is no part of the filter chain, so an async cycle goes on without it. */
@@ -48,7 +47,7 @@ public final class InjectedRequest extends ReplayedRequest {
 
   @Override
   ReplayedStream newStream() {
-    return new ReplayedStream(this, content, () -> {}) {
+    return new ReplayedStream(this, body, () -> {}) {
       @Override
       public void setReadListener(ReadListener listener) {
         throw new IllegalStateException(
@@ -60,16 +59,17 @@ public final class InjectedRequest extends ReplayedRequest {
   @Override
   public Map<String, String[]> getParameterMap() {
     if (parameters == null) {
-      giveBackParts();
+      restoreParts();
       parameters = super.getParameterMap();
       String server = getServletContext().getServerInfo();
-      if (FormParser.isParsed(getMethod(), server) && FormParser.isUrlEncoded(getContentType())) {
+      if (FormParameters.isParsed(getMethod(), server)
+          && FormParser.isUrlEncoded(getContentType())) {
         var charset =
             requireNonNullElse(
-                FormParser.charset(getCharacterEncoding()), FormParser.defaultCharset(server));
-        var fields = FormParser.parameters(content, getContentType(), charset);
-        if (!FormParser.isAmong(fields, parameters, getQueryString())) {
-          parameters = FormParser.join(parameters, fields);
+                FormParser.charset(getCharacterEncoding()), FormParameters.defaultCharset(server));
+        var fields = FormParser.parameters(body, getContentType(), charset);
+        if (!FormParameters.areAmong(fields, parameters, getQueryString())) {
+          parameters = FormParameters.join(parameters, fields);
         }
       }
     }
@@ -94,34 +94,31 @@ public final class InjectedRequest extends ReplayedRequest {
 
   @Override
   public Collection<Part> getParts() throws IOException, ServletException {
-    giveBackParts();
+    restoreParts();
     return super.getParts();
   }
 
   @Override
   public @Nullable Part getPart(String name) throws IOException, ServletException {
-    giveBackParts();
+    restoreParts();
     return super.getPart(name);
   }
 
   /** Lets the container parse a multipart form, unless it might find a part that Weir did not. */
-  private void giveBackParts() {
+  private void restoreParts() {
     String type = ServletRequests.contentType(this);
-    if (hasGivenBackParts
-        || !FormParser.isMultipart(type)
-        || content.isEmpty()
-        || content.isBroken()) {
+    if (arePartsRestored || !FormParser.isMultipart(type) || body.isEmpty() || body.isBroken()) {
       return;
     }
-    hasGivenBackParts = true;
-    if (FormParser.isAmbiguous(content, type)) {
+    arePartsRestored = true;
+    if (FormParser.isAmbiguous(body, type)) {
       return;
     }
     HttpServletRequest own = ServletRequests.innermost(this);
     TomcatInput tomcat = TomcatInput.of(own);
     JettyForms jetty = JettyForms.of(own);
     if (tomcat != null) {
-      tomcat.unread(content.held());
+      tomcat.unread(body.buffer());
       tomcat.releaseStream();
     } else if (jetty != null) {
       jetty.parseParts(this);

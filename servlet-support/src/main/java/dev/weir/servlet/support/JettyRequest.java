@@ -24,13 +24,10 @@ final class JettyRequest extends ReplayedRequest {
   private boolean isBodyTaken;
 
   JettyRequest(
-      HttpServletRequest request,
-      ServletResponse response,
-      BufferedBody content,
-      JettyForms forms) {
-    super(request, response, content);
+      HttpServletRequest request, ServletResponse response, BufferedBody body, JettyForms forms) {
+    super(request, response, body);
     this.forms = forms;
-    this.isBodyTaken = content.isEmpty();
+    this.isBodyTaken = body.isEmpty();
   }
 
   @Override
@@ -66,11 +63,11 @@ final class JettyRequest extends ReplayedRequest {
   }
 
   private void parseForm() {
-    if (!isBodyTaken && ContainerBody.parseOnJetty(forms, this, content)) {
+    if (!isBodyTaken && ContainerBody.parseOnJetty(forms, this, body)) {
       isBodyTaken = true;
       // Versions differ in whether a stream that has been given out keeps the body.
-      if (!hasStream() || content.rest() != null) {
-        stream().skipHeld();
+      if (!hasStream() || body.rest() != null) {
+        stream().skipBuffered();
       }
     }
   }

@@ -31,8 +31,8 @@ final class ParsedFormRequest extends ReplayedRequest {
   private @Nullable Map<String, List<String>> fields;
   private @Nullable List<Part> parts;
 
-  ParsedFormRequest(HttpServletRequest request, ServletResponse response, BufferedBody content) {
-    super(request, response, content);
+  ParsedFormRequest(HttpServletRequest request, ServletResponse response, BufferedBody body) {
+    super(request, response, body);
     this.below = request;
   }
 
@@ -45,7 +45,7 @@ final class ParsedFormRequest extends ReplayedRequest {
 
   @Override
   public ServletInputStream getInputStream() throws IOException {
-    return content.origin() == BufferedBody.Origin.COPYING_FILTER
+    return body.origin() == BufferedBody.Origin.COPYING_FILTER
         ? getRequest().getInputStream()
         : super.getInputStream();
   }
@@ -54,7 +54,7 @@ final class ParsedFormRequest extends ReplayedRequest {
   public @Nullable String getParameter(String name) {
     List<String> inBody = fields().get(name);
     String first =
-        ask(
+        askContainer(
             () -> super.getParameter(name),
             query -> query.containsKey(name) ? query.get(name)[0] : null);
     return first != null || inBody == null ? first : inBody.get(0);
@@ -63,8 +63,8 @@ final class ParsedFormRequest extends ReplayedRequest {
   @Override
   public String @Nullable [] getParameterValues(String name) {
     List<String> inBody = fields().get(name);
-    String[] first = ask(() -> super.getParameterValues(name), query -> query.get(name));
-    return inBody == null ? first : FormParser.join(first, inBody);
+    String[] first = askContainer(() -> super.getParameterValues(name), query -> query.get(name));
+    return inBody == null ? first : FormParameters.join(first, inBody);
   }
 
   @Override
@@ -76,25 +76,25 @@ final class ParsedFormRequest extends ReplayedRequest {
   @Override
   public Map<String, String[]> getParameterMap() {
     Map<String, List<String>> inBody = fields();
-    return FormParser.join(ask(super::getParameterMap, query -> query), inBody);
+    return FormParameters.join(askContainer(super::getParameterMap, query -> query), inBody);
   }
 
   /** Jetty's ee10 fails on a multipart body that is gone, and so withholds the query too. */
-  private <T extends @Nullable Object> T ask(
+  private <T extends @Nullable Object> T askContainer(
       Supplier<T> container, Function<Map<String, String[]>, T> query) {
     try {
       return container.get();
     } catch (RuntimeException e) {
-      if (content.isEmpty() || !FormParser.isMultipart(getContentType())) {
+      if (body.isEmpty() || !FormParser.isMultipart(getContentType())) {
         throw e;
       }
-      return query.apply(FormParser.join(Map.of(), FormParser.ofQuery(getQueryString())));
+      return query.apply(FormParameters.join(Map.of(), FormParser.ofQuery(getQueryString())));
     }
   }
 
   /** Comes before asking the container, or Jetty would take what is left of a large form. */
   private Map<String, List<String>> fields() {
-    if (hasStream() && content.rest() != null) {
+    if (hasStream() && body.rest() != null) {
       return Map.of(); // The application is reading it.
     }
     if (fields == null) {
@@ -103,10 +103,10 @@ final class ParsedFormRequest extends ReplayedRequest {
       boolean isParsed =
           FormParser.isMultipart(type)
               ? hasParts()
-              : FormParser.isUrlEncoded(type) && FormParser.isParsed(sentMethod(), server);
+              : FormParser.isUrlEncoded(type) && FormParameters.isParsed(sentMethod(), server);
       Map<String, List<String>> parsed =
           isParsed
-              ? FormParser.parameters(content, type, charset(FormParser.defaultCharset(server)))
+              ? FormParser.parameters(body, type, charset(FormParameters.defaultCharset(server)))
               : Map.of();
       fields = isKnownBelow(parsed) ? Map.of() : parsed;
     }
@@ -122,8 +122,8 @@ final class ParsedFormRequest extends ReplayedRequest {
   private boolean isKnownBelow(Map<String, List<String>> parsed) {
     return (below instanceof ServletRequestWrapper
             || below.getDispatcherType() == DispatcherType.REQUEST)
-        && FormParser.isAmong(
-            parsed, ask(below::getParameterMap, query -> query), below.getQueryString());
+        && FormParameters.areAmong(
+            parsed, askContainer(below::getParameterMap, query -> query), below.getQueryString());
   }
 
   private Charset charset(Charset otherwise) {
@@ -132,9 +132,9 @@ final class ParsedFormRequest extends ReplayedRequest {
 
   @Override
   public Collection<Part> getParts() throws IOException, ServletException {
-    if (content.isEmpty()
+    if (body.isEmpty()
         || !FormParser.isMultipart(getContentType())
-        || !new UploadSettings(below).areTaken()) {
+        || !new UploadSettings(below).acceptsParts()) {
       return super.getParts();
     }
     return new ArrayList<>(parts());
@@ -142,8 +142,8 @@ final class ParsedFormRequest extends ReplayedRequest {
 
   private List<Part> parts() throws IOException {
     if (parts == null) {
-      List<FormPart> sections = FormParser.parts(content, getContentType(), charset(UTF_8));
-      parts = new UploadSettings(below).parts(sections, content.length());
+      List<FormPart> parsed = FormParser.parts(body, getContentType(), charset(UTF_8));
+      parts = new UploadSettings(below).parts(parsed, body.length());
     }
     return parts;
   }
@@ -151,7 +151,7 @@ final class ParsedFormRequest extends ReplayedRequest {
   /** A form that is broken or over the servlet's limits has no fields. getParts says why. */
   private boolean hasParts() {
     try {
-      return new UploadSettings(below).areTaken() && !parts().isEmpty();
+      return new UploadSettings(below).acceptsParts() && !parts().isEmpty();
     } catch (IOException | UploadSettings.TooLarge e) {
       return false;
     }

@@ -2,7 +2,7 @@ package dev.weir.servlet.support;
 
 import java.lang.reflect.Field;
 
-/** Reaches into a container, whose classes Weir is not compiled against. */
+/** Finds the members of a container, whose classes Weir is not compiled against. */
 final class Reflection {
   private Reflection() {}
 

@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A part of a form that Weir holds in memory. */
 final class ReplayedPart implements Part {
-  private final FormPart section;
-  private final UploadSettings uploads;
+  private final FormPart part;
+  private final UploadSettings settings;
 
-  ReplayedPart(FormPart section, UploadSettings uploads) {
-    this.section = section;
-    this.uploads = uploads;
+  ReplayedPart(FormPart part, UploadSettings settings) {
+    this.part = part;
+    this.settings = settings;
   }
 
   @Override
   public InputStream getInputStream() {
-    return section.open();
+    return part.open();
   }
 
   @Override
@@ -32,22 +32,22 @@ final class ReplayedPart implements Part {
 
   @Override
   public String getName() {
-    return section.name();
+    return part.name();
   }
 
   @Override
   public @Nullable String getSubmittedFileName() {
-    return section.fileName();
+    return part.fileName();
   }
 
   @Override
   public long getSize() {
-    return section.size();
+    return part.size();
   }
 
   @Override
   public void write(String fileName) throws IOException {
-    Files.copy(section.open(), uploads.file(fileName), REPLACE_EXISTING);
+    Files.copy(part.open(), settings.file(fileName), REPLACE_EXISTING);
   }
 
   @Override
@@ -55,16 +55,16 @@ final class ReplayedPart implements Part {
 
   @Override
   public @Nullable String getHeader(String name) {
-    return section.headers(name).stream().findFirst().orElse(null);
+    return part.headers(name).stream().findFirst().orElse(null);
   }
 
   @Override
   public Collection<String> getHeaders(String name) {
-    return section.headers(name);
+    return part.headers(name);
   }
 
   @Override
   public Collection<String> getHeaderNames() {
-    return section.headerNames();
+    return part.headerNames();
   }
 }

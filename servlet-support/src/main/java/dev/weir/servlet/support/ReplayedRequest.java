@@ -15,16 +15,16 @@ import java.nio.charset.Charset;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A request whose stream and reader give Weir's copy of the body. Subclasses see to its form. */
+/** A request whose stream and reader give Weir's copy of the body. Subclasses provide its form. */
 abstract class ReplayedRequest extends AsyncRequestWrapper {
-  final BufferedBody content;
+  final BufferedBody body;
   private @Nullable String encoding;
   private @Nullable ReplayedStream stream;
   private @Nullable BufferedReader reader;
 
-  ReplayedRequest(HttpServletRequest request, ServletResponse response, BufferedBody content) {
+  ReplayedRequest(HttpServletRequest request, ServletResponse response, BufferedBody body) {
     super(request, response);
-    this.content = content;
+    this.body = body;
   }
 
   @Override
@@ -77,7 +77,7 @@ abstract class ReplayedRequest extends AsyncRequestWrapper {
   }
 
   ReplayedStream newStream() {
-    return new ReplayedStream(this, content, this::onFirstRead);
+    return new ReplayedStream(this, body, this::onFirstRead);
   }
 
   @Override

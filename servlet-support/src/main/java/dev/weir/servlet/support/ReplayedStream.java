@@ -1,7 +1,6 @@
 package dev.weir.servlet.support;
 
 import dev.weir.body.BufferedBody;
-import dev.weir.body.FormParser;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
@@ -12,31 +11,33 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives what Weir has read of a body, and then whatever the container still has.
+ * A body's stream for the application: first the bytes that Weir has read, and then whatever the
+ * container still has.
  *
- * <p>Only the container can keep a ReadListener's callbacks apart from the dispatch, a
- * WriteListener and the request's end, so the listener is set on the container's stream, even if
- * that is at its end. Jetty then tells of the end at once, and again after each read that meets it.
- * Tomcat is given the bytes back. Other containers may tell nothing, and are asked for a thread.
+ * <p>The hard part is a ReadListener. Only the container can keep its callbacks from overlapping
+ * with the dispatch, a WriteListener and the request's end, so the listener is set on the
+ * container's stream, even if that is at its end. Jetty then signals the end at once, and again
+ * after each read that meets it. Tomcat is given the bytes back. Other containers may signal
+ * nothing, so the listener is called on a thread that they lend.
  */
 class ReplayedStream extends ServletInputStream {
   private final HttpServletRequest request;
-  private final BufferedBody content;
-  private final InputStream head;
+  private final BufferedBody body;
+  private final InputStream buffered;
   private @Nullable Runnable onFirstRead;
   private volatile @Nullable InputStream rest;
-  private volatile int held;
-  private volatile @Nullable Relay relay;
+  private volatile int bufferedLeft;
+  private volatile @Nullable ListenerRelay relay;
   private volatile boolean isNonBlocking;
   private volatile boolean isEndUnread;
 
-  ReplayedStream(HttpServletRequest request, BufferedBody content, Runnable onFirstRead) {
+  ReplayedStream(HttpServletRequest request, BufferedBody body, Runnable onFirstRead) {
     this.request = request;
-    this.content = content;
+    this.body = body;
     this.onFirstRead = onFirstRead;
-    this.head = content.replay();
-    this.held = content.length();
-    this.rest = content.rest();
+    this.buffered = body.replay();
+    this.bufferedLeft = body.length();
+    this.rest = body.rest();
   }
 
   @Override
@@ -51,7 +52,8 @@ class ReplayedStream extends ServletInputStream {
     if (length == 0) {
       return 0;
     }
-    int count = source().read(into, offset, held > 0 ? Math.min(length, held) : length);
+    int count =
+        source().read(into, offset, bufferedLeft > 0 ? Math.min(length, bufferedLeft) : length);
     advance(count);
     return count;
   }
@@ -61,37 +63,37 @@ class ReplayedStream extends ServletInputStream {
       onFirstRead.run();
       onFirstRead = null;
     }
-    return held > 0 || content.isBroken()
-        ? head
+    return bufferedLeft > 0 || body.isBroken()
+        ? buffered
         : Objects.requireNonNullElseGet(rest, InputStream::nullInputStream);
   }
 
   private void advance(int count) {
     if (count < 0) {
       isEndUnread = false;
-    } else if (held > 0) {
-      held = Math.max(0, held - count);
-      Relay relay = this.relay;
-      if (held == 0 && rest == null && relay != null) {
+    } else if (bufferedLeft > 0) {
+      bufferedLeft = Math.max(0, bufferedLeft - count);
+      ListenerRelay relay = this.relay;
+      if (bufferedLeft == 0 && rest == null && relay != null) {
         start(relay);
       }
     }
   }
 
   /** For a body that has gone to a parser. */
-  void skipHeld() {
-    held = 0;
+  void skipBuffered() {
+    bufferedLeft = 0;
   }
 
   @Override
   public int available() throws IOException {
     InputStream rest = this.rest;
-    return held > 0 || rest == null ? held : rest.available();
+    return bufferedLeft > 0 || rest == null ? bufferedLeft : rest.available();
   }
 
   @Override
   public boolean isFinished() {
-    return held == 0
+    return bufferedLeft == 0
         && !isEndUnread
         && (rest instanceof ServletInputStream stream ? stream.isFinished() : rest == null);
   }
@@ -100,7 +102,7 @@ class ReplayedStream extends ServletInputStream {
   @Override
   public boolean isReady() {
     return !isNonBlocking
-        || held > 0
+        || bufferedLeft > 0
         || !(rest instanceof ServletInputStream stream)
         || stream.isReady();
   }
@@ -113,24 +115,24 @@ class ReplayedStream extends ServletInputStream {
     }
     isNonBlocking = true;
     if (rest instanceof ServletInputStream stream && !stream.isFinished()) {
-      stream.setReadListener(new Relay(listener));
+      stream.setReadListener(new ListenerRelay(listener));
       return;
     }
     HttpServletRequest own = ServletRequests.innermost(request);
     TomcatInput tomcat = TomcatInput.of(own);
-    boolean isJetty = FormParser.isJetty(own.getServletContext().getServerInfo());
+    boolean isJetty = FormParameters.isJetty(own.getServletContext().getServerInfo());
     ServletInputStream ended = tomcat != null || isJetty ? endedStream(own) : null;
     rest = ended;
     if (ended == null) {
-      var started = new Relay(listener);
+      var started = new ListenerRelay(listener);
       relay = started;
       start(started);
     } else if (tomcat == null) {
-      isEndUnread = held > 0;
-      ended.setReadListener(new Relay(listener));
+      isEndUnread = bufferedLeft > 0;
+      ended.setReadListener(new ListenerRelay(listener));
     } else {
-      ByteBuffer bytes = content.held().position(content.length() - held);
-      held = 0;
+      ByteBuffer bytes = body.buffer().position(body.length() - bufferedLeft);
+      bufferedLeft = 0;
       tomcat.unread(bytes);
       TomcatRequest.listen(request, tomcat, ended, listener);
     }
@@ -140,42 +142,42 @@ class ReplayedStream extends ServletInputStream {
   private @Nullable ServletInputStream endedStream(HttpServletRequest own) {
     try {
       ServletInputStream stream = own.getInputStream();
-      return !content.isBroken() && stream.read() < 0 ? stream : null;
+      return !body.isBroken() && stream.read() < 0 ? stream : null;
     } catch (IOException | IllegalStateException e) {
       return null;
     }
   }
 
-  private void start(Relay relay) {
+  private void start(ListenerRelay relay) {
     if (request.isAsyncStarted()) {
       request.getAsyncContext().start(relay);
     }
   }
 
-  /** The container may come to its end without knowing of the bytes that are held here. */
-  private final class Relay implements ReadListener, Runnable {
+  /** Passes the container's events on, but holds back the end until the buffered bytes are read. */
+  private final class ListenerRelay implements ReadListener, Runnable {
     private final ReadListener listener;
-    private boolean hasToldOfData;
-    private boolean hasToldOfEnd;
+    private boolean hasSignalledData;
+    private boolean hasSignalledEnd;
 
-    Relay(ReadListener listener) {
+    ListenerRelay(ReadListener listener) {
       this.listener = listener;
     }
 
     @Override
     public void onDataAvailable() throws IOException {
-      hasToldOfData = true;
+      hasSignalledData = true;
       listener.onDataAvailable();
     }
 
     @Override
     public void onAllDataRead() throws IOException {
-      if (held > 0) {
-        if (!hasToldOfData) {
+      if (bufferedLeft > 0) {
+        if (!hasSignalledData) {
           onDataAvailable();
         }
-      } else if (!hasToldOfEnd) {
-        hasToldOfEnd = true;
+      } else if (!hasSignalledEnd) {
+        hasSignalledEnd = true;
         isEndUnread = false;
         listener.onAllDataRead();
       }
@@ -189,8 +191,8 @@ class ReplayedStream extends ServletInputStream {
     @Override
     public synchronized void run() {
       try {
-        if (content.isBroken()) {
-          head.read(); // Throws what the upload failed with.
+        if (body.isBroken()) {
+          buffered.read(); // Throws what the upload failed with.
         } else if (request.isAsyncStarted()) {
           onAllDataRead();
         }

@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The body of a servlet request. {@link ServletRequestView#request()} gives it back. */
+/**
+ * Opens the body of a servlet request for the rules, and then gives it back to the container if it
+ * can. {@link ServletRequestView#request()} adds the wrapper that does the rest.
+ */
 final class ServletBody {
   final HttpServletRequest request;
   private @Nullable ContainerBody container;
@@ -40,21 +43,22 @@ final class ServletBody {
     }
   }
 
-  void giveBack(BufferedBody content) {
-    if (container == null || stream == null || content.isBroken()) {
+  void restore(BufferedBody body) {
+    if (container == null || stream == null || body.isBroken()) {
       return;
     }
     try {
       if (container.isOwn(stream)) {
-        container.giveBack(content, stream);
-      } else if (content.rest() == null && startsAgain()) {
-        content.setOrigin(BufferedBody.Origin.COPYING_FILTER);
+        container.restore(body, stream);
+      } else if (body.rest() == null && startsAgain()) {
+        body.setOrigin(BufferedBody.Origin.COPYING_FILTER);
       }
     } catch (IOException | IllegalStateException e) {
       // The application gets Weir's copy.
     }
   }
 
+  /** Whether a filter keeps a copy of the body, and gives each caller a new stream of it. */
   @SuppressWarnings("ReferenceEquality")
   private boolean startsAgain() throws IOException {
     InputStream second = request.getInputStream();
@@ -67,7 +71,9 @@ final class ServletBody {
 
   List<String> parameterValues(String name) {
     String type = ServletRequests.contentType(request);
-    if (isContainers(request) && !FormParser.isUrlEncoded(type) && !FormParser.isMultipart(type)) {
+    if (isContainerRequest(request)
+        && !FormParser.isUrlEncoded(type)
+        && !FormParser.isMultipart(type)) {
       return List.of(); // There is only the query, and Tomcat 11 reports a malformed one just once.
     }
     String[] values = request.getParameterValues(name);
@@ -75,7 +81,7 @@ final class ServletBody {
   }
 
   /** A wrapper or a mock request may have parameters from anywhere. */
-  private static boolean isContainers(HttpServletRequest request) {
+  private static boolean isContainerRequest(HttpServletRequest request) {
     return !(request instanceof ServletRequestWrapper)
         && (JettyStream.isJetty(request)
             || request.getClass().getName().startsWith("org.apache.catalina."));

@@ -38,8 +38,8 @@ public final class ServletRequestView implements RequestWithBody {
   /** The request to pass on, which has its whole body even if a rule has read that. */
   public HttpServletRequest request() {
     if ((body != null || request.getDispatcherType() != DispatcherType.REQUEST)
-        && request.getAttribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody content) {
-      request = ContainerBody.wrap(request, response, content);
+        && request.getAttribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody buffered) {
+      request = ContainerBody.wrap(request, response, buffered);
     }
     return request;
   }
@@ -60,7 +60,7 @@ public final class ServletRequestView implements RequestWithBody {
   /** The application gets the body from the container or from {@link #request()}. */
   @Override
   public void restoreBody(InputStream whole) {
-    body().giveBack((BufferedBody) request.getAttribute(BufferedBody.ATTRIBUTE));
+    body().restore((BufferedBody) request.getAttribute(BufferedBody.ATTRIBUTE));
   }
 
   @Override

@@ -21,7 +21,7 @@ final class TomcatInput {
   private final Object coyote;
   private final Field usingInputStream;
   private final Field hook;
-  private final AtomicBoolean isEndTold;
+  private final AtomicBoolean isEndSignalled;
   private final Method setByteBuffer;
 
   /** Finds each private member first, so that a Tomcat that lacks one is left as it is. */
@@ -31,11 +31,14 @@ final class TomcatInput {
     coyote = Reflection.call(request, "getCoyoteRequest");
     usingInputStream = Reflection.field(request, "usingInputStream");
     hook = Reflection.field(coyote, "hook");
-    isEndTold = (AtomicBoolean) Reflection.get(coyote, "allDataReadEventSent");
+    isEndSignalled = (AtomicBoolean) Reflection.get(coyote, "allDataReadEventSent");
     setByteBuffer = buffer.getClass().getMethod("setByteBuffer", ByteBuffer.class);
   }
 
-  /** Takes a request without wrappers. Null unless it is of a Tomcat that lets Weir in. */
+  /**
+   * Takes a request without wrappers. Null unless it is of a Tomcat whose private members Weir can
+   * reach.
+   */
   static @Nullable TomcatInput of(Object request) {
     try {
       return request.getClass().getName().equals("org.apache.catalina.connector.RequestFacade")
@@ -120,14 +123,14 @@ final class TomcatInput {
     try {
       var shown = new BufferHook(hook.get(coyote), buffered());
       hook.set(coyote, shown.proxy);
-      isEndTold.set(false); // A WriteListener's first call uses the event up.
+      isEndSignalled.set(false); // A WriteListener's first call uses the event up.
       return shown::remove;
     } catch (ReflectiveOperationException e) {
       throw failure(e);
     }
   }
 
-  /** Stands before the ActionHook through which a request talks to its connection. */
+  /** Wraps the ActionHook through which a request talks to its connection. */
   private final class BufferHook implements InvocationHandler {
     private final Object connection;
     private final ByteBuffer bytes;

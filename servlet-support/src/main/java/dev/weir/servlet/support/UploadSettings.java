@@ -2,7 +2,6 @@ package dev.weir.servlet.support;
 
 import static dev.weir.servlet.support.ContainerSettings.TOMCAT_RESOURCES;
 
-import dev.weir.body.FormParser;
 import dev.weir.body.FormPart;
 import jakarta.servlet.MultipartConfigElement;
 import jakarta.servlet.ServletContext;
@@ -14,22 +13,22 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a servlet's multipart-config, which no standard shows to a filter. */
+/** Applies a servlet's multipart-config, which the Servlet API does not show to a filter. */
 final class UploadSettings {
-  private static final String JETTYS_CONFIG = "org.eclipse.jetty.multipartConfig";
+  private static final String JETTY_CONFIG = "org.eclipse.jetty.multipartConfig";
 
   /** Spring looks for "exceeds" and "size" in the message, to answer with a 413. */
   static final class TooLarge extends IllegalStateException {
     private static final long serialVersionUID = 1L;
 
-    TooLarge(String what, String setting, long most) {
-      super(what + " exceeds the servlet's " + setting + " of " + most + " bytes");
+    TooLarge(String what, String setting, long maxBytes) {
+      super(what + " exceeds the servlet's " + setting + " of " + maxBytes + " bytes");
     }
   }
 
   private final ServletContext context;
   private final MultipartConfigElement config;
-  private final boolean areTaken;
+  private final boolean acceptsParts;
 
   UploadSettings(HttpServletRequest request) {
     context = request.getServletContext();
@@ -37,27 +36,27 @@ final class UploadSettings {
     config = Objects.requireNonNullElse(found, new MultipartConfigElement(""));
     boolean isKnown =
         context.getAttribute(TOMCAT_RESOURCES) != null
-            || FormParser.isJetty(context.getServerInfo());
-    areTaken = found != null || !isKnown;
+            || FormParameters.isJetty(context.getServerInfo());
+    acceptsParts = found != null || !isKnown;
   }
 
   /** False for a servlet that is known to have no multipart-config. */
-  boolean areTaken() {
-    return areTaken;
+  boolean acceptsParts() {
+    return acceptsParts;
   }
 
   /** The parts of a form of this many bytes. */
-  List<Part> parts(List<FormPart> sections, int length) {
+  List<Part> parts(List<FormPart> parts, int length) {
     check("The form", length, "max-request-size", config.getMaxRequestSize());
-    for (FormPart section : sections) {
-      check("A part", section.size(), "max-file-size", config.getMaxFileSize());
+    for (FormPart part : parts) {
+      check("A part", part.size(), "max-file-size", config.getMaxFileSize());
     }
-    return sections.stream().<Part>map(section -> new ReplayedPart(section, this)).toList();
+    return parts.stream().<Part>map(part -> new ReplayedPart(part, this)).toList();
   }
 
-  private static void check(String what, long size, String setting, long most) {
-    if (most >= 0 && size > most) {
-      throw new TooLarge(what, setting, most);
+  private static void check(String what, long size, String setting, long maxBytes) {
+    if (maxBytes >= 0 && size > maxBytes) {
+      throw new TooLarge(what, setting, maxBytes);
     }
   }
 
@@ -71,7 +70,7 @@ final class UploadSettings {
   private static @Nullable MultipartConfigElement find(HttpServletRequest request) {
     Object resources = request.getServletContext().getAttribute(TOMCAT_RESOURCES);
     if (resources == null) {
-      return (MultipartConfigElement) request.getAttribute(JETTYS_CONFIG);
+      return (MultipartConfigElement) request.getAttribute(JETTY_CONFIG);
     }
     try {
       String name = request.getHttpServletMapping().getServletName();
