@@ -43,14 +43,14 @@ final class AsyncCall<T extends @Nullable Object> {
 
   void start(
       Supplier<AppliedRule> admit, Supplier<? extends CompletionStage<T>> work, Duration timeout) {
-    AppliedRule demand;
+    AppliedRule applied;
     try {
-      demand = admit.get();
+      applied = admit.get();
     } catch (RuntimeException refused) {
       fail(refused);
       return;
     }
-    answer.whenComplete((value, thrown) -> answer(demand, value, thrown));
+    answer.whenComplete((value, thrown) -> answer(applied, value, thrown));
     result.whenComplete((value, thrown) -> answer.cancel(false));
     try {
       unless(answer, timeout, () -> timeOut(timeout));
@@ -78,10 +78,10 @@ final class AsyncCall<T extends @Nullable Object> {
   }
 
   /** A slot that can be free is so before the caller hears, so that its next call finds it. */
-  private void answer(AppliedRule demand, T value, @Nullable Throwable thrown) {
+  private void answer(AppliedRule applied, T value, @Nullable Throwable thrown) {
     Result outcome = thrown == null ? Result.SUCCESS : FailureClassifier.of(thrown);
-    demand.report(outcome);
-    workEnded.thenRun(() -> demand.end(outcome));
+    applied.report(outcome);
+    workEnded.thenRun(() -> applied.end(outcome));
     if (!workEnded.isDone()) {
       abandon();
     }

@@ -1,12 +1,11 @@
 package dev.weir;
 
-import dev.weir.breaker.Breaker;
 import dev.weir.breaker.Result;
 import dev.weir.breaker.Ticket;
-import dev.weir.engine.AppliedRule;
 import dev.weir.engine.CompiledRule;
 import dev.weir.engine.FailureClassifier;
 import dev.weir.engine.LiveRule;
+import dev.weir.engine.Pipeline;
 import dev.weir.http.RefusedException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -103,26 +102,13 @@ public sealed class Calls permits Limiter {
       throw new IllegalArgumentException("a timeout is above 0: " + timeout);
     }
     var call = new AsyncCall<T>(rule.compiled().services().timeouts(), fallback);
-    call.start(() -> admit(rule.compiled()), work, timeout);
+    call.start(() -> Pipeline.admitCall(rule.compiled(), key, plan), work, timeout);
     return call.result();
   }
 
   private Ticket enter() {
     CompiledRule compiled = rule.compiled();
-    Breaker onlyBreaker = compiled.onlyBreaker();
-    Ticket ticket = onlyBreaker == null ? null : onlyBreaker.enter();
-    if (ticket != null) {
-      rule.stats().allowed.increment();
-      return ticket;
-    }
-    return admit(compiled)::end;
-  }
-
-  private AppliedRule admit(CompiledRule compiled) {
-    AppliedRule demand = compiled.demand(key, plan, compiled.rule().cost(), null);
-    if (!compiled.admit(demand)) {
-      throw new RefusedException(demand.refusal());
-    }
-    return demand;
+    Ticket ticket = Pipeline.enterOnlyBreaker(compiled);
+    return ticket != null ? ticket : Pipeline.admitCall(compiled, key, plan)::end;
   }
 }

@@ -5,6 +5,7 @@ import dev.weir.engine.Acquisition;
 import dev.weir.engine.AppliedRule;
 import dev.weir.engine.CompiledRule;
 import dev.weir.engine.LiveRule;
+import dev.weir.engine.Pipeline;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Rate;
 import dev.weir.rule.Source;
@@ -51,13 +52,12 @@ public final class Limiter extends Calls {
   private Decision tryAcquire(CompiledRule compiled, String key, long cost) {
     check(key, cost);
     Rate rate = compiled.rates().of(plan);
-    Counter only = rate.only();
-    if (only == null || !compiled.permitsByLimits()) {
-      return verdict(new Acquisition(rule, key, plan, cost).run(Duration.ZERO));
+    Counter only = Pipeline.onlyCounter(compiled, rate);
+    if (only == null) {
+      return decide(new Acquisition(rule, key, plan, cost, null));
     }
     var single = new ChargeDecision.Single(only, compiled.client(key), cost);
-    rate.chargeOnly(single);
-    compiled.count(single);
+    Pipeline.chargeOnly(compiled, rate, single);
     return single;
   }
 
@@ -77,13 +77,15 @@ public final class Limiter extends Calls {
         timeout.isNegative()
             ? Duration.ZERO
             : timeout.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : timeout;
-    return verdict(new Acquisition(rule, key, plan, cost).runUnlessInterrupted(wait));
+    return decide(new Acquisition(rule, key, plan, cost, wait));
   }
 
-  private static Decision verdict(AppliedRule demand) {
-    return demand.isRefused()
-        ? new ChargeDecision(demand.retryIn(), demand.cause() == Cause.BAN, demand.charges())
-        : new ChargeDecision(0, false, demand.charges());
+  private static Decision decide(Acquisition acquisition) {
+    boolean isAllowed = acquisition.run();
+    AppliedRule applied = acquisition.applied();
+    return isAllowed
+        ? new ChargeDecision(0, false, applied.charges())
+        : new ChargeDecision(applied.retryIn(), applied.cause() == Cause.BAN, applied.charges());
   }
 
   private static void check(String key, long cost) {

@@ -103,7 +103,7 @@ public final class Bulkhead {
    * Takes a slot that is free, or waits for one of a request that is {@linkplain Finishing
    * finishing}, unless each of those has a waiter already.
    */
-  public boolean enterAfterFinishing() {
+  public boolean enterAfterFinishing(Runnable beforeWait) {
     Claim claim;
     long until;
     lock.lock();
@@ -121,7 +121,12 @@ public final class Bulkhead {
     } finally {
       lock.unlock();
     }
-    return await(claim, () -> Finishing.await(waiting, () -> claim.hasSlot, until));
+    return await(
+        claim,
+        () -> {
+          beforeWait.run();
+          Finishing.await(waiting, () -> claim.hasSlot, until);
+        });
   }
 
   /** Notes that the request which holds a slot is finishing, or no longer is. */

@@ -4,7 +4,6 @@ import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
-import dev.weir.store.Store;
 import dev.weir.wait.Places.Place;
 import dev.weir.wait.Waiting;
 import java.time.Duration;
@@ -14,10 +13,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One {@code tryAcquire}. Under a bucket it waits for a turn, as a request does. Under a window it
- * sleeps in its client's {@linkplain WaitLines line}, and then asks the rule as that is by now.
+ * One {@code tryAcquire}. Under a bucket it waits for a turn, as a request does. A window has no
+ * turns, so there it sleeps in its client's {@linkplain WaitLines line} until permits come back,
+ * and then tries again under the rule as that is by then.
  */
-public final class Acquisition implements LiveRule.Follower {
+public final class Acquisition extends Admission implements LiveRule.ChangeListener {
   private static final long SHORTEST_MONTH_MICROS = TimeUnit.DAYS.toMicros(28);
 
   private final Thread thread = Thread.currentThread();
@@ -25,67 +25,72 @@ public final class Acquisition implements LiveRule.Follower {
   private final String key;
   private final @Nullable String plan;
   private final long cost;
-  private final Waiting waiting;
-  private final Deadline deadline;
+  private final @Nullable Duration timeout;
+  private long askedAt;
+  private boolean isBehindOthers;
 
   /** The client in whose line this stands, once it does. */
   private @Nullable String line;
 
-  public Acquisition(LiveRule live, String key, @Nullable String plan, long cost) {
+  /** Without a timeout, it neither waits nor heeds an interrupt. */
+  public Acquisition(
+      LiveRule live, String key, @Nullable String plan, long cost, @Nullable Duration timeout) {
+    super(live.compiled().services(), Stage.HOLDING_NOTHING);
     this.live = live;
     this.key = key;
     this.plan = plan;
     this.cost = cost;
-    this.waiting = live.compiled().services().waiting;
-    this.deadline = new Deadline(waiting);
+    this.timeout = timeout;
   }
 
-  /** Returns the demand, which {@linkplain AppliedRule#isRefused() says} whether to go on. */
-  public AppliedRule run(Duration wait) {
-    try {
-      while (true) {
-        AppliedRule demand = live.compiled().demand(key, plan, cost, wait);
-        if (demand.mode() == Mode.OFF) {
-          return demand;
-        }
-        Store store = demand.compiled.services().store().forOneRequest();
-        AppliedRules one = AppliedRules.NONE.plus(demand);
-        long askedAt = demand.longestWait > 0 ? waiting.now() : 0;
-        boolean isBehind = isBehindOthers(demand, store);
-        AppliedRule unmet =
-            isBehind ? demand : new Admission(waiting, store, one, one, deadline).permit();
-        if (unmet == null || !sleep(unmet, isBehind, askedAt, store)) {
-          demand.isRefused = !demand.compiled.letsBy(demand, one.punish(unmet, store));
-          return demand;
-        }
-      }
-    } finally {
-      if (line != null) {
-        live.remove(this);
-        live.lines.leave(line, this);
-      }
-    }
-  }
-
-  /** As {@link #run}, but an interrupt from before refuses it, as one during the wait does. */
-  public AppliedRule runUnlessInterrupted(Duration wait) {
-    CompiledRule compiled = live.compiled();
-    if (!thread.isInterrupted() || compiled.rule().mode() != Mode.ENFORCE) {
-      return run(wait);
-    }
-    AppliedRule demand =
-        compiled.demand(key, plan, cost, wait).refuse(Cause.BUSY, Admission.GUESS_MICROS);
-    demand.isRefused = !compiled.letsBy(demand, demand);
-    return demand;
-  }
-
-  /** Whether earlier waiters want all that a window has room for. If so, refuses the demand. */
-  private boolean isBehindOthers(AppliedRule demand, Store store) {
-    long ahead = cost == 0 ? 0 : live.lines.permitsAhead(demand.client, this);
-    if (ahead == 0 || demand.mode() != Mode.ENFORCE || demand.compiled.isDegraded()) {
+  /** Returns whether the caller may go on. */
+  public boolean run() {
+    applyCurrentRule();
+    if (Pipeline.run(this) != null) {
       return false;
     }
-    Charge[] usage = demand.rate.charges(demand.client, 0);
+    countAllowed();
+    return true;
+  }
+
+  /** What the last try has found. */
+  public AppliedRule applied() {
+    return rules().get(0);
+  }
+
+  private void applyCurrentRule() {
+    replaceWith(live.compiled().apply(key, plan, cost, timeout == null ? Duration.ZERO : timeout));
+    if (cost == 0) {
+      applied().countNever(); // It only reads.
+    }
+  }
+
+  @Override
+  boolean proceedsAfter(AppliedRule refused) {
+    return cost > 0 && super.proceedsAfter(refused);
+  }
+
+  @Override
+  boolean refusesBeforeCharge(AppliedRule rule) {
+    if (rule.mode() != Mode.ENFORCE) {
+      return false;
+    }
+    if (timeout != null && thread.isInterrupted()) {
+      rule.refuseForNow(Cause.BUSY);
+      return true;
+    }
+    askedAt = rule.longestWait > 0 ? services.waiting.now() : 0;
+    isBehindOthers = refuseIfBehindOthers(rule);
+    return isBehindOthers;
+  }
+
+  /** Refuses if earlier waiters want all that a window has room for. */
+  private boolean refuseIfBehindOthers(AppliedRule rule) {
+    long ahead = cost == 0 ? 0 : live.lines.permitsAhead(rule.client, this);
+    if (ahead == 0) {
+      return false;
+    }
+    Charge[] usage = rule.rate.charges(rule.client, 0);
     long soonest = 0;
     if (usage.length > 0) {
       store.charge(usage);
@@ -97,8 +102,8 @@ public final class Acquisition implements LiveRule.Follower {
       soonest = Math.max(soonest, soonestRoom(each, ahead + cost));
     }
     if (soonest > 0) {
-      demand.charges = usage;
-      demand.refuse(Cause.LIMIT, soonest);
+      rule.charges = usage;
+      rule.refuse(Cause.LIMIT, soonest);
     }
     return soonest > 0;
   }
@@ -115,22 +120,33 @@ public final class Acquisition implements LiveRule.Follower {
     return Math.max(1, usage.moreIn()) + (lacking - 1) / usage.capacity() * period;
   }
 
-  /** Sleeps until there may be room, or the rule has changed. Returns whether to ask again. */
-  private boolean sleep(AppliedRule unmet, boolean isBehind, long askedAt, Store store) {
-    long left = deadline.left(unmet);
-    if (unmet.cause() != Cause.LIMIT || unmet.retryIn() > left || unmet.isBanned(store)) {
+  @Override
+  boolean awaitRetry(AppliedRule refused) {
+    boolean canWait =
+        refused.cause() == Cause.LIMIT
+            && refused.retryIn() <= waitLeft(refused)
+            && !refused.isBanned(store);
+    if (!canWait || !sleep(refused)) {
       return false;
     }
-    try (Place place = unmet.compiled.enterQueue(unmet.client)) {
+    store = services.store.forOneRequest();
+    applyCurrentRule();
+    return true;
+  }
+
+  /** Sleeps until there may be room, or the rule has changed. Returns whether to try again. */
+  private boolean sleep(AppliedRule refused) {
+    Waiting waiting = services.waiting;
+    try (Place place = refused.compiled.enterQueue(refused.client)) {
       if (place == null) {
         return false;
       }
-      String client = join(unmet.client);
+      String client = joinLine(refused.client);
       BooleanSupplier isDue =
           () ->
-              live.compiled() != unmet.compiled
-                  || (isBehind && live.lines.permitsAhead(client, this) == 0);
-      long until = isBehind ? deadline.end(unmet) : askedAt + unmet.retryIn();
+              live.compiled() != refused.compiled
+                  || (isBehindOthers && live.lines.permitsAhead(client, this) == 0);
+      long until = isBehindOthers ? waitEnd(refused) : askedAt + refused.retryIn();
       waiting.await(() -> place.isLost() || isDue.getAsBoolean(), until);
       boolean hasSlept = waiting.now() >= until;
       return (hasSlept || isDue.getAsBoolean())
@@ -140,13 +156,22 @@ public final class Acquisition implements LiveRule.Follower {
     }
   }
 
-  private String join(String client) {
+  private String joinLine(String client) {
     if (line == null) {
       line = client;
       live.lines.join(client, this);
       live.add(this);
     }
     return line;
+  }
+
+  @Override
+  void endRun(boolean isAdmitted) {
+    if (line != null) {
+      live.remove(this);
+      live.lines.leave(line, this);
+    }
+    super.endRun(isAdmitted);
   }
 
   long cost() {
@@ -158,7 +183,7 @@ public final class Acquisition implements LiveRule.Follower {
   }
 
   @Override
-  public void follow(CompiledRule next) {
+  public void ruleChanged(CompiledRule next) {
     wake();
   }
 }

@@ -11,35 +11,40 @@ import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one rule asks of one request or call, and what that has been given so far. */
-public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageDemand {
-  static final Charge[] NOTHING = {};
+/**
+ * One rule applied to one request, call or message. It knows whom the rule counts and at what cost,
+ * makes the charges for the store, and keeps what has been taken, so that all of it can be given
+ * back. If the rule refuses, it has the cause and the time to wait. Times are in microseconds.
+ */
+public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedToMessage {
+  static final Charge[] NO_CHARGES = {};
+
+  private static final long GUESSED_RETRY_MICROS = 1_000_000;
 
   final CompiledRule compiled;
   final Rate rate;
   final String client;
   final long cost;
 
-  /** In microseconds, over all that the request waits for. */
+  /** The rule's {@code wait}, or a Java caller's timeout. */
   final long longestWait;
 
-  /** One for each limit of the rate, and then any others that go with them. */
-  Charge[] charges = NOTHING;
+  /** One for each limit of the rate, and then those for bans, loans and the like. */
+  Charge[] charges = NO_CHARGES;
 
-  @Nullable HeldResources hold;
+  /** Null while nothing has to be given back at the end. */
+  @Nullable HeldResources held;
 
-  boolean isRefused;
-
-  private final @Nullable BanCheck standing;
+  private final @Nullable BanCheck banCheck;
   private @Nullable Loans loans;
-  private boolean hasReserved;
+  private boolean hasReservedTurns;
+  private boolean isSkipped;
   private boolean isCounted;
   private @Nullable Cause cause;
   private long retryIn;
@@ -51,20 +56,46 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageD
     this.cost = cost;
     this.longestWait = longestWait;
     Bans bans = compiled.components.bans;
-    this.standing = bans == null ? null : new BanCheck(bans, client);
+    this.banCheck = bans == null ? null : new BanCheck(bans, client);
+    if (compiled.mode == Mode.OFF) {
+      skip();
+    }
   }
 
   /** For a rule that matches and asks nothing. */
-  AppliedRule(CompiledRule compiled) {
-    this(compiled, compiled.rates().of(null), "", 0, 0);
+  static AppliedRule skipped(CompiledRule compiled) {
+    var rule = new AppliedRule(compiled, compiled.rates().of(null), "", 0, 0);
+    rule.skip();
+    return rule;
+  }
+
+  /** Leaves the rule out of the pipeline, and out of the count of what it has allowed. */
+  final void skip() {
+    isSkipped = true;
     isCounted = true;
   }
 
-  Mode mode() {
-    return compiled.rule().mode();
+  final boolean isSkipped() {
+    return isSkipped;
   }
 
-  /** Whether the permits come back unless the answer is of a kind that counts. */
+  final Mode mode() {
+    return compiled.mode;
+  }
+
+  final boolean isEnforced() {
+    return !isSkipped && mode() != Mode.SHADOW;
+  }
+
+  final boolean needsEnd() {
+    return held != null || isLoan();
+  }
+
+  final boolean needsResponse() {
+    return needsEnd() || compiled.fallback.canStandIn();
+  }
+
+  /** Whether the permits come back unless the status is one that {@code count} lists. */
   boolean isLoan() {
     return false;
   }
@@ -75,12 +106,12 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageD
   }
 
   /** Whether a refusal counts towards a ban. */
-  boolean mayStrike() {
+  boolean countsTowardsBan() {
     return true;
   }
 
-  /** The request has passed all of its rules. */
-  void admitted() {}
+  /** Called once when the request has passed all of its rules. */
+  void onAllowed() {}
 
   /** What an operator may see of the client. */
   String label() {
@@ -88,51 +119,34 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageD
   }
 
   /** Whose share of the queue a wait for a slot is counted in. */
-  String waiter() {
+  String queueKey() {
     return client;
   }
 
-  void openHold() {
+  void beginHolding() {
     if (compiled.components.areHeld()) {
-      hold = new HeldResources(compiled.components, client, true);
+      held = new HeldResources(compiled.components, client, true);
     }
   }
 
-  /** Makes fresh charges. */
-  void ask(Store store) {
+  /** Each attempt has charges of its own. */
+  void makeCharges(Store store) {
     charges = rate.charges(client, cost);
-    hasReserved = false;
-    loans = meetsLoans() ? new Loans(compiled, charges, isLoan()) : null;
-    if (standing != null) {
-      charges = standing.addTo(charges, store);
+    hasReservedTurns = false;
+    if (compiled.rule().count() != null && rate != compiled.rates().messages()) {
+      loans = new Loans(compiled, charges, isLoan());
+    }
+    if (banCheck != null) {
+      charges = banCheck.addTo(charges, store);
     }
     if (loans != null) {
       charges = loans.addTo(charges);
     }
   }
 
-  private boolean meetsLoans() {
-    return compiled.rule().count() != null && rate != compiled.rates().messages();
-  }
-
-  /** All that a rule with only limits asks: returns null, or this if it is not met. */
-  @Nullable AppliedRule chargeAlone(Store store) {
-    ask(store);
-    if (charges.length == 1 && rate.only() != null && store == compiled.services().store()) {
-      rate.chargeOnly(charges[0]); // which saves the memory store a look-up
-      if (charges[0].fits()) {
-        return null;
-      }
-    } else if (charges.length == 0 || store.charge(charges)) {
-      return null;
-    }
-    readCharges();
-    return this;
-  }
-
   /** Lets the charges that did not fit take a turn this far ahead. */
-  void reserve(long ahead) {
-    hasReserved = true;
+  final void reserveTurns(long ahead) {
+    hasReservedTurns = true;
     for (int i = 0; i < charges.length; i++) {
       if (!charges[i].fits()) {
         charges[i] = charges[i].reserving(ahead);
@@ -141,41 +155,42 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageD
   }
 
   /** What is still to be asked of the store: the lease, and the permits or only the turns. */
-  Charge[] wanted(boolean turnsOnly) {
-    Charge[] permits =
-        hasReserved
-            ? Stream.of(charges)
-                .filter(c -> !c.isTaken() && (c.longestWait() > 0 || isNote(c)) == turnsOnly)
-                .toArray(Charge[]::new)
-            : charges;
-    Charge lease = hold == null ? null : hold.wantedLease();
+  final Charge[] wantedCharges(boolean turnsOnly) {
+    Charge[] permits = hasReservedTurns ? untaken(turnsOnly) : charges;
+    Charge lease = held == null ? null : held.wantedLease();
     return lease == null ? permits : Charges.concat(permits, lease);
   }
 
-  private boolean isNote(Charge charge) {
+  private Charge[] untaken(boolean turns) {
+    return Stream.of(charges)
+        .filter(c -> !c.isTaken() && (c.longestWait() > 0 || isLoanRecord(c)) == turns)
+        .toArray(Charge[]::new);
+  }
+
+  private boolean isLoanRecord(Charge charge) {
     return loans != null && loans.isNote(charge);
   }
 
   /** The store has taken all that was wanted. */
-  void granted() {
-    if (hold != null) {
-      hold.keepLease();
+  final void chargesTaken() {
+    if (held != null) {
+      held.keepLease();
     }
-    if (standing != null) {
-      standing.see(NOTHING, null);
+    if (banCheck != null) {
+      banCheck.see(NO_CHARGES, null);
     }
   }
 
-  /** Notes what the store said, and returns the wait: 0 if this demand was no reason to refuse. */
-  long readCharges() {
+  /** The store has taken nothing. Returns this rule's wait: 0 if it was not the reason. */
+  final long chargesRefused() {
     if (loans != null) {
       loans.markHeldBack(charges);
     }
-    if (standing != null) {
-      standing.see(charges, loans);
+    if (banCheck != null) {
+      banCheck.see(charges, loans);
     }
     Charge slowest = charges.length == 0 ? null : charges[Charges.slowest(charges)];
-    Charge lease = hold == null ? null : hold.wantedLease();
+    Charge lease = held == null ? null : held.wantedLease();
     if (lease != null && (slowest == null || lease.retryIn() > slowest.retryIn())) {
       refuse(lease.isUnavailable() ? Cause.STORE : Cause.IN_FLIGHT, lease.retryIn());
     } else if (slowest != null) {
@@ -186,54 +201,54 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageD
     return retryIn;
   }
 
-  boolean isKnownToBeBanned() {
-    return standing != null && standing.isKnownToBeBanned();
+  final boolean isKnownToBeBanned() {
+    return banCheck != null && banCheck.isKnownToBeBanned();
   }
 
-  boolean isBanned(Store store) {
-    return standing != null && standing.bannedFor(store) > 0;
+  final boolean isBanned(Store store) {
+    return banCheck != null && banCheck.bannedFor(store) > 0;
   }
 
-  /** For a request that is being refused: how long the client is banned, by this refusal too. */
-  long bannedFor(Store store) {
-    long known = standing == null ? 0 : standing.bannedFor(store);
-    if (standing == null || known > 0 || mode() != Mode.ENFORCE || !mayStrike()) {
+  /** Counts a refusal towards a ban. Returns how long the client is banned after that. */
+  final long bannedAfterRefusal(Store store) {
+    long known = banCheck == null ? 0 : banCheck.bannedFor(store);
+    if (banCheck == null || known > 0 || mode() != Mode.ENFORCE || !countsTowardsBan()) {
       return known;
     }
-    long fresh = standing.strike(store);
+    long fresh = banCheck.strike(store);
     if (fresh > 0) {
       compiled.stats.banned(Duration.of(fresh, ChronoUnit.MICROS), label());
     }
     return fresh;
   }
 
-  AppliedRule refuse(Cause cause, long retryIn) {
+  final AppliedRule refuse(Cause cause, long retryIn) {
     this.cause = cause;
     this.retryIn = retryIn;
     return this;
   }
 
-  /** Whether a Java caller who has asked for permits must stop. */
-  public boolean isRefused() {
-    return isRefused;
+  /** For where nobody knows when there will be room, as in a full bulkhead. */
+  final AppliedRule refuseForNow(Cause cause) {
+    return refuse(cause, GUESSED_RETRY_MICROS);
   }
 
-  public Charge[] charges() {
+  public final Charge[] charges() {
     return charges;
   }
 
-  /** The wait of a demand that was not met, in microseconds. */
-  public long retryIn() {
+  /** For a rule that has refused: how long to wait. */
+  public final long retryIn() {
     return retryIn;
   }
 
-  /** Why it was not met. */
-  public Cause cause() {
+  /** For a rule that has refused: why. */
+  public final Cause cause() {
     return Objects.requireNonNull(cause);
   }
 
-  /** The same, with the wait in whole seconds. */
-  public Refusal refusal() {
+  /** Both, with the wait in whole seconds. */
+  final Refusal refusal() {
     return new Refusal(
         compiled.rule().name(),
         cause(),
@@ -242,53 +257,50 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageD
             : Optional.of(Duration.ofSeconds(Charges.seconds(retryIn))));
   }
 
-  /** Adds this to the rule's counts, once. {@code step} is the fallback that answered, if any. */
-  void count(boolean isMet, @Nullable String step) {
-    if (isCounted && (isMet || mode() == Mode.SHADOW)) {
-      return;
-    }
-    isCounted = true;
-    if (isMet) {
+  /** Adds to the rule's statistics, unless this request is in them already. */
+  final void countAllowed() {
+    if (!isCounted) {
+      isCounted = true;
       compiled.stats.allowed.increment();
-      admitted();
-    } else if (mode() == Mode.SHADOW) {
-      compiled.stats.wouldRefuse(cause(), client, null, this::label);
-    } else {
-      compiled.stats.refused(
-          cause(), step, client, charges.length == 0 ? null : charges[0], this::label);
+      onAllowed();
     }
   }
 
-  /** Leaves it out of the counts of what was allowed. */
-  void countNever() {
+  /** {@code step} is the fallback step that answered, if one did. */
+  final void countRefused(@Nullable String step) {
+    if (mode() != Mode.SHADOW) {
+      Charge first = charges.length == 0 ? null : charges[0];
+      compiled.stats.refused(cause(), step, client, first, this::label);
+    } else if (!isCounted) {
+      compiled.stats.wouldRefuse(cause(), client, null, this::label);
+    }
+    isCounted = true;
+  }
+
+  /** Leaves this out of the statistics, unless it is refused for real. */
+  final void countNever() {
     isCounted = true;
   }
 
   /** Tells the breaker how a call has gone whose work still holds its slot. */
-  public void report(Result result) {
-    if (hold != null) {
-      hold.endTicket(result);
+  public final void report(Result result) {
+    if (held != null) {
+      held.endTicket(result);
     }
   }
 
   /** Lets go of all that is held. Only the first call counts. */
-  public void end(Result result) {
-    HeldResources held = hold;
-    hold = null;
-    if (held != null) {
-      held.end(result);
+  public final void end(Result result) {
+    HeldResources resources = held;
+    held = null;
+    if (resources != null) {
+      resources.end(result);
     }
   }
 
-  /** These receipts, and those of the demand's that go back at the end of a loan. */
-  Charge[] addLoans(Charge[] receipts, Loans.End end) {
-    return addReceipts(
-        receipts,
-        switch (end) {
-          case RETURNED -> this::comesBack;
-          case COUNTED -> this::isNote;
-          case UNKNOWN -> charge -> loans != null && loans.isInFlightNote(charge);
-        });
+  /** These receipts, and all of this rule's. */
+  final Charge[] addReceipts(Charge[] receipts) {
+    return addReceipts(receipts, charge -> true);
   }
 
   private Charge[] addReceipts(Charge[] receipts, Predicate<Charge> isWanted) {
@@ -299,15 +311,14 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.MessageD
     return all;
   }
 
-  /** Makes it as if these had never been asked. */
-  static void undo(List<? extends AppliedRule> demands, Store store) {
-    Charge[] receipts = NOTHING;
-    for (AppliedRule demand : demands) {
-      demand.end(Result.NEUTRAL);
-      receipts = demand.addReceipts(receipts, charge -> true);
-    }
-    if (receipts.length > 0) {
-      store.refund(receipts);
-    }
+  /** These receipts, and those of this rule's that go back when its loan ends in this way. */
+  final Charge[] addLoans(Charge[] receipts, Loans.End end) {
+    return addReceipts(
+        receipts,
+        switch (end) {
+          case RETURNED -> this::comesBack;
+          case COUNTED -> this::isLoanRecord;
+          case UNKNOWN -> charge -> loans != null && loans.isInFlightNote(charge);
+        });
   }
 }

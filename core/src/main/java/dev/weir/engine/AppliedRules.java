@@ -1,21 +1,23 @@
 package dev.weir.engine;
 
+import dev.weir.breaker.Result;
 import dev.weir.breaker.Ticket;
 import dev.weir.engine.Loans.End;
 import dev.weir.http.Refusal.Cause;
-import dev.weir.rule.Rule;
 import dev.weir.spi.Outcome;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.util.AbstractList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable list of demands. Most requests have one, which then needs no array. */
+/** An immutable list of applied rules. Most requests have one, which then needs no array. */
 final class AppliedRules extends AbstractList<AppliedRule> {
   private static final AppliedRule[] NO_MORE = {};
   static final AppliedRules NONE = new AppliedRules(null, NO_MORE);
@@ -28,21 +30,10 @@ final class AppliedRules extends AbstractList<AppliedRule> {
     this.rest = rest;
   }
 
-  AppliedRules plus(AppliedRule demand) {
-    if (first == null) {
-      return new AppliedRules(demand, NO_MORE);
-    }
-    AppliedRule[] more = Arrays.copyOf(rest, rest.length + 1);
-    more[rest.length] = demand;
-    return new AppliedRules(first, more);
-  }
-
-  AppliedRules where(Predicate<AppliedRule> test) {
-    AppliedRules chosen = NONE;
-    for (int i = 0; i < size(); i++) {
-      chosen = test.test(get(i)) ? chosen.plus(get(i)) : chosen;
-    }
-    return chosen;
+  private static AppliedRules copyOf(List<AppliedRule> list) {
+    return list.isEmpty()
+        ? NONE
+        : new AppliedRules(list.get(0), list.subList(1, list.size()).toArray(NO_MORE));
   }
 
   @Override
@@ -55,27 +46,86 @@ final class AppliedRules extends AbstractList<AppliedRule> {
     return first == null ? 0 : 1 + rest.length;
   }
 
-  /** Whether one of the first so many is of this rule. */
-  boolean hasRule(Rule rule, int amongFirst) {
+  AppliedRules plus(AppliedRule rule) {
+    if (first == null) {
+      return new AppliedRules(rule, NO_MORE);
+    }
+    AppliedRule[] more = Arrays.copyOf(rest, rest.length + 1);
+    more[rest.length] = rule;
+    return new AppliedRules(first, more);
+  }
+
+  AppliedRules from(int index) {
+    return index == 0 ? this : copyOf(subList(index, size()));
+  }
+
+  AppliedRules upTo(int index) {
+    return copyOf(subList(0, index));
+  }
+
+  /** Allocates nothing where all pass the test, or none. */
+  AppliedRules where(Predicate<AppliedRule> test) {
+    int passing = 0;
+    for (int i = 0; i < size(); i++) {
+      passing += test.test(get(i)) ? 1 : 0;
+    }
+    return passing == size() ? this : passing == 0 ? NONE : copyOf(stream().filter(test).toList());
+  }
+
+  /** Whether one of the first so many is this rule, as it is now or was before a reload. */
+  boolean has(CompiledRule compiled, int amongFirst) {
     for (int i = 0; i < amongFirst; i++) {
-      if (get(i).compiled.rule().name().equals(rule.name())) {
+      if (get(i).compiled.live == compiled.live) {
         return true;
       }
     }
     return false;
   }
 
-  void pauseTickets(boolean isPaused) {
+  /** Gives back all that these rules hold and have taken. */
+  void undo(Store store) {
     for (int i = 0; i < size(); i++) {
-      HeldResources hold = get(i).hold;
-      Ticket ticket = hold == null ? null : hold.ticket;
+      get(i).end(Result.NEUTRAL);
+    }
+    refund(AppliedRule::addReceipts, store);
+  }
+
+  private void refund(BiFunction<AppliedRule, Charge[], Charge[]> addReceipts, Store store) {
+    Charge[] receipts = AppliedRule.NO_CHARGES;
+    for (int i = 0; i < size(); i++) {
+      receipts = addReceipts.apply(get(i), receipts);
+    }
+    if (receipts.length > 0) {
+      store.refund(receipts);
+    }
+  }
+
+  /**
+   * For the time of a wait. A waiter holds no slot, or one full bulkhead would fill the others, and
+   * a breaker must not take its wait for a slow call.
+   */
+  void releaseSlots() {
+    for (AppliedRule rule : this) {
+      if (rule.held != null) {
+        rule.held.releaseSlot();
+      }
+    }
+  }
+
+  /** Stops or restarts the breakers' clocks, since the time of an upload is not the service's. */
+  void pauseBreakers(boolean isPaused) {
+    for (int i = 0; i < size(); i++) {
+      HeldResources held = get(i).held;
+      Ticket ticket = held == null ? null : held.ticket;
       if (ticket != null) {
         ticket.pause(isPaused);
       }
     }
   }
 
-  /** Gives back what was lent, where the answer is known and is not one that counts. */
+  /**
+   * Gives back what {@code count} has lent, where the status is known and is not one that counts.
+   */
   void settleLoans(Outcome outcome, Store store) {
     if (outcome.kind() == Outcome.Kind.ANSWERED) {
       settleLoans(counts -> counts.test(outcome.status()) ? End.COUNTED : End.RETURNED, store);
@@ -85,16 +135,12 @@ final class AppliedRules extends AbstractList<AppliedRule> {
   }
 
   private void settleLoans(Function<IntPredicate, End> end, Store store) {
-    Charge[] receipts = AppliedRule.NOTHING;
-    for (int i = 0; i < size(); i++) {
-      IntPredicate counts = get(i).compiled.rule().count();
-      if (counts != null) {
-        receipts = get(i).addLoans(receipts, end.apply(counts));
-      }
-    }
-    if (receipts.length > 0) {
-      store.refund(receipts);
-    }
+    refund(
+        (rule, receipts) -> {
+          IntPredicate counts = rule.compiled.rule().count();
+          return counts == null ? receipts : rule.addLoans(receipts, end.apply(counts));
+        },
+        store);
   }
 
   /** Leaves all that was lent charged, for a request that counts whatever its status. */
@@ -102,11 +148,14 @@ final class AppliedRules extends AbstractList<AppliedRule> {
     settleLoans(counts -> End.COUNTED, store);
   }
 
-  /** After a refusal that stands: a ban, old or new, answers in the place of any other cause. */
-  @Nullable AppliedRule punish(@Nullable AppliedRule unmet, Store store) {
-    AppliedRule answering = unmet;
-    for (int i = 0; answering != null && i < size(); i++) {
-      long bannedFor = get(i).bannedFor(store);
+  /**
+   * Counts a refusal towards these rules' bans. Returns the rule that answers: one that bans the
+   * client, if any does by now, or else the one that refused.
+   */
+  AppliedRule applyBans(AppliedRule refused, Store store) {
+    AppliedRule answering = refused;
+    for (int i = 0; i < size(); i++) {
+      long bannedFor = get(i).bannedAfterRefusal(store);
       if (bannedFor > 0) {
         answering = get(i).refuse(Cause.BAN, Math.max(bannedFor, answering.retryIn()));
       }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class BanCheck {
   private final Bans bans;
   private final String client;
-  private Charge[] checks = AppliedRule.NOTHING;
+  private Charge[] checks = AppliedRule.NO_CHARGES;
   private boolean isOverLimit;
   private boolean hasStruck;
 

@@ -21,7 +21,7 @@ public final class BodyListener {
 
   private static final long NEVER = Long.MAX_VALUE;
 
-  private final HttpExchange exchange;
+  private final ResponseTracker tracker;
   private final List<Ticket> tickets;
   private final List<Bandwidth.Flow> flows;
   private final int step;
@@ -31,36 +31,35 @@ public final class BodyListener {
   private volatile long stopsAt = NEVER;
   private volatile boolean isHeadSent;
 
-  private BodyListener(HttpExchange exchange, List<Ticket> tickets, List<Bandwidth.Flow> flows) {
-    this.exchange = exchange;
+  private BodyListener(ResponseTracker tracker, List<Ticket> tickets, List<Bandwidth.Flow> flows) {
+    this.tracker = tracker;
     this.tickets = tickets;
     this.flows = flows;
     this.step = flows.stream().mapToInt(Bandwidth.Flow::step).min().orElse(Integer.MAX_VALUE);
   }
 
   /** For what no other body of the request watches; null if that is nothing. */
-  static @Nullable BodyListener claim(HttpExchange exchange, boolean isFirst) {
+  static @Nullable BodyListener claim(ResponseTracker tracker, boolean isFirst) {
     boolean needsLastByte = false;
     List<Ticket> tickets = new ArrayList<>(0);
     List<Bandwidth.Flow> flows = new ArrayList<>(0);
-    for (AppliedRule demand : exchange.demands()) {
-      needsLastByte |=
-          demand.compiled.components.finishing != null && demand.mode() == Mode.ENFORCE;
-      HeldResources hold = demand.hold;
-      if (hold != null) {
-        if (!hold.isTicketWatched && hold.ticket != null && hold.ticket.isTimed()) {
-          tickets.add(hold.ticket);
+    for (AppliedRule rule : tracker.rules()) {
+      needsLastByte |= rule.compiled.components.finishing != null && rule.mode() == Mode.ENFORCE;
+      HeldResources held = rule.held;
+      if (held != null) {
+        if (!held.isTicketWatched && held.ticket != null && held.ticket.isTimed()) {
+          tickets.add(held.ticket);
         }
-        if (!hold.isFlowWatched && hold.flow != null && demand.mode() == Mode.ENFORCE) {
-          flows.add(hold.flow);
+        if (!held.isFlowWatched && held.flow != null && rule.mode() == Mode.ENFORCE) {
+          flows.add(held.flow);
         }
-        hold.isTicketWatched = true;
-        hold.isFlowWatched = true;
+        held.isTicketWatched = true;
+        held.isFlowWatched = true;
       }
     }
-    boolean isNeeded = isFirst && (needsLastByte || exchange.isHead());
+    boolean isNeeded = isFirst && (needsLastByte || tracker.isHead());
     return isNeeded || !tickets.isEmpty() || !flows.isEmpty()
-        ? new BodyListener(exchange, tickets, flows)
+        ? new BodyListener(tracker, tickets, flows)
         : null;
   }
 
@@ -88,7 +87,7 @@ public final class BodyListener {
       throw new IOException("the response to a HEAD is complete");
     }
     written += bytes;
-    if (written >= length || exchange.isHead()) {
+    if (written >= length || tracker.isHead()) {
       beforeLastByte();
     }
   }
@@ -96,18 +95,18 @@ public final class BodyListener {
   /** The next step may give the client the whole response. */
   public void beforeLastByte() {
     if (!isHeadSent) {
-      exchange.beforeLastByte();
+      tracker.beforeLastByte();
     }
   }
 
   /** The application is being told that a write has failed. */
   public void writeFailed(IOException thrown) {
-    exchange.writeFailed(thrown);
+    tracker.writeFailed(thrown);
   }
 
   /** Whether the request is a HEAD that waits for {@link #headSent}. */
   public boolean awaitsHead() {
-    return exchange.isHead() && !isHeadSent;
+    return tracker.isHead() && !isHeadSent;
   }
 
   /**
@@ -116,15 +115,15 @@ public final class BodyListener {
    */
   public void headSent(int status) {
     boolean isEnforced =
-        exchange.demands().stream().anyMatch(met -> met.hold != null && met.mode() == Mode.ENFORCE);
-    stopsAt = isEnforced ? exchange.now() + HEAD_MICROS : NEVER;
+        tracker.rules().stream().anyMatch(met -> met.held != null && met.mode() == Mode.ENFORCE);
+    stopsAt = isEnforced ? tracker.now() + HEAD_MICROS : NEVER;
     isHeadSent = true;
-    exchange.headSent(status);
+    tracker.headSent(status);
   }
 
   /** Whether writes fail for that reason. */
   public boolean isStopped() {
-    return stopsAt != NEVER && exchange.now() >= stopsAt;
+    return stopsAt != NEVER && tracker.now() >= stopsAt;
   }
 
   /** The application has its answer. */

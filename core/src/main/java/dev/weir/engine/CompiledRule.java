@@ -5,18 +5,16 @@ import dev.weir.breaker.Breaker;
 import dev.weir.cache.Cache;
 import dev.weir.fallback.internal.Fallback;
 import dev.weir.fallback.internal.WaitingRoom;
-import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Rate;
 import dev.weir.rate.Rates;
+import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
 import dev.weir.rule.internal.BuiltInStep;
 import dev.weir.rule.internal.Overload;
 import dev.weir.rule.internal.Settings;
-import dev.weir.store.Charge;
 import dev.weir.store.Counter;
-import dev.weir.store.Store;
 import dev.weir.wait.Places;
 import java.time.Duration;
 import java.util.List;
@@ -28,11 +26,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A rule at work, until the next reload or override. */
+/**
+ * A rule made ready for requests: its counters, bulkhead, breaker and fallback. A reload or an
+ * override compiles a new one, which takes over the old one's slots, queue and breaker. Usage is in
+ * the store, and so carries over by itself.
+ */
 public final class CompiledRule {
-  /** Nobody knows when a degraded rule is switched back, so this is a guess. */
-  private static final long DEGRADED_MICROS = 30_000_000;
-
   final LiveRule live;
   final RuleStats stats;
   final RuleComponents components;
@@ -40,19 +39,27 @@ public final class CompiledRule {
   final Fallback fallback;
   final @Nullable WaitingRoom room;
   final Cache.@Nullable Route cache;
-  final boolean hasOnlyLimits;
+  final Mode mode;
+  final List<Condition> match;
   final long longestWait;
+
+  /**
+   * Whether the rule needs no other stage than the charge, and no other counter than its limits.
+   */
+  final boolean needsOnlyLimits;
+
+  final boolean needsOnlyBreaker;
 
   private final Rule rule;
   private final Services services;
   private final Rates rates;
-  private final boolean permitsByLimits;
-  private final @Nullable Breaker onlyBreaker;
   private final int queueLength;
   private final Map<Counter, LoanCounters> loanCounters = new ConcurrentHashMap<>();
 
   CompiledRule(Rule rule, Settings settings, Services services, LiveRule live) {
     this.rule = rule;
+    this.mode = rule.mode();
+    this.match = Objects.requireNonNullElse(rule.match(), List.of());
     this.services = services;
     this.live = live;
     this.stats = live.stats();
@@ -68,20 +75,16 @@ public final class CompiledRule {
     cache = rule.cache() == null ? null : services.cache.route(rule);
 
     Overload overload = rule.overload();
-    boolean isEnforced = rule.mode() == Mode.ENFORCE;
-    hasOnlyLimits = isEnforced && !overload.isUsed();
-    boolean isPlain = isEnforced && components.shedder == null;
-    permitsByLimits =
-        isPlain && components.breaker == null && components.bans == null && rule.count() == null;
-    onlyBreaker =
-        isPlain && components.bulkhead == null && counters().findAny().isEmpty()
-            ? components.breaker
-            : null;
-    longestWait = isEnforced ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
+    longestWait = mode == Mode.ENFORCE ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
     queueLength =
         overload.queue() > 0
             ? overload.queue()
             : overload.waits() ? settings.queueShare() : settings.maxWaiting();
+
+    List<Stage> stages = Stream.of(Stage.ALL).filter(stage -> stage.isNeededBy(this)).toList();
+    needsOnlyLimits =
+        stages.equals(List.of(Stage.CHARGE)) && counters().allMatch(rates.counters()::contains);
+    needsOnlyBreaker = stages.equals(List.of(Stage.BREAKER));
   }
 
   private static @Nullable WaitingRoom room(
@@ -147,87 +150,19 @@ public final class CompiledRule {
     return keys.label(client);
   }
 
-  /** Whether charging the limits is all there is to a permit. */
-  public boolean permitsByLimits() {
-    return permitsByLimits && !live.lines.hasAny();
-  }
-
-  /** Counts a permit that was decided by this one charge. */
-  public void count(Charge charge) {
-    if (charge.isTaken()) {
-      stats.allowed.increment();
-    } else if (charge.cost() > 0) {
-      countUntaken(charge);
-    }
-  }
-
-  private void countUntaken(Charge charge) {
-    if (charge.fits()) {
-      stats.allowed.increment(); // uncounted, in an outage
-    } else {
-      Cause cause = charge.isUnavailable() ? Cause.STORE : Cause.LIMIT;
-      stats.refused(cause, null, charge.client(), charge, () -> label(charge.client()));
-    }
-  }
-
-  /** The rule's breaker, if a ticket from it is all there is to a call. */
-  public @Nullable Breaker onlyBreaker() {
-    return onlyBreaker;
-  }
-
-  /**
-   * What the rule asks of a Java caller, who waits as long as it says unless {@code wait} is given.
-   */
-  public AppliedRule demand(String key, @Nullable String plan, long cost, @Nullable Duration wait) {
-    return new AppliedRule(
-        this,
-        rates.of(plan),
-        client(key),
-        cost,
-        wait != null && rule.mode() == Mode.ENFORCE
-            ? TimeUnit.MICROSECONDS.convert(wait)
-            : longestWait);
-  }
-
-  /**
-   * Takes all that the rule asks, to be held until {@link AppliedRule#end}. Says whether to go on.
-   */
-  public boolean admit(AppliedRule demand) {
-    if (rule.mode() == Mode.OFF) {
-      return true;
-    }
-    Store store = services.store.forOneRequest();
-    AppliedRules one = AppliedRules.NONE.plus(demand);
-    var admission =
-        new Admission(services.waiting, store, one, one, new Deadline(services.waiting));
-    return letsBy(demand, one.punish(admission.admit(), store));
-  }
-
-  boolean letsBy(AppliedRule demand, @Nullable AppliedRule unmet) {
-    if (demand.cost > 0) { // Else it only reads.
-      demand.count(unmet == null, null);
-    }
-    return unmet == null || rule.mode() == Mode.SHADOW;
+  /** Applies the rule to a Java caller, who waits as long as it says unless given a timeout. */
+  AppliedRule apply(String key, @Nullable String plan, long cost, @Nullable Duration timeout) {
+    long wait =
+        timeout != null && mode == Mode.ENFORCE
+            ? TimeUnit.MICROSECONDS.convert(timeout)
+            : longestWait;
+    return new AppliedRule(this, rates.of(plan), client(key), cost, wait);
   }
 
   /** Whether the rule's mode, the load or its breaker would refuse now. */
   public boolean isDegraded() {
-    return (rule.mode() == Mode.ENFORCE || rule.mode() == Mode.DEGRADE)
-        && switchesOff(new AppliedRule(this));
-  }
-
-  /** The same, and if so tells the demand why. */
-  boolean switchesOff(AppliedRule demand) {
-    long shedFor = components.shedder == null ? 0 : components.shedder.refusesFor();
-    long openFor = components.breaker == null ? 0 : components.breaker.refusesFor();
-    if (rule.mode() == Mode.DEGRADE) {
-      demand.refuse(Cause.DEGRADED, DEGRADED_MICROS);
-    } else if (shedFor > 0 || openFor > 0) {
-      demand.refuse(openFor >= shedFor ? Cause.BREAKER : Cause.LOAD, Math.max(openFor, shedFor));
-    } else {
-      return false;
-    }
-    return true;
+    return (mode == Mode.ENFORCE || mode == Mode.DEGRADE)
+        && Stage.isSwitchedOff(AppliedRule.skipped(this));
   }
 
   /** As {@link Places#enter}. */

@@ -17,17 +17,17 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules at work on one store, and a gate for each front end. A change compiles new guards and
- * then swaps them in, so no request waits for it.
+ * The rules in force on one store, and a handler for each front end. A change compiles the rules
+ * anew and then swaps them in, so no request waits for it.
  */
 public final class Engine {
   private final Services services;
-  // Two engines that see one request keep their passages apart.
-  private final String attribute = "dev.weir.passage." + UUID.randomUUID();
-  private final Map<String, HttpHandler> gates = new HashMap<>();
+  // Two engines that see one request keep their exchanges apart.
+  private final String attribute = "dev.weir.exchange." + UUID.randomUUID();
+  private final Map<String, HttpHandler> handlers = new HashMap<>();
   private final Map<String, Rule> declared = new LinkedHashMap<>();
   private final Map<String, LiveRule> everKnown = new HashMap<>();
-  private final List<Condition> operatorsPaths = new ArrayList<>();
+  private final List<Condition> consolePaths = new ArrayList<>();
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private volatile Predicate<Request> provider = request -> false;
   private UnaryOperator<Rule> overrides = UnaryOperator.identity();
@@ -54,8 +54,8 @@ public final class Engine {
 
   /** Adds requests that no rule applies to at a filter, whatever the settings say. */
   public synchronized void exempt(Collection<Condition> paths) {
-    operatorsPaths.addAll(paths);
-    route();
+    consolePaths.addAll(paths);
+    renewMatchers();
   }
 
   private void compile() {
@@ -64,7 +64,7 @@ public final class Engine {
     declared.forEach((name, rule) -> all.computeIfAbsent(name, n -> compile(rule)));
     prepare(all);
     services.waiting.allow(settings.maxWaiting());
-    route();
+    renewMatchers();
   }
 
   private LiveRule compile(Rule rule) {
@@ -87,15 +87,13 @@ public final class Engine {
     watchers.add(watcher);
   }
 
-  private void route() {
-    gates.forEach((name, gate) -> gate.use(routes(name)));
+  private void renewMatchers() {
+    handlers.forEach((name, handler) -> handler.matcher = matcher(name));
   }
 
-  private RuleMatcher routes(String frontEnd) {
-    boolean isProvider = frontEnd.equals(Settings.PROVIDER);
+  private RuleMatcher matcher(String frontEnd) {
     List<CompiledRule> compiledRules = rules.values().stream().map(LiveRule::compiled).toList();
-    return new RuleMatcher(
-        frontEnd, settings, isProvider ? List.of() : operatorsPaths, compiledRules);
+    return new RuleMatcher(frontEnd, settings, consolePaths, compiledRules);
   }
 
   /** Adds a rule for handlers to name. A rule of that name in the settings takes its place. */
@@ -106,7 +104,7 @@ public final class Engine {
       var more = new LinkedHashMap<>(rules);
       more.put(rule.name(), live);
       prepare(more);
-      gates.values().forEach(gate -> gate.add(live.compiled()));
+      handlers.values().forEach(handler -> handler.matcher.add(live.compiled()));
     }
   }
 
@@ -137,10 +135,10 @@ public final class Engine {
   }
 
   public synchronized HttpHandler gate(String frontEnd) {
-    return gates.computeIfAbsent(
+    return handlers.computeIfAbsent(
         frontEnd,
         name ->
-            new HttpHandler(services, attribute, request -> provider.test(request), routes(name)));
+            new HttpHandler(services, attribute, request -> provider.test(request), matcher(name)));
   }
 
   public void close() {

@@ -18,7 +18,7 @@ final class FinishingMarks {
   private final Services services;
   private final ReentrantLock lock = new ReentrantLock();
   private final List<Bulkhead> bulkheads = new ArrayList<>(1);
-  private Charge[] receipts = AppliedRule.NOTHING;
+  private Charge[] receipts = AppliedRule.NO_CHARGES;
   private boolean isPlaced;
   private boolean isRemoved;
   private long placedAt;
@@ -28,7 +28,7 @@ final class FinishingMarks {
   }
 
   /** Returns once the store has the marks. Where the end was not near after all, they run out. */
-  void place(AppliedRules demands) {
+  void place(AppliedRules rules) {
     lock.lock();
     try {
       if (isRemoved || (isPlaced && System.nanoTime() - placedAt < RENEW_NANOS)) {
@@ -37,14 +37,14 @@ final class FinishingMarks {
       isPlaced = true;
       placedAt = System.nanoTime();
       bulkheads.clear();
-      Charge[] marks = AppliedRule.NOTHING;
-      for (AppliedRule demand : demands) {
-        HeldResources hold = demand.hold;
-        if (hold != null && hold.of.bulkhead != null) {
-          bulkheads.add(hold.of.bulkhead);
-          hold.of.bulkhead.markFinishing(this, true);
+      Charge[] marks = AppliedRule.NO_CHARGES;
+      for (AppliedRule rule : rules) {
+        HeldResources held = rule.held;
+        if (held != null && held.of.bulkhead != null) {
+          bulkheads.add(held.of.bulkhead);
+          held.of.bulkhead.markFinishing(this, true);
         }
-        Charge mark = demand instanceof HttpAppliedRule request ? request.finishingMark(1) : null;
+        Charge mark = rule instanceof HttpAppliedRule request ? request.finishingMark(1) : null;
         marks = mark == null ? marks : Charges.concat(marks, mark);
       }
       if (marks.length > 0) {
@@ -75,7 +75,7 @@ final class FinishingMarks {
       isRemoved = true;
       removeFromBulkheads();
       refund(receipts);
-      receipts = AppliedRule.NOTHING;
+      receipts = AppliedRule.NO_CHARGES;
     } finally {
       lock.unlock();
     }

@@ -32,9 +32,9 @@ final class HeldResources {
 
   /** For a second client of a request that has its slot and ticket under the first. */
   static HeldResources ofLease(RuleComponents of, String client) {
-    var hold = new HeldResources(of, client, false);
-    hold.isLeaseOnly = true;
-    return hold;
+    var held = new HeldResources(of, client, false);
+    held.isLeaseOnly = true;
+    return held;
   }
 
   /** The lease, while it has yet to be asked of the store. */
@@ -69,7 +69,7 @@ final class HeldResources {
   }
 
   /** Gives up the slot and the ticket for the time of a wait. */
-  void stepBack() {
+  void releaseSlot() {
     leave(Result.NEUTRAL);
     isTicketWatched = false;
   }

@@ -8,6 +8,7 @@ import dev.weir.fallback.internal.WaitingRoom.Ticket;
 import dev.weir.http.Refusal;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.http.Reply;
+import dev.weir.http.Request;
 import dev.weir.rate.Charges;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
@@ -20,10 +21,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The demand of an HTTP request, which has a fallback. */
+/**
+ * A rule applied to an HTTP request. Beyond what it does for a Java call, it has fallback steps,
+ * may lend its permits until the status is known, and checks a waiting room's ticket.
+ */
 final class HttpAppliedRule extends AppliedRule {
-  /** Whether this counts one more value that the body gives a key, and so holds no slot. */
-  final boolean isTwin;
+  /** A body may give a key several values. Each is counted, but only the first takes a slot. */
+  final boolean isExtraKey;
 
   final Cache.@Nullable Visit visit;
 
@@ -34,7 +38,7 @@ final class HttpAppliedRule extends AppliedRule {
   /** Reads the marks of the client's finishing requests, in the same store call as the rest. */
   private @Nullable Charge marks;
 
-  /** {@code first} is the rule's first demand of this request, if this is a twin. */
+  /** For an extra key, {@code first} is the same rule under the first. */
   HttpAppliedRule(
       CompiledRule compiled,
       Caller caller,
@@ -50,17 +54,17 @@ final class HttpAppliedRule extends AppliedRule {
         compiled.longestWait);
     this.caller = caller;
     this.matched = matched;
-    this.isTwin = first != null;
+    this.isExtraKey = first != null;
     this.visit =
         compiled.cache != null && hasSteps() ? compiled.cache.visit(caller, client, store) : null;
-    if (isTwin) {
+    if (isExtraKey) {
       countNever();
     }
   }
 
-  /** Whether the rule's fallback steps apply to this demand. */
+  /** Whether the rule's fallback steps apply. */
   boolean hasSteps() {
-    return mode() != Mode.SHADOW && !isTwin;
+    return mode() != Mode.SHADOW && !isExtraKey;
   }
 
   @Override
@@ -75,7 +79,7 @@ final class HttpAppliedRule extends AppliedRule {
 
   /** The waiting room's page asks again by itself. */
   @Override
-  boolean mayStrike() {
+  boolean countsTowardsBan() {
     return ticket == null;
   }
 
@@ -85,26 +89,26 @@ final class HttpAppliedRule extends AppliedRule {
   }
 
   @Override
-  String waiter() {
+  String queueKey() {
     return compiled.keys.tellsClientsApart() ? client : caller.client();
   }
 
   @Override
-  void openHold() {
+  void beginHolding() {
     RuleComponents components = compiled.components;
     if (components.areHeld()) {
       // The container drops what the application writes for a HEAD.
       boolean hasBody = components.bandwidth == null || !caller.request().method().equals("HEAD");
-      hold =
-          isTwin
+      held =
+          isExtraKey
               ? HeldResources.ofLease(components, client)
               : new HeldResources(components, client, hasBody);
     }
   }
 
   @Override
-  void ask(Store store) {
-    askForPermits(store);
+  void makeCharges(Store store) {
+    makePermitCharges(store);
     marks = finishingMark(0);
     if (marks != null) {
       charges = Charges.concat(charges, marks);
@@ -121,7 +125,7 @@ final class HttpAppliedRule extends AppliedRule {
         : null;
   }
 
-  /** For a demand that was not met: whether a request that is about to end may be the reason. */
+  /** After a refusal: whether a request that is about to end may be the reason. */
   boolean mayFitSoon() {
     return compiled.components.finishing != null
         && mode() == Mode.ENFORCE
@@ -140,28 +144,32 @@ final class HttpAppliedRule extends AppliedRule {
         && caller.request().header("Sec-WebSocket-Version") != null;
   }
 
-  private void askForPermits(Store store) {
+  private void makePermitCharges(Store store) {
     WaitingRoom room = compiled.room;
     if (room == null || !hasSteps()) {
-      super.ask(store);
+      super.makeCharges(store);
       return;
     }
     String shown = room.shown(caller.request());
     // The ban comes first, whose answer is remembered, or made-up tickets would flood the store.
     ticket = shown == null || isBanned(store) ? null : room.check(shown, caller, client, store);
-    super.ask(store);
+    super.makeCharges(store);
     charges = room.charges(charges, client, cost, ticket);
   }
 
   @Override
-  void admitted() {
+  void onAllowed() {
     if (ticket != null && compiled.room != null) {
       compiled.room.admitted(ticket, caller, client, compiled.services().store().forOneRequest());
     }
   }
 
-  /** The answer for a demand that was not met. */
-  Reply answer(Refusal refusal, HttpExchange exchange) {
+  Request request() {
+    return caller.request();
+  }
+
+  /** The answer to a refusal: that of the first fallback step that has one, or the plain one. */
+  Reply fallBack(Refusal refusal, HttpExchange exchange) {
     String policy =
         refusal.cause() == Cause.LIMIT ? rate.name(Charges.slowest(charges)) : refusal.rule();
     return compiled.fallback.answer(
@@ -193,11 +201,11 @@ final class HttpAppliedRule extends AppliedRule {
   /** A new turn is only for a request that nothing else has refused. */
   private Optional<Reply> queue(Refusal refusal, List<AppliedRule> all, Store store) {
     WaitingRoom room = compiled.room;
-    if (room == null || isTwin || refusal.cause() != Cause.LIMIT) {
+    if (room == null || isExtraKey || refusal.cause() != Cause.LIMIT) {
       return Optional.empty();
     }
     List<Charge> unfit =
-        all.stream().flatMap(demand -> Stream.of(demand.charges)).filter(c -> !c.fits()).toList();
+        all.stream().flatMap(rule -> Stream.of(rule.charges)).filter(c -> !c.fits()).toList();
     if (!unfit.stream().allMatch(room::isOwn)) {
       return Optional.empty();
     }

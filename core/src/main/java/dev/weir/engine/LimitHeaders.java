@@ -17,24 +17,24 @@ final class LimitHeaders {
   /** Returns the name of one of the headers, or null if there are none. */
   static @Nullable String write(
       Set<HeaderStyle> styles,
-      AppliedRules demands,
+      AppliedRules rules,
       long bannedSeconds,
       BiConsumer<String, String> set) {
     boolean hasPlain =
-        styles.contains(HeaderStyle.X_RATELIMIT) && writeTightest(demands, bannedSeconds, set);
-    boolean hasIetf = styles.contains(HeaderStyle.IETF) && writeAll(demands, bannedSeconds, set);
+        styles.contains(HeaderStyle.X_RATELIMIT) && writeTightest(rules, bannedSeconds, set);
+    boolean hasIetf = styles.contains(HeaderStyle.IETF) && writeAll(rules, bannedSeconds, set);
     return hasIetf ? "RateLimit" : hasPlain ? "X-RateLimit-Limit" : null;
   }
 
   private static boolean writeTightest(
-      AppliedRules demands, long bannedSeconds, BiConsumer<String, String> set) {
+      AppliedRules rules, long bannedSeconds, BiConsumer<String, String> set) {
     Charge tightest = null;
     Rate rate = null;
-    for (int i = 0; i < demands.size(); i++) {
-      AppliedRule demand = demands.get(i);
+    for (int i = 0; i < rules.size(); i++) {
+      AppliedRule rule = rules.get(i);
       Charge tighter =
-          demand.mode() == Mode.ENFORCE ? Charges.tightest(tightest, demand.charges) : tightest;
-      rate = tighter == tightest ? rate : demand.rate;
+          rule.mode() == Mode.ENFORCE ? Charges.tightest(tightest, rule.charges) : tightest;
+      rate = tighter == tightest ? rate : rule.rate;
       tightest = tighter;
     }
     if (tightest == null || rate == null) {
@@ -52,13 +52,13 @@ final class LimitHeaders {
   }
 
   private static boolean writeAll(
-      AppliedRules demands, long bannedSeconds, BiConsumer<String, String> set) {
+      AppliedRules rules, long bannedSeconds, BiConsumer<String, String> set) {
     var policy = new StringJoiner(", ");
     var state = new StringJoiner(", ");
-    for (AppliedRule demand : demands) {
-      boolean isTwin = demand instanceof HttpAppliedRule request && request.isTwin;
-      if (demand.mode() == Mode.ENFORCE && demand.charges.length > 0 && !isTwin) {
-        demand.rate.describe(demand.charges, bannedSeconds, policy, state);
+    for (AppliedRule rule : rules) {
+      boolean isExtraKey = rule instanceof HttpAppliedRule request && request.isExtraKey;
+      if (rule.mode() == Mode.ENFORCE && rule.charges.length > 0 && !isExtraKey) {
+        rule.rate.describe(rule.charges, bannedSeconds, policy, state);
       }
     }
     if (state.length() == 0) {

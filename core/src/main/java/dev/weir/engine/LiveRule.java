@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** A rule by its name, over all reloads and overrides. One that is removed keeps its last form. */
 public final class LiveRule {
   /** A waiter that is told of the rule's changes, of each perhaps more than once. */
-  interface Follower {
-    void follow(CompiledRule next);
+  interface ChangeListener {
+    void ruleChanged(CompiledRule next);
   }
 
   final WaitLines lines = new WaitLines();
@@ -22,7 +22,7 @@ public final class LiveRule {
   private final RuleStats stats;
 
   /** In order of arrival. */
-  private final Queue<Follower> followers = new ConcurrentLinkedQueue<>();
+  private final Queue<ChangeListener> listeners = new ConcurrentLinkedQueue<>();
 
   private volatile @Nullable CompiledRule compiled;
 
@@ -48,21 +48,21 @@ public final class LiveRule {
 
   void use(CompiledRule compiled) {
     // First, so that no newcomer gets ahead; and again for those who have come meanwhile.
-    followers.forEach(follower -> follower.follow(compiled));
+    listeners.forEach(listener -> listener.ruleChanged(compiled));
     this.compiled = compiled;
-    followers.forEach(follower -> follower.follow(compiled));
+    listeners.forEach(listener -> listener.ruleChanged(compiled));
   }
 
-  void add(Follower follower) {
-    followers.add(follower);
-    follower.follow(compiled());
+  void add(ChangeListener listener) {
+    listeners.add(listener);
+    listener.ruleChanged(compiled());
   }
 
   Stream<ReservedTurn> turns() {
-    return followers.stream().filter(ReservedTurn.class::isInstance).map(ReservedTurn.class::cast);
+    return listeners.stream().filter(ReservedTurn.class::isInstance).map(ReservedTurn.class::cast);
   }
 
-  void remove(Follower follower) {
-    followers.remove(follower);
+  void remove(ChangeListener listener) {
+    listeners.remove(listener);
   }
 }

@@ -26,7 +26,7 @@ final class Loans {
   /** A caller that borrows nothing, as one from Java, only reads the notes. */
   Loans(CompiledRule compiled, Charge[] permits, boolean borrows) {
     inFlight = new Charge[permits.length];
-    Charge[] unconfirmed = AppliedRule.NOTHING;
+    Charge[] unconfirmed = AppliedRule.NO_CHARGES;
     for (int i = 0; i < permits.length; i++) {
       Charge permit = permits[i];
       LoanCounters counters = compiled.loanCounters(permit.counter());

@@ -4,8 +4,6 @@ import dev.weir.breaker.Result;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Mode;
 import dev.weir.rule.internal.SocketRules;
-import dev.weir.store.Store;
-import dev.weir.wait.Waiting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -35,17 +33,17 @@ public final class MessageLimiter {
 
   MessageLimiter(List<AppliedRule> met, Services services) {
     this.services = services;
-    for (AppliedRule demand : met) {
-      if (demand instanceof HttpAppliedRule request && !request.isTwin) {
-        parties.add(new Party(demand.compiled.live, demand.client, demand.label()));
+    for (AppliedRule rule : met) {
+      if (rule instanceof HttpAppliedRule request && !request.isExtraKey) {
+        parties.add(new Party(rule.compiled.live, rule.client, rule.label()));
       }
     }
     // Only now, since reading a label may throw, and the request must then still have its holds.
-    for (AppliedRule demand : met) {
-      if (demand.hold != null) {
-        demand.hold.answered();
-        holds.add(demand.hold);
-        demand.hold = null;
+    for (AppliedRule rule : met) {
+      if (rule.held != null) {
+        rule.held.answered();
+        holds.add(rule.held);
+        rule.held = null;
       }
     }
   }
@@ -55,44 +53,26 @@ public final class MessageLimiter {
    * they are now. Returns null if it may pass. Safe from any thread.
    */
   public @Nullable Refusal message() {
-    Store store = services.store.forOneRequest();
-    AppliedRules enforced = AppliedRules.NONE;
+    var admission = new Admission(services, Stage.CHARGE_ONLY);
     for (int i = 0; i < parties.size(); i++) {
       Party party = parties.get(i);
       CompiledRule compiled = party.rule.compiled();
-      if (!limitsMessages(compiled)) {
-        continue;
-      }
-      var demand = new MessageDemand(compiled, party.client, party.label);
-      if (demand.mode() == Mode.SHADOW) {
-        decide(AppliedRules.NONE.plus(demand), store);
-      } else {
-        enforced = enforced.plus(demand);
+      if (limitsMessages(compiled)) {
+        admission.add(new AppliedToMessage(compiled, party.client, party.label));
       }
     }
-    AppliedRule unmet = enforced.isEmpty() ? null : decide(enforced, store);
-    return unmet == null ? null : unmet.refusal();
+    AppliedRule refused = Pipeline.run(admission);
+    if (refused != null) {
+      return refused.refusal();
+    }
+    admission.countAllowed();
+    return null;
   }
 
   private static boolean limitsMessages(CompiledRule compiled) {
     return !compiled.live.isRemoved
         && compiled.rule().mode() != Mode.OFF
         && !compiled.rule().messages().isEmpty();
-  }
-
-  private @Nullable AppliedRule decide(AppliedRules demands, Store store) {
-    Waiting waiting = services.waiting;
-    AppliedRule refused =
-        demands.size() == 1
-            ? demands.get(0).chargeAlone(store)
-            : new Admission(waiting, store, demands, demands, new Deadline(waiting)).rate();
-    AppliedRule unmet = demands.punish(refused, store);
-    if (unmet != null) {
-      unmet.count(false, null);
-    } else {
-      demands.forEach(demand -> demand.count(true, null));
-    }
-    return unmet;
   }
 
   /** The names of the rules that limit its messages or keep a slot for it. */
@@ -161,14 +141,14 @@ public final class MessageLimiter {
   }
 
   private void letGo() {
-    holds.forEach(hold -> hold.end(Result.NEUTRAL));
+    holds.forEach(held -> held.end(Result.NEUTRAL));
     afterEnd.run();
   }
 
-  static final class MessageDemand extends AppliedRule {
+  static final class AppliedToMessage extends AppliedRule {
     private final String label;
 
-    MessageDemand(CompiledRule compiled, String client, String label) {
+    AppliedToMessage(CompiledRule compiled, String client, String label) {
       super(compiled, compiled.rates().messages(), client, 1, 0);
       this.label = label;
     }

@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  * newcomer under a raised rate would get an earlier one. It only ever moves forward, since it has
  * been granted.
  */
-final class ReservedTurn implements LiveRule.Follower {
+final class ReservedTurn implements LiveRule.ChangeListener {
   private final Thread thread = Thread.currentThread();
-  private final AppliedRule demand;
+  private final AppliedRule rule;
   private final @Nullable String plan;
   private final Store store;
   private final Waiting waiting;
@@ -37,14 +37,14 @@ final class ReservedTurn implements LiveRule.Follower {
   /** The bucket as it was last read, without the permits behind this turn. */
   private Charge level;
 
-  private Charge[] moreReceipts = AppliedRule.NOTHING;
+  private Charge[] moreReceipts = AppliedRule.NO_CHARGES;
   private boolean isOver;
   private volatile long due;
 
-  ReservedTurn(AppliedRule demand, Charge receipt) {
-    this.demand = demand;
-    this.compiled = demand.compiled;
-    this.plan = compiled.rates().planOf(demand.rate);
+  ReservedTurn(AppliedRule rule, Charge receipt) {
+    this.rule = rule;
+    this.compiled = rule.compiled;
+    this.plan = compiled.rates().planOf(rule.rate);
     this.store = compiled.services().store();
     this.waiting = compiled.services().waiting;
     this.receipt = receipt;
@@ -54,7 +54,7 @@ final class ReservedTurn implements LiveRule.Follower {
   }
 
   void begin() {
-    demand.compiled.live.add(this);
+    rule.compiled.live.add(this);
   }
 
   long due() {
@@ -62,7 +62,7 @@ final class ReservedTurn implements LiveRule.Follower {
   }
 
   @Override
-  public synchronized void follow(CompiledRule next) {
+  public synchronized void ruleChanged(CompiledRule next) {
     long now = waiting.now();
     if (isOver || next == compiled || now >= due) {
       return;
@@ -119,7 +119,7 @@ final class ReservedTurn implements LiveRule.Follower {
 
   /** A new period or algorithm starts afresh, so the waiters take its first turns in order. */
   private void moveTo(Counter successor, long now) {
-    var taken = new Charge(successor, level.client(), demand.cost, due - now);
+    var taken = new Charge(successor, level.client(), rule.cost, due - now);
     if (store.charge(taken) && taken.isTaken()) {
       moreReceipts = Charges.concat(moreReceipts, taken);
       level = taken;
@@ -135,7 +135,7 @@ final class ReservedTurn implements LiveRule.Follower {
     if (receipt.isShare()) {
       return;
     }
-    LiveRule live = demand.compiled.live;
+    LiveRule live = rule.compiled.live;
     live.abandoning.lock();
     try {
       live.remove(this);
@@ -161,10 +161,10 @@ final class ReservedTurn implements LiveRule.Follower {
 
   /** Called by the waiter, which takes over the receipts of any further turns. */
   void end() {
-    demand.compiled.live.remove(this);
+    rule.compiled.live.remove(this);
     synchronized (this) {
       isOver = true;
-      demand.charges = Charges.concat(demand.charges, moreReceipts);
+      rule.charges = Charges.concat(rule.charges, moreReceipts);
     }
   }
 }

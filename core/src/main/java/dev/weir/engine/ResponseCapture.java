@@ -21,31 +21,31 @@ import org.jspecify.annotations.Nullable;
  * replay passes the same filters as the bytes that were copied had ahead of them.
  */
 public final class ResponseCapture {
-  private final HttpExchange exchange;
-  private final List<HttpAppliedRule> demands = new ArrayList<>(1);
+  private final ResponseTracker tracker;
+  private final List<HttpAppliedRule> rules = new ArrayList<>(1);
   private List<AnswerCheck> checks = List.of();
   private List<Copy> copies = List.of();
   private volatile @Nullable IntConsumer write;
   private volatile boolean hasLooked;
 
-  ResponseCapture(HttpExchange exchange) {
-    this.exchange = exchange;
+  ResponseCapture(ResponseTracker tracker) {
+    this.tracker = tracker;
   }
 
-  void add(HttpAppliedRule demand, boolean mayCopy) {
-    demands.add(demand);
-    if (demand.visit == null || exchange.isDegraded()) {
+  void add(HttpAppliedRule rule, boolean mayCopy) {
+    rules.add(rule);
+    if (rule.visit == null || tracker.exchange().isDegraded()) {
       return;
     }
-    AnswerCheck check = demand.visit.answerCheck();
+    AnswerCheck check = rule.visit.answerCheck();
     if (check == null) {
       return;
     }
     if (checks.isEmpty()) {
-      exchange.onEnd(this::end);
+      tracker.onEnd(this::end);
     }
     checks = plus(checks, check);
-    Copy copy = mayCopy ? demand.visit.copy() : null;
+    Copy copy = mayCopy ? rule.visit.copy() : null;
     if (copy != null) {
       copies = plus(copies, copy);
     }
@@ -76,7 +76,7 @@ public final class ResponseCapture {
 
   /** Not if Weir has made the answer, or had the application make it cheaply. */
   private boolean isOfApplication() {
-    return exchange.reply() == null && !exchange.isDegraded();
+    return tracker.exchange().reply() == null && !tracker.exchange().isDegraded();
   }
 
   /** Whether the head is wanted, which may say that a kept page is gone. */
@@ -173,7 +173,7 @@ public final class ResponseCapture {
 
   /** The body has ended. It is no good if a front end further in saw it break off. */
   public void keep(Head head) {
-    if (!isOfApplication() || exchange.isCutShort()) {
+    if (!isOfApplication() || tracker.isCutShort()) {
       giveUp();
     }
     hear(head);
@@ -187,7 +187,9 @@ public final class ResponseCapture {
    */
   public @Nullable Reply standIn(Outcome failure) {
     giveUp();
-    if (hasLooked || exchange.reply() != null || failure.kind() == Outcome.Kind.CLIENT_GONE) {
+    if (hasLooked
+        || tracker.exchange().reply() != null
+        || failure.kind() == Outcome.Kind.CLIENT_GONE) {
       return null;
     }
     hasLooked = true;
@@ -195,13 +197,13 @@ public final class ResponseCapture {
     if (thrown != null && isDenial(thrown)) {
       return null;
     }
-    for (HttpAppliedRule demand : demands) {
-      if (demand.visit != null) {
-        demand.visit.fail(Math.max(failure.status(), 500));
+    for (HttpAppliedRule rule : rules) {
+      if (rule.visit != null) {
+        rule.visit.fail(Math.max(failure.status(), 500));
       }
-      Reply reply = demand.standIn();
+      Reply reply = rule.standIn();
       if (reply != null) {
-        exchange.standIn(reply, failure);
+        tracker.standIn(reply, failure);
         return reply;
       }
     }

@@ -193,7 +193,7 @@ public final class Condition {
   }
 
   private boolean holds(Caller caller, Condition matched, boolean isInDoubtSo) {
-    if (!hasMethod(caller) || !fits(path, caller) || !fits(extension, caller)) {
+    if (!fitsRoute(caller)) {
       return false;
     }
     for (int i = 0; i < terms.size(); i++) {
@@ -206,11 +206,25 @@ public final class Condition {
     return true;
   }
 
+  /** Internal: whether the method and the path fit one of these, whatever its other terms say. */
+  public static boolean anyFitsRoute(List<Condition> conditions, Caller caller) {
+    for (int i = 0; i < conditions.size(); i++) {
+      if (conditions.get(i).fitsRoute(caller)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean fitsRoute(Caller caller) {
+    return hasMethod(caller) && fits(path, caller) && fits(extension, caller);
+  }
+
   private boolean hasMethod(Caller caller) {
     if (method == null) {
       return true;
     }
-    String actual = caller.request().method();
+    String actual = caller.method();
     return method.equalsIgnoreCase(actual) || (method.equals("GET") && actual.equals("HEAD"));
   }
 
@@ -250,7 +264,7 @@ public final class Condition {
   }
 
   String route(Caller caller) {
-    String actual = caller.request().method().toUpperCase(Locale.ROOT);
+    String actual = caller.method().toUpperCase(Locale.ROOT);
     // Made-up methods share one count, or each would earn a fresh one.
     String known = actual.equals("HEAD") ? "GET" : METHODS.contains(actual) ? actual : "OTHER";
     if (handler != null) {

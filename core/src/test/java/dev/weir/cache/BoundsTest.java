@@ -94,7 +94,7 @@ class BoundsTest {
     int copying = 0;
     for (int i = 0; i < 50; i++) {
       slow.add(site.send(passing("/slow?" + i)).exchange());
-      ResponseCapture backup = slow.get(i).claimBackup(null, true);
+      ResponseCapture backup = slow.get(i).tracker().claimBackup(null, true);
       backup.write(new byte[20_000], 0, 20_000);
       copying += backup.isCopying() ? 1 : 0;
     }
@@ -102,7 +102,7 @@ class BoundsTest {
     assertThat(copying).isEqualTo(5);
     assertThat(countOf("/kept?", 9)).isEqualTo(4);
 
-    slow.forEach(exchange -> exchange.finish(Outcome.UNKNOWN));
+    slow.forEach(exchange -> exchange.tracker().finish(Outcome.UNKNOWN));
     keep("/after", 20_000);
     assertThat(has("/after")).isTrue();
     assertThat(countOf("/slow?", 50)).isZero();

@@ -6,12 +6,13 @@ import static dev.weir.testing.Requests.site;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Weir;
-import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpHandler;
 import dev.weir.http.Reply;
 import dev.weir.observe.Event;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Requests;
@@ -165,7 +166,7 @@ class CacheTest {
     keep("/a", "page");
     HttpHandler gate = site.weir.handler(FrontEnd.named("front"));
 
-    assertThat(gate.decideAnswered(refused("/a"), EndpointRules.PLAIN).reply().status())
+    assertThat(gate.begin(refused("/a"), Phase.ANSWERED, Endpoint.PLAIN).reply().status())
         .isEqualTo(429);
   }
 
@@ -182,6 +183,7 @@ class CacheTest {
   private Reply standIn(Throwable thrown) {
     return site.send(passing("/a"))
         .exchange()
+        .tracker()
         .claimBackup(null, false)
         .standIn(Outcome.thrown(thrown));
   }
@@ -304,7 +306,7 @@ class CacheTest {
   void otherRulesWantNothingOfTheResponse(String fallback, String mode) {
     site = site(fallback, mode);
 
-    assertThat(site.send(passing("/a")).exchange().claimBackup(null, true)).isNull();
+    assertThat(site.send(passing("/a")).exchange().tracker().claimBackup(null, true)).isNull();
   }
 
   @Test

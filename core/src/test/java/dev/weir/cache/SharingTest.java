@@ -227,7 +227,7 @@ class SharingTest {
       gzip.write("You are 203.0.113.7".getBytes(UTF_8));
     }
     ResponseCapture backup =
-        site.send(passing("/a").from("203.0.113.7")).exchange().claimBackup(null, true);
+        site.send(passing("/a").from("203.0.113.7")).exchange().tracker().claimBackup(null, true);
     backup.write(bytes.toByteArray(), 0, bytes.size());
     backup.keep(
         new Head(200, null, -1, name -> List.of(), List.of(Map.entry("Content-Encoding", "gzip"))));
@@ -318,7 +318,8 @@ class SharingTest {
   @Test
   void aPageWithTheNonceOfAFilterInFrontIsNotKept() {
     for (String nonce : List.of("r4nd0m+n0nce", "other")) {
-      ResponseCapture backup = site.send(passing("/" + nonce)).exchange().claimBackup(null, true);
+      ResponseCapture backup =
+          site.send(passing("/" + nonce)).exchange().tracker().claimBackup(null, true);
       byte[] body = "<script nonce=\"r4nd0m+n0nce\">".getBytes(UTF_8);
       backup.write(body, 0, body.length);
       var policy = Map.of("Content-Security-Policy", List.of("script-src 'nonce-" + nonce + "'"));

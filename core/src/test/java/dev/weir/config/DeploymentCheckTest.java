@@ -11,6 +11,8 @@ import dev.weir.spi.FrontEnd.Application;
 import dev.weir.spi.FrontEnd.Mapping;
 import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.spi.FrontEnd.WebSockets;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.Eventually;
 import dev.weir.testing.Logs;
 import dev.weir.testing.MapStore;
@@ -227,7 +229,7 @@ class DeploymentCheckTest {
 
     Eventually.until("the edit is read", () -> !logs.lines().isEmpty());
     assertThat(logs.lines().get(0)).contains("keeps the last good rules", "is mapped to /api/*");
-    assertThat(gate.decide(get("/api/a")).reply()).isNotNull();
+    assertThat(gate.begin(get("/api/a"), Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply()).isNotNull();
   }
 
   @Test

@@ -55,7 +55,7 @@ class EditsTest {
   @Test
   void aChangedCountOfMessagesKeepsAnOpenSocketsUsage() throws IOException {
     start("messages: 1/h");
-    MessageLimiter socket = site.send(get("/")).exchange().converse();
+    MessageLimiter socket = site.send(get("/")).exchange().tracker().converse();
     assertThat(socket.message()).isNull();
 
     edit("messages: 2/h");

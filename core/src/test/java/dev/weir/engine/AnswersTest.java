@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.weir.http.Reply;
+import dev.weir.spi.Exchange;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
 import dev.weir.testing.Site.Answer;
@@ -137,7 +138,7 @@ class AnswersTest {
     assertThat(site.send(get("/")).headers()).doesNotContainKey("Weir-Fallback");
     FakeRequest degraded = get("/");
     assertThat(site.send(degraded).headers()).containsEntry("Weir-Fallback", "proceed");
-    assertThat(degraded.attribute(HttpExchange.DEGRADED)).isEqualTo("soft");
+    assertThat(degraded.attribute(Exchange.DEGRADED)).isEqualTo("soft");
     Answer refused = site.send(get("/"));
     assertThat(refused.status()).isEqualTo(429);
     assertThat(refused.headers())

@@ -41,7 +41,7 @@ class FinishingTest {
   void workThatOutlastsTheWaitKeepsItsSlot(String key, int refusal) {
     site = new Site(key);
     Site.Answer first = site.send(get("/"));
-    first.exchange().beforeLastByte();
+    first.exchange().tracker().beforeLastByte();
 
     assertThat(site.status(get("/"))).isEqualTo(refusal);
 
@@ -53,7 +53,7 @@ class FinishingTest {
   void aFinishingSlotHasOneWaiter() throws Exception {
     site = new Site("concurrency: 1");
     Site.Answer first = site.send(get("/"));
-    first.exchange().beforeLastByte();
+    first.exchange().tracker().beforeLastByte();
     FutureTask<Integer> next = waiter(get("/"));
 
     assertThat(site.status(get("/"))).isEqualTo(503);
@@ -66,7 +66,7 @@ class FinishingTest {
   void withoutAMarkARefusalTakesOneStoreCall() {
     site = new Site("concurrency-per-client: 1");
     Site.Answer earlier = site.send(get("/"));
-    earlier.exchange().beforeLastByte();
+    earlier.exchange().tracker().beforeLastByte();
     earlier.end();
     site.send(get("/"));
     int calls = site.provider.opened.calls();
@@ -80,7 +80,7 @@ class FinishingTest {
   @ValueSource(strings = {"concurrency: 1", "concurrency-per-client: 1"})
   void aHandshakeTriesAgainForASocketThatHasJustClosed(String key) {
     site = new Site(key, "limit: 100/h");
-    MessageLimiter closed = site.send(get("/")).exchange().converse();
+    MessageLimiter closed = site.send(get("/")).exchange().tracker().converse();
     int calls = site.provider.opened.calls();
     site.provider.opened.fault =
         () -> {
@@ -96,7 +96,7 @@ class FinishingTest {
   void aHeadGivesItsSlotBackOnceAndItsEndlessBodyIsStopped() throws IOException {
     site = new Site("concurrency: 1");
     Site.Answer head = site.send(new FakeRequest("HEAD /"));
-    BodyListener body = head.exchange().claimBody();
+    BodyListener body = head.exchange().tracker().claimBody();
     OutputStream events = body.watch(OutputStream.nullOutputStream());
 
     body.headSent(200);
@@ -113,7 +113,7 @@ class FinishingTest {
   void aStatusThatNobodyCanReportLeavesALoanChargedAfterAnException() {
     site = new Site("limit: 1/h", "count: 402");
 
-    site.send(get("/")).exchange().finish(Outcome.thrown(new IllegalStateException()));
+    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new IllegalStateException()));
 
     assertThat(site.status(get("/"))).isEqualTo(429);
   }

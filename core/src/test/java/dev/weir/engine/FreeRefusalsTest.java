@@ -52,8 +52,8 @@ class FreeRefusalsTest {
             "rules.wide.messages: 3/h",
             "rules.narrow.match: /narrow",
             "rules.narrow.messages: 1/h");
-    MessageLimiter underBoth = site.send(get("/narrow")).exchange().converse();
-    MessageLimiter underWide = site.send(get("/")).exchange().converse();
+    MessageLimiter underBoth = site.send(get("/narrow")).exchange().tracker().converse();
+    MessageLimiter underWide = site.send(get("/")).exchange().tracker().converse();
 
     assertThat(underBoth.message()).isNull();
     assertThat(underBoth.message()).isNotNull();

@@ -10,6 +10,8 @@ import dev.weir.Limiter;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
 import dev.weir.testing.Site.Answer;
@@ -63,7 +65,7 @@ class OverloadTest {
   @Test
   void aThrownDenialIsNoFailure() {
     site = new Site("breaker.minimum-calls: 1");
-    site.send(get("/")).exchange().finish(Outcome.thrown(new AccessDeniedException()));
+    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new AccessDeniedException()));
     assertThat(site.status(get("/"))).isEqualTo(200);
   }
 
@@ -259,7 +261,7 @@ class OverloadTest {
     assertThat(rule("default").inFlight()).isEqualTo(1);
     Answer other = site.send(get("/"));
     assertThat(other.status()).isEqualTo(200);
-    running.finish(Outcome.of(200));
+    running.tracker().finish(Outcome.of(200));
     assertThat(waiter.get().reply()).isNull();
     assertThat(rule("default").inFlight()).isEqualTo(2);
   }
@@ -309,15 +311,19 @@ class OverloadTest {
             "rules.x.match: /x",
             "rules.x.mode: degrade");
     for (int i = 0; i < 20; i++) {
-      site.send(get("/")).exchange().finish(Outcome.cutShort(new IOException("Broken pipe")));
       site.send(get("/"))
           .exchange()
+          .tracker()
+          .finish(Outcome.cutShort(new IOException("Broken pipe")));
+      site.send(get("/"))
+          .exchange()
+          .tracker()
           .finish(Outcome.thrown(new RuntimeException(new ClientAbortException())));
-      site.send(get("/x")).exchange().finish(Outcome.of(503));
+      site.send(get("/x")).exchange().tracker().finish(Outcome.of(503));
     }
-    site.send(get("/")).exchange().finish(Outcome.of(500));
+    site.send(get("/")).exchange().tracker().finish(Outcome.of(500));
     assertThat(rule("default").isDegraded()).isFalse();
-    site.send(get("/")).exchange().finish(Outcome.thrown(new BadRequestException()));
+    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new BadRequestException()));
     assertThat(rule("default").isDegraded()).isTrue();
     site.clock.advance(ofSeconds(10));
     assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "20");
@@ -352,15 +358,16 @@ class OverloadTest {
     site = new Site("limit: 1/s burst 2", "concurrency: 1", "wait: 1h");
     site.send(get("/"));
     HttpHandler gate = site.weir.handler(FrontEnd.named("front"));
-    assertThat(gate.decideAnswered(get("/"), EndpointRules.PLAIN).reply()).isNull();
-    assertThat(gate.decideAnswered(get("/"), EndpointRules.PLAIN).reply().status()).isEqualTo(429);
+    assertThat(gate.begin(get("/"), Phase.ANSWERED, Endpoint.PLAIN).reply()).isNull();
+    assertThat(gate.begin(get("/"), Phase.ANSWERED, Endpoint.PLAIN).reply().status())
+        .isEqualTo(429);
   }
 
   private Callable<HttpExchange> throughBoth(HttpHandler second) {
     return () -> {
       FakeRequest request = get("/");
       site.send(request);
-      return second.decide(request);
+      return second.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
     };
   }
 
@@ -375,7 +382,7 @@ class OverloadTest {
     HttpHandler forward = secondGate("view");
     FakeRequest request = get("/");
     site.send(request).end();
-    forward.decide(request);
+    forward.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
     assertThat(rule("view").inFlight()).isZero();
   }
 
@@ -392,7 +399,7 @@ class OverloadTest {
             "rules.e.fallback: proceed");
     HttpHandler second = secondGate("e");
     Callable<HttpExchange> both = throughBoth(second);
-    both.call().claimBody().begin();
+    both.call().tracker().claimBody().begin();
     FutureTask<HttpExchange> waiter = parked(both);
     site.clock.advance(ofSeconds(5));
     assertThat(waiter.get().isDegraded()).isTrue();
@@ -450,14 +457,15 @@ class OverloadTest {
   @Test
   void aBodyThatIsNotSentIsNotSlowed() {
     site = new Site("concurrency: 9", "bandwidth: 1kB/s");
-    assertThat(site.send(new FakeRequest("HEAD /")).exchange().claimBody().isSlowed()).isFalse();
+    assertThat(site.send(new FakeRequest("HEAD /")).exchange().tracker().claimBody().isSlowed())
+        .isFalse();
   }
 
   @Test
   void aShadowRuleNeitherRefusesNorHoldsAnybodyUp() {
     site = new Site("concurrency: 1", "wait: 1h", "bandwidth: 1B/s", "mode: shadow");
     Answer first = site.send(get("/"));
-    assertThat(first.exchange().claimBody()).isNull();
+    assertThat(first.exchange().tracker().claimBody()).isNull();
     site.send(get("/")).end();
     assertThat(rule("default").inFlight()).isEqualTo(1);
     first.end();
@@ -470,7 +478,7 @@ class OverloadTest {
     var sent = new ByteArrayOutputStream();
     List<FutureTask<Object>> downloads = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
-      OutputStream out = site.send(get("/")).exchange().claimBody().watch(sent);
+      OutputStream out = site.send(get("/")).exchange().tracker().claimBody().watch(sent);
       downloads.add(
           parked(
               () -> {

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.Weir;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.MapStore;
 import java.util.List;
@@ -34,14 +36,14 @@ class ProviderTest {
     return weir.handler(FrontEnd.named("filter").with(List.of(parameters)));
   }
 
-  private EndpointRules declare(String name, String limit) {
+  private Endpoint declare(String name, String limit) {
     String rule =
         weir.annotatedRules().declare(name, List.of(new Parameter("limit", limit, "here")));
-    return EndpointRules.of(name, List.of(rule));
+    return new Endpoint(name, List.of(rule));
   }
 
-  private boolean passes(EndpointRules handler) {
-    return provider.decideRest(get("/"), handler).reply() == null;
+  private boolean passes(Endpoint handler) {
+    return provider.begin(get("/"), Phase.AFTER_SIGN_IN, handler).reply() == null;
   }
 
   @ParameterizedTest
@@ -59,18 +61,23 @@ class ProviderTest {
     start("limit: 0", setting);
     FakeRequest request = get("/api");
 
-    assertThat(filter().decide(request).hasRulesLeft()).isEqualTo(passesFilter);
-    assertThat(provider.decideAnonymous(request, EndpointRules.PLAIN).hasRulesLeft())
+    assertThat(filter().begin(request, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN).hasRulesLeft())
+        .isEqualTo(passesFilter);
+    assertThat(provider.begin(request, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN).hasRulesLeft())
         .isEqualTo(passesEarly);
-    assertThat(provider.decideRest(request, EndpointRules.PLAIN).reply()).isNotNull();
-    assertThat(filter().decide(get("/page")).reply()).isNotNull();
+    assertThat(provider.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply()).isNotNull();
+    assertThat(filter().begin(get("/page"), Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply())
+        .isNotNull();
   }
 
   @Test
   void aFilterKeepsWhatItDecides() {
     start("limit: 0", "by: user");
 
-    assertThat(filter(new Parameter("decides", "default", "here")).decide(get("/api")).reply())
+    assertThat(
+            filter(new Parameter("decides", "default", "here"))
+                .begin(get("/api"), Phase.BEFORE_SIGN_IN, Endpoint.PLAIN)
+                .reply())
         .isNotNull();
     assertThatThrownBy(() -> weir.annotatedRules().refer(List.of("default"), "there"))
         .hasMessageContainingAll("there", "cannot see annotations");
@@ -89,22 +96,23 @@ class ProviderTest {
     start("limit: 0", "by: user", "rules.login.match: /*", "rules.login.limit: 1/h");
     FakeRequest guess = get("/api");
 
-    provider.decideAnonymous(guess, EndpointRules.PLAIN);
-    provider.decideAnswered(guess, EndpointRules.PLAIN);
+    provider.begin(guess, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
+    provider.begin(guess, Phase.ANSWERED, Endpoint.PLAIN);
 
-    assertThat(provider.decideAnonymous(get("/api"), EndpointRules.PLAIN).reply()).isNotNull();
+    assertThat(provider.begin(get("/api"), Phase.BEFORE_SIGN_IN, Endpoint.PLAIN).reply())
+        .isNotNull();
   }
 
   @Test
   void aDeclaredRuleOutlastsANewReadingOfTheSettings() {
     start("rules.other.match: /other", "rules.other.limit: 1/h");
-    EndpointRules handler = declare("orders", "2/h");
+    Endpoint handler = declare("orders", "2/h");
     assertThat(passes(handler)).isTrue();
 
     filter(new Parameter("headers", "ietf", "here"));
 
     assertThat(List.of(passes(handler), passes(handler))).containsExactly(true, false);
-    assertThat(passes(EndpointRules.PLAIN)).isTrue();
+    assertThat(passes(Endpoint.PLAIN)).isTrue();
   }
 
   @Test

@@ -31,7 +31,10 @@ abstract class BansSpec {
   /** A request that the application answers with this status, if it gets it. */
   private Answer attempt(int status) {
     Answer answer = site.send(get("/login"));
-    answer.exchange().finish(Outcome.of(answer.status() == 200 ? status : answer.status()));
+    answer
+        .exchange()
+        .tracker()
+        .finish(Outcome.of(answer.status() == 200 ? status : answer.status()));
     return answer;
   }
 
@@ -62,12 +65,12 @@ abstract class BansSpec {
   @Test
   void anUnknownEndingAndAMarkedRequestStayCharged() {
     site = sites.start("limit: 5/15min", "count: 401");
-    site.send(get("/")).exchange().finish(Outcome.UNKNOWN);
-    site.send(get("/")).exchange().finish(Outcome.thrown(new IllegalStateException()));
+    site.send(get("/")).exchange().tracker().finish(Outcome.UNKNOWN);
+    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new IllegalStateException()));
     FakeRequest request = get("/");
     Answer answer = site.send(request);
     CountMark.mark(request.attribute(CountMark.ATTRIBUTE), request::setAttribute);
-    answer.exchange().finish(Outcome.of(302));
+    answer.exchange().tracker().finish(Outcome.of(302));
     assertThat(used()).isEqualTo(3);
   }
 

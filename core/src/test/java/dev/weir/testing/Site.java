@@ -12,6 +12,8 @@ import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.store.StoreProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -29,7 +31,7 @@ public final class Site {
       int status, Map<String, String> headers, String body, HttpExchange exchange) {
     /** Ends the request, which until then is in flight. */
     public void end() {
-      exchange.finish(Outcome.of(status));
+      exchange.tracker().finish(Outcome.of(status));
     }
   }
 
@@ -104,7 +106,7 @@ public final class Site {
   }
 
   public Answer send(FakeRequest request) {
-    return answer(gate.decide(request), 200, "live");
+    return answer(gate.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN), 200, "live");
   }
 
   /** A whole request, to its end, which the application answers with this page if it is asked. */
@@ -114,8 +116,9 @@ public final class Site {
 
   /** The same, with something that happens while the application works. */
   public Answer serve(Request request, Page page, Runnable meanwhile) {
-    HttpExchange exchange = gate.decide(request);
-    ResponseCapture backup = exchange.reply() == null ? exchange.claimBackup(null, true) : null;
+    HttpExchange exchange = gate.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
+    ResponseCapture backup =
+        exchange.reply() == null ? exchange.tracker().claimBackup(null, true) : null;
     if (backup != null) {
       meanwhile.run();
       if (page.status() >= 500) {

@@ -1,10 +1,11 @@
 package dev.weir.jaxrs;
 
-import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
 import dev.weir.http.Reply;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.ContainerResponseContext;
@@ -79,8 +80,9 @@ final class Checkpoints {
     public void filter(ContainerRequestContext request) {
       RestRequestView view = view(request);
       if (!view.server().isPartOfAnswer()) {
-        EndpointRules handler = handlers.of(request, runtime);
-        passOrAbort(Visit.begin(view, handler, gate.decideAnonymous(view, handler)), request);
+        Endpoint handler = handlers.of(request, runtime);
+        passOrAbort(
+            Visit.begin(view, handler, gate.begin(view, Phase.BEFORE_SIGN_IN, handler)), request);
       }
     }
   }
@@ -94,9 +96,9 @@ final class Checkpoints {
         return;
       }
       if (visit.exchange().hasRulesLeft()) {
-        gate.decideRest(visit.view().on(request), visit.handler());
+        visit.exchange().resume(visit.view().on(request), Phase.AFTER_SIGN_IN);
       }
-      visit.exchange().see(visit.view().on(request));
+      visit.exchange().tracker().see(visit.view().on(request));
       passOrAbort(visit, request);
     }
   }
@@ -136,10 +138,9 @@ final class Checkpoints {
         if (view.server().isPartOfAnswer()) {
           return;
         }
-        visit =
-            Visit.begin(view, EndpointRules.PLAIN, gate.decideAnswered(view, EndpointRules.PLAIN));
+        visit = Visit.begin(view, Endpoint.PLAIN, gate.begin(view, Phase.ANSWERED, Endpoint.PLAIN));
       } else if (visit.exchange().hasRulesLeft()) {
-        gate.decideAnswered(visit.view().on(request), visit.handler());
+        visit.exchange().resume(visit.view().on(request), Phase.ANSWERED);
       }
       visit.watchIfNeeded(runtime); // before anything can throw
       HttpExchange exchange = visit.exchange();
@@ -150,7 +151,7 @@ final class Checkpoints {
       if (visit.takeReply() || (reply != null && reply.isReplay())) {
         Responses.replace(response, exchange);
       }
-      exchange.see(visit.view().on(request));
+      exchange.tracker().see(visit.view().on(request));
       EntityCopy copy = visit.copy();
       if (copy != null) {
         copy.filtered(response);
@@ -189,7 +190,7 @@ final class Checkpoints {
           copy.proceed(context);
         }
         if (!Visit.isEventStream(context.getMediaType())) {
-          visit.exchange().beforeLastByte();
+          visit.exchange().tracker().beforeLastByte();
         }
       } catch (IOException | RuntimeException | Error e) {
         visit.breakOff(e, context.getHeaders().keySet());

@@ -106,7 +106,7 @@ final class Cxf implements RestRuntime {
         // The client has gone.
       } finally {
         if (visit.isOutermost()) {
-          visit.exchange().finish(failure);
+          visit.exchange().tracker().finish(failure);
         }
       }
     }

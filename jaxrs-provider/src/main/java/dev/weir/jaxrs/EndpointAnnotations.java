@@ -1,8 +1,8 @@
 package dev.weir.jaxrs;
 
-import dev.weir.engine.EndpointRules;
 import dev.weir.spi.FrontEnd.AnnotatedRules;
 import dev.weir.spi.FrontEnd.Parameter;
+import dev.weir.spi.RequestHandler.Endpoint;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.lang.reflect.AnnotatedElement;
@@ -19,19 +19,19 @@ final class EndpointAnnotations {
   private static final Pattern VARIABLE = Pattern.compile("(?i)(?<![:\\w-])path *: *([\\w.-]+)");
 
   private final AnnotatedRules annotatedRules;
-  private final Map<ResourceMethod, EndpointRules> known = new ConcurrentHashMap<>();
+  private final Map<ResourceMethod, Endpoint> known = new ConcurrentHashMap<>();
 
   EndpointAnnotations(AnnotatedRules annotatedRules) {
     this.annotatedRules = annotatedRules;
   }
 
   /** The rules of the matched method, or else of the nearest annotated locator that led to it. */
-  EndpointRules of(ContainerRequestContext request, RestRuntime runtime) {
-    EndpointRules endpoint = of(runtime.method(request));
+  Endpoint of(ContainerRequestContext request, RestRuntime runtime) {
+    Endpoint endpoint = of(runtime.method(request));
     if (endpoint.isPlain()) {
       for (ResourceMethod locator : runtime.locators(request)) {
-        EndpointRules outer = of(locator);
-        if (!outer.isPlain()) {
+        Endpoint outer = of(locator);
+        if (outer != Endpoint.PLAIN) {
           return outer;
         }
       }
@@ -39,17 +39,17 @@ final class EndpointAnnotations {
     return endpoint;
   }
 
-  EndpointRules of(ResourceMethod method) {
-    EndpointRules endpoint = known.get(method);
+  Endpoint of(ResourceMethod method) {
+    Endpoint endpoint = known.get(method);
     return endpoint != null ? endpoint : known.computeIfAbsent(method, this::read);
   }
 
-  private EndpointRules read(ResourceMethod method) {
+  private Endpoint read(ResourceMethod method) {
     try {
       return method
           .nearest(EndpointAnnotations::isAnnotated)
           .map(element -> read(method, element))
-          .orElse(EndpointRules.PLAIN);
+          .orElse(Endpoint.PLAIN);
     } catch (IllegalArgumentException e) {
       throw cannotStart(e);
     }
@@ -68,7 +68,7 @@ final class EndpointAnnotations {
         || element.getAnnotationsByType(RateLimit.class).length > 0;
   }
 
-  private EndpointRules read(ResourceMethod method, AnnotatedElement element) {
+  private Endpoint read(ResourceMethod method, AnnotatedElement element) {
     String on = element instanceof Class<?> type ? " on " + type.getName() + ", for " : " on ";
     String place = on + method;
     if (element.isAnnotationPresent(NoRateLimit.class)) {
@@ -76,7 +76,7 @@ final class EndpointAnnotations {
         throw new IllegalArgumentException(
             "@NoRateLimit" + place + ": it cannot stand beside @RateLimit or @UseRule; keep one.");
       }
-      return EndpointRules.LIFTED;
+      return Endpoint.UNLIMITED;
     }
     List<String> rules = new ArrayList<>();
     for (RateLimit limit : element.getAnnotationsByType(RateLimit.class)) {
@@ -92,7 +92,7 @@ final class EndpointAnnotations {
       annotatedRules.refer(List.of(use.value()), "@UseRule" + place);
       rules.addAll(List.of(use.value()));
     }
-    return EndpointRules.of(method.ruleName(), rules);
+    return new Endpoint(method.ruleName(), rules);
   }
 
   private static List<Parameter> settings(RateLimit limit, String place) {

@@ -85,6 +85,7 @@ final class EntityCopy {
     written = head();
     visit
         .exchange()
+        .tracker()
         .onEnd(
             outcome -> {
               if (outcome.status() == 200) {

@@ -39,7 +39,7 @@ final class JerseyWriter implements ContainerResponseWriter {
       return;
     }
     try {
-      visit.exchange().beforeLastByte();
+      visit.exchange().tracker().beforeLastByte();
       writer.commit();
     } finally {
       visit.sendsStatus(status);
@@ -55,7 +55,7 @@ final class JerseyWriter implements ContainerResponseWriter {
       if (!hasBegun && visit.standIn(Outcome.thrown(error)) && visit.takeReply()) {
         standIn(error);
       } else if (!hasStoodIn) {
-        visit.exchange().beforeLastByte();
+        visit.exchange().tracker().beforeLastByte();
         if (!hasBegun) {
           visit.sendsStatus(500);
         }
@@ -87,7 +87,7 @@ final class JerseyWriter implements ContainerResponseWriter {
 
   private void fail(Throwable error) {
     if (visit.isOutermost() || isSuspended) {
-      visit.exchange().finish(Outcome.thrown(error));
+      visit.exchange().tracker().finish(Outcome.thrown(error));
     }
   }
 
@@ -99,11 +99,11 @@ final class JerseyWriter implements ContainerResponseWriter {
     }
     hasBegun = true;
     status = response.getStatus();
-    if (visit.exchange().isHead() || contentLength == 0) {
-      visit.exchange().beforeLastByte();
+    if (visit.exchange().tracker().isHead() || contentLength == 0) {
+      visit.exchange().tracker().beforeLastByte();
     }
     OutputStream body = writer.writeResponseStatusAndHeaders(contentLength, response);
-    if (body != null && visit.exchange().isHead() && response.isChunked()) {
+    if (body != null && visit.exchange().tracker().isHead() && response.isChunked()) {
       sendHead(body);
     }
     return body == null ? null : new Body(body);
@@ -146,7 +146,7 @@ final class JerseyWriter implements ContainerResponseWriter {
       try {
         call.run();
       } catch (IOException e) {
-        visit.exchange().cutShort(e);
+        visit.exchange().tracker().cutShort(e);
         if (!visit.isWritingEntity()) {
           visit.loseClient();
           fail(e);

@@ -100,7 +100,7 @@ final class Resteasy implements RestRuntime {
       } else if (visit.isAnswered()) {
         visit.finish();
       } else {
-        visit.exchange().finish(Outcome.thrown(null));
+        visit.exchange().tracker().finish(Outcome.thrown(null));
       }
     }
   }

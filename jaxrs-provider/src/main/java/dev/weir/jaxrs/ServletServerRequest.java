@@ -179,12 +179,12 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
     HttpServletResponse own = ServletResponses.innermost(response());
     Runnable report =
         () -> {
-          SentStatus sent = exchange.sentStatus();
+          SentStatus sent = exchange.tracker().sentStatus();
           if (sent != null) {
             sent.report(own.getStatus());
           }
         };
-    return FinalHeaders.watch(request, report, exchange::beforeLastByte);
+    return FinalHeaders.watch(request, report, exchange.tracker()::beforeLastByte);
   }
 
   @Override
@@ -214,7 +214,7 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
     @Override
     public void onError(AsyncEvent event) {
       Throwable thrown = event.getThrowable();
-      visit.exchange().cutShort(thrown);
+      visit.exchange().tracker().cutShort(thrown);
       if (thrown == null || Outcome.hasCause(thrown, IOException.class::isInstance)) {
         visit.loseClient();
       }

@@ -21,14 +21,14 @@ final class Upload extends FilterInputStream {
 
   @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
-    visit.exchange().awaitsUpload(true);
+    visit.exchange().tracker().awaitsUpload(true);
     try {
       return in.read(bytes, offset, length);
     } catch (IOException e) {
       visit.loseUpload(e);
       throw e;
     } finally {
-      visit.exchange().awaitsUpload(false);
+      visit.exchange().tracker().awaitsUpload(false);
     }
   }
 }

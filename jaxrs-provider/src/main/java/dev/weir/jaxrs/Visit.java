@@ -2,11 +2,11 @@ package dev.weir.jaxrs;
 
 import dev.weir.engine.AnswerHeaders;
 import dev.weir.engine.BodyListener;
-import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.ResponseCapture;
 import dev.weir.engine.SentStatus;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler.Endpoint;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.core.MediaType;
@@ -22,7 +22,7 @@ final class Visit {
   private final HttpExchange exchange;
   private final boolean isOutermost;
   private RestRequestView view;
-  private EndpointRules handler;
+  private Endpoint handler;
   private @Nullable ResponseCapture backup;
   private @Nullable EntityCopy copy;
   private List<String> brokenHeaders = List.of();
@@ -35,7 +35,7 @@ final class Visit {
   private volatile @Nullable IOException lostUpload;
   private volatile Outcome outcome = Outcome.UNKNOWN;
 
-  private Visit(RestRequestView view, EndpointRules handler, HttpExchange exchange) {
+  private Visit(RestRequestView view, Endpoint handler, HttpExchange exchange) {
     this.view = view;
     this.handler = handler;
     this.exchange = exchange;
@@ -43,7 +43,7 @@ final class Visit {
   }
 
   /** The visit of a request that has come to the provider, or been forwarded to it once more. */
-  static Visit begin(RestRequestView view, EndpointRules handler, HttpExchange exchange) {
+  static Visit begin(RestRequestView view, Endpoint handler, HttpExchange exchange) {
     var first = new Visit(view, handler, exchange);
     try {
       Visit visit = of(view.request());
@@ -68,7 +68,7 @@ final class Visit {
     return view;
   }
 
-  EndpointRules handler() {
+  Endpoint handler() {
     return handler;
   }
 
@@ -101,11 +101,11 @@ final class Visit {
   }
 
   private void watchStatus() {
-    if (isOutermost && !hasAskedServer && exchange.holdsAnything()) {
+    if (isOutermost && !hasAskedServer && exchange.tracker().holdsAnything()) {
       hasAskedServer = true;
       serverReportsStatus = view.server().reportsStatus(exchange);
     }
-    SentStatus sent = exchange.sentStatus();
+    SentStatus sent = exchange.tracker().sentStatus();
     if (sent != null && serverReportsStatus) {
       sent.expect();
     }
@@ -113,7 +113,7 @@ final class Visit {
 
   /** For a runtime that knows what its server sends, where no servlet filter can come between. */
   void sendsStatus(int status) {
-    SentStatus sent = exchange.sentStatus();
+    SentStatus sent = exchange.tracker().sentStatus();
     if (sent != null && !(view.server() instanceof ServerRequest.OuterHeaders)) {
       sent.report(status);
     }
@@ -124,7 +124,7 @@ final class Visit {
    * application's status counts, if there is one yet. Otherwise hanging up would make a guess free.
    */
   void loseClient() {
-    SentStatus sent = exchange.sentStatus();
+    SentStatus sent = exchange.tracker().sentStatus();
     if (sent != null) {
       sent.giveUp();
     }
@@ -132,7 +132,7 @@ final class Visit {
 
   private void finishUnwatched(Throwable thrown) {
     if (isOutermost) {
-      exchange.finish(Outcome.thrown(thrown));
+      exchange.tracker().finish(Outcome.thrown(thrown));
     }
   }
 
@@ -146,7 +146,7 @@ final class Visit {
   /** Takes on the caches and files of the rules that no filter has decided. */
   void claimBackup() {
     if (exchange.reply() == null) {
-      backup = exchange.claimBackup(backup, true);
+      backup = exchange.tracker().claimBackup(backup, true);
     }
   }
 
@@ -180,13 +180,13 @@ final class Visit {
 
   /** The entity has failed, and the runtime may have given the server these headers already. */
   void breakOff(Throwable thrown, Collection<String> headers) {
-    exchange.cutShort(thrown);
+    exchange.tracker().cutShort(thrown);
     brokenHeaders = headers.stream().filter(AnswerHeaders::isOfAnAnswer).toList();
   }
 
   /** Shows the body to the rules that no filter watches for. SSE may pass no writer interceptor. */
   void watchBody(ContainerResponseContext response) {
-    BodyListener body = exchange.reply() == null ? exchange.claimBody() : null;
+    BodyListener body = exchange.reply() == null ? exchange.tracker().claimBody() : null;
     if (body != null) {
       this.body = body;
       response.setEntityStream(new WatchedEntity(response, body));
@@ -194,7 +194,7 @@ final class Visit {
     if (isEventStream(response.getMediaType())) {
       sendHead(response.getStatus());
     } else if (!response.hasEntity()) {
-      exchange.beforeLastByte();
+      exchange.tracker().beforeLastByte();
     }
   }
 
@@ -211,7 +211,7 @@ final class Visit {
               try {
                 call.run();
               } catch (IOException e) {
-                exchange.cutShort(e);
+                exchange.tracker().cutShort(e);
                 if (!isWritingEntity) {
                   loseClient();
                   finish();
@@ -237,14 +237,14 @@ final class Visit {
   /** The client has broken its request off, so no answer says anything of the service. */
   void loseUpload(IOException cause) {
     lostUpload = cause;
-    exchange.cutShort(cause);
+    exchange.tracker().cutShort(cause);
   }
 
   /** Notes how the request ends, unless something else happens to it. */
   void expect(Outcome outcome) {
-    exchange.cutShort(lostUpload); // An answer whose body failed may be being replaced.
+    exchange.tracker().cutShort(lostUpload); // An answer whose body failed may be being replaced.
     this.outcome = outcome;
-    SentStatus sent = exchange.sentStatus();
+    SentStatus sent = exchange.tracker().sentStatus();
     if (sent != null && lostUpload == null) {
       sent.answered(outcome.status());
     }
@@ -264,6 +264,6 @@ final class Visit {
   }
 
   void finish() {
-    exchange.finish(outcome);
+    exchange.tracker().finish(outcome);
   }
 }

@@ -2,8 +2,8 @@ package dev.weir.jaxrs;
 
 import dev.weir.Weir;
 import dev.weir.engine.CountMark;
-import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Mapping;
 import jakarta.ws.rs.ConstrainedTo;
@@ -46,7 +46,7 @@ public final class WeirFeature implements Feature, AutoCloseable {
 
   /** Whether a rule refused the current request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(Providers providers) {
-    return FeatureState.in(providers).runtime().currentProperty(HttpExchange.DEGRADED) != null;
+    return FeatureState.in(providers).runtime().currentProperty(Exchange.DEGRADED) != null;
   }
 
   /** Keeps the current request charged under rules with a {@code count}, whatever its status. */

@@ -57,10 +57,10 @@ final class AsyncEnd implements AsyncListener {
         ATTRIBUTE, new All(Stream.concat(of(request).stream(), Stream.of(this)).toList()));
     if (JettyStream.isJetty(request)) {
       // Other containers call their async listeners before they send the last byte.
-      JettyStream.watch(request, () -> {}, exchange::beforeLastByte);
+      JettyStream.watch(request, () -> {}, exchange.tracker()::beforeLastByte);
       if (!isForProvider) {
         endsAtFailedWrite = true;
-        exchange.onFailedWrite(this::endIfWriteFailed);
+        exchange.tracker().onFailedWrite(this::endIfWriteFailed);
       }
     }
   }
@@ -71,7 +71,7 @@ final class AsyncEnd implements AsyncListener {
 
   void leaveDispatch() {
     if (dispatches.decrementAndGet() == 0 && endsAtFailedWrite) {
-      exchange.onFailedWrite(this::endIfWriteFailed);
+      exchange.tracker().onFailedWrite(this::endIfWriteFailed);
     }
   }
 
@@ -88,7 +88,7 @@ final class AsyncEnd implements AsyncListener {
 
   /** The container's error page may be complete before the request is. */
   void beforeErrorPage() {
-    exchange.beforeLastByte();
+    exchange.tracker().beforeLastByte();
   }
 
   private void fail(@Nullable Throwable thrown) {
@@ -103,9 +103,9 @@ final class AsyncEnd implements AsyncListener {
   private void finish() {
     Outcome failure = this.failure;
     try {
-      exchange.finish(failure != null ? failure : Outcome.of(response.getStatus()));
+      exchange.tracker().finish(failure != null ? failure : Outcome.of(response.getStatus()));
     } finally {
-      exchange.finish(Outcome.UNKNOWN); // if the response could not be asked
+      exchange.tracker().finish(Outcome.UNKNOWN); // if the response could not be asked
     }
   }
 

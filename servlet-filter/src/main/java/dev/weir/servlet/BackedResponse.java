@@ -74,7 +74,7 @@ final class BackedResponse extends NotedResponse {
       keep();
     } else if (backup.wantsHead()) {
       see(request);
-      exchange.onEnd(this::keepIfAnswered);
+      exchange.tracker().onEnd(this::keepIfAnswered);
       // Jetty tells of the end only when the client has the response.
       FinalHeaders.whenKnown(request, this, () -> backup.check(getStatus()));
     }
@@ -196,7 +196,7 @@ final class BackedResponse extends NotedResponse {
 
   /** Notes who the caller is by now, while the request can still be asked. */
   void see(HttpServletRequest shown) {
-    exchange.see(new ServletRequestView(shown, this));
+    exchange.tracker().see(new ServletRequestView(shown, this));
   }
 
   private void keepIfAnswered(Outcome outcome) {

@@ -34,21 +34,21 @@ final class Ends {
       if (request.isAsyncStarted()) {
         var end = new AsyncEnd(exchange, request, response, thrown);
         request.getAsyncContext().addListener(end);
-        if (exchange.holdsAnything()) {
-          end.watchContainer(gate.isForProvider(view));
+        if (exchange.tracker().holdsAnything()) {
+          end.watchContainer(gate.leadsToProvider(view));
         }
       } else {
-        exchange.finish(outcome(response, thrown));
+        exchange.tracker().finish(outcome(response, thrown));
       }
     } catch (Throwable e) {
-      exchange.finish(Outcome.UNKNOWN);
+      exchange.tracker().finish(Outcome.UNKNOWN);
       throw e;
     }
   }
 
   private static void learnStatus(
       HttpExchange exchange, HttpServletRequest request, HttpServletResponse response) {
-    SentStatus sent = exchange.sentStatus();
+    SentStatus sent = exchange.tracker().sentStatus();
     if (sent != null && sent.isOpen()) {
       HttpServletResponse own = ServletResponses.innermost(response);
       if (FinalHeaders.whenKnown(request, response, () -> sent.report(own.getStatus()))) {
@@ -62,7 +62,7 @@ final class Ends {
    * application's status counts, if there is one yet. Otherwise hanging up would make a guess free.
    */
   static void keepStatusOfLostClient(HttpExchange exchange, HttpServletResponse response) {
-    SentStatus sent = exchange.sentStatus();
+    SentStatus sent = exchange.tracker().sentStatus();
     if (sent != null) {
       HttpServletResponse own = ServletResponses.innermost(response);
       int status = own.getStatus();

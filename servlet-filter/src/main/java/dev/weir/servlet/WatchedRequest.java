@@ -36,7 +36,7 @@ final class WatchedRequest extends AsyncRequestWrapper {
 
   private void blocks(boolean isWaiting) {
     if (!isNonBlocking) {
-      exchange.awaitsUpload(isWaiting);
+      exchange.tracker().awaitsUpload(isWaiting);
     }
   }
 
@@ -154,28 +154,28 @@ final class WatchedRequest extends AsyncRequestWrapper {
     @Override
     public void setReadListener(ReadListener listener) {
       isNonBlocking = true;
-      exchange.awaitsUpload(true);
+      exchange.tracker().awaitsUpload(true);
       source.setReadListener(
           new ReadListener() {
             @Override
             public void onDataAvailable() throws IOException {
-              exchange.awaitsUpload(false);
+              exchange.tracker().awaitsUpload(false);
               try {
                 listener.onDataAvailable();
               } finally {
-                exchange.awaitsUpload(true);
+                exchange.tracker().awaitsUpload(true);
               }
             }
 
             @Override
             public void onAllDataRead() throws IOException {
-              exchange.awaitsUpload(false);
+              exchange.tracker().awaitsUpload(false);
               listener.onAllDataRead();
             }
 
             @Override
             public void onError(Throwable thrown) {
-              exchange.awaitsUpload(false);
+              exchange.tracker().awaitsUpload(false);
               listener.onError(thrown);
             }
           });

@@ -2,7 +2,6 @@ package dev.weir.servlet;
 
 import dev.weir.Weir;
 import dev.weir.engine.CountMark;
-import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
 import dev.weir.fallback.internal.Fallback;
@@ -10,8 +9,11 @@ import dev.weir.http.Reply;
 import dev.weir.servlet.support.ServletDeployment;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.websocket.Endpoints;
 import dev.weir.websocket.Handshakes;
@@ -75,7 +77,7 @@ public final class WeirFilter implements Filter {
 
   /** Whether a rule refused the request, and its {@code proceed} step let it go on. */
   public static boolean isDegraded(ServletRequest request) {
-    return request.getAttribute(HttpExchange.DEGRADED) != null;
+    return request.getAttribute(Exchange.DEGRADED) != null;
   }
 
   /** Keeps the request charged under rules with a {@code count}, whatever its status will be. */
@@ -123,24 +125,15 @@ public final class WeirFilter implements Filter {
     HttpHandler gate =
         Objects.requireNonNull(this.gate, "the filter's init method has not been called");
     var view = new ServletRequestView(request, response);
-    HttpExchange exchange =
-        request.getDispatcherType() == DispatcherType.REQUEST ? null : gate.find(view);
-    if (exchange != null) {
-      exchange.keepCharges();
-    }
-    // An error page is the application's answer, not a new request.
-    if (request.getDispatcherType() != DispatcherType.ERROR) {
-      exchange = gate.decide(view);
-    }
-    if (exchange == null) {
-      chain.doFilter(req, res);
-      return;
+    HttpExchange exchange = gate.begin(view, phase(request), Endpoint.PLAIN);
+    if (exchange.hasRulesLeft() && !gate.leadsToProvider(view)) {
+      exchange.resume(view, Phase.AFTER_SIGN_IN);
     }
     boolean isOutermost = exchange.claimEnd();
     Throwable thrown = null;
     try {
       if (handshakes != null) {
-        chain = handshakes.around(chain, request, view, gate, exchange);
+        chain = handshakes.around(chain, request, view, exchange);
       }
       answer(gate, exchange, view, response, chain);
     } catch (Throwable e) {
@@ -151,6 +144,14 @@ public final class WeirFilter implements Filter {
         Ends.report(gate, exchange, view, response, thrown);
       }
     }
+  }
+
+  private static Phase phase(HttpServletRequest request) {
+    DispatcherType type = request.getDispatcherType();
+    if (type == DispatcherType.REQUEST) {
+      return Phase.BEFORE_SIGN_IN;
+    }
+    return type == DispatcherType.ERROR ? Phase.ERROR_PAGE : Phase.FORWARDED;
   }
 
   private void answer(
@@ -168,7 +169,7 @@ public final class WeirFilter implements Filter {
     }
     // The provider may yet refuse, and could not take the headers of "proceed" back.
     String witness =
-        exchange.isDegraded() && gate.isForProvider(view)
+        exchange.isDegraded() && gate.leadsToProvider(view)
             ? Fallback.HEADER
             : ServletResponses.describe(exchange, request, response);
     try {
@@ -176,15 +177,16 @@ public final class WeirFilter implements Filter {
     } finally {
       ServletResponses.restore(witness, exchange, request, response);
     }
-    if (exchange.hasMissedProvider() && !request.isAsyncStarted()) {
-      decideAnswered(gate, view, response);
+    if (exchange.hasRulesLeft() && !request.isAsyncStarted()) {
+      decideAnswered(exchange, view, response);
     }
   }
 
   /** Decides for the provider, when a filter on the way to it has answered. */
   private void decideAnswered(
-      HttpHandler gate, ServletRequestView view, HttpServletResponse response) throws IOException {
-    HttpExchange exchange = gate.decideAnswered(view, EndpointRules.PLAIN);
+      HttpExchange exchange, ServletRequestView view, HttpServletResponse response)
+      throws IOException {
+    exchange.resume(view, Phase.ANSWERED);
     Reply reply = exchange.reply();
     if (reply == null) {
       ServletResponses.describe(exchange, view.request(), response);

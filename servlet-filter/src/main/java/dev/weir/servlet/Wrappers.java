@@ -27,9 +27,9 @@ final class Wrappers {
     HttpServletResponse response = outer;
     boolean resumes = request.getDispatcherType() == DispatcherType.ASYNC;
     // A runtime that resumes writes to the response of its first dispatch, so the provider watches.
-    boolean isLeftToProvider = resumes && gate.isForProvider(view);
+    boolean isLeftToProvider = !exchange.isTracked() || (resumes && gate.leadsToProvider(view));
 
-    BodyListener body = isLeftToProvider ? null : exchange.claimBody();
+    BodyListener body = isLeftToProvider ? null : exchange.tracker().claimBody();
     if (body != null) {
       var watched = new WatchedResponse(outer, body);
       request =
@@ -40,7 +40,8 @@ final class Wrappers {
     }
 
     // An earlier cycle of an async request may have written a part of the body.
-    ResponseCapture backup = isLeftToProvider ? null : exchange.claimBackup(null, !resumes);
+    ResponseCapture backup =
+        isLeftToProvider ? null : exchange.tracker().claimBackup(null, !resumes);
     FilterChain rest = backup == null ? chain : backed(chain, backup, exchange);
     if (resumes) {
       AsyncDispatch.run(rest, request, response);

@@ -1,11 +1,10 @@
 package dev.weir.websocket;
 
-import dev.weir.engine.EndpointRules;
 import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
 import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.spi.RequestHandler.Phase;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -27,7 +26,6 @@ final class Handshake {
   private static final ThreadLocal<Handshake> CURRENT = new ThreadLocal<>();
 
   private final Handshakes all;
-  private final HttpHandler gate;
   private final HttpExchange exchange;
   private final Request request;
   private @Nullable MessageLimiter conversation;
@@ -37,9 +35,8 @@ final class Handshake {
   /** The status of a handshake that must not open a socket; else 0. */
   private int refusal;
 
-  Handshake(Handshakes all, HttpHandler gate, HttpExchange exchange, Request request) {
+  Handshake(Handshakes all, HttpExchange exchange, Request request) {
     this.all = all;
-    this.gate = gate;
     this.exchange = exchange;
     this.request = request;
   }
@@ -95,9 +92,9 @@ final class Handshake {
 
   private MessageLimiter converse() {
     if (exchange.hasRulesLeft()) {
-      gate.decideRest(request, EndpointRules.PLAIN); // It will never come to the JAX-RS provider.
+      exchange.resume(request, Phase.AFTER_SIGN_IN); // It will never come to the JAX-RS provider.
     }
-    return exchange.converse();
+    return exchange.tracker().converse();
   }
 
   private void finish(boolean isUpgraded) {

@@ -1,7 +1,6 @@
 package dev.weir.websocket;
 
 import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
 import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Request;
 import dev.weir.spi.ThrottledLog;
@@ -54,17 +53,13 @@ public final class Handshakes {
 
   /** The chain for an admitted request: the same one, unless the request is a handshake. */
   public FilterChain around(
-      FilterChain chain,
-      HttpServletRequest request,
-      Request view,
-      HttpHandler gate,
-      HttpExchange exchange) {
+      FilterChain chain, HttpServletRequest request, Request view, HttpExchange exchange) {
     // Unlike Upgrade, this header is there on HTTP/2 as well.
     if (request.getHeader("Sec-WebSocket-Version") == null) {
       return chain;
     }
     return (req, res) ->
-        new Handshake(this, gate, exchange, view).run(chain, req, (HttpServletResponse) res);
+        new Handshake(this, exchange, view).run(chain, req, (HttpServletResponse) res);
   }
 
   void keep(MessageLimiter conversation) {

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.Weir;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
@@ -215,7 +217,7 @@ class OutageTest {
       FakeRequest request = get("/");
       assertThat(site.status(request)).isEqualTo(200);
       assertThat(site.status(get("/"))).isEqualTo(429);
-      assertThat(second.decide(request).reply()).isNotNull();
+      assertThat(second.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply()).isNotNull();
     }
   }
 

@@ -13,6 +13,8 @@ import dev.weir.redis.testing.RedisCluster;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.redis.testing.Relay;
 import dev.weir.spi.FrontEnd;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.store.Shelves;
 import dev.weir.store.Shelves.Shelf;
 import dev.weir.testing.Threads;
@@ -95,7 +97,13 @@ class ClusterTest {
         10,
         user -> {
           for (int i = 0; i < 12; i++) {
-            boolean passes = gate.decide(get("/").with("User", "user" + user)).reply() == null;
+            boolean passes =
+                gate.begin(
+                            get("/").with("User", "user" + user),
+                            Phase.AFTER_SIGN_IN,
+                            Endpoint.PLAIN)
+                        .reply()
+                    == null;
             passed.addAndGet(user, passes ? 1 : 0);
           }
         });

@@ -13,6 +13,8 @@ import dev.weir.observe.Event;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.store.StoreException;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Threads;
@@ -42,7 +44,8 @@ class SharedPolicyTest {
   }
 
   private static HttpExchange send(Weir node, FakeRequest request) {
-    return node.handler(FrontEnd.named("front")).decide(request);
+    return node.handler(FrontEnd.named("front"))
+        .begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
   }
 
   @Test
@@ -50,7 +53,7 @@ class SharedPolicyTest {
     String[] login = {"limit: 5/15min", "count: 401", "ban: 1h"};
     List<Weir> two = List.of(node(login), node(login));
     for (int i = 0; i < 20; i++) {
-      send(two.get(i % 2), get("/")).finish(Outcome.of(200));
+      send(two.get(i % 2), get("/")).tracker().finish(Outcome.of(200));
     }
     var reached = new AtomicInteger();
     Threads.together(
@@ -58,7 +61,7 @@ class SharedPolicyTest {
         thread -> {
           HttpExchange exchange = send(two.get(thread % 2), get("/"));
           reached.addAndGet(exchange.reply() == null ? 1 : 0);
-          exchange.finish(Outcome.of(401));
+          exchange.tracker().finish(Outcome.of(401));
         });
     assertThat(reached).hasValue(5);
     until(

@@ -8,6 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** Internal: a request while rules look at it. What several rules ask for is worked out once. */
 public final class Caller {
   private final Request request;
+
+  /** The request as it first met the rules, before other filters could wrap or forward it. */
+  private final Request original;
+
   private final Proxies proxies;
   private @Nullable String path;
   private @Nullable String welcomeDirectory;
@@ -15,12 +19,30 @@ public final class Caller {
   private @Nullable Address address;
 
   public Caller(Request request, Proxies proxies) {
+    this(request, request, proxies);
+  }
+
+  private Caller(Request request, Request original, Proxies proxies) {
     this.request = request;
+    this.original = original;
     this.proxies = proxies;
   }
 
   public Request request() {
     return request;
+  }
+
+  /** The same request further on. Its method, path and address stay those that it came with. */
+  public Caller seenAgain(Request later) {
+    var caller = new Caller(later, original, proxies);
+    caller.path = path();
+    caller.welcomeDirectory = welcomeDirectory;
+    caller.client = client;
+    return caller;
+  }
+
+  public String method() {
+    return original.method();
   }
 
   public String path() {
@@ -54,7 +76,7 @@ public final class Caller {
   /** The text that the client's address is counted under. */
   public String client() {
     if (client == null) {
-      client = proxies.client(request);
+      client = proxies.client(original);
     }
     return client;
   }
@@ -67,14 +89,14 @@ public final class Caller {
 
   public @Nullable Address address() {
     if (address == null) {
-      address = proxies.address(request);
+      address = proxies.address(original);
     }
     return address;
   }
 
   /** Whether this is a browser asking for leave to make a cross-origin request. */
   public boolean isPreflight() {
-    return request.method().equals("OPTIONS")
+    return method().equals("OPTIONS")
         && request.header("Origin") != null
         && request.header("Access-Control-Request-Method") != null;
   }

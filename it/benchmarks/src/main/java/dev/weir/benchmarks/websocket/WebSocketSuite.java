@@ -24,6 +24,8 @@ import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Request;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.spi.FrontEnd;
+import dev.weir.spi.RequestHandler.Endpoint;
+import dev.weir.spi.RequestHandler.Phase;
 import java.lang.reflect.InvocationHandler;
 import java.util.HashMap;
 import java.util.List;
@@ -143,7 +145,11 @@ public final class WebSocketSuite implements Suite {
                           ? InvocationHandler.invokeDefault(proxy, method, args)
                           : null;
                 });
-    MessageLimiter conversation = weir.handler(FrontEnd.named("chat")).decide(handshake).converse();
+    MessageLimiter conversation =
+        weir.handler(FrontEnd.named("chat"))
+            .begin(handshake, Phase.AFTER_SIGN_IN, Endpoint.PLAIN)
+            .tracker()
+            .converse();
     return () -> Verify.verify(conversation.message() == null, "A message was refused");
   }
 

@@ -36,9 +36,12 @@ public final class Journal {
   public void watch(Stream<?> attributes) {
     HttpExchange exchange =
         (HttpExchange) attributes.filter(HttpExchange.class::isInstance).findAny().orElseThrow();
-    exchange.onEnd(
-        outcome ->
-            lines.add(outcome.status() > 0 ? "end " + outcome.status() : "end " + outcome.kind()));
+    exchange
+        .tracker()
+        .onEnd(
+            outcome ->
+                lines.add(
+                    outcome.status() > 0 ? "end " + outcome.status() : "end " + outcome.kind()));
   }
 
   /** Completes with "done" when the test lets the request go on. */

@@ -1,0 +1,149 @@
+package dev.weir.engine;
+
+import dev.weir.http.Refusal.Cause;
+import dev.weir.rate.Charges;
+import dev.weir.rate.Rate;
+import dev.weir.store.Charge;
+import dev.weir.wait.Places.Place;
+import dev.weir.wait.Waiting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the permits of all rules in one store call, which grants all of them or none.
+ *
+ * <p>If only buckets refuse and the rules have a {@code wait}, the request reserves a turn in each
+ * of those buckets and sleeps until the last has come. Its other limits are charged after that,
+ * when it really starts.
+ */
+final class ChargeStage {
+  private ChargeStage() {}
+
+  static @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules holders) {
+    for (int i = 0; i < rules.size(); i++) {
+      AppliedRule rule = rules.get(i);
+      if (admission.refusesBeforeCharge(rule)) {
+        return rule;
+      }
+      if (admission.mayHold()) {
+        rule.beginHolding();
+      }
+      rule.makeCharges(admission.store);
+    }
+    AppliedRule refused = charge(admission, rules, false);
+    return refused == null ? null : waitIfAllowed(refused, admission, rules, holders);
+  }
+
+  private static @Nullable AppliedRule charge(
+      Admission admission, AppliedRules rules, boolean turnsOnly) {
+    Charge[] charges = AppliedRule.NO_CHARGES;
+    for (int i = 0; i < rules.size(); i++) {
+      charges = Charges.concat(charges, rules.get(i).wantedCharges(turnsOnly));
+    }
+    if (charges.length > 0 && !take(charges, rules.get(0).rate, admission)) {
+      return slowest(rules);
+    }
+    for (int i = 0; i < rules.size(); i++) {
+      rules.get(i).chargesTaken();
+    }
+    return null;
+  }
+
+  private static boolean take(Charge[] charges, Rate rate, Admission admission) {
+    if (charges.length == 1
+        && charges[0].counter() == rate.only()
+        && admission.store == admission.services.store) {
+      rate.chargeOnly(charges[0]); // which saves the memory store a look-up
+      return charges[0].fits();
+    }
+    return admission.store.charge(charges);
+  }
+
+  /**
+   * Of the rules that refuse, the one with the longest wait answers, so that Retry-After is true.
+   */
+  private static AppliedRule slowest(AppliedRules rules) {
+    AppliedRule slowest = null;
+    for (int i = 0; i < rules.size(); i++) {
+      if (rules.get(i).chargesRefused() > (slowest == null ? 0 : slowest.retryIn())) {
+        slowest = rules.get(i);
+      }
+    }
+    return slowest != null ? slowest : rules.get(0).refuseForNow(Cause.STORE);
+  }
+
+  private static @Nullable AppliedRule waitIfAllowed(
+      AppliedRule first, Admission admission, AppliedRules rules, AppliedRules holders) {
+    AppliedRule refused = first;
+    while (refused != null && refused.longestWait > 0 && canAllWait(admission, rules)) {
+      // A turn that is given back may be lost. So the place in the queue is taken first, and in a
+      // bucket that all clients share, no waiter is pushed out for another client.
+      String client = refused.compiled.keys.tellsClientsApart() ? refused.client : null;
+      try (Place place = refused.compiled.enterQueue(client)) {
+        AppliedRule late =
+            place == null ? refused : awaitTurns(refused, place, admission, rules, holders);
+        if (late != null) {
+          return late;
+        }
+      }
+      refused = charge(admission, rules, false);
+    }
+    return refused;
+  }
+
+  private static boolean canAllWait(Admission admission, AppliedRules rules) {
+    for (AppliedRule rule : rules) {
+      if (rule.held != null && rule.held.lease != null && !rule.held.lease.fits()) {
+        return false;
+      }
+      for (Charge charge : rule.charges) {
+        boolean hasTurns = charge.counter().limit().isBucket() && !charge.isUnavailable();
+        if (!charge.fits() && (!hasTurns || charge.retryIn() > admission.waitLeft(rule))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static @Nullable AppliedRule awaitTurns(
+      AppliedRule refused,
+      Place place,
+      Admission admission,
+      AppliedRules rules,
+      AppliedRules holders) {
+    Map<Charge, AppliedRule> reserved = new LinkedHashMap<>();
+    for (AppliedRule rule : rules) {
+      rule.reserveTurns(admission.waitLeft(rule));
+      Stream.of(rule.wantedCharges(true)).forEach(charge -> reserved.put(charge, rule));
+    }
+    AppliedRule late = charge(admission, rules, true);
+    if (late != null) {
+      return late;
+    }
+    holders.releaseSlots();
+    List<ReservedTurn> turns =
+        reserved.entrySet().stream()
+            .filter(each -> each.getKey().turnIn() > 0)
+            .map(each -> new ReservedTurn(each.getValue(), each.getKey()))
+            .toList();
+    Waiting waiting = admission.services.waiting;
+    try {
+      turns.forEach(ReservedTurn::begin);
+      LongSupplier due =
+          () -> turns.stream().mapToLong(ReservedTurn::due).max().orElseGet(waiting::now);
+      waiting.await(place::isLost, due);
+      if (due.getAsLong() <= waiting.now()) {
+        return null;
+      }
+      turns.forEach(ReservedTurn::abandon);
+      return refused.refuseForNow(Cause.BUSY);
+    } finally {
+      turns.forEach(ReservedTurn::end);
+    }
+  }
+}

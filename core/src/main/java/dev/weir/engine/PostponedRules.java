@@ -1,0 +1,71 @@
+package dev.weir.engine;
+
+import dev.weir.body.BadBodyException;
+import dev.weir.http.Request;
+import dev.weir.rule.Condition;
+import dev.weir.rule.Mode;
+import dev.weir.rule.internal.Caller;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules whose method and path fit a request, but that cannot be decided yet. Some wait until
+ * the caller is known. Others read the body, and wait until the rest have admitted the request, so
+ * that limits bound who has a body read.
+ */
+final class PostponedRules {
+  private record Item(RuleMatcher.Entry entry, Caller caller, @Nullable Condition named) {}
+
+  private final List<Item> items = new ArrayList<>(2);
+
+  void add(RuleMatcher.Entry entry, Caller caller, @Nullable Condition named) {
+    caller.path(); // A forward may change it.
+    items.add(new Item(entry, caller, named));
+  }
+
+  boolean isEmpty() {
+    return items.isEmpty();
+  }
+
+  /** For an endpoint to which no rule applies. A filter's own rules still do. */
+  void lift() {
+    items.removeIf(item -> !item.entry.isOwn());
+  }
+
+  /**
+   * Applies the rules that are due, and returns whether there were any.
+   *
+   * @throws BadBodyException if an enforced rule needs a key from a body that cannot give it
+   */
+  boolean applyDue(Request request, boolean isCallerKnown, boolean ofBody, HttpExchange exchange) {
+    boolean hasAny = false;
+    for (int i = 0; i < items.size(); i++) {
+      Item item = items.get(i);
+      RuleMatcher.Entry entry = item.entry;
+      boolean isDue = (isCallerKnown || !entry.needsCaller()) && entry.needsBody() == ofBody;
+      boolean isApplied = exchange.rules().has(entry.compiled(), exchange.rules().size());
+      if (isDue || isApplied) {
+        items.remove(i--);
+      }
+      if (isDue && !isApplied) {
+        hasAny = true;
+        apply(item, item.caller.seenAgain(request), exchange);
+      }
+    }
+    return hasAny;
+  }
+
+  private static void apply(Item item, Caller caller, HttpExchange exchange) {
+    CompiledRule compiled = item.entry.compiled();
+    try {
+      if (!item.entry.needsCaller() || !exchange.isExempt(caller)) {
+        RuleMatcher.apply(compiled, caller, item.named, exchange);
+      }
+    } catch (BadBodyException bad) {
+      if (compiled.rule().mode() != Mode.SHADOW && !exchange.isAnswered()) {
+        throw bad;
+      }
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.weir.engine;
+
+import dev.weir.breaker.Breaker;
+import dev.weir.http.Refusal.Cause;
+import dev.weir.rule.Mode;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of the {@link Pipeline}, in order. */
+enum Stage {
+  /**
+   * What refuses without asking the store: the rule's mode, the load, and a breaker that is open.
+   */
+  SWITCHES,
+  /** One store call for all limits, ban checks and {@code concurrency-per-client}. */
+  CHARGE,
+  /** This node's {@code concurrency} slots. */
+  SLOTS,
+  /** Last, so that a request which something else refuses does not use up a probe. */
+  BREAKER;
+
+  /** For a request or call whose end will be reported. */
+  static final Stage[] ALL = values();
+
+  /** For one whose end will not be, and which therefore can hold nothing. */
+  static final Stage[] HOLDING_NOTHING = {SWITCHES, CHARGE};
+
+  /** For a WebSocket message, whose connection has passed the other stages. */
+  static final Stage[] CHARGE_ONLY = {CHARGE};
+
+  /** Nobody knows when a rule in degrade mode is switched back, so this is a guess. */
+  private static final long DEGRADED_RETRY_MICROS = 30_000_000;
+
+  /** Whether leaving this stage out could change what the rule decides. Shortcuts go by this. */
+  boolean isNeededBy(CompiledRule compiled) {
+    RuleComponents components = compiled.components;
+    return switch (this) {
+      case SWITCHES -> compiled.rule().mode() != Mode.ENFORCE || components.shedder != null;
+      case CHARGE -> compiled.counters().findAny().isPresent();
+      case SLOTS -> components.bulkhead != null;
+      case BREAKER -> components.breaker != null;
+    };
+  }
+
+  /**
+   * Returns the rule that refuses, if one does.
+   *
+   * @param holders the rules, and those of earlier runs, whose slots a wait gives up and takes
+   *     again
+   */
+  @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules holders) {
+    return switch (this) {
+      case SWITCHES -> checkSwitches(rules);
+      case CHARGE -> ChargeStage.run(admission, rules, holders);
+      case SLOTS -> SlotStage.run(admission, holders);
+      case BREAKER -> enterBreakers(holders);
+    };
+  }
+
+  private static @Nullable AppliedRule checkSwitches(AppliedRules rules) {
+    AppliedRule slowest = null;
+    for (int i = 0; i < rules.size(); i++) {
+      AppliedRule rule = rules.get(i);
+      if (isSwitchedOff(rule) && (slowest == null || rule.retryIn() > slowest.retryIn())) {
+        slowest = rule;
+      }
+    }
+    return slowest;
+  }
+
+  /** If so, the rule has the cause and the wait afterwards. */
+  static boolean isSwitchedOff(AppliedRule rule) {
+    RuleComponents components = rule.compiled.components;
+    long shedFor = components.shedder == null ? 0 : components.shedder.refusesFor();
+    long openFor = components.breaker == null ? 0 : components.breaker.refusesFor();
+    if (rule.mode() == Mode.DEGRADE) {
+      rule.refuse(Cause.DEGRADED, DEGRADED_RETRY_MICROS);
+    } else if (shedFor > 0 || openFor > 0) {
+      rule.refuse(openFor >= shedFor ? Cause.BREAKER : Cause.LOAD, Math.max(openFor, shedFor));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private static @Nullable AppliedRule enterBreakers(AppliedRules holders) {
+    for (int i = 0; i < holders.size(); i++) {
+      HeldResources held = holders.get(i).held;
+      Breaker breaker = held == null ? null : held.wantedTicket();
+      if (held != null && breaker != null) {
+        held.ticket = breaker.enter();
+        if (held.ticket == null) {
+          return holders.get(i).refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
+        }
+      }
+    }
+    return null;
+  }
+}
