@@ -28,7 +28,7 @@ final class EndpointAnnotations {
   /** The rules of the matched method, or else of the nearest annotated locator that led to it. */
   Endpoint of(ContainerRequestContext request, RestRuntime runtime) {
     Endpoint endpoint = of(runtime.method(request));
-    if (endpoint.isPlain()) {
+    if (endpoint == Endpoint.PLAIN) {
       for (ResourceMethod locator : runtime.locators(request)) {
         Endpoint outer = of(locator);
         if (outer != Endpoint.PLAIN) {
