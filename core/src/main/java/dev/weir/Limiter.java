@@ -8,7 +8,7 @@ import dev.weir.engine.LiveRule;
 import dev.weir.engine.Pipeline;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Rate;
-import dev.weir.rule.Source;
+import dev.weir.rule.internal.CompiledSource;
 import dev.weir.store.Counter;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class Limiter extends Calls {
   private static final Duration LONGEST_WAIT = Duration.ofDays(365);
 
   Limiter(LiveRule rule, @Nullable String plan) {
-    super(rule, plan, Source.EVERYONE);
+    super(rule, plan, CompiledSource.EVERYONE);
   }
 
   /** This rule with the limits of a plan. One that it does not list gets its {@code limit}. */

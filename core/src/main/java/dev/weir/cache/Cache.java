@@ -3,9 +3,9 @@ package dev.weir.cache;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rate.Keys;
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.CacheSettings;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
@@ -54,7 +54,7 @@ public final class Cache {
   }
 
   /** Goes by these settings and rules from now on. */
-  public void use(Settings settings, List<Rule> rules) {
+  public void use(Settings settings, List<RuleDefinition> rules) {
     List<Route> cached = rules.stream().filter(r -> r.cache() != null).map(this::route).toList();
     long life = cached.stream().mapToLong(route -> route.maxStale).max().orElse(0);
     memory.bound(cached.isEmpty() ? 0 : settings.cacheSize(), settings.cacheEntrySize(), life);
@@ -62,7 +62,7 @@ public final class Cache {
   }
 
   /** What a rule that has a cache needs for its requests. */
-  public Route route(Rule rule) {
+  public Route route(RuleDefinition rule) {
     return new Route(this, rule);
   }
 
@@ -155,7 +155,7 @@ public final class Cache {
     private final Reach reach;
     private final boolean countsByName;
 
-    private Route(Cache cache, Rule rule) {
+    private Route(Cache cache, RuleDefinition rule) {
       this.cache = cache;
       settings = Objects.requireNonNull(rule.cache());
       complaint = cache.complaints.computeIfAbsent(rule.name(), n -> new Complaint(rule.title()));

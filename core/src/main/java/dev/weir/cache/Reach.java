@@ -1,6 +1,6 @@
 package dev.weir.cache;
 
-import dev.weir.rule.Condition;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.PathPattern;
 import java.util.List;
 import java.util.stream.Stream;
@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
 final class Reach {
   private final List<List<String>> beginnings;
 
-  Reach(@Nullable List<Condition> match) {
-    beginnings = match == null ? List.of() : match.stream().map(Condition::segments).toList();
+  Reach(@Nullable List<CompiledCondition> match) {
+    beginnings =
+        match == null ? List.of() : match.stream().map(CompiledCondition::segments).toList();
   }
 
   boolean covers(String path) {

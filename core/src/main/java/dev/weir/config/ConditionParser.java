@@ -4,6 +4,7 @@ import static dev.weir.rule.internal.Preconditions.forbid;
 import static dev.weir.rule.internal.Preconditions.require;
 
 import dev.weir.rule.Condition;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.rule.internal.PathPattern;
 import java.util.ArrayList;
@@ -97,13 +98,13 @@ final class ConditionParser {
 
   private static Condition term(String text, Resources resources) {
     if (isPath(unquoted(text))) {
-      return Condition.pathAsWritten(isQuoted(text) ? unquoted(text).replace("/:", "/%3A") : text);
+      return CompiledCondition.ofPath(isQuoted(text) ? unquoted(text).replace("/:", "/%3A") : text);
     }
     int equals = text.indexOf('=');
     if (equals >= 0) {
       return comparison(text.substring(0, equals), text.substring(equals + 1), resources);
     }
-    if (Condition.METHODS.contains(text.toUpperCase(Locale.ROOT))) {
+    if (CompiledCondition.METHODS.contains(text.toUpperCase(Locale.ROOT))) {
       return Condition.method(text);
     }
     throw InvalidValueException.suggesting(
@@ -112,7 +113,7 @@ final class ConditionParser {
   }
 
   private static @Nullable String guess(String term) {
-    String method = Spelling.closest(term, Condition.METHODS);
+    String method = Spelling.closest(term, CompiledCondition.METHODS);
     if (method != null) {
       return method;
     }

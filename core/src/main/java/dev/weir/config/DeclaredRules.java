@@ -2,6 +2,7 @@ package dev.weir.config;
 
 import dev.weir.rate.Keys;
 import dev.weir.rule.Rule;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +20,7 @@ public final class DeclaredRules {
   }
 
   /** A rule that matches no request by itself. One name always has the same settings. */
-  public Rule read(String name, List<Setting> settings, boolean isStoreChosen) {
+  public RuleDefinition read(String name, List<Setting> settings, boolean isStoreChosen) {
     var given =
         new RuleSettings(
             name.length() <= LONGEST_NAME
@@ -30,7 +31,7 @@ public final class DeclaredRules {
       throw given.fail("a rule's name has no dots");
     }
     given.addTyped(Rule.Builder::match); // no condition, so match: none
-    Rule rule = given.build(resources, true);
+    RuleDefinition rule = given.build(resources, true);
     if (!isStoreChosen) {
       LongLimits.refuse(rule, given);
     }
@@ -46,7 +47,7 @@ public final class DeclaredRules {
     if (names.isEmpty()) {
       throw new SettingException(place + ": it names no rule.");
     }
-    List<String> known = settings.rules().stream().map(Rule::name).toList();
+    List<String> known = settings.rules().stream().map(RuleDefinition::name).toList();
     for (String name : names) {
       if (!known.contains(name)) {
         throw new SettingException(

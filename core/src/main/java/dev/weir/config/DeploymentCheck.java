@@ -2,14 +2,13 @@ package dev.weir.config;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
-import dev.weir.rule.Rule;
-import dev.weir.rule.Source;
+import dev.weir.rule.internal.CompiledCondition;
+import dev.weir.rule.internal.CompiledSource;
 import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.rule.internal.PathSet;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
-import dev.weir.rule.internal.SocketRules;
 import dev.weir.spi.FrontEnd.Application;
 import dev.weir.spi.FrontEnd.Mapping;
 import dev.weir.spi.FrontEnd.WebSockets;
@@ -55,7 +54,7 @@ public final class DeploymentCheck {
    * @throws SettingException for the first rule that cannot work
    */
   public List<String> run(Set<String> named, boolean areAllNamed) {
-    for (Rule rule : settings.rules()) {
+    for (RuleDefinition rule : settings.rules()) {
       if (rule.mode() != Mode.OFF) {
         if (rule.matchesRequests() || named.contains(rule.name())) {
           checkAddress(rule); // Java calls bring their own keys.
@@ -73,7 +72,7 @@ public final class DeploymentCheck {
   }
 
   /** Fails for a rule that goes by the client's address, on a server that does not tell it. */
-  public void checkAddress(Rule rule) {
+  public void checkAddress(RuleDefinition rule) {
     if (application.knowsAddresses() || rule.mode() == Mode.OFF) {
       return;
     }
@@ -83,17 +82,17 @@ public final class DeploymentCheck {
     boolean refusesAll =
         rule.mode() == Mode.DEGRADE
             || (rule.plans() == null && rule.limits().stream().anyMatch(l -> l.capacity() == 0));
-    if (rule.isByClient() && rule.by().contains(Source.ip()) && !refusesAll) {
+    if (rule.isByClient() && rule.by().contains(CompiledSource.IP) && !refusesAll) {
       throw mistake(rule, "by", advice.formatted("Write by: user, by: header:NAME or by: global"));
     }
     if (Stream.of(match(rule), rule.except(), settings.exempt())
         .flatMap(List::stream)
-        .anyMatch(Condition::readsAddress)) {
+        .anyMatch(CompiledCondition::readsAddress)) {
       throw mistake(rule, "ip", advice.formatted("Take ip= out of match, except and exempt"));
     }
   }
 
-  private void checkMessages(Rule rule) {
+  private void checkMessages(RuleDefinition rule) {
     if (rule.messages().isEmpty()) {
       return;
     }
@@ -114,8 +113,8 @@ public final class DeploymentCheck {
     }
   }
 
-  private void checkPaths(Rule rule, boolean mayBeNamed) {
-    List<Condition> match = match(rule);
+  private void checkPaths(RuleDefinition rule, boolean mayBeNamed) {
+    List<CompiledCondition> match = match(rule);
     Map<String, List<Mapping>> frontEnds = frontEnds(rule);
     List<Mapping> mappings = frontEnds.values().stream().flatMap(List::stream).toList();
     boolean isMeant =
@@ -123,7 +122,7 @@ public final class DeploymentCheck {
             || !application.hasSureMappings()
             || match.stream().anyMatch(condition -> isReached(condition, mappings));
     for (int i = 0; i < match.size(); i++) {
-      Condition condition = match.get(i);
+      CompiledCondition condition = match.get(i);
       String which = match.size() == 1 ? "" : "condition " + (i + 1) + ": ";
       if (application.login().equals("FORM")
           && PathSet.of(condition).last().equals("j_security_check")) {
@@ -152,7 +151,7 @@ public final class DeploymentCheck {
     }
   }
 
-  private boolean isReached(Condition condition, List<Mapping> mappings) {
+  private boolean isReached(CompiledCondition condition, List<Mapping> mappings) {
     PathSet paths = PathSet.of(condition);
     boolean needsForward = isProtected(paths);
     for (Mapping mapping : mappings) {
@@ -172,13 +171,16 @@ public final class DeploymentCheck {
   }
 
   /** A request for a directory comes to the filters of its welcome file. */
-  private boolean isDirectory(Condition condition) {
+  private boolean isDirectory(CompiledCondition condition) {
     return PathSet.isDirectory(condition)
         || configuration.resources().exists("/" + String.join("/", condition.segments()));
   }
 
   private SettingException unreached(
-      Rule rule, String which, Condition condition, Map<String, List<Mapping>> frontEnds) {
+      RuleDefinition rule,
+      String which,
+      CompiledCondition condition,
+      Map<String, List<Mapping>> frontEnds) {
     if (isProtected(PathSet.of(condition))) {
       return mistake(
           rule,
@@ -218,15 +220,15 @@ public final class DeploymentCheck {
         : name + " is mapped to " + mappings.stream().map(Mapping::pattern).collect(joining(", "));
   }
 
-  private boolean isLifted(PathSet paths, Rule rule) {
+  private boolean isLifted(PathSet paths, RuleDefinition rule) {
     Stream<PathSet> excused = excuses(rule).filter(PathSet::isAllOf).map(PathSet::of);
     return Stream.concat(excused, application.consolePatterns().stream().map(PathSet::ofMapping))
         .anyMatch(lifted -> lifted.covers(paths));
   }
 
-  private void checkEndpoints(Rule rule) {
+  private void checkEndpoints(RuleDefinition rule) {
     WebSockets sockets = application.webSockets();
-    if (sockets == null || !SocketRules.needsConfigurator(rule)) {
+    if (sockets == null || !rule.needsConfigurator()) {
       return;
     }
     List<String> met = sockets.endpoints().keySet().stream().filter(e -> meets(e, rule)).toList();
@@ -249,7 +251,7 @@ public final class DeploymentCheck {
     }
   }
 
-  private boolean meets(String endpoint, Rule rule) {
+  private boolean meets(String endpoint, RuleDefinition rule) {
     PathSet paths = PathSet.ofMapping(endpoint);
     return match(rule).stream()
             .anyMatch(c -> PathSet.allowsHandshake(c) && PathSet.of(c).overlaps(paths))
@@ -261,7 +263,7 @@ public final class DeploymentCheck {
             .noneMatch(c -> !c.hasTerms() || PathSet.readsHeader(c));
   }
 
-  private void warnOfLogin(Rule rule) {
+  private void warnOfLogin(RuleDefinition rule) {
     IntPredicate count = rule.count();
     if (application.login().matches("BASIC|DIGEST")
         && count != null
@@ -276,7 +278,8 @@ public final class DeploymentCheck {
     }
   }
 
-  private void warnOfContextPath(@Nullable Rule rule, String key, List<Condition> conditions) {
+  private void warnOfContextPath(
+      @Nullable RuleDefinition rule, String key, List<CompiledCondition> conditions) {
     if (conditions.stream().anyMatch(this::hasContextPath)) {
       String reason =
           "paths are within the application, so leave its context path %s out, unless you mean %1$s%1$s"
@@ -285,7 +288,7 @@ public final class DeploymentCheck {
     }
   }
 
-  private boolean hasContextPath(Condition condition) {
+  private boolean hasContextPath(CompiledCondition condition) {
     return !application.contextPath().isEmpty()
         && PathSet.ofMapping(application.contextPath() + "/*").covers(PathSet.of(condition));
   }
@@ -300,7 +303,7 @@ public final class DeploymentCheck {
   }
 
   /** The front ends that may decide a rule, each with its mappings. */
-  private Map<String, List<Mapping>> frontEnds(Rule rule) {
+  private Map<String, List<Mapping>> frontEnds(RuleDefinition rule) {
     var all = new LinkedHashMap<String, List<Mapping>>();
     filters(rule).forEach(filter -> all.put(filter, filterMappings(filter)));
     if (hasProvider(rule)) {
@@ -314,7 +317,7 @@ public final class DeploymentCheck {
     return application.filters().getOrDefault(filter, Mapping.ALL);
   }
 
-  private List<String> filters(Rule rule) {
+  private List<String> filters(RuleDefinition rule) {
     var names = new TreeSet<>(application.filters().keySet());
     names.addAll(configuration.frontEnds().keySet());
     names.remove(Settings.PROVIDER);
@@ -322,21 +325,21 @@ public final class DeploymentCheck {
   }
 
   /** Filters start before the provider does, so its jar must speak for it. */
-  private boolean hasProvider(Rule rule) {
+  private boolean hasProvider(RuleDefinition rule) {
     return mayDecide(Settings.PROVIDER, rule)
         && (configuration.frontEnds().containsKey(Settings.PROVIDER)
             || configuration.resources().exists("classpath:dev/weir/jaxrs/WeirFeature.class"));
   }
 
-  private boolean mayDecide(String frontEnd, Rule rule) {
+  private boolean mayDecide(String frontEnd, RuleDefinition rule) {
     return settings.decidedAt().getOrDefault(rule.name(), frontEnd).equals(frontEnd);
   }
 
-  private Stream<Condition> excuses(Rule rule) {
+  private Stream<CompiledCondition> excuses(RuleDefinition rule) {
     return Stream.concat(rule.except().stream(), settings.exempt().stream());
   }
 
-  private static List<Condition> match(Rule rule) {
+  private static List<CompiledCondition> match(RuleDefinition rule) {
     return Objects.requireNonNullElse(rule.match(), List.of());
   }
 
@@ -344,13 +347,13 @@ public final class DeploymentCheck {
     warnings.add(String.valueOf(doubt.getMessage()));
   }
 
-  private SettingException mistake(@Nullable Rule rule, String key, String reason) {
+  private SettingException mistake(@Nullable RuleDefinition rule, String key, String reason) {
     return mistake(rule, key, reason, UnaryOperator.identity());
   }
 
   /** Quotes the setting as it was written, since a placeholder may have given its paths. */
   private SettingException mistake(
-      @Nullable Rule rule, String key, String reason, UnaryOperator<String> correction) {
+      @Nullable RuleDefinition rule, String key, String reason, UnaryOperator<String> correction) {
     Setting written = find(rule, key);
     if (written == null) {
       String subject = rule == null ? key : "rule \"" + rule.name() + '"';
@@ -362,7 +365,7 @@ public final class DeploymentCheck {
         InvalidValueException.suggesting(reason, meant.equals(text) ? null : meant));
   }
 
-  private @Nullable Setting find(@Nullable Rule rule, String key) {
+  private @Nullable Setting find(@Nullable RuleDefinition rule, String key) {
     String name = rule == null ? "" : rule.name();
     boolean isTopLevel = rule == null || name.equals("default");
     Map<String, List<Setting>> frontEnds = configuration.frontEnds();

@@ -1,7 +1,7 @@
 package dev.weir.config;
 
 import dev.weir.rule.Limit;
-import dev.weir.rule.Rule;
+import dev.weir.rule.internal.RuleDefinition;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ public final class LongLimits {
   private LongLimits() {}
 
   /** Fails if the rule has such a limit. */
-  static void refuse(Rule rule, RuleSettings settings) {
+  static void refuse(RuleDefinition rule, RuleSettings settings) {
     String key = find(rule);
     if (key != null) {
       throw settings.fail(key, reason(settings.place(key)));
@@ -21,14 +21,14 @@ public final class LongLimits {
   }
 
   /** The same for a rule that an override has made. */
-  public static void refuse(Rule rule) {
+  public static void refuse(RuleDefinition rule) {
     if (find(rule) != null) {
       throw new IllegalArgumentException(rule.title() + ": " + reason("an override") + ".");
     }
   }
 
   /** The key that gives the rule such a limit, if any does. */
-  private static @Nullable String find(Rule rule) {
+  private static @Nullable String find(RuleDefinition rule) {
     Map<String, List<Limit>> byKey = new LinkedHashMap<>();
     byKey.put("limit", rule.limits());
     byKey.put("messages", rule.messages());

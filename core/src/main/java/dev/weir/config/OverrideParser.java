@@ -5,7 +5,7 @@ import static dev.weir.rule.internal.Preconditions.forbid;
 import static dev.weir.rule.internal.Preconditions.require;
 
 import dev.weir.config.SettingKey.Trait;
-import dev.weir.rule.Rule;
+import dev.weir.rule.internal.RuleDefinition;
 import java.util.List;
 
 /** Parses what an operator changes of a running rule. */
@@ -26,7 +26,7 @@ public final class OverrideParser {
    *
    * @throws SettingException if it cannot be made
    */
-  public static Rule apply(Rule rule, String key, String value) {
+  public static RuleDefinition apply(RuleDefinition rule, String key, String value) {
     String ruleKey = key.substring(RULES.length() + rule.name().length() + 1);
     return setting(key, value).read(setting -> changed(rule, ruleKey, setting));
   }
@@ -35,7 +35,7 @@ public final class OverrideParser {
     return Setting.of(key, value, "override");
   }
 
-  private static Rule changed(Rule rule, String key, Setting setting) {
+  private static RuleDefinition changed(RuleDefinition rule, String key, Setting setting) {
     // With placeholders, whoever may override could read the environment through the errors.
     forbid(
         setting.rawList().isEmpty() || setting.rawList().stream().anyMatch(v -> v.contains("${")),

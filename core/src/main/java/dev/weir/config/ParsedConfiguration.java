@@ -12,8 +12,10 @@ import static dev.weir.config.SettingsTable.TIME_ZONE;
 import static dev.weir.config.SettingsTable.TRUSTED_PROXIES;
 
 import dev.weir.address.Proxies;
+import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.Settings;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -30,7 +32,9 @@ public final class ParsedConfiguration {
   ParsedConfiguration(Configuration configuration, Map<String, Setting> all) {
     var values = new ApplicationValues(all, configuration.resources());
     rules = new RuleSet(configuration, all.values());
-    var exempt = new ArrayList<>(configuration.typedExempt());
+    var exempt =
+        new ArrayList<>(
+            CompiledCondition.listOf(configuration.typedExempt().toArray(Condition[]::new)));
     values.get(EXEMPT).ifPresent(exempt::addAll);
     int maxWaiting = values.get(MAX_WAITING).orElse(64);
     var proxies =

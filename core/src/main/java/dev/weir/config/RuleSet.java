@@ -1,7 +1,7 @@
 package dev.weir.config;
 
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,7 +16,7 @@ final class RuleSet {
   private static final String PROVIDER_CLASS = "classpath:dev/weir/jaxrs/WeirFeature.class";
 
   private final Map<String, RuleSettings> settingsByRule = new LinkedHashMap<>();
-  private final Map<String, Rule> rules = new LinkedHashMap<>();
+  private final Map<String, RuleDefinition> rules = new LinkedHashMap<>();
   private final Map<String, String> decidedAt = new HashMap<>();
 
   RuleSet(Configuration configuration, Collection<Setting> shared) {
@@ -74,7 +74,7 @@ final class RuleSet {
         });
   }
 
-  List<Rule> rules() {
+  List<RuleDefinition> rules() {
     return List.copyOf(rules.values());
   }
 
@@ -84,7 +84,7 @@ final class RuleSet {
 
   /** Each waiting rule's equal share of {@code max-waiting}. Fails if a queue exceeds the total. */
   int queueShare(int maxWaiting) {
-    for (Rule rule : rules.values()) {
+    for (RuleDefinition rule : rules.values()) {
       if (rule.overload().queue() > maxWaiting) {
         throw settingsOf(rule.name())
             .fail("queue", "a queue cannot be longer than max-waiting, which is 64 unless given");
@@ -136,7 +136,7 @@ final class RuleSet {
   }
 
   private void claim(String frontEnd, String name) {
-    Rule rule = rules.get(name);
+    RuleDefinition rule = rules.get(name);
     if (rule == null) {
       throw InvalidValueException.suggesting(
           "there is no such rule", Spelling.closest(name, rules.keySet()));

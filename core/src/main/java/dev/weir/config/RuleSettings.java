@@ -1,8 +1,9 @@
 package dev.weir.config;
 
-import dev.weir.rule.Condition;
 import dev.weir.rule.Rule;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.InvalidValueException;
+import dev.weir.rule.internal.RuleDefinition;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -68,16 +69,16 @@ final class RuleSettings {
     isTyped = true;
   }
 
-  Rule build(Resources resources, boolean isForRequests) {
+  RuleDefinition build(Resources resources, boolean isForRequests) {
     try {
       var builder = new Rule.Builder(name);
       if (unnamedPlace != null) {
-        builder.match(Condition.always());
+        builder.match(CompiledCondition.ALWAYS);
       }
       var draft = new RuleDraft(builder, resources);
       settings.forEach((key, setting) -> draft.set(Tokenizer.normalize(key), setting));
       typed.accept(builder);
-      Rule rule = builder.build();
+      RuleDefinition rule = RuleDefinition.of(builder);
       if (isForRequests && rule.match() == null) {
         throw new IllegalArgumentException(
             "it needs a match: /* for every request, or none for annotations and Java calls only");
@@ -88,7 +89,7 @@ final class RuleSettings {
     }
   }
 
-  void checkVariables(Rule rule) {
+  void checkVariables(RuleDefinition rule) {
     try {
       rule.checkVariables();
     } catch (IllegalArgumentException e) {

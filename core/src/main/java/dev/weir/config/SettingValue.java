@@ -12,6 +12,7 @@ import dev.weir.rule.Mode;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Source;
 import dev.weir.rule.internal.BanSettings;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.InvalidValueException;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -90,10 +91,10 @@ record SettingValue(String key, Setting setting, List<String> choices, Resources
     return ConditionParser.parse(setting, resources);
   }
 
-  List<Condition> exemptions() {
-    List<Condition> conditions = List.of(conditions());
+  List<CompiledCondition> exemptions() {
+    List<CompiledCondition> conditions = CompiledCondition.listOf(conditions());
     require(
-        conditions.stream().flatMap(Condition::undeclaredVariables).findAny().isEmpty(),
+        conditions.stream().flatMap(CompiledCondition::undeclaredVariables).findAny().isEmpty(),
         "path:NAME needs {NAME} in the same condition's path");
     return conditions;
   }

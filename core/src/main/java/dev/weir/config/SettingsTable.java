@@ -15,11 +15,11 @@ import dev.weir.address.Range;
 import dev.weir.config.SettingKey.Shape;
 import dev.weir.config.SettingKey.Trait;
 import dev.weir.rule.BreakerSettings;
-import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Limit;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
+import dev.weir.rule.internal.CompiledCondition;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -89,7 +89,7 @@ final class SettingsTable {
   static final SettingKey<ZoneId> TIME_ZONE =
       key("time-zone", "Where fixed windows and months begin.")
           .ofApplication(scalar("Europe/Berlin"), SettingValue::zone);
-  static final SettingKey<List<Condition>> EXEMPT =
+  static final SettingKey<List<CompiledCondition>> EXEMPT =
       key("exempt", "The requests that no rule applies to.")
           .ofApplication(list("/health, ip=10.0.0.0/8"), SettingValue::exemptions);
   static final SettingKey<Long> CACHE_SIZE =

@@ -2,7 +2,7 @@ package dev.weir.config;
 
 import static dev.weir.rule.internal.Preconditions.forbid;
 
-import dev.weir.rule.Condition;
+import dev.weir.rule.internal.CompiledCondition;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -51,10 +51,10 @@ final class UnsupportedSyntax {
     for (int i = 1; i < conditions.size(); i++) {
       String method = conditions.get(i - 1).toUpperCase(Locale.ROOT);
       String[] next = conditions.get(i).split(" +", 2);
-      if (Condition.METHODS.contains(method)
+      if (CompiledCondition.METHODS.contains(method)
           && !method.equals("OPTIONS")
           && next.length == 2
-          && Condition.METHODS.contains(next[0].toUpperCase(Locale.ROOT))) {
+          && CompiledCondition.METHODS.contains(next[0].toUpperCase(Locale.ROOT))) {
         throw new IllegalArgumentException(
             "a comma ends a condition, so %s would stand for every path. Give each method its path, as GET /login, POST /login; or write %1$s /* if that is meant"
                 .formatted(method));

@@ -8,8 +8,9 @@ import dev.weir.http.Request;
 import dev.weir.observe.Event;
 import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.shared.SharedStore;
 import dev.weir.spi.ThrottledLog;
@@ -45,7 +46,7 @@ public final class Control {
   private final Engine engine;
   private final RulesFileWatcher reloads;
   private final Overrides overrides;
-  private final List<Condition> exempted = new CopyOnWriteArrayList<>();
+  private final List<CompiledCondition> exempted = new CopyOnWriteArrayList<>();
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private final ThrottledLog watcherFailure = new ThrottledLog();
 
@@ -66,18 +67,19 @@ public final class Control {
   public Explanation explain(Request request) {
     Settings settings = engine.settings();
     var caller = new Caller(request, settings.proxies());
-    if (Condition.excuse(exempted, caller, Condition.always())
-        || Condition.excuse(settings.exempt(), caller, Condition.always())) {
+    if (CompiledCondition.anyHolds(exempted, caller, CompiledCondition.ALWAYS)
+        || CompiledCondition.anyHolds(settings.exempt(), caller, CompiledCondition.ALWAYS)) {
       return new Explanation(true, List.of(), List.of());
     }
     List<String> met = new ArrayList<>();
     List<String> excepted = new ArrayList<>();
     for (LiveRule live : engine.rules().values()) {
-      Rule rule = live.compiled().rule();
-      Condition matched =
-          Condition.firstMatch(Objects.requireNonNullElse(rule.match(), List.of()), caller);
+      RuleDefinition rule = live.compiled().rule();
+      CompiledCondition matched =
+          CompiledCondition.firstMatch(Objects.requireNonNullElse(rule.match(), List.of()), caller);
       if (matched != null && rule.mode() != Mode.OFF) {
-        (Condition.excuse(rule.except(), caller, matched) ? excepted : met).add(rule.name());
+        (CompiledCondition.anyHolds(rule.except(), caller, matched) ? excepted : met)
+            .add(rule.name());
       }
     }
     return new Explanation(false, met, excepted);
@@ -189,7 +191,8 @@ public final class Control {
 
   /** Keeps all filters' rules off an operator's paths, as {@code /weir/*}, whatever is reloaded. */
   public void exempt(String... paths) {
-    List<Condition> conditions = Stream.of(paths).map(Condition::path).toList();
+    List<CompiledCondition> conditions =
+        Stream.of(paths).map(path -> (CompiledCondition) Condition.path(path)).toList();
     exempted.addAll(conditions);
     engine.exempt(conditions);
   }

@@ -5,7 +5,7 @@ import dev.weir.engine.LiveRule;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
-import dev.weir.rule.Source;
+import dev.weir.rule.internal.CompiledSource;
 import dev.weir.rule.internal.Plans;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class RuleStatus {
 
   /** The kinds of source that it counts by, as {@code ip} and {@code form}. */
   public List<String> by() {
-    return rule.compiled().rule().by().stream().map(Source::kind).toList();
+    return rule.compiled().rule().by().stream().map(CompiledSource::kind).toList();
   }
 
   /** The limits of a client without a plan. */

@@ -7,12 +7,12 @@ import dev.weir.fallback.internal.Fallback;
 import dev.weir.fallback.internal.WaitingRoom;
 import dev.weir.rate.Rate;
 import dev.weir.rate.Rates;
-import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.BuiltInStep;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.Overload;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.store.Counter;
 import dev.weir.wait.Places;
@@ -40,7 +40,7 @@ public final class CompiledRule {
   final @Nullable WaitingRoom room;
   final Cache.@Nullable Route cache;
   final Mode mode;
-  final List<Condition> match;
+  final List<CompiledCondition> match;
   final long longestWait;
 
   /**
@@ -50,13 +50,13 @@ public final class CompiledRule {
 
   final boolean needsOnlyBreaker;
 
-  private final Rule rule;
+  private final RuleDefinition rule;
   private final Services services;
   private final Rates rates;
   private final int queueLength;
   private final Map<Counter, LoanCounters> loanCounters = new ConcurrentHashMap<>();
 
-  CompiledRule(Rule rule, Settings settings, Services services, LiveRule live) {
+  CompiledRule(RuleDefinition rule, Settings settings, Services services, LiveRule live) {
     this.rule = rule;
     this.mode = rule.mode();
     this.match = Objects.requireNonNullElse(rule.match(), List.of());
@@ -97,7 +97,7 @@ public final class CompiledRule {
             services.disguise);
   }
 
-  public Rule rule() {
+  public RuleDefinition rule() {
     return rule;
   }
 

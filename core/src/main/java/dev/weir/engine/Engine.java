@@ -1,8 +1,8 @@
 package dev.weir.engine;
 
 import dev.weir.http.Request;
-import dev.weir.rule.Condition;
-import dev.weir.rule.Rule;
+import dev.weir.rule.internal.CompiledCondition;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,12 +25,12 @@ public final class Engine {
   // Two engines that see one request keep their exchanges apart.
   private final String attribute = "dev.weir.exchange." + UUID.randomUUID();
   private final Map<String, HttpHandler> handlers = new HashMap<>();
-  private final Map<String, Rule> declared = new LinkedHashMap<>();
+  private final Map<String, RuleDefinition> declared = new LinkedHashMap<>();
   private final Map<String, LiveRule> everKnown = new HashMap<>();
-  private final List<Condition> consolePaths = new ArrayList<>();
+  private final List<CompiledCondition> consolePaths = new ArrayList<>();
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private volatile Predicate<Request> provider = request -> false;
-  private UnaryOperator<Rule> overrides = UnaryOperator.identity();
+  private UnaryOperator<RuleDefinition> overrides = UnaryOperator.identity();
   private volatile Settings settings;
   private volatile Map<String, LiveRule> rules = Map.of();
 
@@ -47,13 +47,13 @@ public final class Engine {
   }
 
   /** Passes each rule through this from now on. */
-  public synchronized void override(UnaryOperator<Rule> overrides) {
+  public synchronized void override(UnaryOperator<RuleDefinition> overrides) {
     this.overrides = overrides;
     compile();
   }
 
   /** Adds requests that no rule applies to at a filter, whatever the settings say. */
-  public synchronized void exempt(Collection<Condition> paths) {
+  public synchronized void exempt(Collection<CompiledCondition> paths) {
     consolePaths.addAll(paths);
     renewMatchers();
   }
@@ -67,7 +67,7 @@ public final class Engine {
     renewMatchers();
   }
 
-  private LiveRule compile(Rule rule) {
+  private LiveRule compile(RuleDefinition rule) {
     LiveRule live = everKnown.computeIfAbsent(rule.name(), name -> new LiveRule(name, services));
     live.use(new CompiledRule(overrides.apply(rule), settings, services, live));
     return live;
@@ -97,7 +97,7 @@ public final class Engine {
   }
 
   /** Adds a rule for handlers to name. A rule of that name in the settings takes its place. */
-  public synchronized void declare(Rule rule) {
+  public synchronized void declare(RuleDefinition rule) {
     declared.putIfAbsent(rule.name(), rule);
     if (!rules.containsKey(rule.name())) {
       LiveRule live = compile(rule);
@@ -109,7 +109,7 @@ public final class Engine {
   }
 
   /** The rule of this name as it is without overrides. */
-  public synchronized @Nullable Rule written(String name) {
+  public synchronized @Nullable RuleDefinition written(String name) {
     return settings.rules().stream()
         .filter(rule -> rule.name().equals(name))
         .findAny()

@@ -10,10 +10,10 @@ import dev.weir.http.Refusal.Cause;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rate.Charges;
-import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.internal.BuiltInStep;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import java.util.List;
@@ -32,7 +32,7 @@ final class HttpAppliedRule extends AppliedRule {
   final Cache.@Nullable Visit visit;
 
   private final Caller caller;
-  private final Condition matched;
+  private final CompiledCondition matched;
   private @Nullable Ticket ticket;
 
   /** Reads the marks of the client's finishing requests, in the same store call as the rest. */
@@ -42,7 +42,7 @@ final class HttpAppliedRule extends AppliedRule {
   HttpAppliedRule(
       CompiledRule compiled,
       Caller caller,
-      Condition matched,
+      CompiledCondition matched,
       String client,
       @Nullable AppliedRule first,
       Store store) {

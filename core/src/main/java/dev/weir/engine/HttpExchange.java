@@ -7,8 +7,8 @@ import dev.weir.fallback.internal.Fallback;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
-import dev.weir.rule.Condition;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.spi.Exchange;
 import dev.weir.spi.RequestHandler.Endpoint;
@@ -124,7 +124,9 @@ public final class HttpExchange extends Admission implements Exchange {
   /** Once {@code exempt} holds for a request, it does for all that follows. */
   boolean isExempt(Caller caller) {
     try {
-      isExempt = isExempt || Condition.excuse(settings.exempt(), caller, Condition.always());
+      isExempt =
+          isExempt
+              || CompiledCondition.anyHolds(settings.exempt(), caller, CompiledCondition.ALWAYS);
     } catch (BadBodyException bad) {
       // A body that cannot be read exempts nobody.
     }

@@ -3,11 +3,11 @@ package dev.weir.engine;
 import dev.weir.address.Proxies;
 import dev.weir.body.BadBodyException;
 import dev.weir.rate.Keys;
-import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
-import dev.weir.rule.Rule;
-import dev.weir.rule.Source;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
+import dev.weir.rule.internal.CompiledSource;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.spi.ThrottledLog;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,8 +25,8 @@ final class KeyResolver {
 
   final boolean readsBody;
 
-  private final Rule rule;
-  private final Source[] by;
+  private final RuleDefinition rule;
+  private final CompiledSource[] by;
   private final Proxies proxies;
   private final Services services;
   private final UnaryOperator<String> disguise;
@@ -41,17 +41,19 @@ final class KeyResolver {
   private final ThrottledLog missingSource = new ThrottledLog();
   private final ThrottledLog badCost = new ThrottledLog();
 
-  KeyResolver(Rule rule, Proxies proxies, Services services) {
+  KeyResolver(RuleDefinition rule, Proxies proxies, Services services) {
     this.rule = rule;
-    this.by = rule.by().toArray(Source[]::new);
+    this.by = rule.by().toArray(CompiledSource[]::new);
     this.proxies = proxies;
     this.services = services;
     this.disguise = services.disguise;
     this.isByClient = rule.isByClient();
-    this.readsBody = rule.by().stream().anyMatch(Source::isOfBody);
+    this.readsBody = rule.by().stream().anyMatch(CompiledSource::isOfBody);
     this.sharesKeys = by.length == 1 && rule.match() != null;
     this.everyone =
-        by[0] == Source.global() || !isByClient ? disguise.apply(Source.EVERYONE) : null;
+        by[0] == CompiledSource.GLOBAL || !isByClient
+            ? disguise.apply(CompiledSource.EVERYONE)
+            : null;
   }
 
   boolean tellsClientsApart() {
@@ -81,15 +83,15 @@ final class KeyResolver {
     return disguise.apply(key);
   }
 
-  private String key(Source source, String value) {
+  private String key(CompiledSource source, String value) {
     return Keys.of(
-        source == Source.ip()
+        source == CompiledSource.IP
             ? proxies.client(value)
             : Objects.requireNonNullElse(source.asKey(value), ""));
   }
 
   /** The client of a request that {@code matched} holds for. */
-  String client(Caller caller, Condition matched) {
+  String client(Caller caller, CompiledCondition matched) {
     boolean isPreflight = isByClient && caller.isPreflight();
     if (everyone != null && !isPreflight) {
       return everyone;
@@ -102,7 +104,7 @@ final class KeyResolver {
   }
 
   /** Every client that the application might take a request with a body for. */
-  List<String> clients(Caller caller, Condition matched) {
+  List<String> clients(Caller caller, CompiledCondition matched) {
     if (caller.isPreflight()) {
       return List.of(client(caller, matched));
     }
@@ -124,7 +126,7 @@ final class KeyResolver {
     return keys;
   }
 
-  private String key(Source source, @Nullable String value, Caller caller) {
+  private String key(CompiledSource source, @Nullable String value, Caller caller) {
     if (value != null) {
       return Keys.of(value);
     }
@@ -148,16 +150,16 @@ final class KeyResolver {
   }
 
   /** What an operator may see of a request's client. */
-  String label(String client, Caller caller, Condition matched) {
+  String label(String client, Caller caller, CompiledCondition matched) {
     if (everyone != null) {
       return label(client);
     }
     var label = new StringJoiner(" + ");
     boolean isWhole = true;
-    for (Source source : by) {
+    for (CompiledSource source : by) {
       isWhole &= source.isVisible();
       if (source.isVisible()) {
-        String value = source == Source.ip() ? null : source.key(caller, matched);
+        String value = source == CompiledSource.IP ? null : source.key(caller, matched);
         label.add(value == null ? caller.addressText() : printable(value));
       }
     }

@@ -3,7 +3,6 @@ package dev.weir.engine;
 import dev.weir.breaker.Result;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Mode;
-import dev.weir.rule.internal.SocketRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -90,8 +89,7 @@ public final class MessageLimiter {
 
   /** Whether a rule forbids a socket whose messages and close Weir does not see. */
   public boolean needsConfigurator() {
-    return parties.stream()
-        .anyMatch(party -> SocketRules.needsConfigurator(party.rule.compiled().rule()));
+    return parties.stream().anyMatch(party -> party.rule.compiled().rule().needsConfigurator());
   }
 
   /** Nobody is told of an upgrade that fails once it is answered, so the socket has a deadline. */

@@ -2,9 +2,9 @@ package dev.weir.engine;
 
 import dev.weir.body.BadBodyException;
 import dev.weir.http.Request;
-import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * that limits bound who has a body read.
  */
 final class PostponedRules {
-  private record Item(RuleMatcher.Entry entry, Caller caller, @Nullable Condition named) {}
+  private record Item(RuleMatcher.Entry entry, Caller caller, @Nullable CompiledCondition named) {}
 
   private final List<Item> items = new ArrayList<>(2);
 
-  void add(RuleMatcher.Entry entry, Caller caller, @Nullable Condition named) {
+  void add(RuleMatcher.Entry entry, Caller caller, @Nullable CompiledCondition named) {
     caller.path(); // A forward may change it.
     items.add(new Item(entry, caller, named));
   }

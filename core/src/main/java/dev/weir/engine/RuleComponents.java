@@ -9,8 +9,8 @@ import dev.weir.load.Shedder;
 import dev.weir.rate.Bandwidth;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.Overload;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.store.Counter;
 import dev.weir.wait.Places;
 import dev.weir.wait.Waiting;
@@ -35,7 +35,10 @@ final class RuleComponents {
   final @Nullable Bandwidth bandwidth;
 
   RuleComponents(
-      Rule rule, OnStoreFailure onFailure, Services services, @Nullable RuleComponents before) {
+      RuleDefinition rule,
+      OnStoreFailure onFailure,
+      Services services,
+      @Nullable RuleComponents before) {
     String name = rule.name();
     Overload overload = rule.overload();
     Waiting waiting = services.waiting;
@@ -67,7 +70,7 @@ final class RuleComponents {
             : new Bandwidth(name, overload.bandwidth(), services.store, waiting);
   }
 
-  private static Duration longestPeriod(Rule rule) {
+  private static Duration longestPeriod(RuleDefinition rule) {
     long micros =
         Stream.concat(rule.allLimits(), rule.messages().stream())
             .mapToLong(limit -> limit.months() > 0 ? Long.MAX_VALUE : limit.periodMicros())
@@ -90,7 +93,8 @@ final class RuleComponents {
     return slots == Overload.AUTO ? Bulkhead.auto(waiting) : Bulkhead.of(slots, waiting);
   }
 
-  private static @Nullable Breaker breaker(Rule rule, Services services, @Nullable Breaker before) {
+  private static @Nullable Breaker breaker(
+      RuleDefinition rule, Services services, @Nullable Breaker before) {
     BreakerSettings settings = rule.overload().breaker();
     if (settings == null) {
       return null;

@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
-import dev.weir.rule.Condition;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.PathPattern;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -42,9 +42,9 @@ final class RuleIndex {
   private final Node root = new Node();
 
   /** Takes the {@code match} conditions of each rule. */
-  RuleIndex(List<List<Condition>> matches) {
+  RuleIndex(List<List<CompiledCondition>> matches) {
     for (int rule = 0; rule < matches.size(); rule++) {
-      for (Condition condition : matches.get(rule)) {
+      for (CompiledCondition condition : matches.get(rule)) {
         Node node = root;
         for (String segment : matches.size() <= FEW ? List.<String>of() : condition.segments()) {
           node = node.child(segment);

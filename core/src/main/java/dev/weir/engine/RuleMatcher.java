@@ -1,10 +1,10 @@
 package dev.weir.engine;
 
 import dev.weir.http.Request;
-import dev.weir.rule.Condition;
 import dev.weir.rule.Mode;
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.ThrottledLog;
@@ -27,14 +27,17 @@ final class RuleMatcher {
   final Settings settings;
 
   private final String frontEnd;
-  private final List<Condition> consolePaths;
+  private final List<CompiledCondition> consolePaths;
   private final Map<String, Entry> byName = new ConcurrentHashMap<>();
   private final Entry[] entries;
   private final RuleIndex index;
   private final ThrottledLog noRules = new ThrottledLog();
 
   RuleMatcher(
-      String frontEnd, Settings settings, List<Condition> consolePaths, List<CompiledRule> all) {
+      String frontEnd,
+      Settings settings,
+      List<CompiledCondition> consolePaths,
+      List<CompiledRule> all) {
     this.frontEnd = frontEnd;
     this.settings = settings;
     this.consolePaths = isProvider() ? List.of() : List.copyOf(consolePaths);
@@ -51,7 +54,7 @@ final class RuleMatcher {
 
   /** Lets endpoints name a rule, if it is decided here. */
   void add(CompiledRule compiled) {
-    Rule rule = compiled.rule();
+    RuleDefinition rule = compiled.rule();
     String owner = settings.decidedAt().get(rule.name());
     if (rule.mode() == Mode.OFF || (owner != null && !owner.equals(frontEnd))) {
       return;
@@ -60,7 +63,8 @@ final class RuleMatcher {
     boolean guardsLogin = rule.count() != null || rule.ban() != null;
     boolean readsCaller =
         rule.readsIdentity()
-            || (!guardsLogin && settings.exempt().stream().anyMatch(Condition::readsIdentity));
+            || (!guardsLogin
+                && settings.exempt().stream().anyMatch(CompiledCondition::readsIdentity));
     boolean needsCaller =
         isProvider() ? readsCaller : owner == null && (readsCaller || rule.readsTemplate());
     boolean isOwn = owner != null && !isProvider();
@@ -86,14 +90,19 @@ final class RuleMatcher {
     for (int i = 0; i < endpoint.rules.size(); i++) {
       Entry entry = byName.get(endpoint.rules.get(i));
       if (entry != null) {
-        offer(entry, caller, Condition.handler(endpoint.name), exchange, exchange.rules().size());
+        offer(
+            entry,
+            caller,
+            CompiledCondition.ofHandler(endpoint.name),
+            exchange,
+            exchange.rules().size());
       }
     }
   }
 
   /** Unlike an exemption, this does not follow a forward, nor cover a WebSocket at such a path. */
   private boolean isForConsole(Caller caller) {
-    return Condition.excuse(consolePaths, caller, Condition.always())
+    return CompiledCondition.anyHolds(consolePaths, caller, CompiledCondition.ALWAYS)
         && caller.request().header("Sec-WebSocket-Version") == null;
   }
 
@@ -105,13 +114,17 @@ final class RuleMatcher {
   }
 
   private static void offer(
-      Entry entry, Caller caller, @Nullable Condition named, HttpExchange exchange, int earlier) {
+      Entry entry,
+      Caller caller,
+      @Nullable CompiledCondition named,
+      HttpExchange exchange,
+      int earlier) {
     if (exchange.rules().has(entry.compiled, earlier)) {
       return;
     }
     if (!entry.needsCaller && !entry.needsBody) {
       apply(entry.compiled, caller, named, exchange);
-    } else if (named != null || Condition.anyFitsRoute(entry.compiled.match, caller)) {
+    } else if (named != null || CompiledCondition.anyFitsRoute(entry.compiled.match, caller)) {
       exchange.postponed().add(entry, caller, named);
     }
   }
@@ -122,12 +135,16 @@ final class RuleMatcher {
    * @param named stands for the rule's {@code match}, where an endpoint has named the rule
    */
   static void apply(
-      CompiledRule compiled, Caller caller, @Nullable Condition named, HttpExchange exchange) {
-    Condition matched = named != null ? named : Condition.firstMatch(compiled.match, caller);
+      CompiledRule compiled,
+      Caller caller,
+      @Nullable CompiledCondition named,
+      HttpExchange exchange) {
+    CompiledCondition matched =
+        named != null ? named : CompiledCondition.firstMatch(compiled.match, caller);
     if (matched == null) {
       return;
     }
-    if (Condition.excuse(compiled.rule().except(), caller, matched)) {
+    if (CompiledCondition.anyHolds(compiled.rule().except(), caller, matched)) {
       exchange.add(AppliedRule.skipped(compiled)); // so that the exception holds for a forward too
       return;
     }

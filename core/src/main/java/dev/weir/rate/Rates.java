@@ -1,11 +1,11 @@
 package dev.weir.rate;
 
-import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
 import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.Caller;
+import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.Plans;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A rule's limits for each plan. Limits of one shape share their usage, so an upgrade keeps it. */
 public final class Rates {
-  private final Rule rule;
+  private final RuleDefinition rule;
   private final @Nullable Plans plans;
   private final Rate usual;
   private final Map<String, Rate> byPlan = new HashMap<>();
@@ -27,7 +27,7 @@ public final class Rates {
   private final Rate messages;
   private final ThrottledLog failure = new ThrottledLog();
 
-  public Rates(Rule rule, ZoneId zone, OnStoreFailure onFailure, Store store) {
+  public Rates(RuleDefinition rule, ZoneId zone, OnStoreFailure onFailure, Store store) {
     this.rule = rule;
     this.plans = rule.plans();
     Function<Limit, Counter> counter = limit -> new Counter(rule.name(), limit, zone, onFailure);
@@ -55,7 +55,7 @@ public final class Rates {
   }
 
   /** The rate of a request. */
-  public Rate of(Caller caller, Condition matched) {
+  public Rate of(Caller caller, CompiledCondition matched) {
     if (plans == null) {
       return usual;
     }

@@ -1,5 +1,7 @@
 package dev.weir.rule;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import java.time.Duration;
 
 /**
@@ -24,16 +26,14 @@ public record BreakerSettings(
       new BreakerSettings(50, 10, Duration.ofSeconds(60), Duration.ofSeconds(30), 3, Duration.ZERO);
 
   public BreakerSettings {
-    if (failureRate < 1 || failureRate > 100) {
-      throw new IllegalArgumentException("a failure rate is from 1% to 100%");
-    }
-    if (minimumCalls < 1
-        || probes < 1
-        || window.toMillis() < 1
-        || openFor.toMillis() < 1
-        || slowCall.isNegative()) {
-      throw new IllegalArgumentException("a breaker's counts and times are above 0");
-    }
+    forbid(failureRate < 1 || failureRate > 100, "a failure rate is from 1% to 100%");
+    forbid(
+        minimumCalls < 1
+            || probes < 1
+            || window.toMillis() < 1
+            || openFor.toMillis() < 1
+            || slowCall.isNegative(),
+        "a breaker's counts and times are above 0");
   }
 
   public BreakerSettings withFailureRate(int percent) {

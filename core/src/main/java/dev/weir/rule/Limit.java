@@ -1,5 +1,7 @@
 package dev.weir.rule;
 
+import static dev.weir.rule.internal.Preconditions.require;
+
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -20,7 +22,7 @@ public final class Limit {
 
   private static final Duration SHORTEST = Duration.ofMillis(1);
   private static final Duration LONGEST = Duration.ofDays(3660);
-  private static final int MOST_MONTHS = 120;
+  private static final int MAX_MONTHS = 120;
 
   /** How permits come back. */
   public enum Algorithm {
@@ -60,7 +62,7 @@ public final class Limit {
 
   /** A fixed window of calendar months. */
   public static Limit perMonths(long count, int months) {
-    require(months >= 1 && months <= MOST_MONTHS, "a period is from 1ms to ten years");
+    require(months >= 1 && months <= MAX_MONTHS, "a period is from 1ms to ten years");
     return new Limit(Algorithm.FIXED, count, 0, months, count);
   }
 
@@ -90,7 +92,7 @@ public final class Limit {
     return new Limit(algorithm, count, periodMicros, 0, burst);
   }
 
-  /** Internal: this share of the limit, rounded down but never to nothing. */
+  /** This percentage of the limit, rounded down but not to 0. */
   public Limit share(int percent) {
     long most = Math.min(capacity, Math.max(1, capacity * percent / 100));
     return isBucket()
@@ -98,7 +100,10 @@ public final class Limit {
         : new Limit(algorithm, most, periodMicros, months, most);
   }
 
-  /** Internal: a limit of this shape that refuses nothing, or as a bucket, as good as nothing. */
+  /**
+   * A limit of the same {@link #shape} that only counts: a window with the largest count, or a
+   * bucket with room for a hundred periods.
+   */
   public Limit widest() {
     return isBucket()
         ? new Limit(
@@ -110,22 +115,16 @@ public final class Limit {
         : new Limit(algorithm, MAX_COUNT, periodMicros, months, MAX_COUNT);
   }
 
-  /** Internal: the largest burst that this rate can have. */
+  /** The largest burst that this rate can have. */
   public long largestBurst() {
     long periods = TimeUnit.MICROSECONDS.convert(LONGEST) / periodMicros;
     return Math.max(
         capacity, (long) Math.min((double) count * (double) periods, (double) MAX_COUNT));
   }
 
-  /** Internal: whether the period is a day or more. */
+  /** Whether the period is a day or more. */
   public boolean isQuota() {
     return months > 0 || periodMicros >= TimeUnit.DAYS.toMicros(1);
-  }
-
-  private static void require(boolean holds, String reason) {
-    if (!holds) {
-      throw new IllegalArgumentException(reason);
-    }
   }
 
   public Algorithm algorithm() {

@@ -1,5 +1,7 @@
 package dev.weir.rule;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 /**
  * What becomes of a request that a shared store does not decide in time.
  *
@@ -15,9 +17,7 @@ public record OnStoreFailure(Action action, int percent) {
   }
 
   public OnStoreFailure {
-    if (percent < 1 || percent > 100) {
-      throw new IllegalArgumentException("a share is from 1% to 100%");
-    }
+    forbid(percent < 1 || percent > 100, "a share is from 1% to 100%");
   }
 
   /** Each node allows the whole limit, counted in its own memory. */

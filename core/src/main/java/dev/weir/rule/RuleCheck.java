@@ -4,23 +4,15 @@ import dev.weir.rule.internal.BanSettings;
 import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.rule.internal.Overload;
 import dev.weir.rule.internal.Plans;
+import dev.weir.rule.internal.RuleDefinition;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the keys of a rule that do not go together, or that can have no effect. */
 final class RuleCheck {
-  /** Which keys were set, of those whose default hides that. */
-  record Given(
-      boolean limit,
-      boolean by,
-      boolean cost,
-      boolean banAfter,
-      boolean maxStale,
-      boolean cacheIgnore) {}
+  private final RuleDefinition rule;
+  private final Rule.Builder given;
 
-  private final Rule rule;
-  private final Given given;
-
-  RuleCheck(Rule rule, Given given) {
+  RuleCheck(RuleDefinition rule, Rule.Builder given) {
     this.rule = rule;
     this.given = given;
   }
@@ -50,7 +42,7 @@ final class RuleCheck {
     forbid(
         overload.bandwidth() > 0 && !hasSlots,
         "bandwidth",
-        "a slowed response holds a thread, so the rule needs concurrency too");
+        "a slowed response isWrong a thread, so the rule needs concurrency too");
   }
 
   private void checkLimits() {
@@ -60,8 +52,8 @@ final class RuleCheck {
               + (rule.overload().concurrency() == 0
                   ? ""
                   : "; concurrency is for all clients together");
-      forbid(given.cost, "cost", reason);
-      forbid(given.by && !rule.isByClient(), "by", reason);
+      forbid(given.cost > 0, "cost", reason);
+      forbid(!given.by.isEmpty() && !rule.isByClient(), "by", reason);
       forbid(rule.count() != null, "count", reason);
       boolean isUsed =
           rule.isByClient()
@@ -84,7 +76,7 @@ final class RuleCheck {
     }
     forbid(plans.limits().isEmpty(), "plan", "this has no effect without plans");
     forbid(
-        !given.limit,
+        given.limits == null,
         "plans",
         "the rule needs a limit for all other plans, which may be unlimited");
     forbid(
@@ -96,7 +88,7 @@ final class RuleCheck {
   private void checkBan(@Nullable BanSettings ban) {
     boolean isAutomatic = ban != null && !ban.lengths().isEmpty();
     forbid(
-        given.banAfter && !isAutomatic,
+        given.banAfter > 0 && !isAutomatic,
         "ban-after",
         "this has no effect without the length of a ban, such as ban: 15min");
     forbid(
@@ -111,8 +103,8 @@ final class RuleCheck {
 
   private void checkSteps() {
     String reason = "this has no effect without cache or shared-cache in the fallback";
-    forbid(given.maxStale && rule.cache() == null, "max-stale", reason);
-    forbid(given.cacheIgnore && rule.cache() == null, "cache-ignore", reason);
+    forbid(given.maxStale != null && rule.cache() == null, "max-stale", reason);
+    forbid(!given.cacheIgnore.items().isEmpty() && rule.cache() == null, "cache-ignore", reason);
     if (rule.waitingRoom() != null) {
       forbid(
           rule.limits().stream().filter(Limit::isBucket).count() != 1 || rule.plans() != null,
@@ -121,8 +113,8 @@ final class RuleCheck {
     }
   }
 
-  private static void forbid(boolean holds, String key, String reason) {
-    if (holds) {
+  private static void forbid(boolean isWrong, String key, String reason) {
+    if (isWrong) {
       throw InvalidValueException.ofKey(key, reason);
     }
   }

@@ -1,4 +1,4 @@
-/** Immutable rules, and the typed builder that makes them. */
+/** The typed builder of a rule, and the values that it takes. */
 @NullMarked
 package dev.weir.rule;
 

@@ -7,7 +7,7 @@ import dev.weir.control.Change;
 import dev.weir.control.Control;
 import dev.weir.engine.Engine;
 import dev.weir.rule.Mode;
-import dev.weir.rule.Rule;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.spi.ThrottledLog;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
@@ -36,7 +36,7 @@ final class OverriddenRules {
     problems.keySet().retainAll(changes.keySet());
     engine.override(
         written -> {
-          Rule rule = changed(written, changes.values(), this::note);
+          RuleDefinition rule = changed(written, changes.values(), this::note);
           return degradesAll && rule.mode() == Mode.ENFORCE
               ? rule.with(builder -> builder.mode(Mode.DEGRADE))
               : rule;
@@ -64,7 +64,7 @@ final class OverriddenRules {
       }
       return;
     }
-    Rule rule = engine.written(name);
+    RuleDefinition rule = engine.written(name);
     if (rule == null) {
       throw Spelling.noSuchRule(name, engine.rules().keySet());
     }
@@ -79,16 +79,16 @@ final class OverriddenRules {
   }
 
   /** The rule with those of its overrides that go with it. Tells of each, with any problem. */
-  private Rule changed(
-      Rule written,
+  private RuleDefinition changed(
+      RuleDefinition written,
       Collection<Change> changes,
       BiConsumer<String, @Nullable IllegalArgumentException> outcome) {
-    Rule rule = written;
+    RuleDefinition rule = written;
     for (Change change : changes) {
       if (change.key().startsWith("rules." + written.name() + ".")) {
         IllegalArgumentException problem = null;
         try {
-          Rule next = OverrideParser.apply(rule, change.key(), change.value());
+          RuleDefinition next = OverrideParser.apply(rule, change.key(), change.value());
           if (!isStoreChosen.getAsBoolean()) {
             LongLimits.refuse(next);
           }

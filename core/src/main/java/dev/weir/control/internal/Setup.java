@@ -12,7 +12,7 @@ import dev.weir.engine.Engine;
 import dev.weir.engine.HttpHandler;
 import dev.weir.engine.Services;
 import dev.weir.http.Request;
-import dev.weir.rule.Rule;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Application;
@@ -123,7 +123,8 @@ public final class Setup implements FrontEnd.AnnotatedRules {
 
   @Override
   public synchronized String declare(String name, List<Parameter> settings) {
-    Rule rule = declarations.read(name, Setting.of(settings), isStoreChosen(writtenStore));
+    RuleDefinition rule =
+        declarations.read(name, Setting.of(settings), isStoreChosen(writtenStore));
     if (application != null && engine.written(rule.name()) == null) {
       new DeploymentCheck(application, configuration, engine.settings()).checkAddress(rule);
     }

@@ -5,8 +5,8 @@ import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
-import dev.weir.rule.Rule;
 import dev.weir.rule.internal.BuiltInStep;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +38,7 @@ public final class Fallback {
   private final List<Step> standIns;
   private final PlainRefusal plain;
 
-  public Fallback(Rule rule) {
+  public Fallback(RuleDefinition rule) {
     steps = rule.fallback().stream().map(step -> new Step(step, new ThrottledLog())).toList();
     standIns =
         steps.stream()

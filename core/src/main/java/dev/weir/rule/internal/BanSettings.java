@@ -1,5 +1,7 @@
 package dev.weir.rule.internal;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -15,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 public record BanSettings(List<Duration> lengths, int after) {
   public static final Duration LONGEST = Duration.ofDays(3650);
 
-  /** A WebSocket client is warned some times first, and one that goes on does not get away. */
+  /** The default for {@code messages}: ten refusals come first, and each ban is longer. */
   private static final BanSettings FOR_MESSAGES =
       new BanSettings(
           List.of(Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1)), 10);
 
-  /** From the keys as they were given, or null and 0. Null for a rule that looks for no bans. */
+  /** Takes null and 0 for keys that were not given. Returns null for a rule without bans. */
   public static @Nullable BanSettings of(
       @Nullable List<Duration> lengths, int after, boolean isForMessages) {
     if (isForMessages) {
@@ -33,9 +35,9 @@ public record BanSettings(List<Duration> lengths, int after) {
 
   /** Returns the length in whole milliseconds, or fails if no ban can have it. */
   public static Duration checked(Duration length) {
-    if (length.compareTo(Duration.ofMillis(1)) < 0 || length.compareTo(LONGEST) > 0) {
-      throw new IllegalArgumentException("a ban lasts from 1ms to ten years");
-    }
+    forbid(
+        length.compareTo(Duration.ofMillis(1)) < 0 || length.compareTo(LONGEST) > 0,
+        "a ban lasts from 1ms to ten years");
     return Duration.ofMillis(length.toMillis());
   }
 }

@@ -1,5 +1,7 @@
 package dev.weir.rule.internal;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
@@ -7,7 +9,10 @@ import dev.weir.http.Request;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A step that needs its rule's state, and so stands for one that the engine supplies. */
+/**
+ * Marks a cache or a waiting room in a rule's fallback. These need the rule's state, so the engine
+ * puts the real step in this one's place.
+ */
 public final class BuiltInStep implements DegradationResponder {
   public static final BuiltInStep CACHE = new BuiltInStep("cache", Duration.ZERO);
   public static final BuiltInStep SHARED_CACHE = new BuiltInStep("shared-cache", Duration.ZERO);
@@ -21,9 +26,9 @@ public final class BuiltInStep implements DegradationResponder {
   }
 
   public static BuiltInStep waitingRoom(Duration longestWait) {
-    if (longestWait.toSeconds() < 1 || longestWait.compareTo(Duration.ofDays(1)) > 0) {
-      throw new IllegalArgumentException("a waiting room's longest wait is from 1s to a day");
-    }
+    forbid(
+        longestWait.toSeconds() < 1 || longestWait.compareTo(Duration.ofDays(1)) > 0,
+        "a waiting room's longest wait is from 1s to a day");
     return new BuiltInStep("waiting-room", longestWait);
   }
 

@@ -1,5 +1,7 @@
 package dev.weir.rule.internal;
 
+import static dev.weir.rule.internal.Preconditions.require;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -51,12 +53,6 @@ public final class CacheIgnore {
     }
   }
 
-  private static void require(boolean holds, String reason) {
-    if (!holds) {
-      throw new IllegalArgumentException(reason);
-    }
-  }
-
   private static String kind(String item) {
     return item.contains(":") ? item.substring(0, item.indexOf(':')) : "query";
   }
@@ -97,11 +93,11 @@ public final class CacheIgnore {
 
   private static boolean matches(List<String> patterns, String name) {
     for (String pattern : patterns) {
-      boolean fits =
+      boolean isMatch =
           pattern.endsWith("*")
               ? name.regionMatches(0, pattern, 0, pattern.length() - 1)
               : name.equals(pattern);
-      if (fits) {
+      if (isMatch) {
         return true;
       }
     }

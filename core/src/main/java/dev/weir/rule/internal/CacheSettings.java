@@ -7,7 +7,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a rule with a cache among its steps keeps.
+ * The cache keys of a rule whose fallback has a cache.
  *
  * @param hasOwn whether it has the step {@code cache}
  * @param hasShared whether it has the step {@code shared-cache}

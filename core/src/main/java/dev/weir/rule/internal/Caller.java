@@ -5,7 +5,7 @@ import dev.weir.address.Proxies;
 import dev.weir.http.Request;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: a request while rules look at it. What several rules ask for is worked out once. */
+/** A request while rules look at it. What several rules ask for is worked out once. */
 public final class Caller {
   private final Request request;
 
@@ -94,7 +94,7 @@ public final class Caller {
     return address;
   }
 
-  /** Whether this is a browser asking for leave to make a cross-origin request. */
+  /** Whether this is a browser asking for permission to make a cross-origin request. */
   public boolean isPreflight() {
     return method().equals("OPTIONS")
         && request.header("Origin") != null

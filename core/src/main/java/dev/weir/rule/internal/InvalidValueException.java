@@ -18,7 +18,7 @@ public final class InvalidValueException extends IllegalArgumentException {
     this.meant = meant;
   }
 
-  /** With what was probably meant, which may repeat parts of the value. */
+  /** With a suggestion of what was meant, which may repeat parts of the value. */
   public static InvalidValueException suggesting(String reason, @Nullable String meant) {
     return new InvalidValueException(reason, null, meant);
   }

@@ -38,7 +38,7 @@ public record Overload(
     return !longestWait.isZero();
   }
 
-  public boolean isByClient() {
+  boolean isByClient() {
     return concurrencyPerClient > 0 || bandwidth > 0;
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.rule.internal;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
@@ -18,21 +19,21 @@ public final class PathPattern {
   /** In {@link #segments()}, stands for any one segment. */
   public static final String ANY = "*";
 
-  /** The search of the rules goes one call deeper for each. */
-  private static final int MOST_SEGMENTS = 100;
+  /** Bounds the recursion of the rule index, which goes one call deeper for each segment. */
+  private static final int MAX_SEGMENTS = 100;
 
   private static final Pattern VARIABLE = Pattern.compile("\\{[\\w.-]+}");
   private static final Pattern EXTENSION = Pattern.compile("\\*\\.[^/*{}?]+");
 
   /** As in {@code /:id}, {@code /{id:\d+}}, {@code /<int:id>} and {@code /[id]}. */
-  private static final Pattern FOREIGN_VARIABLE =
+  private static final Pattern UNSUPPORTED_VARIABLE =
       Pattern.compile("/(?::|\\{(?=[\\w-]++:)|<(?:\\w++:)?|\\[(?=\\w++]))([A-Za-z_][\\w-]*+)");
 
   /**
    * Leaves alone the signs of ordinary paths, as {@code /$batch}, {@code /Items(1)} and {@code
    * /c++}.
    */
-  private static final Pattern FOREIGN_PATTERN =
+  private static final Pattern UNSUPPORTED_PATTERN =
       Pattern.compile(
           "[\\[\\]|\\\\^<>]|\\.[*+]|\\([./:]|\\?(?!\\w)|\\$$|/\\.\\.\\.$|\\{(\\.\\.\\.\\w+|\\w+\\.\\.\\.)}");
 
@@ -42,7 +43,7 @@ public final class PathPattern {
   private final boolean coversBelow;
   private final @Nullable String extension;
 
-  public PathPattern(String text) {
+  PathPattern(String text) {
     this.text = text;
     if (EXTENSION.matcher(text).matches()) {
       segments = new String[0];
@@ -54,14 +55,10 @@ public final class PathPattern {
     if (!text.startsWith("/")) {
       throw InvalidValueException.suggesting("a path begins with /", "/" + text);
     }
-    if (text.contains("?")) {
-      throw new IllegalArgumentException("a path has no query; add a term such as query:page=1");
-    }
+    forbid(text.contains("?"), "a path has no query; add a term such as query:page=1");
     var written = new ArrayList<>(Arrays.asList(text.split("/")));
     written.removeIf(String::isEmpty);
-    if (written.size() > MOST_SEGMENTS) {
-      throw new IllegalArgumentException("a path has at most " + MOST_SEGMENTS + " segments");
-    }
+    forbid(written.size() > MAX_SEGMENTS, "a path has at most " + MAX_SEGMENTS + " segments");
     coversBelow = text.endsWith("/*") || text.endsWith("/**");
     if (coversBelow || endsInWelcomeFile(text)) {
       written.remove(written.size() - 1);
@@ -74,39 +71,37 @@ public final class PathPattern {
 
   /** Fails for a glob, a regular expression or another router's variable, which match nothing. */
   public static void checkSyntax(String text) {
-    Matcher variable = FOREIGN_VARIABLE.matcher(text);
+    Matcher variable = UNSUPPORTED_VARIABLE.matcher(text);
     if (variable.find()) {
       throw InvalidValueException.suggesting(
           "a variable is a name in braces, with no type or pattern, and stands for one whole segment",
           "{" + variable.group(1) + "}");
     }
-    if (FOREIGN_PATTERN.matcher(text).find()) {
-      throw new IllegalArgumentException(
-          "a path is no regular expression or glob: write {name} for any one segment, /api/* for all"
-              + " below /api, and a comma between several paths. A path that is meant as it stands goes"
-              + " in double quotes, or has its signs escaped as in a URL");
-    }
+    forbid(
+        UNSUPPORTED_PATTERN.matcher(text).find(),
+        "a path is no regular expression or glob: write {name} for any one segment, /api/* for all"
+            + " below /api, and a comma between several paths. A path that is meant as it stands goes"
+            + " in double quotes, or has its signs escaped as in a URL");
   }
 
   private static String segment(String written) {
     if (written.equals(ANY) || VARIABLE.matcher(written).matches()) {
       return ANY;
     }
-    if (written.matches(".*[*{}].*")) {
-      throw new IllegalArgumentException(
-          "* and {name} each stand for one whole segment, and ** comes last; for an extension"
-              + " below a path write two terms, as /reports/* *.pdf");
-    }
+    forbid(
+        written.matches(".*[*{}].*"),
+        "* and {name} each stand for one whole segment, and ** comes last; for an extension"
+            + " below a path write two terms, as /reports/* *.pdf");
     if (written.matches(":\\w+")) {
       throw InvalidValueException.suggesting(
           "a variable is written in braces", "{" + written.substring(1) + "}");
     }
-    if (written.equals(".") || written.equals("..") || written.contains(";")) {
-      throw new IllegalArgumentException("containers take . and .. and ;parameters out of a path");
-    }
-    if (written.matches(".*%(?!\\p{XDigit}{2}).*")) {
-      throw new IllegalArgumentException("a % in a path begins an escape; write %25 for the sign");
-    }
+    forbid(
+        written.equals(".") || written.equals("..") || written.contains(";"),
+        "containers take . and .. and ;parameters out of a path");
+    forbid(
+        written.matches(".*%(?!\\p{XDigit}{2}).*"),
+        "a % in a path begins an escape; write %25 for the sign");
     return URLDecoder.decode(written.replace("+", "%2B"), UTF_8);
   }
 
@@ -136,15 +131,15 @@ public final class PathPattern {
     return List.of(segments);
   }
 
-  public boolean isExtension() {
+  boolean isExtension() {
     return extension != null;
   }
 
-  public boolean matchesAll() {
+  boolean matchesAll() {
     return coversBelow && segments.length == 0 && extension == null;
   }
 
-  public boolean matches(String path) {
+  boolean matches(String path) {
     if (extension != null) {
       int end = path.length();
       while (end > 0 && path.charAt(end - 1) == '/') {
@@ -164,12 +159,12 @@ public final class PathPattern {
     return coversBelow || start == path.length();
   }
 
-  public boolean declares(String variable) {
+  boolean declares(String variable) {
     return variables.contains(variable);
   }
 
   /** What a path that matches has in the place of {@code {variable}}. */
-  public @Nullable String read(String variable, String path) {
+  @Nullable String read(String variable, String path) {
     int index = variables.indexOf(variable);
     if (index < 0) {
       return null;

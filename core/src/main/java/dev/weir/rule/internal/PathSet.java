@@ -1,6 +1,5 @@
 package dev.weir.rule.internal;
 
-import dev.weir.rule.Condition;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 public record PathSet(List<String> segments, boolean coversBelow, @Nullable String extension) {
 
   /** The paths of a condition, whatever else it asks of a request. */
-  public static PathSet of(Condition condition) {
-    PathPattern path = condition.pathPattern();
-    PathPattern extension = condition.extensionPattern();
+  public static PathSet of(CompiledCondition condition) {
+    PathPattern path = condition.path;
+    PathPattern extension = condition.extension;
     return new PathSet(
         condition.segments(),
         path == null || path.toString().matches(".*/\\*\\*?"),
@@ -39,24 +38,24 @@ public record PathSet(List<String> segments, boolean coversBelow, @Nullable Stri
   }
 
   /** Whether a condition holds for all requests on its paths. */
-  public static boolean isAllOf(Condition condition) {
-    return condition.methodName() == null && !condition.hasTerms();
+  public static boolean isAllOf(CompiledCondition condition) {
+    return condition.method == null && !condition.hasTerms();
   }
 
   /** Whether a condition's method lets a WebSocket's handshake in. */
-  public static boolean allowsHandshake(Condition condition) {
-    String method = condition.methodName();
+  public static boolean allowsHandshake(CompiledCondition condition) {
+    String method = condition.method;
     return method == null || method.equals("GET") || method.equals("CONNECT");
   }
 
-  /** Whether a condition asks for a header, as one that picks handshakes out would. */
-  public static boolean readsHeader(Condition condition) {
+  /** Whether a condition asks for a header, as one that matches only handshakes would. */
+  public static boolean readsHeader(CompiledCondition condition) {
     return condition.sources().anyMatch(source -> source.kind().equals("header"));
   }
 
   /** Whether a condition's path is written as a directory's, or as its welcome file. */
-  public static boolean isDirectory(Condition condition) {
-    String path = String.valueOf(condition.pathPattern());
+  public static boolean isDirectory(CompiledCondition condition) {
+    String path = String.valueOf(condition.path);
     return path.endsWith("/") || PathPattern.endsInWelcomeFile(path);
   }
 

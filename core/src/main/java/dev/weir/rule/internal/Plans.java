@@ -1,21 +1,20 @@
 package dev.weir.rule.internal;
 
-import dev.weir.rule.Condition;
 import dev.weir.rule.Limit;
-import dev.weir.rule.Source;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rule's other limits, and how a request's are chosen.
+ * A rule's plans, each with its own limits, and how a request's plan is found.
  *
- * @param source null where roles choose, or only Java callers do
+ * @param source names the plan; null where a role does, or where only Java callers give one
  * @param limits by plan, in the order given; none means unlimited
  */
-public record Plans(@Nullable Source source, boolean isByRole, Map<String, List<Limit>> limits) {
+public record Plans(
+    @Nullable CompiledSource source, boolean isByRole, Map<String, List<Limit>> limits) {
   /** The request's plan, if it has one. Throws whatever the application's own source throws. */
-  public @Nullable String of(Caller caller, Condition matched) {
+  public @Nullable String of(Caller caller, CompiledCondition matched) {
     if (isByRole) {
       for (String role : limits.keySet()) {
         if (caller.request().hasRole(role)) {
@@ -26,7 +25,7 @@ public record Plans(@Nullable Source source, boolean isByRole, Map<String, List<
     return source == null ? null : source.readOrThrow(caller, matched);
   }
 
-  public boolean readsIdentity() {
+  boolean readsIdentity() {
     return isByRole || (source != null && source.readsIdentity());
   }
 }

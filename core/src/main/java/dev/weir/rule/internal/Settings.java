@@ -1,10 +1,8 @@
 package dev.weir.rule.internal;
 
 import dev.weir.address.Proxies;
-import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
-import dev.weir.rule.Rule;
 import dev.weir.spi.FrontEnd;
 import java.time.ZoneId;
 import java.util.List;
@@ -12,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * All that the request path goes by.
+ * The parsed settings that the engine runs on.
  *
  * @param decidedAt for each rule that belongs to one front end, the name of that front end
  * @param queueShare the waiters of a rule that has a {@code wait} and no {@code queue}
@@ -20,9 +18,9 @@ import java.util.Set;
  * @param cacheEntrySize the bytes of the largest body that is cached
  */
 public record Settings(
-    List<Rule> rules,
+    List<RuleDefinition> rules,
     Map<String, String> decidedAt,
-    List<Condition> exempt,
+    List<CompiledCondition> exempt,
     Proxies proxies,
     Set<HeaderStyle> headers,
     ZoneId zone,

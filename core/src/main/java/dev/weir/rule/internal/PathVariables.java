@@ -1,6 +1,5 @@
-package dev.weir.rule;
+package dev.weir.rule.internal;
 
-import dev.weir.rule.internal.Plans;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -10,8 +9,8 @@ final class PathVariables {
   private PathVariables() {}
 
   /** The key that reads such a variable, if one does. */
-  static @Nullable String keyWithUndeclared(Rule rule) {
-    List<Condition> match = rule.match();
+  static @Nullable String keyWithUndeclared(RuleDefinition rule) {
+    List<CompiledCondition> match = rule.match();
     if (match == null || match.isEmpty()) {
       return null;
     }
@@ -21,19 +20,19 @@ final class PathVariables {
     if (lacksAny(match, variables(Stream.ofNullable(rule.plans()).map(Plans::source)))) {
       return "plan";
     }
-    if (lacksAny(match, rule.except().stream().flatMap(Condition::undeclaredVariables))) {
+    if (lacksAny(match, rule.except().stream().flatMap(CompiledCondition::undeclaredVariables))) {
       return "except";
     }
-    return lacksAny(List.of(), match.stream().flatMap(Condition::undeclaredVariables))
+    return lacksAny(List.of(), match.stream().flatMap(CompiledCondition::undeclaredVariables))
         ? "match"
         : null;
   }
 
-  private static Stream<String> variables(Stream<@Nullable Source> sources) {
+  private static Stream<String> variables(Stream<@Nullable CompiledSource> sources) {
     return sources.flatMap(source -> Stream.ofNullable(source == null ? null : source.variable()));
   }
 
-  private static boolean lacksAny(List<Condition> paths, Stream<String> variables) {
+  private static boolean lacksAny(List<CompiledCondition> paths, Stream<String> variables) {
     return variables.anyMatch(
         variable -> paths.stream().noneMatch(path -> path.declares(variable)));
   }
