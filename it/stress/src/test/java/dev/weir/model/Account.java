@@ -46,7 +46,10 @@ final class Account {
       return attempt.state != State.REFUSED && !isReturned();
     }
 
-    /** A bucket does not take back a turn that others wait behind, nor what has drained. */
+    /**
+     * Whether a refund may have been incomplete. A bucket refunds neither the part that has already
+     * drained nor a turn that others wait behind.
+     */
     boolean mayHaveLeftTraceInBucket() {
       boolean isAtOnce = !attempt.hasWaited && attempt.ended == attempt.arrived;
       boolean wasAlone =
@@ -87,7 +90,7 @@ final class Account {
     return (double) limit.count() / (double) limit.periodMicros();
   }
 
-  /** The least that this limit can see in use. */
+  /** A lower bound for the usage that this limit reports. */
   long least(Limit limit, long now) {
     if (!shape.isBucket()) {
       return sum(e -> e.isSurelyCharged() && isLive(e.attempt.arrived, now, 0));
@@ -98,7 +101,7 @@ final class Account {
         : 0;
   }
 
-  /** The most that it can see in use, of the entries that pass the test. */
+  /** An upper bound for that usage, counting only the entries that pass the test. */
   long most(Limit limit, long now, Predicate<Entry> test) {
     if (!shape.isBucket()) {
       long late = widest(limit) > 60 ? shape.periodMicros() / 60 : 0;
@@ -110,7 +113,7 @@ final class Account {
     }
     double slowest = Math.min(rates.getMin(), rate(limit));
     double level = level(test.and(Entry::mayHaveLeftTraceInBucket), slowest, now, false);
-    // A narrow limit drops what a wide one had drained of a permit, once for each of its charges.
+    // Under mixed bursts each charge can lose a partly drained permit, so assume no draining.
     boolean isMixed = Math.min(capacities.getMin(), limit.capacity()) < widest(limit);
     return isMixed
         ? sum(test.and(Entry::mayHaveLeftTraceInBucket))

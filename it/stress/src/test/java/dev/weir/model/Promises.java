@@ -25,7 +25,7 @@ import java.util.function.Predicate;
  * </ol>
  */
 final class Promises {
-  /** So long may a node of a shared store go by a refusal that it remembers. */
+  /** How long a node may repeat a shared store's refusal without asking the store again. */
   private static final long REMEMBERED_MICROS = 250_000;
 
   private final Map<String, Account> accounts = new HashMap<>();
@@ -75,7 +75,7 @@ final class Promises {
                         .anyMatch(u -> u.remaining() < attempt.cost(rule)));
   }
 
-  /** What was so just before an attempt arrived. */
+  /** What could be expected of an attempt, from the state just before it arrived. */
   record Before(
       boolean mustPass, boolean isHeldByLoans, List<RuleSpec> bannedBy, List<RuleSpec> mayBan) {}
 
@@ -105,7 +105,7 @@ final class Promises {
     return before;
   }
 
-  /** The attempt is under this form of a rule, from its arrival or during its wait. */
+  /** Records a version of a rule that applied to the attempt, at its arrival or as it waited. */
   void meet(Attempt attempt, RuleSpec rule) {
     List<Limit> limits = rule.limitsOf(attempt.input.plan());
     for (int i = 0; i < limits.size(); i++) {
