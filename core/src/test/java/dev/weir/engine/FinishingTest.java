@@ -62,6 +62,26 @@ class FinishingTest {
     assertThat(next.get()).isEqualTo(200);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"concurrency: 1", "concurrency-per-client: 1"})
+  void whoeverWaitsForAFinishingRequestHoldsNoSlotOfAnotherRule(String key) throws Exception {
+    site =
+        new Site(
+            "rules.all.match: /*",
+            "rules.all.concurrency: 5",
+            "rules.late.match: json:/kind=slow",
+            "rules.late." + key);
+    Site.Answer first = site.send(new FakeRequest("POST /").json("{\"kind\": \"slow\"}"));
+    first.exchange().tracker().beforeLastByte();
+    FutureTask<Integer> next = waiter(new FakeRequest("POST /").json("{\"kind\": \"slow\"}"));
+
+    assertThat(site.weir.rule("all").inFlight()).isEqualTo(1);
+
+    first.end();
+    assertThat(next.get()).isEqualTo(200);
+    assertThat(site.weir.rule("all").inFlight()).isEqualTo(1);
+  }
+
   @Test
   void withoutAMarkARefusalTakesOneStoreCall() {
     site = new Site("concurrency-per-client: 1");
