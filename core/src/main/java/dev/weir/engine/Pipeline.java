@@ -61,7 +61,8 @@ public final class Pipeline {
    */
   private static @Nullable AppliedRule attempt(
       Admission admission, AppliedRules rules, AppliedRules holders) {
-    for (Stage stage : admission.stages) {
+    boolean isPlain = holders.size() == 1 && holders.get(0).compiled.needsOnlyLimits;
+    for (Stage stage : isPlain ? Stage.CHARGE_ONLY : admission.stages) {
       AppliedRule refused = stage.run(admission, rules, holders);
       if (refused != null) {
         refused.end(Result.NEUTRAL);

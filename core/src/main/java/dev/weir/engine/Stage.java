@@ -24,7 +24,7 @@ enum Stage {
   /** For one whose end will not be, and which therefore can hold nothing. */
   static final Stage[] HOLDING_NOTHING = {SWITCHES, CHARGE};
 
-  /** For a WebSocket message, whose connection has passed the other stages. */
+  /** For a plain limit, and for a WebSocket message, whose connection has passed the others. */
   static final Stage[] CHARGE_ONLY = {CHARGE};
 
   /** Nobody knows when a rule in degrade mode is switched back, so this is a guess. */
