@@ -18,14 +18,14 @@ import java.util.regex.Pattern;
  * The operator's page, with a JSON API and Prometheus metrics below it. Map it to a path such as
  * {@code /weir/*}, and give it the init-param {@code role}, {@code token} or both.
  */
-public final class ConsoleServlet extends GuardedServlet {
+public final class ConsoleServlet extends AuthenticatedServlet {
   private static final long serialVersionUID = 1L;
   private static final Pattern FILE = Pattern.compile("/([a-z]+\\.(html|css|js|svg))");
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 
-  private final transient Node node = new Node();
+  private final transient NodeInfo node = new NodeInfo();
 
   /** The console of the application's Weir. */
   public ConsoleServlet() {
@@ -45,17 +45,17 @@ public final class ConsoleServlet extends GuardedServlet {
       String own = request.getServletPath();
       String page = own.substring(own.lastIndexOf('/') + 1) + "/";
       response.setHeader("Refresh", "0; url=" + page);
-      throw new Problem(403, "The console is at " + page);
+      throw new ProblemException(403, "The console is at " + page);
     }
-    String who = admit(request, response);
+    String who = authenticate(request, response);
     if (path.startsWith("/api/")) {
-      Access.checkSameOrigin(request);
+      AccessControl.checkSameOrigin(request);
       JsonObject answer = call(path.substring("/api/".length()), who, request, response);
       send(response, "application/json", answer.toString());
     } else if (path.equals("/metrics")) {
       sendMetrics(request, response);
     } else {
-      expect("GET", request, response);
+      requireMethod("GET", request, response);
       sendFile(path.equals("/") ? "/index.html" : path, response);
     }
   }
@@ -63,25 +63,26 @@ public final class ConsoleServlet extends GuardedServlet {
   private JsonObject call(
       String name, String who, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    var api = new Api(weir(), who);
-    expect(name.equals("state") || name.equals("refused") ? "GET" : "POST", request, response);
+    var api = new ConsoleApi(weir(), who);
+    requireMethod(
+        name.equals("state") || name.equals("refused") ? "GET" : "POST", request, response);
     try {
       return switch (name) {
         case "state" -> api.state(node.describe(getServletContext()));
         case "refused" -> api.mostRefused(request.getParameter("rule"), node.id);
-        case "override" -> api.override(Input.read(request));
-        case "undo" -> api.undo(Input.read(request));
-        case "client" -> api.lookUp(Input.read(request));
-        case "reset" -> api.reset(Input.read(request));
-        case "ban" -> api.ban(Input.read(request));
-        case "unban" -> api.unban(Input.read(request));
-        case "explain" -> api.explain(Input.read(request));
-        default -> throw new Problem(404, "The API has no such call.");
+        case "override" -> api.override(JsonInput.read(request));
+        case "undo" -> api.undo(JsonInput.read(request));
+        case "client" -> api.lookUp(JsonInput.read(request));
+        case "reset" -> api.reset(JsonInput.read(request));
+        case "ban" -> api.ban(JsonInput.read(request));
+        case "unban" -> api.unban(JsonInput.read(request));
+        case "explain" -> api.explain(JsonInput.read(request));
+        default -> throw new ProblemException(404, "The API has no such call.");
       };
     } catch (IllegalArgumentException | IllegalStateException e) {
-      throw new Problem(400, String.valueOf(e.getMessage()));
+      throw new ProblemException(400, String.valueOf(e.getMessage()));
     } catch (StoreException e) {
-      throw new Problem(503, "The store cannot do that now: " + e.getMessage());
+      throw new ProblemException(503, "The store cannot do that now: " + e.getMessage());
     }
   }
 
@@ -90,7 +91,7 @@ public final class ConsoleServlet extends GuardedServlet {
     try (InputStream file =
         name.matches() ? ConsoleServlet.class.getResourceAsStream(name.group(1)) : null) {
       if (file == null) {
-        throw new Problem(404, "The console has no such page.");
+        throw new ProblemException(404, "The console has no such page.");
       }
       String type = TYPES.get(name.group(2)) + "; charset=utf-8";
       send(response, type, new String(file.readAllBytes(), UTF_8));

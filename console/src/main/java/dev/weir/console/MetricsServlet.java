@@ -7,11 +7,11 @@ import java.io.IOException;
 import java.util.Objects;
 
 /**
- * Weir's metrics for a Prometheus scraper, whose credential then steers nothing. Map it to a path
- * such as {@code /metrics/*}. It needs the init-param {@code role} or {@code token}, as {@link
+ * Weir's metrics alone, so that a Prometheus scraper's credential can change nothing. Map it to a
+ * path such as {@code /metrics/*}. It needs the init-param {@code role} or {@code token}, as {@link
  * ConsoleServlet} does.
  */
-public final class MetricsServlet extends GuardedServlet {
+public final class MetricsServlet extends AuthenticatedServlet {
   private static final long serialVersionUID = 1L;
 
   /** Shows the application's Weir. */
@@ -26,7 +26,7 @@ public final class MetricsServlet extends GuardedServlet {
 
   @Override
   void answer(HttpServletRequest request, HttpServletResponse response) throws IOException {
-    admit(request, response);
+    authenticate(request, response);
     sendMetrics(request, response);
   }
 }

@@ -1,38 +1,37 @@
 package dev.weir.cache;
 
-import dev.weir.cache.Withdrawal.Reason;
+import dev.weir.cache.PageWithdrawal.Reason;
 import dev.weir.http.Request;
 import org.jspecify.annotations.Nullable;
 
-/** Hears how the application answers a GET, copied or not, and drops what that withdraws. */
+/**
+ * Watches the application's response to a GET, and drops cached entries if it says that the page is
+ * gone or restricted. It runs whether or not the response is being cached.
+ */
 public final class AnswerCheck {
-  private final Cache.Route route;
-  private final String url;
-  private final Asker asker;
-  private final @Nullable String owner;
+  private final RequestSnapshot request;
+  private final Cache cache;
   private final long began;
   private final long beganSinceEpoch;
-  private volatile @Nullable Reason heard;
+  private volatile @Nullable Reason lastReason;
 
-  AnswerCheck(Cache.Route route, String url, Asker asker, @Nullable String owner, long now) {
-    this.route = route;
-    this.url = url;
-    this.asker = asker;
-    this.owner = owner;
+  AnswerCheck(RequestSnapshot request, long now) {
+    this.request = request;
+    this.cache = request.rule().cache;
     this.began = now;
-    this.beganSinceEpoch = route.cache.time.epoch(now);
+    this.beganSinceEpoch = cache.time.epoch(now);
   }
 
-  /** Notes who the caller has turned out to be. */
-  public void see(Request request) {
-    asker.see(request);
+  /** Looks at the request again, after authentication may have run. */
+  public void see(Request later) {
+    request.identity().recheck(later);
   }
 
   /** May be called again, as the head may change until it is sent. */
   public void hear(Head head) {
     if (head.status() == 200) {
-      // As of its beginning, so that this response's own copy is not withdrawn too.
-      withdraw(Reason.of(new Terms(head, beganSinceEpoch)), began);
+      // Dated at the request's start, so that this response's own entry is not withdrawn too.
+      withdraw(Reason.of(new Cacheability(head, beganSinceEpoch)), began);
     } else {
       hear(head.status());
     }
@@ -42,14 +41,14 @@ public final class AnswerCheck {
   public void hear(int status) {
     Reason reason = Reason.of(status);
     if (reason != null) {
-      withdraw(reason, route.cache.time.steady());
+      withdraw(reason, cache.time.steady());
     }
   }
 
   private void withdraw(@Nullable Reason reason, long at) {
-    if (reason != null && reason != heard) {
-      heard = reason;
-      route.cache.withdraw(new Withdrawal(route, url, asker, owner, reason, at));
+    if (reason != null && reason != lastReason) {
+      lastReason = reason;
+      cache.withdraw(new PageWithdrawal(request, reason, at));
     }
   }
 }

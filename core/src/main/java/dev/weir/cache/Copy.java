@@ -2,7 +2,7 @@ package dev.weir.cache;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.weir.cache.OrdinaryHeaders.Kind;
+import dev.weir.cache.OrdinaryHeaders.Category;
 import dev.weir.http.Reply;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,45 +11,46 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One response on its way into the cache. Nothing here throws, or holds the response up. */
+/**
+ * A response that is being recorded, and may become a cache entry.
+ *
+ * <p>The front end passes in the body as it is written, and the head whenever it knows it.
+ * Recording stops as soon as the response proves uncacheable or too large. At the end, {@link
+ * #keep} decides who may be given the response, and stores an entry for its caller, one for anyone,
+ * or both. The buffer counts against {@code cache-size}. No method throws, or delays the response.
+ */
 public final class Copy {
   private static final byte[] EMPTY = {};
-  private static final int FIRST_ROOM = 1024;
+  private static final int INITIAL_CAPACITY = 1024;
 
   private final Cache.Route route;
   private final Cache cache;
   private final String url;
-  private final Asker asker;
+  private final CallerIdentity identity;
   private final @Nullable String owner;
 
-  /** The entry whose turn to be renewed this copy has taken. */
-  private final @Nullable Entry renewed;
+  /** The entry that this one replaces, and whose throttle has given it a permit. */
+  private final @Nullable CacheEntry renewed;
 
-  private final long born;
-  private final long bornSinceEpoch;
+  private final long createdAt;
+  private final long createdSinceEpoch;
   private final long version;
   private byte[] bytes = EMPTY;
   private int length;
-  private int expected = FIRST_ROOM;
+  private int expected = INITIAL_CAPACITY;
   private volatile boolean isOver;
   private boolean awaitsHead;
 
-  Copy(
-      Cache.Route route,
-      String url,
-      Asker asker,
-      @Nullable String owner,
-      @Nullable Entry renewed,
-      long now) {
-    this.route = route;
+  Copy(RequestSnapshot request, @Nullable CacheEntry renewed, long now) {
+    this.route = request.rule();
     this.cache = route.cache;
-    this.url = url;
-    this.asker = asker;
-    this.owner = owner;
+    this.url = request.url();
+    this.identity = request.identity();
+    this.owner = request.owner();
     this.renewed = renewed;
-    this.born = now;
-    this.bornSinceEpoch = cache.time.epoch(now);
-    this.version = cache.memory.version();
+    this.createdAt = now;
+    this.createdSinceEpoch = cache.time.epoch(now);
+    this.version = cache.local.version();
   }
 
   /** Whether it has been kept or given up. */
@@ -60,56 +61,57 @@ public final class Copy {
   /** Gives up on a response that cannot be kept, as early as its head shows that. */
   public synchronized void check(Head head) {
     if (!isOver) {
-      check(head, new Terms(head, bornSinceEpoch));
+      check(head, new Cacheability(head, createdSinceEpoch));
     }
   }
 
-  private void check(Head head, Terms terms) {
-    String obstacle = terms.obstacle();
+  private void check(Head head, Cacheability cacheability) {
+    String whyUncacheable = cacheability.whyUncacheable();
     if (head.status() != 200) {
       giveUp(null);
-    } else if (obstacle != null) {
-      giveUp(obstacle);
-    } else if (common(terms) == null && !isForOwner()) {
-      route.complaint.make(() -> whyForNobody(terms));
+    } else if (whyUncacheable != null) {
+      giveUp(whyUncacheable);
+    } else if (widerAudience(cacheability) == null && !isForOwner()) {
+      route.warning.log(() -> whyNoAudience(cacheability));
       giveUp(null);
-    } else if (head.length() > cache.memory.entrySize()) {
+    } else if (head.length() > cache.local.maxEntryBytes()) {
       giveUpAsTooLarge();
     } else if (head.length() > 0) {
       expected = (int) head.length();
     }
   }
 
-  /** Whom the response is for beyond its caller, if anyone. */
-  private @Nullable Audience common(Terms terms) {
-    if (terms.isPublic()) {
+  /** Who besides its caller may be given the response; null for nobody. */
+  private @Nullable Audience widerAudience(Cacheability cacheability) {
+    if (cacheability.isPublic()) {
       return Audience.PUBLIC;
     }
     boolean isShared =
         route.settings.hasShared()
-            && !terms.isPrivate()
-            && !asker.hasOtherSession()
-            && asker.isAnonymousBut(terms.varies(List.of()));
+            && !cacheability.isPrivate()
+            && !identity.hasOtherSession()
+            && identity.isAnonymousExcept(cacheability.varyNames(List.of()));
     return isShared ? Audience.SHARED : null;
   }
 
   private boolean isForOwner() {
-    return owner != null && !asker.hasHiddenIdentity();
+    return owner != null && !identity.hasHiddenIdentity();
   }
 
-  private String whyForNobody(Terms terms) {
+  private String whyNoAudience(Cacheability cacheability) {
     if (route.settings.hasOwn()) {
       return owner == null
           ? "this server hides addresses or certificates, so callers cannot be told apart"
           : "the caller was signed in after the rule, by nothing that the request's headers show";
     }
-    if (terms.isPrivate()) {
+    if (cacheability.isPrivate()) {
       return "the response says Cache-Control: private";
     }
-    return asker.isSignedIn() || asker.hasOtherSession()
+    return identity.isSignedIn() || identity.hasOtherSession()
         ? "the caller was signed in, had a session or may have had a client certificate, and the response"
             + " does not say Cache-Control: public"
-        : Complaint.ofIdentifiers(asker.identifiers(terms.varies(List.of())));
+        : NothingCachedWarning.ofIdentifiers(
+            identity.identifiers(cacheability.varyNames(List.of())));
   }
 
   public synchronized void write(byte[] source, int offset, int count) {
@@ -120,26 +122,26 @@ public final class Copy {
   }
 
   private boolean grow(long needed) {
-    int most = cache.memory.entrySize();
-    int room = (int) Math.min(most, Math.max(needed, Math.max(expected, 2L * bytes.length)));
-    if (needed > most) {
+    int max = cache.local.maxEntryBytes();
+    int capacity = (int) Math.min(max, Math.max(needed, Math.max(expected, 2L * bytes.length)));
+    if (needed > max) {
       giveUpAsTooLarge();
-    } else if (!cache.memory.reserve(room - bytes.length)) {
+    } else if (!cache.local.reserve(capacity - bytes.length)) {
       giveUp(null);
     } else {
-      bytes = Arrays.copyOf(bytes, room);
+      bytes = Arrays.copyOf(bytes, capacity);
     }
     return !isOver;
   }
 
-  /** Forgets the bytes so far, which the response has taken back. */
+  /** Forgets the bytes so far, after the response's buffer was reset. */
   public synchronized void restart() {
     length = 0;
   }
 
   /**
-   * The body is whole, and {@link #keep} may follow the request's end. The copy gives its room back
-   * now, so that none is lost if the server never tells the final head.
+   * The body is complete, but {@link #keep} may come after the request's end. The reserved bytes
+   * are released now, so that none leak if the server never reports the final head.
    */
   public synchronized void awaitHead() {
     release();
@@ -158,12 +160,12 @@ public final class Copy {
     if (isOver) {
       return;
     }
-    var terms = new Terms(head, bornSinceEpoch);
-    check(head, terms);
+    var cacheability = new Cacheability(head, createdSinceEpoch);
+    check(head, cacheability);
     if (isOver) {
       return;
     }
-    // A body that went round the front end looks like an empty one.
+    // A body that bypassed the front end's wrapper looks like an empty one.
     if (length == 0 || (head.length() >= 0 && head.length() != length)) {
       giveUp("the body was empty, or not as long as its Content-Length");
       return;
@@ -171,21 +173,21 @@ public final class Copy {
     byte[] body = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
     Reply content;
     try {
-      content = Reply.replay(head.contentType(), terms.headers(), body);
+      content = Reply.replay(head.contentType(), cacheability.headers(), body);
     } catch (IllegalArgumentException e) {
       giveUp("a header of the response holds a control character");
       return;
     }
     var search = new ResponseSearch(content.headers(), body);
-    if (hasAny(search, terms.noncesInFront())) {
+    if (hasAny(search, cacheability.outerNonces())) {
       giveUp(
           "the page holds a nonce of the Content-Security-Policy of a filter that also runs for a replay,"
               + " and would then set another; set the policy behind Weir");
       return;
     }
     end();
-    store(content, terms, search);
-    route.complaint.withdraw();
+    store(content, cacheability, search);
+    route.warning.suppress();
   }
 
   private static boolean hasAny(ResponseSearch search, Set<String> texts) {
@@ -197,52 +199,59 @@ public final class Copy {
    * and send no {@code Vary}, so one caller's XML would replace everyone's JSON.
    */
   private boolean isNegotiated(Reply content) {
-    return Arrays.stream(cache.memory.common(url))
-        .filter(other -> other.scope.equals(route.scope) && born - other.born <= route.maxStale)
+    return Arrays.stream(cache.local.forAnyone(url))
+        .filter(
+            other ->
+                other.scope.equals(route.scope) && createdAt - other.createdAt <= route.maxStale)
         .anyMatch(other -> !Objects.equals(other.content.contentType(), content.contentType()));
   }
 
-  private void store(Reply content, Terms terms, ResponseSearch search) {
-    Memory memory = cache.memory;
+  private void store(Reply content, Cacheability cacheability, ResponseSearch search) {
+    LocalCache local = cache.local;
     long now = cache.time.steady();
-    Audience common = common(terms);
-    List<String> unsaid = new ArrayList<>(asker.names(Kind.ORIGINAL_URL));
+    Audience wider = widerAudience(cacheability);
+    List<String> impliedVary = new ArrayList<>(identity.names(Category.ORIGINAL_URL));
     if (isNegotiated(content)) {
-      unsaid.add("accept");
+      impliedVary.add("accept");
     }
-    if (common != Audience.PUBLIC && isForOwner()) {
-      memory.keep(entry(Audience.OWNER, content, terms, unsaid), version, now);
+    if (wider != Audience.PUBLIC && isForOwner()) {
+      local.put(entry(Audience.OWNER, content, cacheability, impliedVary), version, now);
     }
-    if (common == null) {
+    if (wider == null) {
       return;
     }
-    Set<String> echoes = common == Audience.PUBLIC ? Set.of() : Echoes.in(search, asker, url);
-    unsaid.addAll(echoes);
-    Entry entry = entry(common, content, terms, unsaid);
-    entry.isLocal = !echoes.isEmpty();
-    entry.isUnsent = !entry.isLocal;
-    // A copy that was taken for its caller's sake has not waited for this entry's turn.
-    Entry rival =
-        owner == null || (renewed != null && renewed.owner == null) ? null : memory.rival(entry);
-    if ((rival == null || rival.pace.take(now, route.refresh))
-        && memory.keep(entry, version, now)
-        && cache.shelving != null) {
-      cache.shelving.send(url);
+    Set<String> echoed =
+        wider == Audience.PUBLIC ? Set.of() : EchoedHeaders.in(search, identity, url);
+    impliedVary.addAll(echoed);
+    CacheEntry entry = entry(wider, content, cacheability, impliedVary);
+    entry.isLocalOnly = !echoed.isEmpty();
+    entry.isUnsent = !entry.isLocalOnly;
+    // A response that was recorded for its owner has not yet passed the throttle of the entry for
+    // anyone.
+    CacheEntry replaced =
+        owner == null || (renewed != null && renewed.owner == null)
+            ? null
+            : local.sameVariant(entry);
+    if ((replaced == null || replaced.throttle.tryAcquire(now, route.refresh))
+        && local.put(entry, version, now)
+        && cache.remote != null) {
+      cache.remote.putLater(url);
     }
   }
 
-  /** {@code unsaid} is what the response varies by without saying so. */
-  private Entry entry(Audience audience, Reply content, Terms terms, List<String> unsaid) {
-    return new Entry(
+  /** {@code impliedVary} is what the response varies by without saying so. */
+  private CacheEntry entry(
+      Audience audience, Reply content, Cacheability cacheability, List<String> impliedVary) {
+    return new CacheEntry(
         url,
         route.scope,
         audience,
         audience == Audience.OWNER ? owner : null,
-        Variant.of(terms.varies(unsaid), asker, cache.disguise),
+        Variant.of(cacheability.varyNames(impliedVary), identity, cache.storeHash),
         content,
-        born,
-        terms.freshness(),
-        audience == Audience.PUBLIC ? asker.identifierBits(List.of()) : 0);
+        createdAt,
+        cacheability.freshness(),
+        audience == Audience.PUBLIC ? identity.identifierBits(List.of()) : 0);
   }
 
   private void giveUpAsTooLarge() {
@@ -250,17 +259,17 @@ public final class Copy {
     giveUp("the body is larger than cache-entry-size");
   }
 
-  /** Keeps nothing. A reason is one that the operator can do something about. */
+  /** Stops recording. Give a reason only if the operator can do something about it. */
   public synchronized void giveUp(@Nullable String reason) {
     if (isOver) {
       return;
     }
     end();
     if (renewed != null) {
-      renewed.pace.giveBack(route.refresh);
+      renewed.throttle.refund(route.refresh);
     }
     if (reason != null) {
-      route.complaint.make(() -> reason);
+      route.warning.log(() -> reason);
     }
   }
 
@@ -272,7 +281,7 @@ public final class Copy {
 
   private void release() {
     if (bytes.length > 0 && !awaitsHead) {
-      cache.memory.release(bytes.length);
+      cache.local.release(bytes.length);
     }
   }
 }

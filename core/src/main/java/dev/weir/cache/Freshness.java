@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How old a response may get by RFC 9111 and RFC 5861, in microseconds. Where its headers forbid
- * nothing, {@code max-stale} is the leave that RFC 9111 asks for to send it stale.
+ * nothing, the rule's {@code max-stale} is the permission that RFC 9111 requires for a stale
+ * response.
  *
  * @param age how old it was when its request began
  * @param lifetime the age at which it is stale
@@ -24,12 +25,12 @@ record Freshness(long age, long lifetime, long limit) {
   static final Freshness UNLIMITED = new Freshness(0, 0, Long.MAX_VALUE);
 
   private static final long SECOND = 1_000_000;
-  private static final long MOST_SECONDS = 1L << 31;
+  private static final long MAX_SECONDS = 1L << 31;
   private static final Pattern DIRECTIVE =
       Pattern.compile(
           "([^\\s,;=\"]++)(?:\\s*+=\\s*+(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"?|([^\\s,;]*+)))?");
 
-  /** {@code began} is when the request did, since the epoch. */
+  /** {@code began} is the request's start, since the epoch. */
   static Freshness of(Head head, long began) {
     Map<String, Long> control = directives(head.all().apply("Cache-Control"));
     // Only the application's own Date: the server's says no more than Weir's clock does.
@@ -58,7 +59,7 @@ record Freshness(long age, long lifetime, long limit) {
     return new Freshness(age, lifetime, limit);
   }
 
-  /** A response may be exactly as stale as is allowed, unless that is not at all. */
+  /** The allowed staleness is inclusive, but 0 allows none. */
   private static long limit(long lifetime, @Nullable Long staleness) {
     return staleness == null ? Long.MAX_VALUE : lifetime + (staleness > 0 ? staleness + 1 : 0);
   }
@@ -78,7 +79,7 @@ record Freshness(long age, long lifetime, long limit) {
         && age + elapsed < limit(lifetime, control.get("max-stale"));
   }
 
-  /** With the least value of each. One that is no number is 0. */
+  /** The smallest value of each directive. A value that is not a number counts as 0. */
   private static Map<String, Long> directives(Collection<String> lines) {
     Map<String, Long> directives = new HashMap<>();
     for (String line : lines) {
@@ -100,12 +101,12 @@ record Freshness(long age, long lifetime, long limit) {
       if (digit < 0 || digit > 9) {
         return 0;
       }
-      seconds = Math.min(MOST_SECONDS, 10 * seconds + digit);
+      seconds = Math.min(MAX_SECONDS, 10 * seconds + digit);
     }
     return seconds * SECOND;
   }
 
-  /** One that is missing or no date has passed. */
+  /** An {@code Expires} that is missing or malformed counts as already past. */
   private static long expires(Head head, long date) {
     return head.all().apply("Expires").stream().mapToLong(s -> date(s, date)).min().orElse(date);
   }

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * {@code docs/cache.md} has the same list.
  */
 final class OrdinaryHeaders {
-  enum Kind {
+  enum Category {
     /** It differs between the requests of one caller. */
-    OF_REQUEST(
+    PER_REQUEST(
         """
         Cache-Control Pragma Range If-Range If-Match If-None-Match If-Modified-Since
         If-Unmodified-Since Connection Keep-Alive TE Upgrade HTTP2-Settings X-HTTP2-* Priority
@@ -71,40 +71,41 @@ final class OrdinaryHeaders {
 
     private final String names;
 
-    Kind(String names) {
+    Category(String names) {
       this.names = names;
     }
   }
 
-  private static final Map<String, Kind> BY_NAME = new HashMap<>();
-  private static final Map<String, Kind> BY_PREFIX = new HashMap<>();
+  private static final Map<String, Category> BY_NAME = new HashMap<>();
+  private static final Map<String, Category> BY_PREFIX = new HashMap<>();
 
   static {
-    for (Kind kind : Kind.values()) {
-      names(kind)
+    for (Category category : Category.values()) {
+      names(category)
           .map(name -> name.toLowerCase(Locale.ROOT))
           .forEach(
-              name -> (name.endsWith("*") ? BY_PREFIX : BY_NAME).put(name.replace("*", ""), kind));
+              name ->
+                  (name.endsWith("*") ? BY_PREFIX : BY_NAME).put(name.replace("*", ""), category));
     }
   }
 
   private OrdinaryHeaders() {}
 
   static List<String> names() {
-    return Stream.of(Kind.values()).flatMap(OrdinaryHeaders::names).toList();
+    return Stream.of(Category.values()).flatMap(OrdinaryHeaders::names).toList();
   }
 
-  private static Stream<String> names(Kind kind) {
-    return Stream.of(kind.names.split("\\s+"));
+  private static Stream<String> names(Category category) {
+    return Stream.of(category.names.split("\\s+"));
   }
 
   /** Takes a name in lower case. Null for a header that may name a caller. */
-  static @Nullable Kind kind(String name) {
-    Kind kind = BY_NAME.get(name);
-    if (kind != null) {
-      return kind;
+  static @Nullable Category category(String name) {
+    Category category = BY_NAME.get(name);
+    if (category != null) {
+      return category;
     }
-    for (Map.Entry<String, Kind> prefix : BY_PREFIX.entrySet()) {
+    for (Map.Entry<String, Category> prefix : BY_PREFIX.entrySet()) {
       if (name.startsWith(prefix.getKey())) {
         return prefix.getValue();
       }

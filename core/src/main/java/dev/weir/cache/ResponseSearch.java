@@ -17,22 +17,22 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
 
-/** Looks for texts in a response's headers and body, a part at a time. */
+/** Searches a response's headers and decompressed body for texts, a chunk at a time. */
 final class ResponseSearch {
-  private static final int PART = 16 * 1024;
+  private static final int CHUNK = 16 * 1024;
 
   /** Of a longer text only the beginning is looked for. */
-  private static final int LONGEST = 256;
+  private static final int MAX_TEXT = 256;
 
-  /** Parts overlap by the longest text with every character escaped. */
-  private static final int OVERLAP = 6 * LONGEST;
+  /** Chunks overlap by the longest text with every character escaped. */
+  private static final int OVERLAP = 6 * MAX_TEXT;
 
   /** A shorter text is in any page by chance, so it counts only as a word of its own. */
-  private static final int SHORTEST = 5;
+  private static final int MIN_TEXT = 5;
 
-  private static final int SHORTEST_WORD = 3;
+  private static final int MIN_WORD = 3;
 
-  private static final int MOST_INFLATION = 50;
+  private static final int MAX_INFLATION = 50;
   private static final Pattern ESCAPE =
       Pattern.compile("%\\p{XDigit}{2}|&#?\\w{2,6};|\\\\u\\p{XDigit}{4}");
   private static final Pattern NO_WORD = Pattern.compile("\\P{Alnum}+");
@@ -47,23 +47,23 @@ final class ResponseSearch {
 
   /** Finds a text by its letters and digits, however HTML, JSON or a URL has escaped the rest. */
   static Predicate<String> forText(String text) {
-    String beginning = text.substring(0, Math.min(text.length(), LONGEST));
+    String beginning = text.substring(0, Math.min(text.length(), MAX_TEXT));
     String letters = letters(beginning);
-    if (letters.length() < SHORTEST_WORD) {
-      return part -> false;
+    if (letters.length() < MIN_WORD) {
+      return chunk -> false;
     }
-    if (letters.length() < SHORTEST) {
+    if (letters.length() < MIN_TEXT) {
       Pattern alone =
           Pattern.compile("(?<!\\p{Alnum})" + Pattern.quote(beginning) + "(?!\\p{Alnum})");
-      return part -> part.contains(beginning) && alone.matcher(part).find();
+      return chunk -> chunk.contains(beginning) && alone.matcher(chunk).find();
     }
-    // Few parts have this, and it is far quicker to look for.
+    // A quick pre-check: few chunks contain the longest word.
     String word =
         NO_WORD
             .splitAsStream(ESCAPE.matcher(beginning).replaceAll(" "))
             .max(Comparator.comparingInt(String::length))
             .orElse("");
-    return part -> part.contains(word) && letters(part).contains(letters);
+    return chunk -> chunk.contains(word) && letters(chunk).contains(letters);
   }
 
   private static String letters(String text) {
@@ -81,7 +81,7 @@ final class ResponseSearch {
     return letters.toString();
   }
 
-  /** The keys of the tests that some part of the response passes. */
+  /** The keys of the tests that a header or a chunk of the body passes. */
   Set<String> find(Map<String, Predicate<String>> tests) {
     Set<String> found = new TreeSet<>();
     if (tests.isEmpty()) {
@@ -89,14 +89,14 @@ final class ResponseSearch {
     }
     headers.forEach(header -> search(header.getValue(), tests, found));
     try (InputStream in = decoded()) {
-      byte[] part = new byte[OVERLAP + PART];
+      byte[] chunk = new byte[OVERLAP + CHUNK];
       int kept = 0;
-      long left = (long) MOST_INFLATION * body.length;
-      for (int read; left > 0 && (read = in.readNBytes(part, kept, PART)) > 0; left -= read) {
+      long left = (long) MAX_INFLATION * body.length;
+      for (int read; left > 0 && (read = in.readNBytes(chunk, kept, CHUNK)) > 0; left -= read) {
         int length = kept + read;
-        search(new String(part, 0, length, ISO_8859_1), tests, found);
+        search(new String(chunk, 0, length, ISO_8859_1), tests, found);
         kept = Math.min(length, OVERLAP);
-        System.arraycopy(part, length - kept, part, 0, kept);
+        System.arraycopy(chunk, length - kept, chunk, 0, kept);
       }
     } catch (IOException e) {
       // The body is not what its encoding says, so no client can read more of it either.
@@ -104,10 +104,11 @@ final class ResponseSearch {
     return found;
   }
 
-  private static void search(String part, Map<String, Predicate<String>> tests, Set<String> found) {
+  private static void search(
+      String chunk, Map<String, Predicate<String>> tests, Set<String> found) {
     tests.forEach(
         (key, test) -> {
-          if (!found.contains(key) && test.test(part)) {
+          if (!found.contains(key) && test.test(chunk)) {
             found.add(key);
           }
         });

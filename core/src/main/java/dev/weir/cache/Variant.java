@@ -13,47 +13,50 @@ final class Variant {
 
   final List<String> names;
 
-  /** The values as a shared store may see them. */
-  final String seal;
+  /** The hash of the values, which a shared store may see. */
+  final String valuesHash;
 
-  /** Whether version 0.1 has made it, which sealed each line as it came. */
+  /** Whether version 0.1 made it, which hashed the lines without normalizing them. */
   final boolean isLegacy;
 
-  /** The values behind the seal, once a request has had them, which spares later ones a hash. */
-  private volatile @Nullable String opened;
+  /** The values, once a request has matched the hash. Later requests then need no hashing. */
+  private volatile @Nullable String knownValues;
 
-  Variant(List<String> names, String seal, boolean isLegacy) {
+  Variant(List<String> names, String valuesHash, boolean isLegacy) {
     this.names = names;
-    this.seal = seal;
+    this.valuesHash = valuesHash;
     this.isLegacy = isLegacy;
   }
 
-  static Variant of(List<String> names, Asker asker, UnaryOperator<String> disguise) {
+  static Variant of(List<String> names, CallerIdentity identity, UnaryOperator<String> storeHash) {
     return names.isEmpty()
         ? ANY
-        : new Variant(names, disguise.apply(values(names, asker::headers, false)), false);
+        : new Variant(names, storeHash.apply(values(names, identity::headers, false)), false);
   }
 
-  boolean suits(Request request, UnaryOperator<String> disguise) {
+  boolean matches(Request request, UnaryOperator<String> storeHash) {
     return names.isEmpty()
-        || suits(
-            name -> name.equals(Asker.PEER) ? List.of(request.peer()) : request.headers(name),
-            disguise);
+        || matches(
+            name ->
+                name.equals(CallerIdentity.PEER) ? List.of(request.peer()) : request.headers(name),
+            storeHash);
   }
 
-  boolean suits(Function<String, List<String>> headers, UnaryOperator<String> disguise) {
+  boolean matches(Function<String, List<String>> headers, UnaryOperator<String> storeHash) {
     if (names.isEmpty()) {
       return true;
     }
     String values = values(names, headers, isLegacy);
-    if (opened == null && seal.equals(disguise.apply(values))) {
-      opened = values;
+    if (knownValues == null && valuesHash.equals(storeHash.apply(values))) {
+      knownValues = values;
     }
-    return values.equals(opened);
+    return values.equals(knownValues);
   }
 
   boolean isSameAs(Variant other) {
-    return names.equals(other.names) && seal.equals(other.seal) && isLegacy == other.isLegacy;
+    return names.equals(other.names)
+        && valuesHash.equals(other.valuesHash)
+        && isLegacy == other.isLegacy;
   }
 
   private static String values(
@@ -62,9 +65,10 @@ final class Variant {
     for (String name : names) {
       List<String> lines = headers.apply(name);
       if (isLegacy) {
-        lines.forEach(line -> Asker.add(text, line));
+        lines.forEach(line -> CallerIdentity.appendField(text, line));
       } else if (!lines.isEmpty()) {
-        Asker.add(text, tidy(String.join(name.equals("cookie") ? ";" : ",", lines)));
+        CallerIdentity.appendField(
+            text, normalize(String.join(name.equals("cookie") ? ";" : ",", lines)));
       }
       text.append('\n');
     }
@@ -72,7 +76,7 @@ final class Variant {
   }
 
   /** Takes out the spaces that mean nothing: around a comma or a semicolon outside quotes. */
-  static String tidy(String value) {
+  static String normalize(String value) {
     var text = new StringBuilder(value.length());
     boolean isQuoted = false;
     int start = 0;

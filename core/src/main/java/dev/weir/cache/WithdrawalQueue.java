@@ -10,24 +10,24 @@ import java.util.Map;
  * dropped something get more room, so that a flood of 404s cannot keep them out.
  */
 final class WithdrawalQueue {
-  private static final long MOST_CHARACTERS = 1_000_000;
+  private static final long MAX_CHARACTERS = 1_000_000;
 
   /**
    * @param ids of the entries that it withdraws, as far as this node knows
    * @param hasDropped whether this node had any of them
    */
-  record Item(Withdrawal withdrawal, List<String> ids, boolean hasDropped) {}
+  record Item(PageWithdrawal withdrawal, List<String> ids, boolean hasDropped) {}
 
   private final Map<String, List<Item>> byUrl = new LinkedHashMap<>();
   private long characters;
 
-  /** Says whether there was room. */
+  /** Returns false if the queue is full. */
   synchronized boolean add(Item item) {
-    if (characters >= MOST_CHARACTERS / (item.hasDropped ? 1 : item.ids.isEmpty() ? 4 : 2)) {
+    if (characters >= MAX_CHARACTERS / (item.hasDropped ? 1 : item.ids.isEmpty() ? 4 : 2)) {
       return false;
     }
     characters += item.withdrawal.size();
-    byUrl.computeIfAbsent(item.withdrawal.url, url -> new ArrayList<>()).add(item);
+    byUrl.computeIfAbsent(item.withdrawal.url(), url -> new ArrayList<>()).add(item);
     return true;
   }
 
@@ -35,19 +35,19 @@ final class WithdrawalQueue {
     return List.copyOf(byUrl.getOrDefault(url, List.of()));
   }
 
-  /** Those of the URL whose turn it is. They stay until they are removed. */
+  /** The withdrawals of the URL at the head. They stay until they are removed. */
   synchronized List<Item> first() {
     return byUrl.isEmpty() ? List.of() : of(byUrl.keySet().iterator().next());
   }
 
   /** Takes what {@link #first} gave. Later ones for that URL go to the back. */
-  synchronized void remove(List<Item> told) {
-    String url = told.get(0).withdrawal.url;
+  synchronized void remove(List<Item> sent) {
+    String url = sent.get(0).withdrawal.url();
     List<Item> all = of(url);
     byUrl.remove(url);
-    if (all.size() > told.size()) {
-      byUrl.put(url, new ArrayList<>(all.subList(told.size(), all.size())));
+    if (all.size() > sent.size()) {
+      byUrl.put(url, new ArrayList<>(all.subList(sent.size(), all.size())));
     }
-    told.forEach(item -> characters -= item.withdrawal.size());
+    sent.forEach(item -> characters -= item.withdrawal.size());
   }
 }

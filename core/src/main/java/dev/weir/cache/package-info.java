@@ -1,4 +1,4 @@
-/** Internal: the last good responses, for a request that is refused or fails. */
+/** Internal: the last good responses, which are replayed to a request that is refused or fails. */
 @NullMarked
 package dev.weir.cache;
 

@@ -34,12 +34,12 @@ public final class Client {
     this.store = rule.compiled().services().store();
   }
 
-  /** This client as one that has a plan, whose limits {@link #usage} then goes by. */
+  /** This client under a plan, whose limits {@link #usage} then reports. */
   public Client plan(String plan) {
     return new Client(rule, plan, key, label);
   }
 
-  /** Tells this client from the rule's others for as long as this node runs, and hides its key. */
+  /** An id that is stable for as long as this node runs, and does not reveal the key. */
   public String id() {
     return rule.compiled().services().veil(key);
   }
@@ -66,7 +66,7 @@ public final class Client {
     counters().forEach(counter -> Refunds.giveBack(store, counter, key, permits));
   }
 
-  /** Makes the allowance whole, under every plan. A ban stays. */
+  /** Resets the usage to zero, under every plan. A ban stays. */
   public void reset() {
     for (Counter counter : rule.compiled().rates().counters()) {
       Refunds.giveBack(store, counter, key, Limit.MAX_COUNT);

@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Shows and steers a running Weir.
+ * Inspects and changes a running Weir.
  *
  * <pre>{@code
  * weir.control().override("rules.api.limit", "500/min", "on-call", Duration.ofHours(2));
@@ -117,7 +117,7 @@ public final class Control {
     return overrides().stream().anyMatch(change -> change.key().equals(MASTER_SWITCH));
   }
 
-  /** Why an override has no effect, as after a reload that it does not go with. */
+  /** Why an override has no effect, as after a reload that conflicts with it. */
   public Optional<String> problem(Change override) {
     return Optional.ofNullable(overrides.problem(override));
   }

@@ -13,8 +13,8 @@ import java.util.Optional;
 
 /**
  * A live view of one rule, with its overrides. Counts are this node's, since its start. Each
- * request, call or message is in one of the first four, but one that another rule refuses is in
- * none.
+ * request, call or message counts as one of {@link #allowed}, {@link #refused}, {@link #degraded}
+ * and {@link #wouldRefuse}, unless another rule refuses it.
  */
 public final class RuleStatus {
   /** A client, and how often it was refused at least. */
@@ -55,27 +55,27 @@ public final class RuleStatus {
     return plans == null ? Map.of() : plans.limits();
   }
 
-  /** Whether it looks for bans. */
+  /** Whether the rule has {@code ban}. */
   public boolean canBan() {
     return rule.compiled().bans() != null;
   }
 
-  /** Those that passed. */
+  /** The requests that passed. */
   public long allowed() {
     return rule.stats().allowed.sum();
   }
 
-  /** Those that got the plain refusal. */
+  /** The requests that got the plain refusal. */
   public long refused() {
     return rule.stats().refused();
   }
 
-  /** Those that were refused, and got a fallback's answer. */
+  /** The requests that were refused, and got a fallback's answer. */
   public long degraded() {
     return rule.stats().degraded();
   }
 
-  /** Those that passed only because the rule was in shadow mode. */
+  /** The requests that passed only because the rule was in shadow mode. */
   public long wouldRefuse() {
     return rule.stats().wouldRefuse.sum();
   }
@@ -100,12 +100,12 @@ public final class RuleStatus {
     return rule.compiled().slots();
   }
 
-  /** Those that hold a slot now. */
+  /** The requests that hold a slot now. */
   public int inFlight() {
     return rule.compiled().inFlight();
   }
 
-  /** Those in its queue now. */
+  /** The requests in its queue now. */
   public int waiting() {
     return rule.compiled().waiting();
   }

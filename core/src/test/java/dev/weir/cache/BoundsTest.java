@@ -81,7 +81,7 @@ class BoundsTest {
     assertThat(
             IntStream.range(0, 100)
                 .filter(i -> site.status(refused("/a").with("X", "" + i)) == 200))
-        .hasSize(Memory.MOST_VARIANTS - 1);
+        .hasSize(LocalCache.MAX_VARIANTS - 1);
   }
 
   @Test

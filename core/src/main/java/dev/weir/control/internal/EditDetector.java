@@ -5,17 +5,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells when an edit of the rules file is complete, by how long the file has been unchanged. */
 final class EditDetector {
-  static final long LOOK_MILLIS = 250;
+  static final long POLL_MILLIS = 250;
 
-  /** Two more looks that find no change make half a second. */
-  private static final int LOOKS_TO_SETTLE = 2;
+  /** Two more polls that find no change make half a second. */
+  private static final int POLLS_TO_SETTLE = 2;
 
-  /** Five seconds, in which a copy that has stalled may go on. */
-  private static final int LOOKS_IF_CUT_OFF = 20;
+  /** Five seconds for a file that looks cut off, in which a stalled copy may resume. */
+  private static final int POLLS_IF_CUT_OFF = 20;
 
   private RulesFile settled;
   private RulesFile seen;
-  private int looksUnchanged;
+  private int unchangedPolls;
 
   EditDetector(RulesFile file) {
     settled = file;
@@ -23,12 +23,12 @@ final class EditDetector {
   }
 
   /** Reads the file, and returns it once after each edit. */
-  @Nullable RulesFile look() {
+  @Nullable RulesFile poll() {
     RulesFile now = seen.again();
-    looksUnchanged = now.isSameAs(seen) ? Math.min(looksUnchanged + 1, LOOKS_IF_CUT_OFF) : 0;
+    unchangedPolls = now.isSameAs(seen) ? Math.min(unchangedPolls + 1, POLLS_IF_CUT_OFF) : 0;
     seen = now;
-    int needed = now.looksCutOff(settled) ? LOOKS_IF_CUT_OFF : LOOKS_TO_SETTLE;
-    if (looksUnchanged < needed || now.isSameAs(settled)) {
+    int needed = now.looksCutOff(settled) ? POLLS_IF_CUT_OFF : POLLS_TO_SETTLE;
+    if (unchangedPolls < needed || now.isSameAs(settled)) {
       return null;
     }
     settled = now;

@@ -17,12 +17,12 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What overrides make of the rules as they are written. */
+/** Applies the overrides to the configured rules, and notes those that do not fit their rule. */
 final class OverriddenRules {
   private final Engine engine;
   private final BooleanSupplier isStoreChosen;
 
-  /** Why overrides have no effect, as after a reload that they do not go with. */
+  /** By key, why an override has no effect, as after a reload that conflicts with it. */
   private final Map<String, String> problems = new ConcurrentHashMap<>();
 
   OverriddenRules(Engine engine, BooleanSupplier isStoreChosen) {
@@ -31,12 +31,12 @@ final class OverriddenRules {
   }
 
   /** Puts these in force, also for the rules of later reloads. */
-  void use(Map<String, Change> changes) {
+  void apply(Map<String, Change> changes) {
     boolean degradesAll = changes.containsKey(Control.MASTER_SWITCH);
     problems.keySet().retainAll(changes.keySet());
     engine.override(
         written -> {
-          RuleDefinition rule = changed(written, changes.values(), this::note);
+          RuleDefinition rule = withOverrides(written, changes.values(), this::recordProblem);
           return degradesAll && rule.mode() == Mode.ENFORCE
               ? rule.with(builder -> builder.mode(Mode.DEGRADE))
               : rule;
@@ -55,7 +55,7 @@ final class OverriddenRules {
         : "there is no such rule any more";
   }
 
-  /** Fails if a new change, which is among {@code all}, cannot be made or spoils another. */
+  /** Throws if a new change, which is among {@code all}, is invalid or invalidates another. */
   void check(Change change, Collection<Change> all) {
     String name = ruleOf(change);
     if (name == null) {
@@ -68,7 +68,7 @@ final class OverriddenRules {
     if (rule == null) {
       throw Spelling.noSuchRule(name, engine.rules().keySet());
     }
-    changed(
+    withOverrides(
         rule,
         all,
         (key, problem) -> {
@@ -78,8 +78,8 @@ final class OverriddenRules {
         });
   }
 
-  /** The rule with those of its overrides that go with it. Tells of each, with any problem. */
-  private RuleDefinition changed(
+  /** The rule with the overrides that fit it. {@code outcome} gets each key, with any problem. */
+  private RuleDefinition withOverrides(
       RuleDefinition written,
       Collection<Change> changes,
       BiConsumer<String, @Nullable IllegalArgumentException> outcome) {
@@ -102,7 +102,7 @@ final class OverriddenRules {
     return rule;
   }
 
-  private void note(String key, @Nullable IllegalArgumentException problem) {
+  private void recordProblem(String key, @Nullable IllegalArgumentException problem) {
     if (problem == null) {
       problems.remove(key);
     } else if (problems.put(key, String.valueOf(problem.getMessage())) == null) {

@@ -18,31 +18,32 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The overrides in force. A change applies here at once, even in an outage, when it is needed most.
- * It goes to the shared store as soon as that answers, where other nodes look for it.
+ * The operator's overrides that are in force. A change applies on this node at once, even in an
+ * outage, when it is needed most. It is written to the shared store as soon as that answers. Every
+ * node polls the store for the others' changes, and drops the overrides that have expired.
  */
 public final class Overrides {
-  private static final long LOOK_MILLIS = 750;
-  private static final int LONGEST_TEXT = 500;
+  private static final long POLL_MILLIS = 750;
+  private static final int MAX_TEXT = 500;
 
   private final Engine engine;
-  private final Poller ticker;
+  private final Poller poller;
   private final OverriddenRules rules;
-  private final @Nullable SharedOverrides shelf;
+  private final @Nullable SharedOverrides shared;
   private final ReentrantLock lock = new ReentrantLock();
 
   private volatile Map<String, Change> inForce = Map.of();
-  private boolean isLooking;
+  private boolean isPolling;
 
-  Overrides(Engine engine, Poller ticker, BooleanSupplier isStoreChosen) {
+  Overrides(Engine engine, Poller poller, BooleanSupplier isStoreChosen) {
     this.engine = engine;
-    this.ticker = ticker;
+    this.poller = poller;
     this.rules = new OverriddenRules(engine, isStoreChosen);
     Shelves shelves = engine.services().store().shelves();
-    this.shelf = shelves == null ? null : new SharedOverrides(shelves);
-    if (shelf != null) {
-      look();
-      keepLooking();
+    this.shared = shelves == null ? null : new SharedOverrides(shelves);
+    if (shared != null) {
+      poll();
+      startPolling();
     }
   }
 
@@ -51,7 +52,7 @@ public final class Overrides {
   }
 
   public boolean areShared() {
-    return shelf != null && shelf.hasHeardAll();
+    return shared != null && shared.isUpToDate();
   }
 
   public @Nullable String problem(Change change) {
@@ -66,14 +67,15 @@ public final class Overrides {
     try {
       Instant now = now();
       var change =
-          new Change(key, plain(value), plain(who), now, life == null ? null : now.plus(life));
+          new Change(
+              key, sanitize(value), sanitize(who), now, life == null ? null : now.plus(life));
       var next = new TreeMap<>(inForce);
       next.put(key, change);
       rules.check(change, next.values());
-      use(next, "");
+      apply(next, "");
       share(key);
       if (life != null) {
-        keepLooking();
+        startPolling();
       }
     } finally {
       lock.unlock();
@@ -83,12 +85,12 @@ public final class Overrides {
   public boolean undo(String key, String who) {
     lock.lock();
     try {
-      String how = "undone by " + plain(who);
+      String how = "undone by " + sanitize(who);
       var next = new TreeMap<>(inForce);
       if (next.remove(key) == null) {
         return false;
       }
-      use(next, how);
+      apply(next, how);
       share(key);
       return true;
     } finally {
@@ -97,18 +99,16 @@ public final class Overrides {
   }
 
   /** Such text goes into log lines, and into lines of the stored form. */
-  private static String plain(String text) {
-    if (text.isBlank() || text.length() > LONGEST_TEXT) {
+  private static String sanitize(String text) {
+    if (text.isBlank() || text.length() > MAX_TEXT) {
       throw new IllegalArgumentException(
-          "An override needs a value and who makes it, each of up to "
-              + LONGEST_TEXT
-              + " characters.");
+          "An override needs a value and who makes it, each of up to " + MAX_TEXT + " characters.");
     }
     return text.replaceAll("[\\p{C}\\v]", " ").strip();
   }
 
-  /** {@code howEnded} is said of those that have gone before their time. */
-  private void use(Map<String, Change> next, String howEnded) {
+  /** {@code howEnded} is logged for the overrides that are gone without having expired. */
+  private void apply(Map<String, Change> next, String howEnded) {
     Map<String, Change> before = inForce;
     List<Change> made =
         next.values().stream().filter(change -> !isSame(change, before.get(change.key()))).toList();
@@ -116,43 +116,43 @@ public final class Overrides {
     if (made.isEmpty() && ended.isEmpty()) {
       return;
     }
-    rules.use(next);
+    rules.apply(next);
     inForce = next;
-    made.forEach(change -> tell(change, change.toString()));
+    made.forEach(change -> announce(change, change.toString()));
     ended.forEach(
-        c -> tell(c, c.key() + (isExpired(c, now()) ? " has run out" : " is " + howEnded)));
+        c -> announce(c, c.key() + (isExpired(c, now()) ? " has run out" : " is " + howEnded)));
   }
 
-  private void tell(Change change, String what) {
+  private void announce(Change change, String what) {
     ThrottledLog.LOG.log(Level.INFO, "Weir's override " + what + ".");
     engine
         .services()
         .events()
-        .tell(Event.Kind.OVERRIDE, OverriddenRules.ruleOf(change), null, what);
+        .announce(Event.Kind.OVERRIDE, OverriddenRules.ruleOf(change), null, what);
   }
 
   private void share(String key) {
-    if (shelf != null) {
-      shelf.changed(key);
-      look();
+    if (shared != null) {
+      shared.markChanged(key);
+      poll();
     }
   }
 
-  private void keepLooking() {
-    if (!isLooking) {
-      isLooking = true;
-      ticker.every(LOOK_MILLIS, this::look);
+  private void startPolling() {
+    if (!isPolling) {
+      isPolling = true;
+      poller.every(POLL_MILLIS, this::poll);
     }
   }
 
   /** Catches up with the store and the clock. */
-  private void look() {
+  private void poll() {
     lock.lock();
     try {
-      var next = new TreeMap<>(shelf == null ? inForce : shelf.exchange(inForce, now()));
+      var next = new TreeMap<>(shared == null ? inForce : shared.sync(inForce, now()));
       Instant now = now();
       next.values().removeIf(change -> isExpired(change, now));
-      use(next, "undone on another node");
+      apply(next, "undone on another node");
     } finally {
       lock.unlock();
     }

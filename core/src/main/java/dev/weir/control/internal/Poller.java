@@ -6,7 +6,10 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Runs what is looked at again and again. Each job gets a thread, so none holds up another. */
+/**
+ * Runs the two periodic jobs: polling the rules file and the overrides. Each has a thread, so
+ * neither delays the other.
+ */
 final class Poller {
   private final ScheduledThreadPoolExecutor timer = Daemons.scheduler("control", 2);
   private final ThrottledLog failure = new ThrottledLog();

@@ -12,36 +12,37 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the rules file by reading it. That sees every way of changing it, on every file system:
- * times are too coarse, and change events miss a swapped link.
+ * Reloads the rules file when it is edited. It polls the content, which sees every way of changing
+ * it on every file system: modification times are too coarse, and change events miss a swapped
+ * link.
  */
 public final class RulesFileWatcher {
   private final Function<RulesFile, List<String>> apply;
   private final Events events;
-  private final Poller ticker;
+  private final Poller poller;
   private final AtomicLong failures = new AtomicLong();
-  private volatile @Nullable Watch watch;
+  private volatile @Nullable EditDetector detector;
   private volatile @Nullable String problem;
   private volatile List<String> needRestart = List.of();
 
   /** {@code apply} returns the settings that need a restart. */
-  RulesFileWatcher(Function<RulesFile, List<String>> apply, Events events, Poller ticker) {
+  RulesFileWatcher(Function<RulesFile, List<String>> apply, Events events, Poller poller) {
     this.apply = apply;
     this.events = events;
-    this.ticker = ticker;
+    this.poller = poller;
   }
 
-  /** Watches this file, which is in force, in the place of any other. */
+  /** Watches this file, which is in force, instead of any earlier one. */
   void watch(@Nullable RulesFile file) {
-    Watch next = file != null && file.isOnDisk() ? new Watch(file) : null;
-    watch = next;
+    EditDetector next = file != null && file.isOnDisk() ? new EditDetector(file) : null;
+    detector = next;
     if (next != null) {
-      ticker.every(EditDetector.LOOK_MILLIS, next);
+      poller.every(EditDetector.POLL_MILLIS, () -> poll(next));
     }
   }
 
   public boolean isWatching() {
-    return watch != null;
+    return detector != null;
   }
 
   public long failures() {
@@ -56,19 +57,10 @@ public final class RulesFileWatcher {
     return needRestart;
   }
 
-  private final class Watch implements Runnable {
-    private final EditDetector edits;
-
-    Watch(RulesFile file) {
-      edits = new EditDetector(file);
-    }
-
-    @Override
-    public void run() {
-      RulesFile edited = watch == this ? edits.look() : null;
-      if (edited != null) {
-        reload(edited);
-      }
+  private void poll(EditDetector polled) {
+    RulesFile edited = polled == detector ? polled.poll() : null;
+    if (edited != null) {
+      reload(edited);
     }
   }
 

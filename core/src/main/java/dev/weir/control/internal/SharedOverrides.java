@@ -25,27 +25,27 @@ final class SharedOverrides {
 
   private final Shelves shelves;
 
-  /** The keys whose change or undoing the store has yet to hear of. */
-  private final Set<String> unheard = ConcurrentHashMap.newKeySet();
+  /** The keys whose change or undoing has not reached the store yet. */
+  private final Set<String> unsent = ConcurrentHashMap.newKeySet();
 
   SharedOverrides(Shelves shelves) {
     this.shelves = shelves;
   }
 
-  void changed(String key) {
-    unheard.add(key);
+  void markChanged(String key) {
+    unsent.add(key);
   }
 
-  boolean hasHeardAll() {
-    return unheard.isEmpty();
+  boolean isUpToDate() {
+    return unsent.isEmpty();
   }
 
   /** Sends this node's changes, and returns all nodes'; or its own, if the store fails. */
-  Map<String, Change> exchange(Map<String, Change> own, Instant now) {
+  Map<String, Change> sync(Map<String, Change> own, Instant now) {
     try {
-      for (String key : List.copyOf(unheard)) {
+      for (String key : List.copyOf(unsent)) {
         send(key, own.get(key), now);
-        unheard.remove(key);
+        unsent.remove(key);
       }
       return stored();
     } catch (StoreException e) {

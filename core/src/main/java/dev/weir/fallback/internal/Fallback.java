@@ -13,15 +13,21 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: a rule's steps in turn, and then its plain refusal. */
+/**
+ * Answers a request that a rule has refused. It tries the rule's fallback steps in order, and sends
+ * the plain refusal if none has an answer. A step that throws is skipped.
+ */
 public final class Fallback {
   /** Names the step that answered. */
   public static final String HEADER = "Weir-Fallback";
 
-  private record Step(DegradationResponder responder, ThrottledLog failure) {
-    @Nullable Reply attempt(Function<DegradationResponder, Optional<Reply>> ask) {
+  private record GuardedStep(DegradationResponder responder, ThrottledLog failure) {
+    @Nullable Reply attempt(Function<DegradationResponder, Optional<Reply>> answer) {
       try {
-        return ask.apply(responder).map(r -> r.withHeader(HEADER, responder.name())).orElse(null);
+        return answer
+            .apply(responder)
+            .map(r -> r.withHeader(HEADER, responder.name()))
+            .orElse(null);
       } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
         failure.once(
             () ->
@@ -34,13 +40,14 @@ public final class Fallback {
     }
   }
 
-  private final List<Step> steps;
-  private final List<Step> standIns;
+  private final List<GuardedStep> steps;
+  private final List<GuardedStep> failureSteps;
   private final PlainRefusal plain;
 
   public Fallback(RuleDefinition rule) {
-    steps = rule.fallback().stream().map(step -> new Step(step, new ThrottledLog())).toList();
-    standIns =
+    steps =
+        rule.fallback().stream().map(step -> new GuardedStep(step, new ThrottledLog())).toList();
+    failureSteps =
         steps.stream()
             .filter(
                 step ->
@@ -74,13 +81,13 @@ public final class Fallback {
 
   /** Whether any step can answer for an application that has failed. */
   public boolean canStandIn() {
-    return !standIns.isEmpty();
+    return !failureSteps.isEmpty();
   }
 
   /** The answer in the place of an application that has failed, if there is one. */
   public @Nullable Reply standIn(Function<BuiltInStep, Optional<Reply>> builtIn) {
     return first(
-        standIns,
+        failureSteps,
         step ->
             step instanceof StaticFile file
                 ? Optional.of(file.forFailure())
@@ -88,9 +95,9 @@ public final class Fallback {
   }
 
   private static @Nullable Reply first(
-      List<Step> steps, Function<DegradationResponder, Optional<Reply>> ask) {
-    for (Step step : steps) {
-      Reply reply = step.attempt(ask);
+      List<GuardedStep> steps, Function<DegradationResponder, Optional<Reply>> answer) {
+    for (GuardedStep step : steps) {
+      Reply reply = step.attempt(answer);
       if (reply != null) {
         return reply;
       }

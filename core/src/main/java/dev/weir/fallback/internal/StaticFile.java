@@ -6,7 +6,7 @@ import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import java.util.Optional;
 
-/** The step {@code file}. */
+/** The step {@code file}, which answers with static content. */
 public final class StaticFile implements DegradationResponder {
   private final Reply reply;
   private final boolean hasOwnStatus;

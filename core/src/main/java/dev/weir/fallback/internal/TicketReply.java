@@ -16,7 +16,10 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** How a ticket travels: to a browser in a page that comes back by itself, else as JSON. */
+/**
+ * Reads a ticket from a request, and writes the reply that carries one: a page that reloads itself
+ * for a browser, else JSON.
+ */
 final class TicketReply {
   private static final String HEADER = "Weir-Ticket";
   private static final Pattern COOKIE_PATH = Pattern.compile("[\\w/.~%-]+");

@@ -23,12 +23,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: gives refused callers turns of a rule's bucket. A reserved turn keeps the bucket above
- * its burst, so no newcomer can overtake it.
+ * The step {@code waiting-room}: it gives a refused caller a ticket for a later turn of the rule's
+ * token bucket.
  *
- * <p>A ticket is its turn's time and serial, and a random number. The store holds a stamp under the
- * hash of the ticket and its holder until it is used. So any node can check it, with no key to
- * share.
+ * <p>Issuing a ticket takes the permit in advance. That keeps the bucket overdrawn, so no newcomer
+ * can overtake a holder. A holder who comes back on time is admitted without paying again.
+ *
+ * <p>A ticket's text is its turn's time and serial number, and a random number. Until it is used,
+ * the store counts one permit under the hash of the ticket and its holder. So any node can check
+ * it, with no key to share.
  */
 public final class WaitingRoom {
   /** Browsers wake a page in the background only once a minute. */
@@ -36,52 +39,61 @@ public final class WaitingRoom {
 
   private static final long GRACE_MICROS = GRACE.toSeconds() * 1_000_000;
   private static final long ANY_WAIT = TimeUnit.DAYS.toMicros(36_500);
-  private static final int MOST_PLACES = 100_000;
+  private static final int MAX_PLACES = 100_000;
   private static final int ADDRESSES_TO_FILL = 10;
-  private static final int FEWEST_FOR_AN_ADDRESS = 10;
+  private static final int MIN_PLACES_PER_ADDRESS = 10;
 
   /** Holders come a little late, each by a different time, as waits are told in whole seconds. */
-  private static final long BUNCH_MICROS = 2_000_000;
+  private static final long JITTER_MICROS = 2_000_000;
 
   private static final int DIGITS = 16;
   private static final Pattern TICKET = Pattern.compile("0[0-9a-f]{47}");
 
   /**
-   * Internal: a ticket that a caller has shown.
+   * A ticket that a caller has shown.
    *
-   * @param stamp null if an outage keeps that from being checked
+   * @param key what it is registered under in the store; null if an outage prevents the check
    * @param turnIn the microseconds until its turn
    */
-  public record Ticket(String text, @Nullable String stamp, long turnIn) {}
+  public record Ticket(String text, @Nullable String key, long turnIn) {}
 
   private final SecureRandom random = new SecureRandom();
-  private final UnaryOperator<String> disguise;
+  private final UnaryOperator<String> storeHash;
   private final TicketReply replies;
   private final Counter bucket;
-  private final Counter stamps;
-  private final Counter punches;
-  private final Counter door;
+
+  /** One permit for each valid ticket. */
+  private final Counter issued;
+
+  /** Lets a ticket be used once. */
+  private final Counter redemptions;
+
+  /** Limits how fast callers come in, with or without a ticket. */
+  private final Counter entryRate;
+
+  /** Limits the places that one address may hold. */
   private final Counter perAddress;
+
   private final double microsPerPermit;
   private final long longestWait;
 
-  public WaitingRoom(Counter bucket, Duration longest, UnaryOperator<String> disguise) {
+  public WaitingRoom(Counter bucket, Duration longest, UnaryOperator<String> storeHash) {
     this.bucket = bucket;
-    this.disguise = disguise;
+    this.storeHash = storeHash;
     String rule = bucket.rule();
     Limit limit = bucket.limit();
     replies = new TicketReply(rule, GRACE);
     microsPerPermit = (double) limit.periodMicros() / (double) limit.count();
     longestWait =
         (long)
-            Math.min((double) longest.toSeconds() * 1e6, Math.ceil(MOST_PLACES * microsPerPermit));
-    Duration life = Duration.ofSeconds(longestWait / 1_000_000 + 1).plus(GRACE);
-    stamps = Counter.hidden(rule, "tickets", Limit.of(1, life));
-    punches = Counter.hidden(rule, "punches", Limit.of(1, Duration.ofSeconds(30)));
-    long bunch = Math.min(limit.capacity() + permitsIn(BUNCH_MICROS) + 1, limit.largestBurst());
-    door = Counter.hidden(rule, "door-" + limit.shape(), limit.burst(bunch));
-    long places = Math.max(FEWEST_FOR_AN_ADDRESS, permitsIn(longestWait) / ADDRESSES_TO_FILL);
-    perAddress = Counter.hidden(rule, "places", Limit.of(places, life));
+            Math.min((double) longest.toSeconds() * 1e6, Math.ceil(MAX_PLACES * microsPerPermit));
+    Duration timeToLive = Duration.ofSeconds(longestWait / 1_000_000 + 1).plus(GRACE);
+    issued = Counter.hidden(rule, "tickets", Limit.of(1, timeToLive));
+    redemptions = Counter.hidden(rule, "punches", Limit.of(1, Duration.ofSeconds(30)));
+    long burst = Math.min(limit.capacity() + permitsIn(JITTER_MICROS) + 1, limit.largestBurst());
+    entryRate = Counter.hidden(rule, "door-" + limit.shape(), limit.burst(burst));
+    long places = Math.max(MIN_PLACES_PER_ADDRESS, permitsIn(longestWait) / ADDRESSES_TO_FILL);
+    perAddress = Counter.hidden(rule, "places", Limit.of(places, timeToLive));
   }
 
   private long permitsIn(long micros) {
@@ -89,7 +101,7 @@ public final class WaitingRoom {
   }
 
   public Stream<Counter> counters() {
-    return Stream.of(stamps, punches, door, perAddress);
+    return Stream.of(issued, redemptions, entryRate, perAddress);
   }
 
   /** The text of the request's ticket, if it shows anything like one. */
@@ -100,14 +112,14 @@ public final class WaitingRoom {
 
   /** The ticket, unless it is forged, another's, used or expired. */
   public @Nullable Ticket check(String text, Caller caller, String client, Store store) {
-    var stamp = new Charge(stamps, stamp(text, caller, client), 0);
+    var registration = new Charge(issued, ticketKey(text, caller, client), 0);
     Charge queue = read(client);
-    store.charge(stamp, queue);
-    long byTime = HexFormat.fromHexDigitsToLong(text, 0, DIGITS) - stamp.epoch();
-    if (!stamp.isReported() || (stamp.isShare() && stamp.used() == 0)) {
-      return new Ticket(text, null, stamp.isReported() ? Math.min(byTime, longestWait) : 0);
+    store.charge(registration, queue);
+    long byTime = HexFormat.fromHexDigitsToLong(text, 0, DIGITS) - registration.epoch();
+    if (!registration.isReported() || (registration.isShare() && registration.used() == 0)) {
+      return new Ticket(text, null, registration.isReported() ? Math.min(byTime, longestWait) : 0);
     }
-    if (stamp.used() == 0 || byTime <= -GRACE_MICROS) {
+    if (registration.used() == 0 || byTime <= -GRACE_MICROS) {
       return null;
     }
     // After the limit has been raised, the turn comes before its time.
@@ -115,7 +127,7 @@ public final class WaitingRoom {
     long behind = Math.floorMod(queue.serial() - serial, Charge.SERIALS);
     long bySerial =
         queue.isReported() ? queue.timeToDrain(queue.used() - queue.capacity() - behind) : byTime;
-    return new Ticket(text, stamp.client(), Math.min(byTime, bySerial));
+    return new Ticket(text, registration.client(), Math.min(byTime, bySerial));
   }
 
   /** Reads the bucket, and fits however long its queue is. */
@@ -124,27 +136,27 @@ public final class WaitingRoom {
   }
 
   /** A user who is signed in keeps the ticket when the address changes, as a phone's does. */
-  private String stamp(String ticket, Caller caller, String client) {
+  private String ticketKey(String ticket, Caller caller, String client) {
     String user = caller.request().user();
     String holder = user != null ? Keys.of(user) : Keys.standIn(caller.client());
-    return disguise.apply(Keys.hash(ticket + Keys.join(client, holder)));
+    return storeHash.apply(Keys.hash(ticket + Keys.join(client, holder)));
   }
 
   private String address(Caller caller, String client) {
-    return disguise.apply(Keys.join(client, caller.client()));
+    return storeHash.apply(Keys.join(client, caller.client()));
   }
 
   /**
-   * A request's charges under this rule. Everyone passes a door at the rule's rate, so that hoarded
-   * tickets admit no more. A holder whose turn has come has paid the bucket, and has its ticket
-   * punched, which only one of parallel requests can.
+   * A request's charges under this rule. Everyone also pays {@code entryRate}, so that hoarded
+   * tickets cannot come in all at once. A holder whose turn has come has paid the bucket already,
+   * and redeems its ticket instead, which only one of several parallel requests can do.
    */
   public Charge[] charges(Charge[] usual, String client, long cost, @Nullable Ticket ticket) {
-    String stamp = ticket != null && ticket.turnIn <= 0 ? ticket.stamp : null;
-    Charge[] charges = Arrays.copyOf(usual, usual.length + (stamp == null ? 1 : 2));
-    charges[usual.length] = new Charge(door, client, cost);
-    if (stamp != null) {
-      charges[usual.length + 1] = new Charge(punches, stamp, 1);
+    String key = ticket != null && ticket.turnIn <= 0 ? ticket.key : null;
+    Charge[] charges = Arrays.copyOf(usual, usual.length + (key == null ? 1 : 2));
+    charges[usual.length] = new Charge(entryRate, client, cost);
+    if (key != null) {
+      charges[usual.length + 1] = new Charge(redemptions, key, 1);
       Arrays.asList(charges).replaceAll(each -> each.counter() == bucket ? read(client) : each);
     }
     return charges;
@@ -153,18 +165,18 @@ public final class WaitingRoom {
   /** Whether a charge that does not fit is one that a ticket helps with. */
   public boolean isOwn(Charge charge) {
     String id = charge.counter().id();
-    return id.equals(bucket.id()) || id.equals(door.id()) || isPunch(charge);
+    return id.equals(bucket.id()) || id.equals(entryRate.id()) || isPunch(charge);
   }
 
   public boolean isPunch(Charge charge) {
-    return charge.counter().id().equals(punches.id());
+    return charge.counter().id().equals(redemptions.id());
   }
 
   /** A holder has come in, so its ticket is void and its address has a place again. */
   public void admitted(Ticket ticket, Caller caller, String client, Store store) {
     try {
-      if (ticket.stamp != null) {
-        Refunds.giveBack(store, stamps, ticket.stamp, 1);
+      if (ticket.key != null) {
+        Refunds.giveBack(store, issued, ticket.key, 1);
         Refunds.giveBack(store, perAddress, address(caller, client), 1);
       }
     } catch (StoreException e) {
@@ -196,9 +208,9 @@ public final class WaitingRoom {
           hex.toHexDigits(turn.epoch() + turn.turnIn())
               + hex.toHexDigits(turn.serial())
               + hex.toHexDigits(random.nextLong());
-      var stamp = new Charge(stamps, stamp(text, caller, client), 1);
-      if (store.charge(stamp)) {
-        var ticket = new Ticket(text, stamp.client(), turn.turnIn());
+      var registration = new Charge(issued, ticketKey(text, caller, client), 1);
+      if (store.charge(registration)) {
+        var ticket = new Ticket(text, registration.client(), turn.turnIn());
         return Optional.of(remind(caller.request(), refusal, ticket, cost, 1));
       }
     }

@@ -83,13 +83,13 @@ public final class Meters {
     }
     if (rule.breaker().isPresent()) {
       for (String state : List.of("closed", "open", "half-open")) {
-        LongSupplier isSo = () -> bit(rule.breaker().filter(state::equals).isPresent());
-        all.add(Meter.BREAKER.of(isSo, "rule", name, "state", state));
+        LongSupplier value = () -> bit(rule.breaker().filter(state::equals).isPresent());
+        all.add(Meter.BREAKER.of(value, "rule", name, "state", state));
       }
     }
   }
 
-  private static long bit(boolean isSo) {
-    return isSo ? 1 : 0;
+  private static long bit(boolean value) {
+    return value ? 1 : 0;
   }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: an application's listeners. */
+/** An application's event listeners. One that throws does not disturb the others. */
 public final class Events {
   private final List<Consumer<Event>> listeners = new CopyOnWriteArrayList<>();
   private final ThrottledLog failure = new ThrottledLog();

@@ -11,30 +11,30 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: the clients that are refused most, in a fixed number of places. A client has the place
- * that its hash gives it until others have been refused there as often, so many small ones do not
- * push a large one out. A count is never too high.
+ * The clients that are refused most, in a hash table of fixed size. A client keeps its cell until
+ * others with the same cell have been refused as often as it has, so many light clients do not push
+ * a heavy one out. A count may be too low, but never too high.
  */
 public final class TopClients {
-  private static final int PLACES = 512;
+  private static final int SIZE = 512;
   private static final long SECOND = 1_000_000;
-  private static final long MEMORY_MICROS = TimeUnit.HOURS.toMicros(1);
+  private static final long RETENTION_MICROS = TimeUnit.HOURS.toMicros(1);
 
-  /** Internal: a client, as the store knows it and as an operator may see it. */
+  /** A client's key, and the label that an operator may see. */
   public static final class Entry {
     public final String client;
     public final String label;
     private final LongAdder count = new LongAdder();
-    private final long madeAt;
+    private final long createdAt;
 
-    // Unguarded: a lost update only moves the moment at which the place is given up.
-    private long rivals;
+    // Not synchronized: a lost update only shifts the moment at which the cell is given up.
+    private long collisions;
     private long seenAt;
 
     private Entry(String client, String label, long now) {
       this.client = client;
       this.label = label;
-      this.madeAt = now;
+      this.createdAt = now;
       this.seenAt = now;
       count.increment();
     }
@@ -44,15 +44,15 @@ public final class TopClients {
     }
   }
 
-  private final AtomicReferenceArray<@Nullable Entry> places = new AtomicReferenceArray<>(PLACES);
+  private final AtomicReferenceArray<@Nullable Entry> table = new AtomicReferenceArray<>(SIZE);
 
   /** Times are microseconds since the epoch. */
   public void refused(String client, Supplier<String> label, long now) {
-    int place = (client.hashCode() * 0x9e3779b9) >>> Integer.numberOfLeadingZeros(PLACES - 1);
+    int index = (client.hashCode() * 0x9e3779b9) >>> Integer.numberOfLeadingZeros(SIZE - 1);
     Entry entry;
     do {
-      entry = places.get(place);
-      if (entry != null && now - entry.seenAt < MEMORY_MICROS) {
+      entry = table.get(index);
+      if (entry != null && now - entry.seenAt < RETENTION_MICROS) {
         if (entry.client.equals(client)) {
           entry.count.increment();
           if (now - entry.seenAt > SECOND) {
@@ -60,22 +60,22 @@ public final class TopClients {
           }
           return;
         }
-        // A place changes hands once a second at most, as a label takes time to make.
-        if (now - entry.madeAt < SECOND || ++entry.rivals <= entry.count()) {
+        // A cell changes hands once a second at most, as a label takes time to make.
+        if (now - entry.createdAt < SECOND || ++entry.collisions <= entry.count()) {
           return;
         }
       }
-    } while (!places.compareAndSet(place, entry, new Entry(client, label.get(), now)));
+    } while (!table.compareAndSet(index, entry, new Entry(client, label.get(), now)));
   }
 
   /** Those that were refused within the last hour, the most refused first. */
   public List<Entry> most(int howMany, long now) {
     // By a copy of each count, which may change during the sort.
     record Counted(Entry entry, long count) {}
-    return IntStream.range(0, PLACES)
-        .mapToObj(places::get)
+    return IntStream.range(0, SIZE)
+        .mapToObj(table::get)
         .filter(Objects::nonNull)
-        .filter(entry -> now - entry.seenAt < MEMORY_MICROS)
+        .filter(entry -> now - entry.seenAt < RETENTION_MICROS)
         .map(entry -> new Counted(entry, entry.count()))
         .sorted(Comparator.comparingLong(Counted::count).reversed())
         .limit(howMany)

@@ -37,7 +37,7 @@ class EditDetectorTest {
   /** Writes the file, and returns the looks of so many at which it was taken. */
   private List<Integer> takenAt(String content, int looks) throws IOException {
     Files.writeString(file, content);
-    return IntStream.rangeClosed(1, looks).filter(look -> edits.look() != null).boxed().toList();
+    return IntStream.rangeClosed(1, looks).filter(poll -> edits.poll() != null).boxed().toList();
   }
 
   @Test

@@ -24,24 +24,25 @@ public final class CacheEntries {
     Reply content = Reply.replay("text/plain", List.of(Map.entry("ETag", "a")), new byte[] {1, 2});
     var variant = new Variant(List.of("accept"), "seal", false);
     var entry =
-        new Entry(URL, "api", Audience.PUBLIC, null, variant, content, NOW, Freshness.UNLIMITED, 0);
-    byte[] real = Wire.encode(URL, List.of(entry, entry), 0);
+        new CacheEntry(
+            URL, "api", Audience.PUBLIC, null, variant, content, NOW, Freshness.UNLIMITED, 0);
+    byte[] real = EntryCodec.encode(URL, List.of(entry, entry), 0);
     byte[] value = Arrays.copyOf(real, Math.max(real.length, input.length));
     for (int i = 0; i < input.length; i++) {
       value[i] ^= input[i];
     }
-    Method checksum = Wire.class.getDeclaredMethod("checksum", String.class, byte[].class);
+    Method checksum = EntryCodec.class.getDeclaredMethod("checksum", String.class, byte[].class);
     checksum.setAccessible(true);
     ByteBuffer.wrap(value).putInt((int) checksum.invoke(null, URL, value));
 
-    List<Entry> entries = Wire.decode(URL, value, 0, NOW);
+    List<CacheEntry> entries = EntryCodec.decode(URL, value, 0, NOW);
 
-    for (Entry each : entries) {
+    for (CacheEntry each : entries) {
       Reply reply = each.reply(NOW, 0);
       assertThat(reply.contentType() + reply.headers()).doesNotContain("\r", "\n");
     }
-    byte[] again = Wire.encode(URL, entries, 0);
-    assertThat(Wire.encode(URL, Wire.decode(URL, again, 0, NOW), 0)).isEqualTo(again);
-    assertThat(Wire.decode(URL + "?", value, 0, NOW)).isEmpty();
+    byte[] again = EntryCodec.encode(URL, entries, 0);
+    assertThat(EntryCodec.encode(URL, EntryCodec.decode(URL, again, 0, NOW), 0)).isEqualTo(again);
+    assertThat(EntryCodec.decode(URL + "?", value, 0, NOW)).isEmpty();
   }
 }

@@ -20,29 +20,29 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of one URL as one value in a shared store. Its checksum covers the URL and the
- * format, which it does not hold. Times are the epoch's there: {@code offset} is that less steady
- * time.
+ * Encodes the entries of one URL as one value for the shared store. The checksum also covers the
+ * URL and the format number, which the value does not contain. Stored times are since the epoch:
+ * {@code offset} is epoch time minus steady time.
  *
- * <p>What version 0.1 has no field for is in a last header. That version can read the value, and
- * keeps the header when it writes the value again. An entry without it is one of that version's.
+ * <p>Fields that version 0.1 lacks travel in a last header, which that version can read and writes
+ * back unchanged. An entry without the header was made by that version.
  */
-final class Wire {
+final class EntryCodec {
   private static final int FORMAT = 1;
-  private static final String MORE = "Weir-Entry";
+  private static final String EXTRA_FIELDS = "Weir-Entry";
 
-  private Wire() {}
+  private EntryCodec() {}
 
-  static byte[] encode(String url, List<Entry> entries, long offset) {
+  static byte[] encode(String url, List<CacheEntry> entries, long offset) {
     var bytes = new ByteArrayOutputStream();
     try (var out = new DataOutputStream(bytes)) {
       out.writeInt(0); // the checksum's place
-      for (Entry entry : entries) {
+      for (CacheEntry entry : entries) {
         write(out, entry.scope);
         out.writeBoolean(entry.audience == Audience.PUBLIC);
-        out.writeLong(entry.born + offset);
+        out.writeLong(entry.createdAt + offset);
         write(out, String.join(",", entry.variant.names));
-        write(out, entry.variant.seal);
+        write(out, entry.variant.valuesHash);
         write(out, Objects.requireNonNullElse(entry.content.contentType(), ""));
         List<Map.Entry<String, String>> headers = headers(entry);
         out.writeInt(headers.size());
@@ -60,25 +60,25 @@ final class Wire {
     return ByteBuffer.wrap(value).putInt(checksum(url, value)).array();
   }
 
-  private static List<Map.Entry<String, String>> headers(Entry entry) {
+  private static List<Map.Entry<String, String>> headers(CacheEntry entry) {
     List<Map.Entry<String, String>> headers = new ArrayList<>(entry.content.headers());
     if (!entry.variant.isLegacy) {
       Freshness fresh = entry.freshness;
-      String more =
+      String extra =
           fresh.age() + " " + fresh.lifetime() + " " + fresh.limit() + " " + entry.identifierBits;
-      headers.add(Map.entry(MORE, more));
+      headers.add(Map.entry(EXTRA_FIELDS, extra));
     }
     return headers;
   }
 
   /** Gives nothing for a value that is missing or damaged. */
-  static List<Entry> decode(String url, byte @Nullable [] value, long offset, long now) {
+  static List<CacheEntry> decode(String url, byte @Nullable [] value, long offset, long now) {
     if (value == null
         || value.length < Integer.BYTES
         || ByteBuffer.wrap(value).getInt() != checksum(url, value)) {
       return List.of();
     }
-    List<Entry> entries = new ArrayList<>();
+    List<CacheEntry> entries = new ArrayList<>();
     try (var in = new DataInputStream(new ByteArrayInputStream(value))) {
       in.readInt();
       while (in.available() > 0) {
@@ -90,35 +90,35 @@ final class Wire {
     }
   }
 
-  private static Entry entry(String url, DataInputStream in, long offset, long now)
+  private static CacheEntry entry(String url, DataInputStream in, long offset, long now)
       throws IOException {
     String scope = text(in);
     boolean isPublic = in.readBoolean();
-    long born = Math.min(now, in.readLong() - offset); // Another node's clock may be ahead.
-    List<String> names = List.copyOf(Terms.words(List.of(text(in))));
-    String seal = text(in);
+    long createdAt = Math.min(now, in.readLong() - offset); // Another node's clock may be ahead.
+    List<String> names = List.copyOf(Cacheability.words(List.of(text(in))));
+    String valuesHash = text(in);
     String type = text(in);
     List<Map.Entry<String, String>> headers = new ArrayList<>();
-    long[] more = {};
+    long[] extra = {};
     for (int left = in.readInt(); left > 0; left--) {
       Map.Entry<String, String> header = Map.entry(text(in), text(in));
-      if (header.getKey().equals(MORE)) {
-        more = Stream.of(header.getValue().split(" ")).mapToLong(Long::parseLong).toArray();
+      if (header.getKey().equals(EXTRA_FIELDS)) {
+        extra = Stream.of(header.getValue().split(" ")).mapToLong(Long::parseLong).toArray();
       } else {
         headers.add(header);
       }
     }
-    boolean isLegacy = more.length < 4;
-    return new Entry(
+    boolean isLegacy = extra.length < 4;
+    return new CacheEntry(
         url,
         scope,
         isPublic ? Audience.PUBLIC : isLegacy ? Audience.UNVERIFIED : Audience.SHARED,
         null,
-        new Variant(names, seal, isLegacy),
+        new Variant(names, valuesHash, isLegacy),
         Reply.replay(type.isEmpty() ? null : type, headers, bytes(in)),
-        born,
-        isLegacy ? Freshness.UNLIMITED : new Freshness(more[0], more[1], more[2]),
-        isLegacy ? -1 : more[3]);
+        createdAt,
+        isLegacy ? Freshness.UNLIMITED : new Freshness(extra[0], extra[1], extra[2]),
+        isLegacy ? -1 : extra[3]);
   }
 
   private static void write(DataOutputStream out, String text) throws IOException {

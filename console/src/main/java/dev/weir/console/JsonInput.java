@@ -15,27 +15,27 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A request's body: a JSON object of texts, numbers and lists of them. No error quotes a value. */
-final class Input {
-  private static final int MOST_BYTES = 16 * 1024;
+final class JsonInput {
+  private static final int MAX_BYTES = 16 * 1024;
 
   private final Map<String, List<String>> fields = new HashMap<>();
 
-  private Input() {}
+  private JsonInput() {}
 
-  static Input read(HttpServletRequest request) throws IOException {
+  static JsonInput read(HttpServletRequest request) throws IOException {
     // No form on another site can send this type.
     String type = request.getContentType();
     if (type == null || !type.matches("(?i)application/json\\s*(;.*)?")) {
-      throw new Problem(415, "Send the body as application/json.");
+      throw new ProblemException(415, "Send the body as application/json.");
     }
     byte[] body =
-        request.getContentLengthLong() > MOST_BYTES
+        request.getContentLengthLong() > MAX_BYTES
             ? null
-            : request.getInputStream().readNBytes(MOST_BYTES + 1);
-    if (body == null || body.length > MOST_BYTES) {
-      throw new Problem(413, "A body has at most " + MOST_BYTES + " bytes.");
+            : request.getInputStream().readNBytes(MAX_BYTES + 1);
+    if (body == null || body.length > MAX_BYTES) {
+      throw new ProblemException(413, "A body has at most " + MAX_BYTES + " bytes.");
     }
-    var input = new Input();
+    var input = new JsonInput();
     try (var json = new JsonReader(new StringReader(new String(body, UTF_8)))) {
       json.beginObject();
       while (json.hasNext()) {
@@ -44,7 +44,8 @@ final class Input {
       json.endObject();
       var unused = json.peek(); // throws unless that was all
     } catch (IOException | IllegalStateException | NumberFormatException e) {
-      throw new Problem(400, "The body is not one JSON object of texts, numbers and lists.");
+      throw new ProblemException(
+          400, "The body is not one JSON object of texts, numbers and lists.");
     }
     return input;
   }
@@ -68,7 +69,7 @@ final class Input {
   /** A misspelt {@code seconds} would otherwise make an override for good. */
   void allowOnly(String... names) {
     if (!List.of(names).containsAll(fields.keySet())) {
-      throw new Problem(
+      throw new ProblemException(
           400, "This call knows only these fields: " + String.join(", ", names) + ".");
     }
   }
@@ -80,7 +81,7 @@ final class Input {
   @Nullable String optional(String name) {
     List<String> values = list(name);
     if (values.size() > 1) {
-      throw new Problem(400, "The field " + name + " takes one value, not a list.");
+      throw new ProblemException(400, "The field " + name + " takes one value, not a list.");
     }
     return values.isEmpty() || values.get(0).isEmpty() ? null : values.get(0);
   }
@@ -88,7 +89,7 @@ final class Input {
   String text(String name) {
     String value = optional(name);
     if (value == null) {
-      throw new Problem(400, "The field " + name + " is missing.");
+      throw new ProblemException(400, "The field " + name + " is missing.");
     }
     return value;
   }
@@ -96,7 +97,7 @@ final class Input {
   Duration seconds() {
     String value = text("seconds");
     if (!value.matches("[1-9]\\d{0,8}")) {
-      throw new Problem(400, "The field seconds is a whole number from 1 to 999999999.");
+      throw new ProblemException(400, "The field seconds is a whole number from 1 to 999999999.");
     }
     return Duration.ofSeconds(Long.parseLong(value));
   }

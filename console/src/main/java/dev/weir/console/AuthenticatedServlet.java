@@ -17,22 +17,22 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What both servlets do: find the Weir, keep its rules off their paths, and ask who is there. */
-abstract class GuardedServlet extends HttpServlet {
-  static final String WEIR = Weir.class.getName();
+/** The base of both servlets: it finds the Weir, exempts the servlet's paths, and authenticates. */
+abstract class AuthenticatedServlet extends HttpServlet {
+  static final String WEIR_ATTRIBUTE = Weir.class.getName();
 
   private static final long serialVersionUID = 1L;
-  private static final String POLICY =
+  private static final String CONTENT_SECURITY_POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
           + " require-trusted-types-for 'script'";
 
   private final transient @Nullable Weir given;
   private transient volatile @Nullable Weir found;
-  private transient @Nullable Access access;
+  private transient @Nullable AccessControl access;
   private String[] paths = {};
 
-  GuardedServlet(@Nullable Weir given) {
+  AuthenticatedServlet(@Nullable Weir given) {
     this.given = given;
   }
 
@@ -46,9 +46,9 @@ abstract class GuardedServlet extends HttpServlet {
               "Its init-params are role and token, not " + name + ".");
         }
       }
-      access = new Access(getServletConfig());
+      access = new AccessControl(getServletConfig());
       ServletRegistration registration = context.getServletRegistration(getServletName());
-      paths = registration == null ? paths : Mappings.of(registration, context);
+      paths = registration == null ? paths : ConsoleMappings.of(registration, context);
     } catch (IllegalArgumentException e) {
       // Without the cause, which Tomcat would log in its place.
       throw new ServletException(
@@ -59,7 +59,8 @@ abstract class GuardedServlet extends HttpServlet {
 
   private @Nullable Weir find() {
     if (found == null
-        && (given != null ? given : getServletContext().getAttribute(WEIR)) instanceof Weir weir) {
+        && (given != null ? given : getServletContext().getAttribute(WEIR_ATTRIBUTE))
+            instanceof Weir weir) {
       weir.control().exempt(paths);
       found = weir;
     }
@@ -69,7 +70,7 @@ abstract class GuardedServlet extends HttpServlet {
   final Weir weir() {
     Weir weir = find();
     if (weir == null) {
-      throw new Problem(
+      throw new ProblemException(
           503,
           "The application has no Weir yet. It gets one when its filter or its JAX-RS provider starts.");
     }
@@ -80,13 +81,13 @@ abstract class GuardedServlet extends HttpServlet {
   protected final void service(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     response.setHeader("Cache-Control", "no-store");
-    response.setHeader("Content-Security-Policy", POLICY);
+    response.setHeader("Content-Security-Policy", CONTENT_SECURITY_POLICY);
     response.setHeader("Cross-Origin-Resource-Policy", "same-origin");
     response.setHeader("Referrer-Policy", "same-origin");
     response.setHeader("X-Content-Type-Options", "nosniff");
     try {
       answer(request, response);
-    } catch (Problem problem) {
+    } catch (ProblemException problem) {
       var body = new JsonObject();
       body.addProperty("status", problem.status);
       body.addProperty("detail", problem.getMessage());
@@ -97,26 +98,27 @@ abstract class GuardedServlet extends HttpServlet {
 
   abstract void answer(HttpServletRequest request, HttpServletResponse response) throws IOException;
 
-  final String admit(HttpServletRequest request, HttpServletResponse response) {
+  final String authenticate(HttpServletRequest request, HttpServletResponse response) {
     return Objects.requireNonNull(access, "the servlet's init method has not been called")
-        .admit(request, response);
+        .authenticate(request, response);
   }
 
   final void sendMetrics(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    expect("GET", request, response);
+    requireMethod("GET", request, response);
     // A link from Prometheus's own page has no Origin, and a script that may read the answer has.
     if (request.getHeader("Origin") != null) {
-      Access.checkSameOrigin(request);
+      AccessControl.checkSameOrigin(request);
     }
     send(response, PrometheusText.CONTENT_TYPE, PrometheusText.of(weir()));
   }
 
-  static void expect(String method, HttpServletRequest request, HttpServletResponse response) {
+  static void requireMethod(
+      String method, HttpServletRequest request, HttpServletResponse response) {
     List<String> allowed = method.equals("GET") ? List.of("GET", "HEAD") : List.of(method);
     if (!allowed.contains(request.getMethod())) {
       response.setHeader("Allow", String.join(", ", allowed));
-      throw new Problem(405, "This takes a " + method + ".");
+      throw new ProblemException(405, "This takes a " + method + ".");
     }
   }
 

@@ -14,60 +14,51 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the shared store has yet to be told, and the one thread that tells it. Removals go first.
- * They and withdrawals stay until they succeed. It holds no entry, only URLs, so one that is
- * dropped or evicted meanwhile is never sent.
+ * The {@link RemoteCache}'s pending writes, and the one background thread that makes them, so that
+ * no request waits for the store.
+ *
+ * <p>There are three bounded queues: removals, withdrawals, and URLs with new entries. Removals go
+ * first. Removals and withdrawals are retried until they succeed. The third queue holds URLs and
+ * not entries, so an entry that is dropped or evicted meanwhile is never sent.
  */
-final class Outbox {
-  private static final int MOST_REMOVALS = 10_000;
+final class RemoteWriteQueue {
+  private static final int MAX_REMOVALS = 10_000;
 
   /** Of the waiting URLs together, each with {@link #OVERHEAD}. */
-  private static final int MOST_CHARACTERS = 500_000;
+  private static final int MAX_CHARACTERS = 500_000;
 
   private static final int OVERHEAD = 50;
   private static final long RETRY_MILLIS = 500;
-  private static final long FAREWELL_MILLIS = 1000;
+  private static final long CLOSE_TIMEOUT_MILLIS = 1000;
 
-  /** Makes the calls, which throw a {@link StoreException} if they fail. */
-  interface Carrier {
-    void remove(String key, long writtenAt);
-
-    /** Takes those of one URL. */
-    void withdraw(List<WithdrawalQueue.Item> items);
-
-    void put(String url);
-
-    boolean isDown();
-  }
-
-  private final Carrier carrier;
+  private final RemoteCache remote;
   private final Map<String, Long> removals = new LinkedHashMap<>();
   private final WithdrawalQueue withdrawals = new WithdrawalQueue();
   private final Set<String> urls = new LinkedHashSet<>();
   private final ScheduledThreadPoolExecutor thread = Daemons.scheduler("cache", 1);
   private final ThrottledLog overflow = new ThrottledLog();
   private int characters;
-  private boolean isAwake;
+  private boolean isScheduled;
   private boolean isWithdrawalsTurn;
 
-  Outbox(Carrier carrier) {
-    this.carrier = carrier;
+  RemoteWriteQueue(RemoteCache remote) {
+    this.remote = remote;
     thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
   }
 
-  /** A URL that finds no room stays in memory alone, until its next copy. */
+  /** If the queue is full, the URL's entries stay local until its next response is cached. */
   synchronized void add(String url) {
-    if (characters < MOST_CHARACTERS && urls.add(url)) {
+    if (characters < MAX_CHARACTERS && urls.add(url)) {
       characters += OVERHEAD + url.length();
-      wake(0);
+      schedule(0);
     }
   }
 
   void remove(String key, long writtenAt) {
     synchronized (this) {
-      if (removals.size() < MOST_REMOVALS || removals.containsKey(key)) {
+      if (removals.size() < MAX_REMOVALS || removals.containsKey(key)) {
         removals.merge(key, writtenAt, Math::max);
-        wake(0);
+        schedule(0);
         return;
       }
     }
@@ -76,7 +67,7 @@ final class Outbox {
 
   void withdraw(WithdrawalQueue.Item item) {
     if (withdrawals.add(item)) {
-      wake(0);
+      schedule(0);
     } else if (!item.ids().isEmpty()) {
       reportOverflow();
     }
@@ -90,7 +81,7 @@ final class Outbox {
                 + " writes or withdrawn pages. What it has cached for their URLs may be served until max-stale.");
   }
 
-  List<Withdrawal> withdrawals(String url) {
+  List<PageWithdrawal> withdrawals(String url) {
     return withdrawals.of(url).stream().map(WithdrawalQueue.Item::withdrawal).toList();
   }
 
@@ -99,22 +90,22 @@ final class Outbox {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored")
-  private synchronized void wake(long inMillis) {
-    if (!isAwake && !thread.isShutdown()) {
-      isAwake = true;
-      thread.schedule(this::deliver, inMillis, TimeUnit.MILLISECONDS);
+  private synchronized void schedule(long inMillis) {
+    if (!isScheduled && !thread.isShutdown()) {
+      isScheduled = true;
+      thread.schedule(this::drain, inMillis, TimeUnit.MILLISECONDS);
     }
   }
 
-  private void deliver() {
+  private void drain() {
     try {
       for (Runnable call; !Thread.currentThread().isInterrupted() && (call = next()) != null; ) {
         call.run();
       }
     } catch (RuntimeException e) { // The store has logged it.
       synchronized (this) {
-        isAwake = false;
-        wake(RETRY_MILLIS);
+        isScheduled = false;
+        schedule(RETRY_MILLIS);
       }
     }
   }
@@ -124,7 +115,7 @@ final class Outbox {
       String key = removals.keySet().iterator().next();
       long writtenAt = Objects.requireNonNull(removals.get(key));
       return () -> {
-        carrier.remove(key, writtenAt);
+        remote.removeNow(key, writtenAt);
         removed(key, writtenAt);
       };
     }
@@ -133,12 +124,12 @@ final class Outbox {
     List<WithdrawalQueue.Item> items = isWithdrawalsTurn ? withdrawals.first() : List.of();
     if (!items.isEmpty()) {
       return () -> {
-        carrier.withdraw(items);
+        remote.withdrawNow(items);
         withdrawals.remove(items);
       };
     }
     if (urls.isEmpty()) {
-      isAwake = false;
+      isScheduled = false;
       return null;
     }
     String url = urls.iterator().next();
@@ -154,22 +145,22 @@ final class Outbox {
   /** Outside an outage the value itself may be at fault, so it is not tried again. */
   private void put(String url) {
     try {
-      carrier.put(url);
+      remote.putNow(url);
     } catch (StoreException e) {
-      if (carrier.isDown()) {
+      if (remote.isDown()) {
         add(url);
         throw e;
       }
     }
   }
 
-  /** Gives what is waiting a moment to go, as the next deployment will look for it. */
+  /** Gives the pending writes a moment to finish, as the next deployment will look for them. */
   void close() {
     synchronized (this) {
       thread.shutdown();
     }
     try {
-      thread.awaitTermination(FAREWELL_MILLIS, TimeUnit.MILLISECONDS);
+      thread.awaitTermination(CLOSE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

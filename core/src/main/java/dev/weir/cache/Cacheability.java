@@ -12,14 +12,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a response's headers say about keeping it. */
-final class Terms {
+/** What a response's headers say about caching it: whether, for whom, and with which headers. */
+final class Cacheability {
   private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"?");
   private static final Pattern WORD = Pattern.compile("[^\\s,;=\"]+");
   private static final Pattern UNCACHED_FIELDS =
       Pattern.compile("(?i)no-cache\\s*=(\\s*\"[^\"]*|[^,]*)");
 
-  /** Those of one connection or one request, and those that a replay sets anew. */
+  /** Headers that belong to one connection or one request, and those that a replay sets anew. */
   private static final Pattern NOT_REPLAYED =
       Pattern.compile(
           "connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*|authentication-info"
@@ -35,8 +35,8 @@ final class Terms {
   private final Set<String> directives;
   private final Set<String> vary;
 
-  /** {@code began} is when the request did, since the epoch. */
-  Terms(Head head, long began) {
+  /** {@code began} is the request's start, since the epoch. */
+  Cacheability(Head head, long began) {
     this.head = head;
     this.began = began;
     control = head.all().apply("Cache-Control");
@@ -44,7 +44,7 @@ final class Terms {
     vary = words(head.all().apply("Vary"));
   }
 
-  /** In lower case. It looks into quotes too, which errs on the side of keeping less. */
+  /** The words of a header in lower case, even those in quotes, which errs towards caching less. */
   static Set<String> words(Collection<String> lines) {
     Set<String> words = new TreeSet<>();
     for (String line : lines) {
@@ -60,7 +60,7 @@ final class Terms {
   }
 
   /** Why the application allows no replay of this page, if so. */
-  @Nullable String prohibition() {
+  @Nullable String whyReplayForbidden() {
     if (directives.contains("no-store")) {
       return "the response says Cache-Control: no-store, as Spring Security makes it by default";
     } else if (vary.contains("*")) {
@@ -72,12 +72,12 @@ final class Terms {
     return null;
   }
 
-  /** Why it can be kept for nobody, if so. */
-  @Nullable String obstacle() {
+  /** Why the response cannot be cached for anyone; null if it can. */
+  @Nullable String whyUncacheable() {
     String type = head.contentType();
-    String prohibition = prohibition();
-    if (prohibition != null) {
-      return prohibition;
+    String whyReplayForbidden = whyReplayForbidden();
+    if (whyReplayForbidden != null) {
+      return whyReplayForbidden;
     } else if (has("Set-Cookie")) {
       return "the response sets a cookie";
     } else if (has("Content-Range")) {
@@ -104,8 +104,8 @@ final class Terms {
             .anyMatch(directive -> directive.strip().equalsIgnoreCase("public"));
   }
 
-  /** Those of a filter in front, which will give a replay other ones. */
-  Set<String> noncesInFront() {
+  /** The CSP nonces set by filters in front of Weir, which will give a replay different ones. */
+  Set<String> outerNonces() {
     String name = "Content-Security-Policy";
     Set<String> nonces = new TreeSet<>();
     for (String line : head.all().apply(name)) {
@@ -118,7 +118,7 @@ final class Terms {
   }
 
   /** The request headers that it varies by, whether or not it says so, and these others. */
-  List<String> varies(Collection<String> others) {
+  List<String> varyNames(Collection<String> others) {
     Set<String> names = new TreeSet<>(vary);
     names.addAll(others);
     for (Map.Entry<String, String> header : head.own()) {
@@ -150,7 +150,7 @@ final class Terms {
         kept.add(header);
       }
     }
-    // Whoever set it: without it, a browser would run what was meant for download.
+    // Kept whoever set it: without it, a browser would run what was meant for download.
     head.all()
         .apply("Content-Disposition")
         .forEach(v -> kept.add(Map.entry("Content-Disposition", v)));

@@ -20,11 +20,11 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What the API answers with. */
-final class Views {
+/** Builds the JSON of the API's responses. */
+final class JsonViews {
   private static final Pattern ONE_UNIT = Pattern.compile("/1(?=[a-z])");
 
-  private Views() {}
+  private JsonViews() {}
 
   static JsonObject state(Control control) {
     var store = new JsonObject();
@@ -40,7 +40,7 @@ final class Views {
     JsonObject state = overrides(control);
     state.add("store", store);
     state.add("reload", reload);
-    state.add("rules", array(control.rules().stream().map(Views::rule)));
+    state.add("rules", array(control.rules().stream().map(JsonViews::rule)));
     return state;
   }
 
@@ -118,7 +118,7 @@ final class Views {
     var json = new JsonObject();
     json.addProperty("label", client.toString());
     json.addProperty("bannedSeconds", seconds(client.bannedFor()));
-    json.add("usage", array(client.usage().stream().map(Views::usage)));
+    json.add("usage", array(client.usage().stream().map(JsonViews::usage)));
     return json;
   }
 
@@ -150,7 +150,9 @@ final class Views {
   }
 
   private static String text(List<Limit> limits) {
-    return limits.isEmpty() ? "unlimited" : limits.stream().map(Views::text).collect(joining(", "));
+    return limits.isEmpty()
+        ? "unlimited"
+        : limits.stream().map(JsonViews::text).collect(joining(", "));
   }
 
   /** As people write it: 10/s and not 10/1s. */

@@ -6,58 +6,58 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One kept response. */
-final class Entry {
+/** One cached response, with the facts that decide who may be given it, and for how long. */
+final class CacheEntry {
   /** The bytes of the objects around an entry, and around each of its texts. */
   private static final int OVERHEAD = 1000;
 
   private static final int TEXT_OVERHEAD = 72;
 
-  private record Dated(long age, Reply reply) {}
+  private record AgedReply(long age, Reply reply) {}
 
   final String url;
   final String scope;
   final Audience audience;
 
-  /** The caller's fingerprint, where the audience is one. */
+  /** The caller's fingerprint if the audience is {@link Audience#OWNER}, else null. */
   final @Nullable String owner;
 
   final Variant variant;
   final Reply content;
 
   /** When its request began, in steady time. */
-  final long born;
+  final long createdAt;
 
   final Freshness freshness;
 
-  /** The {@link Asker#identifierBits} of the request that made it. */
+  /** The {@link CallerIdentity#identifierBits} of the request that made it. */
   final long identifierBits;
 
   final long weight;
 
-  /** Handed down to the entry that replaces this one, before that is seen. */
-  Pace pace = new Pace();
+  /** Passed on to the entry that replaces this one, before readers can see that. */
+  RefreshThrottle throttle = new RefreshThrottle();
 
-  /** Whether it was asked for since eviction last looked. */
+  /** Whether it was asked for since eviction last passed over it. */
   volatile boolean isUsed;
 
   /** Whether the shared store has yet to get it. */
   volatile boolean isUnsent;
 
-  /** Whether it repeats something of its caller, which the shared store is not to have. */
-  volatile boolean isLocal;
+  /** Whether it echoes something of its caller, and so must not go to the shared store. */
+  volatile boolean isLocalOnly;
 
-  private @Nullable Dated dated;
+  private @Nullable AgedReply lastReply;
   private @Nullable String id;
 
-  Entry(
+  CacheEntry(
       String url,
       String scope,
       Audience audience,
       @Nullable String owner,
       Variant variant,
       Reply content,
-      long born,
+      long createdAt,
       Freshness freshness,
       long identifierBits) {
     this.url = url;
@@ -66,7 +66,7 @@ final class Entry {
     this.owner = owner;
     this.variant = variant;
     this.content = content;
-    this.born = born;
+    this.createdAt = createdAt;
     this.freshness = freshness;
     this.identifierBits = identifierBits;
     // The URL counts twice, as the map may hold an earlier entry's.
@@ -74,7 +74,7 @@ final class Entry {
     for (Map.Entry<String, String> header : content.headers()) {
       texts += weigh(header.getKey()) + weigh(header.getValue());
     }
-    texts += variant.names.stream().mapToLong(Entry::weigh).sum();
+    texts += variant.names.stream().mapToLong(CacheEntry::weigh).sum();
     weight = OVERHEAD + texts + content.contentLength();
   }
 
@@ -93,31 +93,32 @@ final class Entry {
   }
 
   static String id(String url, String scope, @Nullable String owner, Variant variant) {
-    return Keys.hash(scope + (owner != null ? owner : variant.names + variant.seal) + '\n' + url);
+    return Keys.hash(
+        scope + (owner != null ? owner : variant.names + variant.valuesHash) + '\n' + url);
   }
 
-  Entry used() {
+  CacheEntry markUsed() {
     if (!isUsed) {
       isUsed = true;
     }
     return this;
   }
 
-  /** Whether the two are for anyone, and answer the same requests. */
-  boolean isRivalOf(Entry other) {
+  /** Of two entries for anyone: whether they answer the same requests. */
+  boolean isSameVariant(CacheEntry other) {
     return scope.equals(other.scope) && variant.isSameAs(other.variant);
   }
 
   /** {@code failure} is the application's status, or 0 if it was not asked. */
   Reply reply(long now, int failure) {
-    long age = (freshness.age() + Math.max(0, now - born)) / 1_000_000;
+    long age = (freshness.age() + Math.max(0, now - createdAt)) / 1_000_000;
     if (failure != 0) {
       return reply(age, "weir;fwd=stale;fwd-status=" + failure);
     }
-    Dated known = dated;
+    AgedReply known = lastReply;
     if (known == null || known.age != age) {
-      known = new Dated(age, reply(age, "weir;hit"));
-      dated = known;
+      known = new AgedReply(age, reply(age, "weir;hit"));
+      lastReply = known;
     }
     return known.reply;
   }

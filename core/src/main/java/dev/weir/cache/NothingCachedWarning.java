@@ -6,39 +6,39 @@ import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** Says once why a rule keeps nothing. */
-final class Complaint {
+/** Logs once why a rule has cached nothing, unless it has cached something by then. */
+final class NothingCachedWarning {
   /** A caller chooses these names, so only a few plain ones are logged. */
-  private static final Pattern PLAIN = Pattern.compile("\\w+:[\\w.-]{1,64}");
+  private static final Pattern SAFE_TO_LOG = Pattern.compile("\\w+:[\\w.-]{1,64}");
 
-  private static final int MOST_NAMES = 8;
+  private static final int MAX_NAMES = 8;
   private static final Pattern INITIAL = Pattern.compile("(?<=[:-])[a-z]");
 
   private final ThrottledLog notice = new ThrottledLog();
   private final String title;
-  private volatile boolean isGroundless;
+  private volatile boolean hasCached;
 
-  Complaint(String title) {
+  NothingCachedWarning(String title) {
     this.title = title;
   }
 
-  void make(Supplier<String> reason) {
-    if (!isGroundless) {
+  void log(Supplier<String> reason) {
+    if (!hasCached) {
       notice.once(() -> title + " has cached nothing so far: " + reason.get() + ".");
     }
   }
 
-  void withdraw() {
-    isGroundless = true;
+  void suppress() {
+    hasCached = true;
   }
 
-  /** The reason for a request with these {@link Asker#identifiers}. */
+  /** The reason for a request with these {@link CallerIdentity#identifiers}. */
   static String ofIdentifiers(List<String> identifiers) {
     List<String> names =
         identifiers.stream()
-            .filter(PLAIN.asMatchPredicate())
+            .filter(SAFE_TO_LOG.asMatchPredicate())
             .distinct()
-            .limit(MOST_NAMES)
+            .limit(MAX_NAMES)
             .map(name -> name.startsWith("header:") ? capitalized(name) : name)
             .toList();
     return "the request had a cookie or header that may name its caller. If the response is"

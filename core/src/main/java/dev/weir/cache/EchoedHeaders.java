@@ -1,7 +1,7 @@
 package dev.weir.cache;
 
 import dev.weir.address.Address;
-import dev.weir.cache.OrdinaryHeaders.Kind;
+import dev.weir.cache.OrdinaryHeaders.Category;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,29 +13,34 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds what a response repeats of its caller. Every request has an address and a {@code
- * User-Agent}, so these cannot rule sharing out, but a page that shows them is not for others.
+ * Finds the request headers whose values appear in a response. Every request has an address and a
+ * {@code User-Agent}, so these cannot rule sharing out. But a page that shows them must only go to
+ * callers who send the same.
  */
-final class Echoes {
+final class EchoedHeaders {
   private static final Pattern ADDRESS =
       Pattern.compile(
           "\\d{1,3}(?:\\.\\d{1,3}){3}|(?:\\p{XDigit}{0,4}:){2,7}\\p{XDigit}{1,4}+(?!\\.)");
   private static final Pattern ORIGIN = Pattern.compile("^[\\w+.-]++://([^/?:]*+)[^/?]*+");
 
-  /** A header with more is taken to be repeated, so that it cannot make the search long. */
-  private static final int MOST_VALUES = 16;
+  /** A header with more values is assumed to be echoed, so that it cannot make the search slow. */
+  private static final int MAX_ADDRESSES = 16;
 
-  private static final int MOST_TEXTS = 64;
+  private static final int MAX_TEXTS = 64;
 
-  private Echoes() {}
+  private EchoedHeaders() {}
 
-  /** The names of the request's headers that the response repeats, and {@link Asker#PEER}. */
-  static Set<String> in(ResponseSearch response, Asker asker, String url) {
+  /**
+   * The names of the request's headers that the response repeats, and {@link CallerIdentity#PEER}.
+   */
+  static Set<String> in(ResponseSearch response, CallerIdentity identity, String url) {
     Map<String, Predicate<String>> tests = new HashMap<>();
-    tests.put(Asker.PEER, forAddresses(asker.headers(Asker.PEER)));
-    asker.names(Kind.ADDRESS).forEach(name -> tests.put(name, forAddresses(asker.headers(name))));
-    for (String name : asker.names(Kind.PERSONAL)) {
-      tests.put(name, forTexts(texts(name, String.join(",", asker.headers(name)), url)));
+    tests.put(CallerIdentity.PEER, forAddresses(identity.headers(CallerIdentity.PEER)));
+    identity
+        .names(Category.ADDRESS)
+        .forEach(name -> tests.put(name, forAddresses(identity.headers(name))));
+    for (String name : identity.names(Category.PERSONAL)) {
+      tests.put(name, forTexts(texts(name, String.join(",", identity.headers(name)), url)));
     }
     return response.find(tests);
   }
@@ -71,8 +76,8 @@ final class Echoes {
 
   private static Predicate<String> forTexts(Stream<String> texts) {
     List<Predicate<String>> tests =
-        texts.limit(MOST_TEXTS + 1).map(ResponseSearch::forText).toList();
-    return part -> tests.size() > MOST_TEXTS || tests.stream().anyMatch(test -> test.test(part));
+        texts.limit(MAX_TEXTS + 1).map(ResponseSearch::forText).toList();
+    return part -> tests.size() > MAX_TEXTS || tests.stream().anyMatch(test -> test.test(part));
   }
 
   private static Predicate<String> forAddresses(List<String> lines) {
@@ -81,7 +86,7 @@ final class Echoes {
       Address address = Address.parse(found.group());
       addresses.add(found.group());
       addresses.add(address == null ? found.group() : address.toString());
-      if (addresses.size() > MOST_VALUES) {
+      if (addresses.size() > MAX_ADDRESSES) {
         return part -> true;
       }
     }

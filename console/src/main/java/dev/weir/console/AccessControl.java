@@ -12,16 +12,16 @@ import java.util.Base64;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Who may come in: whoever holds the role, or shows the token. */
-final class Access {
-  /** No rule limits the guesses at it. */
-  private static final int SHORTEST_TOKEN = 16;
+/** Authenticates operators, by a container role or by a token. */
+final class AccessControl {
+  /** No rule limits attempts to guess the token, so it must be long. */
+  private static final int MIN_TOKEN_LENGTH = 16;
 
   private final @Nullable String role;
   private final @Nullable String token;
   private final ThrottledLog wrongToken = new ThrottledLog();
 
-  Access(ServletConfig config) {
+  AccessControl(ServletConfig config) {
     role = parameter(config, "role");
     token = parameter(config, "token");
     if (role == null && token == null) {
@@ -29,10 +29,10 @@ final class Access {
           "Give it the init-param role (a role of the container's) or token (a secret, as"
               + " ${WEIR_TOKEN}).");
     }
-    if (token != null && (token.length() < SHORTEST_TOKEN || !token.matches("[!-~]+"))) {
+    if (token != null && (token.length() < MIN_TOKEN_LENGTH || !token.matches("[!-~]+"))) {
       throw new IllegalArgumentException(
           "Its token needs at least "
-              + SHORTEST_TOKEN
+              + MIN_TOKEN_LENGTH
               + " characters, in ASCII and without spaces. Make one with: openssl rand -hex 16");
     }
   }
@@ -43,14 +43,15 @@ final class Access {
     return value.isEmpty() ? null : value;
   }
 
-  /** The operator, as the log names them. Anyone else is a {@link Problem}. */
-  String admit(HttpServletRequest request, HttpServletResponse response) {
+  /** Returns the operator's name for the log, or throws a {@link ProblemException}. */
+  String authenticate(HttpServletRequest request, HttpServletResponse response) {
     if (role != null && request.isUserInRole(role)) {
       String user = request.getRemoteUser();
       return printable(user == null ? role : user);
     }
     if (token == null) {
-      throw new Problem(403, "Sign in to the application as a user who has the operators' role.");
+      throw new ProblemException(
+          403, "Sign in to the application as a user who has the operators' role.");
     }
     String authorization = request.getHeader("Authorization");
     if (authorization != null) {
@@ -63,7 +64,8 @@ final class Access {
       wrongToken.sampled(count -> "Weir's console was shown a wrong token (" + count + " so far).");
     }
     response.setHeader("WWW-Authenticate", "Basic realm=\"Weir\", charset=\"UTF-8\"");
-    throw new Problem(401, "Give the token: as the password under any name, or as a Bearer token.");
+    throw new ProblemException(
+        401, "Give the token: as the password under any name, or as a Bearer token.");
   }
 
   private static String[] nameAndToken(String authorization) {
@@ -98,12 +100,12 @@ final class Access {
     String site = request.getHeader("Sec-Fetch-Site");
     String origin = request.getHeader("Origin");
     String host = request.getHeader("Host");
-    boolean isOwn =
+    boolean isSameOrigin =
         site != null
             ? site.equals("same-origin") || site.equals("none")
             : origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(host);
-    if (!isOwn) {
-      throw new Problem(
+    if (!isSameOrigin) {
+      throw new ProblemException(
           403,
           "The request comes from another site. If it does not, a proxy has changed its Host header.");
     }

@@ -6,9 +6,9 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The text that a request's URL is cached under. */
-final class Urls {
-  /** Applications build links from these, trusted or not, so a forged one must stay apart. */
+/** Makes the key that a request's URL is cached under. */
+final class UrlKeys {
+  /** Applications build links from these, trusted or not, so a forged one must change the key. */
   private static final String[] FORWARDED = {
     "X-Forwarded-Host",
     "X-Forwarded-Proto",
@@ -24,7 +24,7 @@ final class Urls {
 
   private final CacheIgnore ignored;
 
-  Urls(CacheIgnore ignored) {
+  UrlKeys(CacheIgnore ignored) {
     this.ignored = ignored;
   }
 

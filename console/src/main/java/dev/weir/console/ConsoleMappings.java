@@ -5,14 +5,16 @@ import jakarta.servlet.ServletRegistration;
 import java.util.List;
 
 /** The paths of the console's servlets, which rules are kept off. */
-final class Mappings {
+final class ConsoleMappings {
   /** No exact path: to a rule, /metrics is also /metrics/, which would reach the application. */
   private static final String ALL_BELOW_A_PATH = "(/[\\w.~-]+)+/\\*";
 
-  private Mappings() {}
+  private ConsoleMappings() {}
 
   static List<? extends ServletRegistration> servlets(ServletContext context) {
-    return context.getServletRegistrations().values().stream().filter(Mappings::isOurs).toList();
+    return context.getServletRegistrations().values().stream()
+        .filter(ConsoleMappings::isOurs)
+        .toList();
   }
 
   private static boolean isOurs(ServletRegistration servlet) {

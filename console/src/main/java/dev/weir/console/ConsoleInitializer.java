@@ -10,14 +10,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: keeps rules off the console before its first request. A servlet that waited for one
- * would never start while a rule, or a master switch that has outlasted a restart, refuses them
- * all.
+ * Internal: exempts the console's paths from all rules at start-up. A servlet that started on its
+ * first request would never start while a rule, or a master switch that has outlasted a restart,
+ * refuses every request.
  */
-public final class EarlyStart implements ServletContainerInitializer {
+public final class ConsoleInitializer implements ServletContainerInitializer {
   @Override
   public void onStartup(@Nullable Set<Class<?>> classes, ServletContext context) {
-    for (ServletRegistration servlet : Mappings.servlets(context)) {
+    for (ServletRegistration servlet : ConsoleMappings.servlets(context)) {
       if (servlet instanceof ServletRegistration.Dynamic changeable) {
         changeable.setLoadOnStartup(1);
       }
@@ -27,9 +27,9 @@ public final class EarlyStart implements ServletContainerInitializer {
         new ServletContextAttributeListener() {
           @Override
           public void attributeAdded(ServletContextAttributeEvent event) {
-            if (event.getName().equals(GuardedServlet.WEIR)
+            if (event.getName().equals(AuthenticatedServlet.WEIR_ATTRIBUTE)
                 && event.getValue() instanceof Weir weir) {
-              Mappings.servlets(context).forEach(servlet -> exempt(servlet, context, weir));
+              ConsoleMappings.servlets(context).forEach(servlet -> exempt(servlet, context, weir));
             }
           }
         });
@@ -37,7 +37,7 @@ public final class EarlyStart implements ServletContainerInitializer {
 
   private static void exempt(ServletRegistration servlet, ServletContext context, Weir weir) {
     try {
-      weir.control().exempt(Mappings.of(servlet, context));
+      weir.control().exempt(ConsoleMappings.of(servlet, context));
     } catch (IllegalArgumentException e) {
       // The servlet says so, and does not start.
     }

@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class MemoryTest {
+class LocalCacheTest {
   private static final int URLS = 60;
 
   /** A hash table that had grown for them would keep 128 kB for each URL. */
   @Test
   void aUrlTakesNoRoomForCallersWhoHaveGone() {
-    var memory = new Memory();
-    memory.bound(64 << 20, 1000, Long.MAX_VALUE);
+    var memory = new LocalCache();
+    memory.setLimits(64 << 20, 1000, Long.MAX_VALUE);
     long before = heapInUse();
 
     for (int url = 0; url < URLS; url++) {
@@ -23,16 +23,16 @@ class MemoryTest {
     }
 
     assertThat(heapInUse() - before).isLessThan(3 << 20);
-    assertThat(IntStream.range(0, URLS)).allMatch(url -> memory.own("/" + url, "0") != null);
+    assertThat(IntStream.range(0, URLS)).allMatch(url -> memory.forOwner("/" + url, "0") != null);
   }
 
-  private static void crowdAndLeaveOne(Memory memory, String url) {
+  private static void crowdAndLeaveOne(LocalCache memory, String url) {
     Reply content = Reply.of(200);
-    List<Entry> entries =
+    List<CacheEntry> entries =
         IntStream.range(0, 13_000)
             .mapToObj(
                 i ->
-                    new Entry(
+                    new CacheEntry(
                         url,
                         "",
                         Audience.OWNER,
@@ -43,7 +43,7 @@ class MemoryTest {
                         Freshness.UNLIMITED,
                         0))
             .toList();
-    entries.forEach(entry -> memory.keep(entry, 0, 0));
+    entries.forEach(entry -> memory.put(entry, 0, 0));
     entries.stream().skip(1).forEach(memory::remove);
   }
 

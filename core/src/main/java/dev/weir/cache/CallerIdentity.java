@@ -1,6 +1,6 @@
 package dev.weir.cache;
 
-import dev.weir.cache.OrdinaryHeaders.Kind;
+import dev.weir.cache.OrdinaryHeaders.Category;
 import dev.weir.http.Request;
 import dev.weir.rate.Keys;
 import dev.weir.rule.internal.CacheIgnore;
@@ -17,9 +17,17 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Who has sent a request, as it was when it met the rule: later filters may change its headers. */
-final class Asker {
-  /** Stands for the connection's address among the names of headers. */
+/**
+ * Everything in a request that may say who sent it: headers, address, user, session and
+ * certificate. It is a copy, taken when the request met the rule, since later filters may change
+ * the headers.
+ *
+ * <p>It answers two questions. Is the caller anonymous, so that its response may be shared? Any
+ * header that is not among the {@link OrdinaryHeaders} counts as a possible credential. And is this
+ * the same caller as before? Only if the {@link #fingerprint} is the same.
+ */
+final class CallerIdentity {
+  /** A pseudo-header, whose value is the connection's address. */
   static final String PEER = ":peer";
 
   private static final String COOKIE = "cookie";
@@ -37,7 +45,7 @@ final class Asker {
   private volatile boolean hasOtherUser;
   private volatile boolean hasOtherSession;
 
-  Asker(Request request, CacheIgnore ignored) {
+  CallerIdentity(Request request, CacheIgnore ignored) {
     for (String name : request.headerNames()) {
       headers.put(name.toLowerCase(Locale.ROOT), List.copyOf(request.headers(name)));
     }
@@ -54,20 +62,20 @@ final class Asker {
     return name.equals(PEER) ? List.of(peer) : headers.getOrDefault(name, List.of());
   }
 
-  /** The names of its headers of this kind, less those that the rule ignores. */
-  List<String> names(Kind kind) {
+  /** The names of its headers of this category, less those that the rule ignores. */
+  List<String> names(Category category) {
     return headers.keySet().stream()
-        .filter(name -> OrdinaryHeaders.kind(name) == kind && !ignored.hasHeader(name))
+        .filter(name -> OrdinaryHeaders.category(name) == category && !ignored.hasHeader(name))
         .toList();
   }
 
-  /** The characters that it holds, roughly. */
+  /** Its rough size in characters. */
   long size() {
     return headers.values().stream().flatMap(List::stream).mapToLong(s -> 100L + s.length()).sum();
   }
 
-  /** Looks again, from further in or later on, where authentication may have run. */
-  void see(Request request) {
+  /** Notes whether the user or the session has changed, as after authentication. */
+  void recheck(Request request) {
     if (!Objects.equals(user, request.user())) {
       hasOtherUser = true;
     }
@@ -91,7 +99,7 @@ final class Asker {
   }
 
   /** Whether nothing in the request may name its caller, apart from these headers. */
-  boolean isAnonymousBut(List<String> varied) {
+  boolean isAnonymousExcept(List<String> varied) {
     return !isSignedIn() && identifiers(varied).isEmpty();
   }
 
@@ -107,7 +115,7 @@ final class Asker {
       }
       if (name.equals(COOKIE)) {
         cookies().forEach(cookie -> found.add("cookie:" + cookieName(cookie)));
-      } else if (OrdinaryHeaders.kind(name) == null && !ignored.hasHeader(name)) {
+      } else if (OrdinaryHeaders.category(name) == null && !ignored.hasHeader(name)) {
         found.add("header:" + name);
       }
     }
@@ -150,20 +158,20 @@ final class Asker {
         && identifiers(List.of()).isEmpty();
   }
 
-  /** The same for the same caller only. Null where the server shows too little to tell. */
+  /** A hash that is equal only for the same caller. Null if the server shows too little to tell. */
   @Nullable String fingerprint(Caller caller, String scope, String client) {
     Request request = caller.request();
     if (!request.knowsPeer() || !request.knowsCertificate()) {
       return null;
     }
     var text = new StringBuilder(512).append(scope);
-    add(text, client);
+    appendField(text, client);
     String address = caller.addressText();
-    add(text, address.equals("unknown") ? peer : address);
-    add(text, user);
-    add(text, session);
+    appendField(text, address.equals("unknown") ? peer : address);
+    appendField(text, user);
+    appendField(text, session);
     try {
-      add(
+      appendField(
           text,
           certificate == null
               ? null
@@ -174,17 +182,20 @@ final class Asker {
     headers.forEach(
         (name, all) -> {
           List<String> lines = name.equals(COOKIE) && ignored.hasCookies() ? cookies() : all;
-          Kind kind = OrdinaryHeaders.kind(name);
-          if (!lines.isEmpty() && kind != Kind.OF_REQUEST && !ignored.hasHeader(name)) {
-            add(text.append('\n'), name);
-            lines.forEach(line -> add(text, kind == Kind.COMMON ? Variant.tidy(line) : line));
+          Category category = OrdinaryHeaders.category(name);
+          if (!lines.isEmpty() && category != Category.PER_REQUEST && !ignored.hasHeader(name)) {
+            appendField(text.append('\n'), name);
+            lines.forEach(
+                line ->
+                    appendField(
+                        text, category == Category.COMMON ? Variant.normalize(line) : line));
           }
         });
     return Keys.hash(text.toString());
   }
 
-  /** With its length, so that no value can pose as two. */
-  static void add(StringBuilder text, @Nullable String value) {
+  /** Prefixes the length, so that no value can be mistaken for two. */
+  static void appendField(StringBuilder text, @Nullable String value) {
     if (value == null) {
       text.append('-');
     } else {

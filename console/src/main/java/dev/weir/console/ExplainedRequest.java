@@ -13,25 +13,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request that an operator describes, to see which rules it would meet. */
-final class TrialRequest implements Request {
-  /** Set aside for documentation, so that no rule is about it. */
+final class ExplainedRequest implements Request {
+  /** An address reserved for documentation, which no rule is likely to name. */
   private static final String ANY_ADDRESS = "192.0.2.1";
 
-  private final Input input;
+  private final JsonInput input;
   private final String[] pathAndQuery;
   private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  TrialRequest(Input input) {
+  ExplainedRequest(JsonInput input) {
     input.allowOnly("method", "path", "address", "user", "roles", "headers");
     this.input = input;
     pathAndQuery = input.text("path").split("\\?", 2);
     if (!pathAndQuery[0].startsWith("/")) {
-      throw new Problem(400, "The path is the one within the application, and begins with /.");
+      throw new ProblemException(
+          400, "The path is the one within the application, and begins with /.");
     }
     for (String line : input.list("headers")) {
       String[] parts = line.split(":", 2);
       if (parts.length < 2) {
-        throw new Problem(400, "A header is written Name: value.");
+        throw new ProblemException(400, "A header is written Name: value.");
       }
       headers.computeIfAbsent(parts[0].strip(), name -> new ArrayList<>()).add(parts[1].strip());
     }

@@ -4,8 +4,11 @@ import com.google.gson.JsonObject;
 import jakarta.servlet.ServletContext;
 import java.util.UUID;
 
-/** Lets a page behind a load balancer, or over a restart, tell whose counts it has been sent. */
-final class Node {
+/**
+ * Identifies this node and its run, so that a page behind a load balancer can tell whose counts it
+ * got.
+ */
+final class NodeInfo {
   final String id = UUID.randomUUID().toString().substring(0, 6);
   private final long start = System.nanoTime();
 

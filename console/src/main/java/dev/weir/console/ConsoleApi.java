@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of the JSON API, for one operator. */
-final class Api {
+final class ConsoleApi {
   /** Each costs the store a read, to see whether it is banned. */
-  private static final int MOST_LISTED = 10;
+  private static final int MAX_LISTED = 10;
 
   private record Listed(RuleStatus rule, RuleStatus.Refused refused) {}
 
@@ -25,14 +25,14 @@ final class Api {
   private final Control control;
   private final String who;
 
-  Api(Weir weir, String who) {
+  ConsoleApi(Weir weir, String who) {
     this.weir = weir;
     this.control = weir.control();
     this.who = who;
   }
 
   JsonObject state(JsonObject node) {
-    JsonObject state = Views.state(control);
+    JsonObject state = JsonViews.state(control);
     state.add("node", node);
     state.addProperty("who", who);
     return state;
@@ -43,78 +43,78 @@ final class Api {
     Stream<JsonObject> clients =
         (name == null ? control.rules().stream() : Stream.of(rule(name)))
             .filter(rule -> rule.refused() + rule.degraded() + rule.wouldRefuse() > 0)
-            .flatMap(rule -> rule.mostRefused(MOST_LISTED).stream().map(r -> new Listed(rule, r)))
+            .flatMap(rule -> rule.mostRefused(MAX_LISTED).stream().map(r -> new Listed(rule, r)))
             .sorted(Comparator.comparingLong(listed -> -listed.refused.times()))
-            .limit(MOST_LISTED)
-            .map(listed -> Views.refused(listed.rule, listed.refused));
+            .limit(MAX_LISTED)
+            .map(listed -> JsonViews.refused(listed.rule, listed.refused));
     var answer = new JsonObject();
     answer.addProperty("node", node);
-    answer.add("clients", Views.array(clients));
+    answer.add("clients", JsonViews.array(clients));
     return answer;
   }
 
-  JsonObject override(Input input) {
+  JsonObject override(JsonInput input) {
     input.allowOnly("key", "value", "seconds");
     if (input.optional("seconds") == null) {
       control.override(input.text("key"), input.text("value"), who);
     } else {
       control.override(input.text("key"), input.text("value"), who, input.seconds());
     }
-    return Views.overrides(control);
+    return JsonViews.overrides(control);
   }
 
-  JsonObject undo(Input input) {
+  JsonObject undo(JsonInput input) {
     input.allowOnly("key");
     if (!control.undo(input.text("key"), who)) {
-      throw new Problem(404, "There is no such override.");
+      throw new ProblemException(404, "There is no such override.");
     }
-    return Views.overrides(control);
+    return JsonViews.overrides(control);
   }
 
-  JsonObject lookUp(Input input) {
-    return Views.client(client(input));
+  JsonObject lookUp(JsonInput input) {
+    return JsonViews.client(client(input));
   }
 
-  JsonObject reset(Input input) {
+  JsonObject reset(JsonInput input) {
     Client client = client(input);
     client.reset();
-    return done("reset", client, input, "");
+    return logAction("reset", client, input, "");
   }
 
-  JsonObject ban(Input input) {
+  JsonObject ban(JsonInput input) {
     Client client = client(input);
     Duration length = input.seconds();
     client.ban(length);
-    return done("banned", client, input, " for " + length.toSeconds() + "s");
+    return logAction("banned", client, input, " for " + length.toSeconds() + "s");
   }
 
-  JsonObject unban(Input input) {
+  JsonObject unban(JsonInput input) {
     Client client = client(input);
     client.unban();
-    return done("unbanned", client, input, "");
+    return logAction("unbanned", client, input, "");
   }
 
-  JsonObject explain(Input input) {
-    return Views.explanation(control.explain(new TrialRequest(input)));
+  JsonObject explain(JsonInput input) {
+    return JsonViews.explanation(control.explain(new ExplainedRequest(input)));
   }
 
-  private JsonObject done(String deed, Client client, Input input, String rest) {
+  private JsonObject logAction(String action, Client client, JsonInput input, String rest) {
     ThrottledLog.LOG.log(
         Level.INFO,
         "Weir's client %s of rule \"%s\" is %s%s by %s."
-            .formatted(client, input.text("rule"), deed, rest, who));
-    return Views.client(client);
+            .formatted(client, input.text("rule"), action, rest, who));
+    return JsonViews.client(client);
   }
 
   /** By its values, or by the id under which it is listed as refused. */
-  private Client client(Input input) {
+  private Client client(JsonInput input) {
     input.allowOnly("rule", "values", "id", "plan", "seconds");
     RuleStatus rule = rule(input.text("rule"));
     String id = input.optional("id");
     Client client = id == null ? byValues(rule, input.list("values")) : byId(rule, id);
     String plan = input.optional("plan");
     if (plan != null && !rule.plans().containsKey(plan)) {
-      throw new Problem(404, "The rule has no such plan.");
+      throw new ProblemException(404, "The rule has no such plan.");
     }
     return plan == null ? client : client.plan(plan);
   }
@@ -125,7 +125,8 @@ final class Api {
       return limiter.client("");
     }
     if (values.isEmpty() || values.contains("")) {
-      throw new Problem(400, "Give a value for each of: " + String.join(", ", rule.by()) + ".");
+      throw new ProblemException(
+          400, "Give a value for each of: " + String.join(", ", rule.by()) + ".");
     }
     return limiter.client(values.toArray(String[]::new));
   }
@@ -135,13 +136,14 @@ final class Api {
         .map(RuleStatus.Refused::client)
         .filter(client -> client.id().equals(id))
         .findFirst()
-        .orElseThrow(() -> new Problem(404, "The node that answered does not list that client."));
+        .orElseThrow(
+            () -> new ProblemException(404, "The node that answered does not list that client."));
   }
 
   private RuleStatus rule(String name) {
     return control.rules().stream()
         .filter(rule -> rule.name().equals(name))
         .findAny()
-        .orElseThrow(() -> new Problem(404, "There is no such rule."));
+        .orElseThrow(() -> new ProblemException(404, "There is no such rule."));
   }
 }

@@ -1,0 +1,300 @@
+package dev.weir.cache;
+
+import dev.weir.rate.Keys;
+import dev.weir.store.Shelves;
+import dev.weir.store.Shelves.Shelf;
+import dev.weir.store.Store;
+import dev.weir.store.StoreException;
+import dev.weir.store.Time;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * The cache entries in the shared store, where all nodes find them. Only entries for anyone go
+ * there, one value for each URL. Requests only read the store; the methods named {@code ...Later}
+ * queue a write, and the {@link RemoteWriteQueue}'s thread calls those named {@code ...Now}.
+ *
+ * <p>One node may be caching a response while another handles a write to its URL. So the writer
+ * first records the time and then removes the value, and the cacher first puts the value and then
+ * reads that time. However the four steps interleave, one of the two removes what is older than the
+ * write. A node also reads that time before it replays an entry from its memory.
+ *
+ * <p>A {@link PageWithdrawal} is recorded in the same way, but for each entry, as it spares the
+ * URL's other entries. The node that sees it may not have those entries, so it reads the stored
+ * ones too.
+ */
+final class RemoteCache {
+  private static final int MAX_URLS = 10_000;
+  private static final Shelf WRITES = new Shelf("cache-writes", MAX_URLS, 8 << 20);
+  private static final Shelf WITHDRAWALS = new Shelf("cache-withdrawals", MAX_URLS, 8 << 20);
+
+  /** A flood of refused requests for one URL asks the store this often. */
+  private static final long POLL_MICROS = 250_000;
+
+  private final Store store;
+  private final LocalCache local;
+  private final UnaryOperator<String> storeHash;
+  private final Time time;
+  private final RemoteWriteQueue queue = new RemoteWriteQueue(this);
+  private final RecentUrls misses = new RecentUrls(POLL_MICROS);
+
+  /** The URLs whose stored entries a withdrawal has just brought into memory. */
+  private final RecentUrls recentlyLoaded = new RecentUrls(POLL_MICROS);
+
+  private final RecentUrls recordedTimes = new RecentUrls(POLL_MICROS);
+
+  RemoteCache(Store store, LocalCache local, UnaryOperator<String> storeHash, Time time) {
+    this.store = store;
+    this.local = local;
+    this.storeHash = storeHash;
+    this.time = time;
+  }
+
+  /**
+   * Loads a URL's entries into memory, within a request's deadline. Returns whether it read the
+   * store.
+   */
+  boolean fetch(String url, Store forRequest, long now) {
+    if (misses.contains(url, now)) {
+      return false;
+    }
+    long version = local.version();
+    String key = key(url);
+    if (queue.isToBeRemoved(key)) {
+      return false;
+    }
+    List<PageWithdrawal> unsent = queue.withdrawals(url);
+    try {
+      for (CacheEntry entry : read(shelves(forRequest), url, key, now)) {
+        if (unsent.stream().noneMatch(w -> entry.createdAt <= w.at() && w.covers(entry))) {
+          adopt(entry, version, now);
+        }
+      }
+      return true;
+    } catch (StoreException e) {
+      return false; // The store has logged it.
+    }
+  }
+
+  /** Returns whether memory now has this stored entry, or a later one. */
+  private boolean adopt(CacheEntry entry, long version, long now) {
+    CacheEntry known = local.sameVariant(entry);
+    return (known != null && known.createdAt >= entry.createdAt) || local.put(entry, version, now);
+  }
+
+  /**
+   * Whether any node has seen a write or a withdrawal since the entry was made. False if the store
+   * does not answer.
+   */
+  boolean isOutdated(CacheEntry entry, Store forRequest, long now) {
+    if (Math.abs(now - entry.createdAt) < POLL_MICROS) {
+      return false;
+    }
+    Shelves shelves = shelves(forRequest);
+    if (predates(
+        entry,
+        recordedTimes.getOrRead(
+            entry.url, now, () -> recordedTime(shelves, WRITES, key(entry.url))))) {
+      return true;
+    }
+    // The URL-wide time comes first, which saves a read for each of the URL's many owners.
+    return isWithdrawn(entry, urlWideId(entry.url), shelves, now)
+        && isWithdrawn(entry, entry.id(), shelves, now);
+  }
+
+  private boolean isWithdrawn(CacheEntry entry, String id, Shelves shelves, long now) {
+    return predates(
+        entry,
+        recordedTimes.getOrRead(
+            id, now, () -> recordedTime(shelves, WITHDRAWALS, storeHash.apply(id))));
+  }
+
+  /** The id under which the last withdrawal of any of a URL's entries is recorded. */
+  private static String urlWideId(String url) {
+    return Keys.hash("any " + url);
+  }
+
+  /**
+   * A time in the future comes from a wrong clock, and is ignored: it would drop every new entry.
+   */
+  private boolean predates(CacheEntry entry, long written) {
+    long now = time.steady();
+    long ago = time.epoch(now) - written;
+    return written != 0 && ago >= 0 && ago < now - entry.createdAt;
+  }
+
+  void recordMiss(String url, long now) {
+    misses.add(url, now);
+  }
+
+  /** Sends the URL's new entries soon. */
+  void putLater(String url) {
+    queue.add(url);
+  }
+
+  /** Removes the URL's value soon, and does not read it until then. */
+  void removeLater(String url) {
+    queue.remove(key(url), time.epoch(time.steady()));
+  }
+
+  void removeNow(String key, long writtenAt) {
+    Shelves shelves = shelves(store);
+    recordTime(shelves, WRITES, key, writtenAt);
+    shelves.remove(shelf(), key);
+  }
+
+  /**
+   * Tells the other nodes soon. {@code dropped} is the entries that this node has removed for it.
+   */
+  void withdrawLater(PageWithdrawal withdrawal, List<CacheEntry> dropped) {
+    String url = withdrawal.url();
+    List<String> ids = new ArrayList<>(dropped.stream().map(CacheEntry::id).toList());
+    // Another node may have these without the store showing it.
+    if (withdrawal.owner() != null) {
+      ids.add(CacheEntry.id(url, withdrawal.scope(), withdrawal.owner(), Variant.ANY));
+    }
+    if (withdrawal.isForAll()) {
+      ids.add(CacheEntry.id(url, withdrawal.scope(), null, Variant.ANY));
+    }
+    if (!ids.isEmpty() || !recentlyLoaded.contains(url, time.steady())) {
+      queue.withdraw(new WithdrawalQueue.Item(withdrawal, ids, !dropped.isEmpty()));
+    }
+  }
+
+  /**
+   * Records the withdrawals of one URL in the store, and removes the stored entries that they
+   * cover. The entries that they spare are taken into memory, and sent again.
+   */
+  void withdrawNow(List<WithdrawalQueue.Item> items) {
+    Shelves shelves = shelves(store);
+    String url = items.get(0).withdrawal().url();
+    String key = key(url);
+    long now = time.steady();
+    long version = local.version();
+    boolean loads = !recentlyLoaded.contains(url, now) && !queue.isToBeRemoved(key);
+    List<CacheEntry> stored = new ArrayList<>(loads ? read(shelves, url, key, now) : List.of());
+    Map<String, Long> times = new HashMap<>();
+    boolean mayBeStored = false;
+    for (WithdrawalQueue.Item item : items) {
+      PageWithdrawal w = item.withdrawal();
+      List<CacheEntry> covered =
+          Stream.concat(
+                  stored.stream().filter(entry -> entry.createdAt <= w.at()),
+                  Stream.of(local.forAnyone(url)).filter(entry -> entry.createdAt < w.at()))
+              .filter(w::covers)
+              .toList();
+      stored.removeAll(covered);
+      covered.forEach(local::remove);
+      mayBeStored |= item.hasDropped() || !covered.isEmpty();
+      Stream.concat(item.ids().stream(), covered.stream().map(CacheEntry::id))
+          .forEach(id -> times.merge(id, w.at(), Math::max));
+    }
+    long offset = time.epoch(now) - now;
+    times.forEach((id, at) -> recordTime(shelves, WITHDRAWALS, storeHash.apply(id), at + offset));
+    if (!times.isEmpty()) {
+      recordTime(shelves, WITHDRAWALS, storeHash.apply(urlWideId(url)), now + offset);
+    }
+    boolean isAllInMemory = loads;
+    for (CacheEntry entry : stored) {
+      isAllInMemory &= adopt(entry, version, now);
+    }
+    if (mayBeStored) {
+      shelves.remove(shelf(), key);
+      Stream.of(local.forAnyone(url)).forEach(entry -> entry.isUnsent = !entry.isLocalOnly);
+      putLater(url);
+    }
+    if (isAllInMemory) {
+      recentlyLoaded.add(url, now);
+    }
+  }
+
+  /** Merges the URL's unsent entries into the stored ones, less any that predate a write. */
+  void putNow(String url) {
+    List<CacheEntry> unsent =
+        Stream.of(local.forAnyone(url)).filter(entry -> entry.isUnsent).toList();
+    if (unsent.isEmpty()) {
+      return;
+    }
+    Shelves shelves = shelves(store);
+    String key = key(url);
+    long now = time.steady();
+    long offset = time.epoch(now) - now;
+    long written = recordedTime(shelves, WRITES, key);
+    List<CacheEntry> all = new ArrayList<>(unsent);
+    all.addAll(read(shelves, url, key, now));
+    all.removeIf(entry -> entry.createdAt + offset < written);
+    Stream.of(local.forAnyone(url)).filter(e -> predates(e, written)).forEach(local::remove);
+    if (!all.isEmpty()) {
+      shelves.put(shelf(), key, EntryCodec.encode(url, newest(all), offset), timeToLive());
+      long since = recordedTime(shelves, WRITES, key);
+      if (all.stream().anyMatch(entry -> entry.createdAt + offset < since)) {
+        shelves.remove(shelf(), key);
+        putNow(url);
+      }
+    }
+    unsent.forEach(entry -> entry.isUnsent = false);
+  }
+
+  /** The newest of each variant, as many as fit the size of one entry. */
+  private List<CacheEntry> newest(List<CacheEntry> all) {
+    all.sort(Comparator.comparingLong(entry -> -entry.createdAt));
+    List<CacheEntry> chosen = new ArrayList<>();
+    long room = local.maxEntryBytes();
+    for (CacheEntry entry : all) {
+      boolean fits = entry.weight <= room && chosen.size() < LocalCache.MAX_VARIANTS;
+      if (chosen.isEmpty() || (fits && chosen.stream().noneMatch(entry::isSameVariant))) {
+        chosen.add(entry);
+        room -= entry.weight;
+      }
+    }
+    return chosen;
+  }
+
+  private List<CacheEntry> read(Shelves shelves, String url, String key, long now) {
+    return EntryCodec.decode(url, shelves.get(shelf(), key), time.epoch(now) - now, now).stream()
+        .filter(entry -> now - entry.createdAt <= local.maxAge())
+        .toList();
+  }
+
+  private void recordTime(Shelves shelves, Shelf shelf, String key, long at) {
+    shelves.put(shelf, key, ByteBuffer.allocate(Long.BYTES).putLong(at).array(), timeToLive());
+  }
+
+  private static long recordedTime(Shelves shelves, Shelf shelf, String key) {
+    byte[] time = shelves.get(shelf, key);
+    return time == null || time.length != Long.BYTES ? 0 : ByteBuffer.wrap(time).getLong();
+  }
+
+  boolean isDown() {
+    return store.isDown();
+  }
+
+  private String key(String url) {
+    return storeHash.apply(Keys.hash(url));
+  }
+
+  private Shelf shelf() {
+    return new Shelf("cache", MAX_URLS, Math.max(1, local.maxBytes()));
+  }
+
+  private Duration timeToLive() {
+    return Duration.of(local.maxAge(), ChronoUnit.MICROS).plusSeconds(1);
+  }
+
+  private static Shelves shelves(Store store) {
+    return Objects.requireNonNull(store.shelves());
+  }
+
+  void close() {
+    queue.close();
+  }
+}
