@@ -1,6 +1,6 @@
 package dev.weir;
 
-import dev.weir.breaker.Result;
+import dev.weir.breaker.CallResult;
 import dev.weir.engine.AppliedRule;
 import dev.weir.engine.FailureClassifier;
 import java.time.Duration;
@@ -79,7 +79,7 @@ final class AsyncCall<T extends @Nullable Object> {
 
   /** A slot that can be free is so before the caller hears, so that its next call finds it. */
   private void answer(AppliedRule applied, T value, @Nullable Throwable thrown) {
-    Result outcome = thrown == null ? Result.SUCCESS : FailureClassifier.of(thrown);
+    CallResult outcome = thrown == null ? CallResult.SUCCESS : FailureClassifier.of(thrown);
     applied.report(outcome);
     workEnded.thenRun(() -> applied.end(outcome));
     if (!workEnded.isDone()) {

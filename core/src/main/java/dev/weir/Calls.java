@@ -1,7 +1,7 @@
 package dev.weir;
 
-import dev.weir.breaker.Result;
-import dev.weir.breaker.Ticket;
+import dev.weir.breaker.BreakerCall;
+import dev.weir.breaker.CallResult;
 import dev.weir.engine.CompiledRule;
 import dev.weir.engine.FailureClassifier;
 import dev.weir.engine.LiveRule;
@@ -47,7 +47,7 @@ public sealed class Calls permits Limiter {
    * @throws RefusedException if the rule refuses
    */
   public final <T extends @Nullable Object, E extends Exception> T call(Work<T, E> work) throws E {
-    Ticket ticket = enter();
+    BreakerCall ticket = enter();
     T result;
     try {
       result = work.run();
@@ -55,7 +55,7 @@ public sealed class Calls permits Limiter {
       ticket.end(FailureClassifier.of(thrown));
       throw thrown;
     }
-    ticket.end(Result.SUCCESS);
+    ticket.end(CallResult.SUCCESS);
     return result;
   }
 
@@ -106,9 +106,9 @@ public sealed class Calls permits Limiter {
     return call.result();
   }
 
-  private Ticket enter() {
+  private BreakerCall enter() {
     CompiledRule compiled = rule.compiled();
-    Ticket ticket = Pipeline.enterOnlyBreaker(compiled);
+    BreakerCall ticket = Pipeline.enterOnlyBreaker(compiled);
     return ticket != null ? ticket : Pipeline.admitCall(compiled, key, plan)::end;
   }
 }

@@ -7,7 +7,7 @@ import dev.weir.engine.CompiledRule;
 import dev.weir.engine.LiveRule;
 import dev.weir.engine.Pipeline;
 import dev.weir.http.Refusal.Cause;
-import dev.weir.rate.Rate;
+import dev.weir.rate.CompiledLimits;
 import dev.weir.rule.internal.CompiledSource;
 import dev.weir.store.Counter;
 import java.time.Duration;
@@ -51,7 +51,7 @@ public final class Limiter extends Calls {
 
   private Decision tryAcquire(CompiledRule compiled, String key, long cost) {
     check(key, cost);
-    Rate rate = compiled.rates().of(plan);
+    CompiledLimits rate = compiled.rates().of(plan);
     Counter only = Pipeline.onlyCounter(compiled, rate);
     if (only == null) {
       return decide(new Acquisition(rule, key, plan, cost, null));

@@ -16,7 +16,7 @@ import dev.weir.rule.Rule;
 import dev.weir.spi.FrontEnd;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
-import dev.weir.wait.Waiter;
+import dev.weir.wait.ParkedThread;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,7 +98,7 @@ public final class Weir implements AutoCloseable {
    * this context class loader, at any Weir, and gives them a moment to answer. It closes nothing.
    */
   public static void dismissWaiters(@Nullable ClassLoader application) {
-    Waiter.dismiss(application);
+    ParkedThread.dismiss(application);
   }
 
   /** Wakes all waiters and closes the store. Closing twice does no harm. */

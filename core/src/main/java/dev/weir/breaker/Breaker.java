@@ -18,7 +18,7 @@ public final class Breaker {
   private final String rule;
   private final Time time;
   private final Events events;
-  private final AtomicReference<State> state = new AtomicReference<>();
+  private final AtomicReference<BreakerState> state = new AtomicReference<>();
   private final ThrottledLog opened = new ThrottledLog();
 
   public Breaker(String rule, BreakerSettings settings, Time time, Events events) {
@@ -26,7 +26,7 @@ public final class Breaker {
     this.rule = rule;
     this.settings = settings;
     this.time = time;
-    state.set(new Closed(this));
+    state.set(new ClosedState(this));
   }
 
   /**
@@ -35,15 +35,15 @@ public final class Breaker {
   public void use(BreakerSettings next, @Nullable Boolean isForcedOpen) {
     BreakerSettings before = settings;
     settings = next;
-    State now = current();
+    BreakerState now = current();
     // The others are read each time that they are needed.
     boolean hasNewWindow =
         !next.window().equals(before.window()) || !next.slowCall().equals(before.slowCall());
     if (isForcedOpen != null) {
-      State forced = isForcedOpen ? Forced.OPEN : Forced.CLOSED;
+      BreakerState forced = isForcedOpen ? ForcedState.OPEN : ForcedState.CLOSED;
       tell(state.getAndSet(forced), forced);
-    } else if (now instanceof Forced || (now instanceof Closed && hasNewWindow)) {
-      var closed = new Closed(this);
+    } else if (now instanceof ForcedState || (now instanceof ClosedState && hasNewWindow)) {
+      var closed = new ClosedState(this);
       if (state.compareAndSet(now, closed)) {
         tell(now, closed);
       }
@@ -55,14 +55,14 @@ public final class Breaker {
     return current().word();
   }
 
-  private void tell(State from, State to) {
+  private void tell(BreakerState from, BreakerState to) {
     if (!from.word().equals(to.word())) {
-      events.tell(Event.Kind.BREAKER, rule, null, to.word());
+      events.publish(Event.Kind.BREAKER, rule, null, to.word());
     }
   }
 
   /** A ticket for one call, or null if the breaker refuses. */
-  public @Nullable Ticket enter() {
+  public @Nullable BreakerCall enter() {
     return current().enter();
   }
 
@@ -72,8 +72,8 @@ public final class Breaker {
   }
 
   @SuppressWarnings("NullAway") // The state is set in the constructor.
-  private State current() {
-    State seen;
+  private BreakerState current() {
+    BreakerState seen;
     do {
       seen = state.get();
       seen.catchUp();
@@ -89,19 +89,19 @@ public final class Breaker {
     return TimeUnit.MICROSECONDS.convert(duration);
   }
 
-  void closeIfProved(State from, AtomicInteger successes) {
+  void closeIfProved(BreakerState from, AtomicInteger successes) {
     if (successes.get() >= settings.probes()) {
-      move(from, new Closed(this));
+      move(from, new ClosedState(this));
     }
   }
 
   /** A state that is over moves nothing, whatever its late calls report. */
-  void move(State from, State to) {
+  void move(BreakerState from, BreakerState to) {
     if (!state.compareAndSet(from, to)) {
       return;
     }
     tell(from, to);
-    if (from instanceof Closed) {
+    if (from instanceof ClosedState) {
       opened.sampled(
           count ->
               "The breaker of Weir's rule \""

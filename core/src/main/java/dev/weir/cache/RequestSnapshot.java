@@ -9,4 +9,4 @@ import org.jspecify.annotations.Nullable;
  * @param owner the caller's fingerprint; null if the caller can have no entry of its own
  */
 record RequestSnapshot(
-    Cache.Route rule, String url, CallerIdentity identity, @Nullable String owner) {}
+    RuleCache rule, String url, CallerIdentity identity, @Nullable String owner) {}

@@ -7,14 +7,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The paths that a rule may apply to, erring towards too many. A rule without {@code match} may be named by any endpoint, and so covers all.
+ * The paths that a rule may apply to, erring towards too many. A rule without {@code match} may be
+ * named by any endpoint, and so covers all.
  */
 final class RulePaths {
   private final List<List<String>> prefixes;
 
   RulePaths(@Nullable List<CompiledCondition> match) {
-    prefixes =
-        match == null ? List.of() : match.stream().map(CompiledCondition::segments).toList();
+    prefixes = match == null ? List.of() : match.stream().map(CompiledCondition::segments).toList();
   }
 
   boolean covers(String path) {

@@ -1,7 +1,7 @@
 package dev.weir.concurrency;
 
 import dev.weir.rule.internal.Overload;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -28,8 +28,8 @@ public final class Bulkhead {
 
   private static final long UNTIMED = Long.MIN_VALUE;
 
-  private final Waiting waiting;
-  private volatile @Nullable Gauge gauge;
+  private final Waiters waiting;
+  private volatile @Nullable LatencySampler gauge;
   private final ReentrantLock lock = new ReentrantLock();
 
   /** By deadline, so that one who has waited at another bulkhead keeps its place. */
@@ -44,19 +44,19 @@ public final class Bulkhead {
   private volatile int size;
   private int inFlight;
 
-  private Bulkhead(Waiting waiting, int size, @Nullable Gauge gauge) {
+  private Bulkhead(Waiters waiting, int size, @Nullable LatencySampler gauge) {
     this.waiting = waiting;
     this.size = size;
     this.gauge = gauge;
   }
 
-  public static Bulkhead of(int size, Waiting waiting) {
+  public static Bulkhead of(int size, Waiters waiting) {
     return new Bulkhead(waiting, size, null);
   }
 
   /** One that finds its size from the times that its slots are held for. */
-  public static Bulkhead auto(Waiting waiting) {
-    var gauge = new Gauge(waiting.now());
+  public static Bulkhead auto(Waiters waiting) {
+    var gauge = new LatencySampler(waiting.now());
     return new Bulkhead(waiting, gauge.limit(), gauge);
   }
 
@@ -64,7 +64,8 @@ public final class Bulkhead {
   public void resize(int slots) {
     lock.lock();
     try {
-      Gauge next = slots != Overload.AUTO ? null : gauge != null ? gauge : new Gauge(waiting.now());
+      LatencySampler next =
+          slots != Overload.AUTO ? null : gauge != null ? gauge : new LatencySampler(waiting.now());
       gauge = next;
       size = next == null ? slots : next.limit();
       handOver();
@@ -100,7 +101,7 @@ public final class Bulkhead {
   }
 
   /**
-   * Takes a slot that is free, or waits for one of a request that is {@linkplain Finishing
+   * Takes a slot that is free, or waits for one of a request that is {@linkplain FinishingRequests
    * finishing}, unless each of those has a waiter already.
    */
   public boolean enterAfterFinishing(Runnable beforeWait) {
@@ -115,7 +116,7 @@ public final class Bulkhead {
       if (claims.size() >= finishing.size()) {
         return false;
       }
-      until = System.nanoTime() + Finishing.LONGEST.toNanos();
+      until = System.nanoTime() + FinishingRequests.LONGEST.toNanos();
       claim = new Claim(waiting.now());
       enterOrQueue(claim);
     } finally {
@@ -125,7 +126,7 @@ public final class Bulkhead {
         claim,
         () -> {
           beforeWait.run();
-          Finishing.await(waiting, () -> claim.hasSlot, until);
+          FinishingRequests.await(waiting, () -> claim.hasSlot, until);
         });
   }
 
@@ -145,7 +146,8 @@ public final class Bulkhead {
 
   private void dropOldMarks() {
     Iterator<Long> marks = finishing.values().iterator();
-    while (marks.hasNext() && System.nanoTime() - marks.next() > Finishing.LONGEST.toNanos()) {
+    while (marks.hasNext()
+        && System.nanoTime() - marks.next() > FinishingRequests.LONGEST.toNanos()) {
       marks.remove();
     }
   }

@@ -86,8 +86,8 @@ public final class RuleStatus {
   }
 
   /** Of the allowed, those that the application failed and a fallback answered. */
-  public long stoodIn() {
-    return rule.stats().stoodIn.sum();
+  public long failuresCovered() {
+    return rule.stats().failuresCovered.sum();
   }
 
   /** The bans that began on this node. */

@@ -4,8 +4,8 @@ import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
-import dev.weir.wait.Places.Place;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.WaitQueue.Place;
+import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -136,7 +136,7 @@ public final class Acquisition extends Admission implements LiveRule.ChangeListe
 
   /** Sleeps until there may be room, or the rule has changed. Returns whether to try again. */
   private boolean sleep(AppliedRule refused) {
-    Waiting waiting = services.waiting;
+    Waiters waiting = services.waiting;
     try (Place place = refused.compiled.enterQueue(refused.client)) {
       if (place == null) {
         return false;

@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.breaker.Result;
+import dev.weir.breaker.CallResult;
 import dev.weir.rule.Mode;
 import dev.weir.spi.Outcome;
 import dev.weir.store.Store;
@@ -123,7 +123,7 @@ class Admission {
     AppliedRules recent = rules.from(from);
     rules = rules.upTo(admitted);
     kept = Math.min(kept, admitted);
-    recent.forEach(rule -> rule.end(Result.NEUTRAL));
+    recent.forEach(rule -> rule.end(CallResult.NEUTRAL));
     AppliedRules loans = recent.where(AppliedRule::isLoan);
     Completion.run(
         mayHold() ? () -> loans.undo(store) : () -> loans.settleLoans(Outcome.UNKNOWN, store));

@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.fallback.internal.Fallback;
+import dev.weir.fallback.internal.FallbackChain;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import java.time.Duration;
@@ -17,7 +17,7 @@ public final class AnswerHeaders {
   public static final String EXPOSED =
       "X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, RateLimit, RateLimit-Policy,"
           + " Retry-After, Weir-Ticket, "
-          + Fallback.HEADER;
+          + FallbackChain.HEADER;
 
   private static final Pattern OF_AN_ANSWER =
       Pattern.compile(

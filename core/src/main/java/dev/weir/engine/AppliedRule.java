@@ -1,11 +1,11 @@
 package dev.weir.engine;
 
 import dev.weir.ban.Bans;
-import dev.weir.breaker.Result;
+import dev.weir.breaker.CallResult;
 import dev.weir.http.Refusal;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Charges;
-import dev.weir.rate.Rate;
+import dev.weir.rate.CompiledLimits;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
@@ -28,7 +28,7 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedT
   private static final long GUESSED_RETRY_MICROS = 1_000_000;
 
   final CompiledRule compiled;
-  final Rate rate;
+  final CompiledLimits rate;
   final String client;
   final long cost;
 
@@ -49,7 +49,8 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedT
   private @Nullable Cause cause;
   private long retryIn;
 
-  AppliedRule(CompiledRule compiled, Rate rate, String client, long cost, long longestWait) {
+  AppliedRule(
+      CompiledRule compiled, CompiledLimits rate, String client, long cost, long longestWait) {
     this.compiled = compiled;
     this.rate = rate;
     this.client = client;
@@ -92,7 +93,7 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedT
   }
 
   final boolean needsResponse() {
-    return needsEnd() || compiled.fallback.canStandIn();
+    return needsEnd() || compiled.fallback.canAnswerFailure();
   }
 
   /** Whether the permits come back unless the status is one that {@code count} lists. */
@@ -283,14 +284,14 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedT
   }
 
   /** Tells the breaker how a call has gone whose work still holds its slot. */
-  public final void report(Result result) {
+  public final void report(CallResult result) {
     if (held != null) {
       held.endTicket(result);
     }
   }
 
   /** Lets go of all that is held. Only the first call counts. */
-  public final void end(Result result) {
+  public final void end(CallResult result) {
     HeldResources resources = held;
     held = null;
     if (resources != null) {

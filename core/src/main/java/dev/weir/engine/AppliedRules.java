@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
-import dev.weir.breaker.Result;
-import dev.weir.breaker.Ticket;
+import dev.weir.breaker.BreakerCall;
+import dev.weir.breaker.CallResult;
 import dev.weir.engine.Loans.End;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.spi.Outcome;
@@ -85,7 +85,7 @@ final class AppliedRules extends AbstractList<AppliedRule> {
   /** Gives back all that these rules hold and have taken. */
   void undo(Store store) {
     for (int i = 0; i < size(); i++) {
-      get(i).end(Result.NEUTRAL);
+      get(i).end(CallResult.NEUTRAL);
     }
     refund(AppliedRule::addReceipts, store);
   }
@@ -116,7 +116,7 @@ final class AppliedRules extends AbstractList<AppliedRule> {
   void pauseBreakers(boolean isPaused) {
     for (int i = 0; i < size(); i++) {
       HeldResources held = get(i).held;
-      Ticket ticket = held == null ? null : held.ticket;
+      BreakerCall ticket = held == null ? null : held.ticket;
       if (ticket != null) {
         ticket.pause(isPaused);
       }

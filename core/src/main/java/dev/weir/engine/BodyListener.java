@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
-import dev.weir.breaker.Ticket;
-import dev.weir.rate.Bandwidth;
+import dev.weir.breaker.BreakerCall;
+import dev.weir.rate.BandwidthLimiter;
 import dev.weir.rule.Mode;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -22,8 +22,8 @@ public final class BodyListener {
   private static final long NEVER = Long.MAX_VALUE;
 
   private final ResponseTracker tracker;
-  private final List<Ticket> tickets;
-  private final List<Bandwidth.Flow> flows;
+  private final List<BreakerCall> tickets;
+  private final List<BandwidthLimiter.Flow> flows;
   private final int step;
   private boolean hasBegun;
   private long length = Long.MAX_VALUE;
@@ -31,18 +31,20 @@ public final class BodyListener {
   private volatile long stopsAt = NEVER;
   private volatile boolean isHeadSent;
 
-  private BodyListener(ResponseTracker tracker, List<Ticket> tickets, List<Bandwidth.Flow> flows) {
+  private BodyListener(
+      ResponseTracker tracker, List<BreakerCall> tickets, List<BandwidthLimiter.Flow> flows) {
     this.tracker = tracker;
     this.tickets = tickets;
     this.flows = flows;
-    this.step = flows.stream().mapToInt(Bandwidth.Flow::step).min().orElse(Integer.MAX_VALUE);
+    this.step =
+        flows.stream().mapToInt(BandwidthLimiter.Flow::step).min().orElse(Integer.MAX_VALUE);
   }
 
   /** For what no other body of the request watches; null if that is nothing. */
   static @Nullable BodyListener claim(ResponseTracker tracker, boolean isFirst) {
     boolean needsLastByte = false;
-    List<Ticket> tickets = new ArrayList<>(0);
-    List<Bandwidth.Flow> flows = new ArrayList<>(0);
+    List<BreakerCall> tickets = new ArrayList<>(0);
+    List<BandwidthLimiter.Flow> flows = new ArrayList<>(0);
     for (AppliedRule rule : tracker.rules()) {
       needsLastByte |= rule.compiled.components.finishing != null && rule.mode() == Mode.ENFORCE;
       HeldResources held = rule.held;
@@ -130,7 +132,7 @@ public final class BodyListener {
   public void begin() {
     if (!hasBegun) {
       hasBegun = true;
-      tickets.forEach(Ticket::answering);
+      tickets.forEach(BreakerCall::responseStarted);
     }
   }
 
@@ -150,7 +152,7 @@ public final class BodyListener {
   public void await(int bytes) throws IOException {
     begin();
     for (int left = bytes; left > 0; left -= step) {
-      for (Bandwidth.Flow flow : flows) {
+      for (BandwidthLimiter.Flow flow : flows) {
         if (!flow.send(Math.min(left, step))) {
           throw new InterruptedIOException(
               "the response was stopped while it waited for bandwidth");

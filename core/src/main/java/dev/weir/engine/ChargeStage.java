@@ -2,10 +2,10 @@ package dev.weir.engine;
 
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Charges;
-import dev.weir.rate.Rate;
+import dev.weir.rate.CompiledLimits;
 import dev.weir.store.Charge;
-import dev.weir.wait.Places.Place;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.WaitQueue.Place;
+import dev.weir.wait.Waiters;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +53,7 @@ final class ChargeStage {
     return null;
   }
 
-  private static boolean take(Charge[] charges, Rate rate, Admission admission) {
+  private static boolean take(Charge[] charges, CompiledLimits rate, Admission admission) {
     if (charges.length == 1
         && charges[0].counter() == rate.only()
         && admission.store == admission.services.store) {
@@ -131,7 +131,7 @@ final class ChargeStage {
             .filter(each -> each.getKey().turnIn() > 0)
             .map(each -> new ReservedTurn(each.getValue(), each.getKey()))
             .toList();
-    Waiting waiting = admission.services.waiting;
+    Waiters waiting = admission.services.waiting;
     try {
       turns.forEach(ReservedTurn::begin);
       LongSupplier due =

@@ -2,11 +2,11 @@ package dev.weir.engine;
 
 import dev.weir.ban.Bans;
 import dev.weir.breaker.Breaker;
-import dev.weir.cache.Cache;
-import dev.weir.fallback.internal.Fallback;
+import dev.weir.cache.RuleCache;
+import dev.weir.fallback.internal.FallbackChain;
 import dev.weir.fallback.internal.WaitingRoom;
-import dev.weir.rate.Rate;
-import dev.weir.rate.Rates;
+import dev.weir.rate.CompiledLimits;
+import dev.weir.rate.CompiledPlans;
 import dev.weir.rule.Mode;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.internal.BuiltInStep;
@@ -15,7 +15,7 @@ import dev.weir.rule.internal.Overload;
 import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.store.Counter;
-import dev.weir.wait.Places;
+import dev.weir.wait.WaitQueue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +36,9 @@ public final class CompiledRule {
   final RuleStats stats;
   final RuleComponents components;
   final KeyResolver keys;
-  final Fallback fallback;
+  final FallbackChain fallback;
   final @Nullable WaitingRoom room;
-  final Cache.@Nullable Route cache;
+  final @Nullable RuleCache cache;
   final Mode mode;
   final List<CompiledCondition> match;
   final long longestWait;
@@ -52,7 +52,7 @@ public final class CompiledRule {
 
   private final RuleDefinition rule;
   private final Services services;
-  private final Rates rates;
+  private final CompiledPlans rates;
   private final int queueLength;
   private final Map<Counter, LoanCounters> loanCounters = new ConcurrentHashMap<>();
 
@@ -66,13 +66,13 @@ public final class CompiledRule {
     OnStoreFailure onFailure =
         Objects.requireNonNullElse(rule.onStoreFailure(), settings.onStoreFailure());
     CompiledRule before = live.before();
-    rates = new Rates(rule, settings.zone(), onFailure, services.store);
+    rates = new CompiledPlans(rule, settings.zone(), onFailure, services.store);
     components =
         new RuleComponents(rule, onFailure, services, before == null ? null : before.components);
     keys = new KeyResolver(rule, settings.proxies(), services);
-    fallback = new Fallback(rule);
+    fallback = new FallbackChain(rule);
     room = room(rule.waitingRoom(), rates.of(null), services);
-    cache = rule.cache() == null ? null : services.cache.route(rule);
+    cache = rule.cache() == null ? null : services.cache.forRule(rule);
 
     Overload overload = rule.overload();
     longestWait = mode == Mode.ENFORCE ? TimeUnit.MICROSECONDS.convert(overload.longestWait()) : 0;
@@ -88,7 +88,7 @@ public final class CompiledRule {
   }
 
   private static @Nullable WaitingRoom room(
-      @Nullable BuiltInStep step, Rate rate, Services services) {
+      @Nullable BuiltInStep step, CompiledLimits rate, Services services) {
     return step == null
         ? null
         : new WaitingRoom(
@@ -105,7 +105,7 @@ public final class CompiledRule {
     return services;
   }
 
-  public Rates rates() {
+  public CompiledPlans rates() {
     return rates;
   }
 
@@ -165,8 +165,8 @@ public final class CompiledRule {
         && Stage.isSwitchedOff(AppliedRule.skipped(this));
   }
 
-  /** As {@link Places#enter}. */
-  Places.@Nullable Place enterQueue(@Nullable String client) {
+  /** As {@link WaitQueue#enter}. */
+  WaitQueue.@Nullable Place enterQueue(@Nullable String client) {
     return components.places.enter(client, queueLength);
   }
 

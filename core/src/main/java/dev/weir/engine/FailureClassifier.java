@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.breaker.Result;
+import dev.weir.breaker.CallResult;
 import dev.weir.http.RefusedException;
 import dev.weir.spi.Outcome;
 import java.util.Objects;
@@ -25,16 +25,16 @@ public final class FailureClassifier {
 
   private FailureClassifier() {}
 
-  static Result of(Outcome outcome) {
+  static CallResult of(Outcome outcome) {
     return switch (outcome.kind()) {
-      case ANSWERED -> outcome.status() >= 500 ? Result.FAILURE : Result.SUCCESS;
-      case THROWN -> outcome.thrown() == null ? Result.FAILURE : of(outcome.thrown());
-      case CLIENT_GONE, UNKNOWN -> Result.NEUTRAL;
+      case ANSWERED -> outcome.status() >= 500 ? CallResult.FAILURE : CallResult.SUCCESS;
+      case THROWN -> outcome.thrown() == null ? CallResult.FAILURE : of(outcome.thrown());
+      case CLIENT_GONE, UNKNOWN -> CallResult.NEUTRAL;
     };
   }
 
   /** Weir's own refusal further in is no failure, nor a denial, nor the caller's giving up. */
-  public static Result of(Throwable thrown) {
+  public static CallResult of(Throwable thrown) {
     boolean isNeutral =
         Outcome.hasCause(
             thrown,
@@ -43,7 +43,7 @@ public final class FailureClassifier {
                     || isDenial(c)
                     || c instanceof InterruptedException
                     || c instanceof CancellationException);
-    return isNeutral ? Result.NEUTRAL : Result.FAILURE;
+    return isNeutral ? CallResult.NEUTRAL : CallResult.FAILURE;
   }
 
   /** By the whole name, since the clients of backends have exceptions of the same simple names. */

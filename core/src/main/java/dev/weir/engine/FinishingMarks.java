@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.concurrency.Bulkhead;
-import dev.weir.concurrency.Finishing;
+import dev.weir.concurrency.FinishingRequests;
 import dev.weir.rate.Charges;
 import dev.weir.store.Charge;
 import dev.weir.store.Store;
@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The marks that one request leaves while it is {@link Finishing}. Safe from any thread. */
+/**
+ * The marks that one request leaves while it is {@link FinishingRequests}. Safe from any thread.
+ */
 final class FinishingMarks {
-  private static final long RENEW_NANOS = Finishing.LONGEST.toNanos() / 2;
+  private static final long RENEW_NANOS = FinishingRequests.LONGEST.toNanos() / 2;
 
   private final Services services;
   private final ReentrantLock lock = new ReentrantLock();

@@ -1,10 +1,10 @@
 package dev.weir.engine;
 
 import dev.weir.breaker.Breaker;
-import dev.weir.breaker.Result;
-import dev.weir.breaker.Ticket;
+import dev.weir.breaker.BreakerCall;
+import dev.weir.breaker.CallResult;
 import dev.weir.concurrency.Bulkhead;
-import dev.weir.rate.Bandwidth;
+import dev.weir.rate.BandwidthLimiter;
 import dev.weir.store.Charge;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class HeldResources {
   final RuleComponents of;
   final @Nullable Charge lease;
-  final Bandwidth.@Nullable Flow flow;
-  @Nullable Ticket ticket;
+  final BandwidthLimiter.@Nullable Flow flow;
+  @Nullable BreakerCall ticket;
   boolean isTicketWatched;
   boolean isFlowWatched;
 
@@ -60,7 +60,7 @@ final class HeldResources {
 
   /** The request has gone well, and what follows it says nothing of the service. */
   void answered() {
-    endTicket(Result.SUCCESS);
+    endTicket(CallResult.SUCCESS);
   }
 
   void gotSlot(Bulkhead bulkhead) {
@@ -70,12 +70,12 @@ final class HeldResources {
 
   /** Gives up the slot and the ticket for the time of a wait. */
   void releaseSlot() {
-    leave(Result.NEUTRAL);
+    leave(CallResult.NEUTRAL);
     isTicketWatched = false;
   }
 
   /** The breaker hears first, so that the waiter who gets the slot finds it open if it now is. */
-  private void leave(Result result) {
+  private void leave(CallResult result) {
     try {
       endTicket(result);
     } finally {
@@ -83,21 +83,21 @@ final class HeldResources {
     }
   }
 
-  void endTicket(Result result) {
-    Ticket held = ticket;
+  void endTicket(CallResult result) {
+    BreakerCall held = ticket;
     ticket = null;
     if (held != null) {
       held.end(result);
     }
   }
 
-  private void freeSlot(Result result) {
+  private void freeSlot(CallResult result) {
     if (hasSlot && of.bulkhead != null) {
       hasSlot = false;
-      if (result == Result.NEUTRAL) {
+      if (result == CallResult.NEUTRAL) {
         of.bulkhead.leave();
       } else {
-        of.bulkhead.leave(began, result == Result.FAILURE);
+        of.bulkhead.leave(began, result == CallResult.FAILURE);
       }
     }
   }
@@ -114,7 +114,7 @@ final class HeldResources {
   /**
    * Gives everything back, and throws nothing. Safe from any thread; only the first call counts.
    */
-  void end(Result result) {
+  void end(CallResult result) {
     if (hasEnded.getAndSet(true)) {
       return;
     }

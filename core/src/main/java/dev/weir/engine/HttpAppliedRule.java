@@ -1,8 +1,8 @@
 package dev.weir.engine;
 
-import dev.weir.cache.Cache;
-import dev.weir.concurrency.Finishing;
-import dev.weir.fallback.internal.Fallback;
+import dev.weir.cache.CacheLookup;
+import dev.weir.concurrency.FinishingRequests;
+import dev.weir.fallback.internal.FallbackChain;
 import dev.weir.fallback.internal.WaitingRoom;
 import dev.weir.fallback.internal.WaitingRoom.Ticket;
 import dev.weir.http.Refusal;
@@ -29,7 +29,7 @@ final class HttpAppliedRule extends AppliedRule {
   /** A body may give a key several values. Each is counted, but only the first takes a slot. */
   final boolean isExtraKey;
 
-  final Cache.@Nullable Visit visit;
+  final @Nullable CacheLookup visit;
 
   private final Caller caller;
   private final CompiledCondition matched;
@@ -56,7 +56,7 @@ final class HttpAppliedRule extends AppliedRule {
     this.matched = matched;
     this.isExtraKey = first != null;
     this.visit =
-        compiled.cache != null && hasSteps() ? compiled.cache.visit(caller, client, store) : null;
+        compiled.cache != null && hasSteps() ? compiled.cache.lookUp(caller, client, store) : null;
     if (isExtraKey) {
       countNever();
     }
@@ -74,7 +74,7 @@ final class HttpAppliedRule extends AppliedRule {
 
   @Override
   boolean comesBack(Charge charge) {
-    return compiled.room == null || !compiled.room.isPunch(charge);
+    return compiled.room == null || !compiled.room.isRedemption(charge);
   }
 
   /** The waiting room's page asks again by itself. */
@@ -117,7 +117,7 @@ final class HttpAppliedRule extends AppliedRule {
 
   /** A charge of the client's marks, if the request has a lease or a loan in the store. */
   @Nullable Charge finishingMark(long cost) {
-    Finishing finishing = compiled.components.finishing;
+    FinishingRequests finishing = compiled.components.finishing;
     return finishing != null
             && mode() == Mode.ENFORCE
             && (isLoan() || compiled.components.leases != null)
@@ -150,7 +150,7 @@ final class HttpAppliedRule extends AppliedRule {
       super.makeCharges(store);
       return;
     }
-    String shown = room.shown(caller.request());
+    String shown = room.ticketText(caller.request());
     // The ban comes first, whose answer is remembered, or made-up tickets would flood the store.
     ticket = shown == null || isBanned(store) ? null : room.check(shown, caller, client, store);
     super.makeCharges(store);
@@ -187,9 +187,9 @@ final class HttpAppliedRule extends AppliedRule {
 
   /** The answer in the place of an application that has failed, if the rule has one. */
   @Nullable Reply standIn() {
-    Reply reply = compiled.fallback.standIn(this::replay);
+    Reply reply = compiled.fallback.answerFailure(this::replay);
     if (reply != null) {
-      compiled.stats.stoodIn(String.valueOf(reply.header(Fallback.HEADER)));
+      compiled.stats.failuresCovered(String.valueOf(reply.header(FallbackChain.HEADER)));
     }
     return reply;
   }
@@ -206,13 +206,13 @@ final class HttpAppliedRule extends AppliedRule {
     }
     List<Charge> unfit =
         all.stream().flatMap(rule -> Stream.of(rule.charges)).filter(c -> !c.fits()).toList();
-    if (!unfit.stream().allMatch(room::isOwn)) {
+    if (!unfit.stream().allMatch(room::helpsWith)) {
       return Optional.empty();
     }
-    if (ticket != null && unfit.stream().noneMatch(room::isPunch)) {
+    if (ticket != null && unfit.stream().noneMatch(room::isRedemption)) {
       return Optional.of(room.remind(caller.request(), refusal, ticket, cost, retryIn()));
     }
-    Charge bucket = Stream.of(charges).filter(room::isOwn).findFirst().orElseThrow();
+    Charge bucket = Stream.of(charges).filter(room::helpsWith).findFirst().orElseThrow();
     return room.issue(caller, refusal, bucket, cost, store);
   }
 }

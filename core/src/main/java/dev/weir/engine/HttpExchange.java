@@ -2,8 +2,8 @@ package dev.weir.engine;
 
 import dev.weir.body.BadBodyException;
 import dev.weir.cache.Cache;
-import dev.weir.concurrency.Finishing;
-import dev.weir.fallback.internal.Fallback;
+import dev.weir.concurrency.FinishingRequests;
+import dev.weir.fallback.internal.FallbackChain;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class HttpExchange extends Admission implements Exchange {
   private final Settings settings;
   private @Nullable PostponedRules postponed;
-  private Finishing.@Nullable Wait finishingWait;
+  private FinishingRequests.@Nullable Wait finishingWait;
   private volatile @Nullable ResponseTracker tracker;
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
@@ -90,7 +90,7 @@ public final class HttpExchange extends Admission implements Exchange {
       }
     } catch (BadBodyException bad) {
       // No rule has refused, so what the others have charged stays, and bounds such requests.
-      setReply(request, null, Fallback.answer(bad));
+      setReply(request, null, FallbackChain.answer(bad));
       undecided().forEach(AppliedRule::skip);
       return true;
     } finally {
@@ -143,12 +143,12 @@ public final class HttpExchange extends Admission implements Exchange {
     return isAnswered() ? 0 : super.waitLeft(rule);
   }
 
-  /** Keeps trying while the client's request before this one is {@link Finishing}. */
+  /** Keeps trying while the client's request before this one is {@link FinishingRequests}. */
   @Override
   boolean awaitRetry(AppliedRule refused) {
     if (!isAnswered() && refused instanceof HttpAppliedRule rule && rule.mayFitSoon()) {
-      Finishing finishing = Objects.requireNonNull(rule.compiled.components.finishing);
-      Finishing.Wait wait =
+      FinishingRequests finishing = Objects.requireNonNull(rule.compiled.components.finishing);
+      FinishingRequests.Wait wait =
           finishingWait != null
               ? finishingWait
               : finishing.beginWait(rule.client, rule.meetsMark());
@@ -184,7 +184,7 @@ public final class HttpExchange extends Admission implements Exchange {
     Refusal refusal = rule.refusal();
     Reply reply = rule.fallBack(refusal, this);
     setReply(rule.request(), refusal, reply);
-    rule.countRefused(reply.header(Fallback.HEADER));
+    rule.countRefused(reply.header(FallbackChain.HEADER));
     return reply.proceeds();
   }
 
@@ -232,18 +232,18 @@ public final class HttpExchange extends Admission implements Exchange {
         LimitHeaders.write(settings.headers(), rules(), AnswerHeaders.bannedSeconds(refusal), set);
     if (replyToFailure() != null) {
       set.accept("Cache-Control", "no-store");
-      return Fallback.HEADER;
+      return FallbackChain.HEADER;
     }
     if (refusal == null || reply == null) {
       return written;
     }
     AnswerHeaders.write(refusal, reply, set);
-    return Fallback.HEADER;
+    return FallbackChain.HEADER;
   }
 
   /** Whatever rules it meets, a request that writes makes cached responses untrue. */
   void watchWrite(Request request) {
-    Cache.Write write = services.cache.write(request);
+    Cache.PendingWrite write = services.cache.write(request);
     if (write != null) {
       tracker().watch(write);
     }

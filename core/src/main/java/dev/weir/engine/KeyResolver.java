@@ -141,7 +141,7 @@ final class KeyResolver {
                       ? "by their address."
                       : "as one client, since this server gives no address."));
     }
-    return Keys.standIn(caller.client());
+    return Keys.ofAddress(caller.client());
   }
 
   /** What an operator may see of a Java caller, whose key may be a secret. */

@@ -1,7 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.rate.Charges;
-import dev.weir.rate.Rate;
+import dev.weir.rate.CompiledLimits;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
@@ -29,7 +29,7 @@ final class LimitHeaders {
   private static boolean writeTightest(
       AppliedRules rules, long bannedSeconds, BiConsumer<String, String> set) {
     Charge tightest = null;
-    Rate rate = null;
+    CompiledLimits rate = null;
     for (int i = 0; i < rules.size(); i++) {
       AppliedRule rule = rules.get(i);
       Charge tighter =

@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.breaker.Result;
+import dev.weir.breaker.CallResult;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Mode;
 import java.util.ArrayList;
@@ -139,7 +139,7 @@ public final class MessageLimiter {
   }
 
   private void letGo() {
-    holds.forEach(held -> held.end(Result.NEUTRAL));
+    holds.forEach(held -> held.end(CallResult.NEUTRAL));
     afterEnd.run();
   }
 

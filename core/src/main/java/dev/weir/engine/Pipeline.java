@@ -1,11 +1,11 @@
 package dev.weir.engine;
 
 import dev.weir.breaker.Breaker;
-import dev.weir.breaker.Result;
-import dev.weir.breaker.Ticket;
+import dev.weir.breaker.BreakerCall;
+import dev.weir.breaker.CallResult;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.http.RefusedException;
-import dev.weir.rate.Rate;
+import dev.weir.rate.CompiledLimits;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,7 @@ public final class Pipeline {
     for (Stage stage : isPlain ? Stage.CHARGE_ONLY : admission.stages) {
       AppliedRule refused = stage.run(admission, rules, holders);
       if (refused != null) {
-        refused.end(Result.NEUTRAL);
+        refused.end(CallResult.NEUTRAL);
         rules.undo(admission.store);
         return refused;
       }
@@ -90,12 +90,12 @@ public final class Pipeline {
   }
 
   /** The counter for {@link #chargeOnly}, if one charge is all that {@code tryAcquire} needs. */
-  public static @Nullable Counter onlyCounter(CompiledRule compiled, Rate rate) {
+  public static @Nullable Counter onlyCounter(CompiledRule compiled, CompiledLimits rate) {
     return compiled.needsOnlyLimits && !compiled.live.lines.hasAny() ? rate.only() : null;
   }
 
   /** The shortcut for a rule that has an {@link #onlyCounter}. The charge tells the result. */
-  public static void chargeOnly(CompiledRule compiled, Rate rate, Charge charge) {
+  public static void chargeOnly(CompiledRule compiled, CompiledLimits rate, Charge charge) {
     rate.chargeOnly(charge);
     if (charge.cost() == 0) {
       return;
@@ -110,9 +110,9 @@ public final class Pipeline {
   }
 
   /** The shortcut for a call that needs only a breaker; null if it needs more, or that refuses. */
-  public static @Nullable Ticket enterOnlyBreaker(CompiledRule compiled) {
+  public static @Nullable BreakerCall enterOnlyBreaker(CompiledRule compiled) {
     Breaker breaker = compiled.needsOnlyBreaker ? compiled.breaker() : null;
-    Ticket ticket = breaker == null ? null : breaker.enter();
+    BreakerCall ticket = breaker == null ? null : breaker.enter();
     if (ticket != null) {
       compiled.stats.allowed.increment();
     }

@@ -1,14 +1,14 @@
 package dev.weir.engine;
 
 import dev.weir.rate.Charges;
-import dev.weir.rate.Rate;
+import dev.weir.rate.CompiledLimits;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
 import dev.weir.store.StoreException;
 import dev.weir.store.internal.Refunds;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +25,7 @@ final class ReservedTurn implements LiveRule.ChangeListener {
   private final AppliedRule rule;
   private final @Nullable String plan;
   private final Store store;
-  private final Waiting waiting;
+  private final Waiters waiting;
   private final Charge receipt;
   private final long serial;
 
@@ -67,8 +67,8 @@ final class ReservedTurn implements LiveRule.ChangeListener {
     if (isOver || next == compiled || now >= due) {
       return;
     }
-    Rate before = compiled.rates().of(plan);
-    Rate rate = next.rates().of(plan);
+    CompiledLimits before = compiled.rates().of(plan);
+    CompiledLimits rate = next.rates().of(plan);
     compiled = next;
     Counter same = rate.counters().stream().filter(this::isOwn).findAny().orElse(null);
     if (rate.counters().isEmpty() || isLifted(next.rule().mode())) {
@@ -92,7 +92,7 @@ final class ReservedTurn implements LiveRule.ChangeListener {
     return mode == Mode.OFF || mode == Mode.SHADOW;
   }
 
-  private static boolean has(Rate rate, Counter counter) {
+  private static boolean has(CompiledLimits rate, Counter counter) {
     return rate.counters().stream().anyMatch(own -> own.id().equals(counter.id()));
   }
 

@@ -1,8 +1,8 @@
 package dev.weir.engine;
 
-import dev.weir.cache.AnswerCheck;
-import dev.weir.cache.Copy;
 import dev.weir.cache.Head;
+import dev.weir.cache.PendingEntry;
+import dev.weir.cache.WithdrawalCheck;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.spi.Outcome;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class ResponseCapture {
   private final ResponseTracker tracker;
   private final List<HttpAppliedRule> rules = new ArrayList<>(1);
-  private List<AnswerCheck> checks = List.of();
-  private List<Copy> copies = List.of();
+  private List<WithdrawalCheck> checks = List.of();
+  private List<PendingEntry> copies = List.of();
   private volatile @Nullable IntConsumer write;
   private volatile boolean hasLooked;
 
@@ -37,7 +37,7 @@ public final class ResponseCapture {
     if (rule.visit == null || tracker.exchange().isDegraded()) {
       return;
     }
-    AnswerCheck check = rule.visit.answerCheck();
+    WithdrawalCheck check = rule.visit.withdrawalCheck();
     if (check == null) {
       return;
     }
@@ -45,7 +45,7 @@ public final class ResponseCapture {
       tracker.onEnd(this::end);
     }
     checks = plus(checks, check);
-    Copy copy = mayCopy ? rule.visit.copy() : null;
+    PendingEntry copy = mayCopy ? rule.visit.startEntry() : null;
     if (copy != null) {
       copies = plus(copies, copy);
     }
@@ -62,11 +62,11 @@ public final class ResponseCapture {
 
   /** A denial that is thrown becomes a 401, a 403 or a redirect in a filter further out. */
   private void end(Outcome outcome) {
-    copies.forEach(Copy::requestEnded);
+    copies.forEach(PendingEntry::requestEnded);
     Throwable thrown = outcome.thrown();
     int status = thrown != null && isDenial(thrown) ? 403 : outcome.status();
     if (isOfApplication()) {
-      checks.forEach(check -> check.hear(status));
+      checks.forEach(check -> check.onResponse(status));
     }
   }
 
@@ -97,7 +97,7 @@ public final class ResponseCapture {
   /** Notes who the caller has turned out to be. */
   public void see(Request request) {
     for (int i = 0; i < checks.size(); i++) {
-      checks.get(i).see(request);
+      checks.get(i).recheckCaller(request);
     }
   }
 
@@ -111,7 +111,7 @@ public final class ResponseCapture {
   /** Drops what a status withdraws. To be called before the client can have it. */
   public void check(int status) {
     if (isOfApplication()) {
-      checks.forEach(check -> check.hear(status));
+      checks.forEach(check -> check.onResponse(status));
     }
     tellWrite(status);
   }
@@ -125,7 +125,7 @@ public final class ResponseCapture {
 
   private void hear(Head head) {
     if (isOfApplication()) {
-      checks.forEach(check -> check.hear(head));
+      checks.forEach(check -> check.onResponse(head));
     }
   }
 
@@ -153,22 +153,22 @@ public final class ResponseCapture {
 
   /** The response has taken its bytes back. */
   public void restart() {
-    copies.forEach(Copy::restart);
+    copies.forEach(PendingEntry::restart);
   }
 
   /** The body is not whole. */
   public void giveUp() {
-    copies.forEach(copy -> copy.giveUp(null));
+    copies.forEach(copy -> copy.abandon(null));
   }
 
   /** The same, for a reason that the operator should hear if the rule never keeps anything. */
   public void giveUp(String reason) {
-    copies.forEach(copy -> copy.giveUp(reason));
+    copies.forEach(copy -> copy.abandon(reason));
   }
 
   /** The body has ended, but filters in front may still change the head that is to be kept. */
   public void awaitHead() {
-    copies.forEach(Copy::awaitHead);
+    copies.forEach(PendingEntry::awaitHead);
   }
 
   /** The body has ended. It is no good if a front end further in saw it break off. */
@@ -177,7 +177,7 @@ public final class ResponseCapture {
       giveUp();
     }
     hear(head);
-    copies.forEach(copy -> copy.keep(head));
+    copies.forEach(copy -> copy.complete(head));
   }
 
   /**

@@ -1,6 +1,6 @@
 package dev.weir.engine;
 
-import dev.weir.breaker.Result;
+import dev.weir.breaker.CallResult;
 import dev.weir.cache.Cache;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
@@ -48,9 +48,9 @@ public final class ResponseTracker extends Completion {
   }
 
   /** Tells a write of its status before the client has that, and at the end, as it may work on. */
-  void watch(Cache.Write write) {
-    this.write = write.mayHaveEntries() ? write::hear : null;
-    onEnd(outcome -> write.hear(outcome.status()));
+  void watch(Cache.PendingWrite write) {
+    this.write = write.mayHaveEntries() ? write::onResponse : null;
+    onEnd(outcome -> write.onResponse(outcome.status()));
   }
 
   /** For each decision that lets the request by. */
@@ -98,7 +98,7 @@ public final class ResponseTracker extends Completion {
   }
 
   private void endHolds(Outcome outcome, FinishingMarks marks) {
-    Result result = Result.NEUTRAL;
+    CallResult result = CallResult.NEUTRAL;
     try {
       result = isOfApplication() ? FailureClassifier.of(outcome) : result;
     } finally {
@@ -196,7 +196,7 @@ public final class ResponseTracker extends Completion {
     }
     for (; backed < rules().size(); backed++) {
       if (rules().get(backed) instanceof HttpAppliedRule rule
-          && rule.compiled.fallback.canStandIn()
+          && rule.compiled.fallback.canAnswerFailure()
           && rule.hasSteps()) {
         backup = backup != null ? backup : new ResponseCapture(this);
         backup.add(rule, mayCopy);

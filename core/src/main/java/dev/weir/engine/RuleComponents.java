@@ -3,17 +3,17 @@ package dev.weir.engine;
 import dev.weir.ban.Bans;
 import dev.weir.breaker.Breaker;
 import dev.weir.concurrency.Bulkhead;
-import dev.weir.concurrency.Finishing;
+import dev.weir.concurrency.FinishingRequests;
 import dev.weir.concurrency.Leases;
-import dev.weir.load.Shedder;
-import dev.weir.rate.Bandwidth;
+import dev.weir.load.LoadShedder;
+import dev.weir.rate.BandwidthLimiter;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.internal.Overload;
 import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.store.Counter;
-import dev.weir.wait.Places;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.WaitQueue;
+import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Function;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  * this node are taken over from the rule as it was {@code before}.
  */
 final class RuleComponents {
-  final Places places;
-  final @Nullable Shedder shedder;
+  final WaitQueue places;
+  final @Nullable LoadShedder shedder;
   final @Nullable Bans bans;
   final @Nullable Leases leases;
   final @Nullable Bulkhead bulkhead;
-  final @Nullable Finishing finishing;
+  final @Nullable FinishingRequests finishing;
   final @Nullable Breaker breaker;
-  final @Nullable Bandwidth bandwidth;
+  final @Nullable BandwidthLimiter bandwidth;
 
   RuleComponents(
       RuleDefinition rule,
@@ -41,8 +41,8 @@ final class RuleComponents {
       @Nullable RuleComponents before) {
     String name = rule.name();
     Overload overload = rule.overload();
-    Waiting waiting = services.waiting;
-    places = before != null ? before.places : new Places(waiting);
+    Waiters waiting = services.waiting;
+    places = before != null ? before.places : new WaitQueue(waiting);
     shedder = overload.shedAbove() == 0 ? null : services.load().above(overload.shedAbove());
     bans =
         rule.ban() == null
@@ -62,12 +62,12 @@ final class RuleComponents {
     finishing =
         leases == null && bulkhead == null && rule.count() == null
             ? null
-            : new Finishing(name, perClient, waiting);
+            : new FinishingRequests(name, perClient, waiting);
     breaker = breaker(rule, services, before == null ? null : before.breaker);
     bandwidth =
         overload.bandwidth() == 0
             ? null
-            : new Bandwidth(name, overload.bandwidth(), services.store, waiting);
+            : new BandwidthLimiter(name, overload.bandwidth(), services.store, waiting);
   }
 
   private static Duration longestPeriod(RuleDefinition rule) {
@@ -80,7 +80,7 @@ final class RuleComponents {
   }
 
   private static @Nullable Bulkhead bulkhead(
-      int slots, Waiting waiting, @Nullable Bulkhead before) {
+      int slots, Waiters waiting, @Nullable Bulkhead before) {
     if (before != null) {
       before.resize(slots == 0 ? Integer.MAX_VALUE : slots); // which lets its waiters in
     }
@@ -115,8 +115,8 @@ final class RuleComponents {
   Stream<Counter> counters() {
     return Stream.of(
             Stream.ofNullable(leases).map(Leases::counter),
-            Stream.ofNullable(finishing).map(Finishing::marks),
-            Stream.ofNullable(bandwidth).map(Bandwidth::counter),
+            Stream.ofNullable(finishing).map(FinishingRequests::marks),
+            Stream.ofNullable(bandwidth).map(BandwidthLimiter::counter),
             Stream.ofNullable(bans).flatMap(Bans::counters))
         .flatMap(Function.identity());
   }

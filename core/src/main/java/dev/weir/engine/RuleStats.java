@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class RuleStats {
   public final LongAdder allowed = new LongAdder();
   public final LongAdder wouldRefuse = new LongAdder();
-  public final LongAdder stoodIn = new LongAdder();
+  public final LongAdder failuresCovered = new LongAdder();
   public final LongAdder bans = new LongAdder();
 
   private record Refusals(LongAdder plain, LongAdder degraded) {}
@@ -78,8 +78,8 @@ public final class RuleStats {
     Refusals refusals = requireNonNull(byCause.get(cause));
     (step == null ? refusals.plain : refusals.degraded).increment();
     note(Kind.REFUSED, cause, client, charge, label);
-    if (step != null && events.areHeard()) {
-      events.tell(Kind.FALLBACK, rule, label.get(), step);
+    if (step != null && events.hasListeners()) {
+      events.publish(Kind.FALLBACK, rule, label.get(), step);
     }
   }
 
@@ -100,20 +100,21 @@ public final class RuleStats {
     if (cause.isOfClient()) {
       top.refused(client, label, charge != null && charge.isReported() ? charge.epoch() : now());
     }
-    if (events.areHeard()) {
-      events.tell(kind, rule, label.get(), cause.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    if (events.hasListeners()) {
+      events.publish(
+          kind, rule, label.get(), cause.name().toLowerCase(Locale.ROOT).replace('_', '-'));
     }
   }
 
   /** The request is over, so who made it is no longer known. */
-  void stoodIn(String step) {
-    stoodIn.increment();
-    events.tell(Kind.FALLBACK, rule, null, step);
+  void failuresCovered(String step) {
+    failuresCovered.increment();
+    events.publish(Kind.FALLBACK, rule, null, step);
   }
 
   public void banned(Duration length, String label) {
     bans.increment();
-    events.tell(Kind.BANNED, rule, label, length.toString());
+    events.publish(Kind.BANNED, rule, label, length.toString());
     banned.sampled(
         count ->
             "Weir's rule \"" + rule + "\" has banned " + label + " (" + count + " bans so far).");

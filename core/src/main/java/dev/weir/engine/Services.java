@@ -1,8 +1,8 @@
 package dev.weir.engine;
 
 import dev.weir.cache.Cache;
-import dev.weir.load.Cpu;
-import dev.weir.load.Load;
+import dev.weir.load.CpuUsage;
+import dev.weir.load.LoadMonitor;
 import dev.weir.observe.Event;
 import dev.weir.observe.internal.Events;
 import dev.weir.rate.Keys;
@@ -10,7 +10,7 @@ import dev.weir.shared.SharedStore;
 import dev.weir.spi.internal.Daemons;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.RejectedExecutionException;
@@ -34,7 +34,7 @@ public final class Services {
   final UnaryOperator<String> disguise;
 
   final Time time;
-  final Waiting waiting;
+  final Waiters waiting;
   final Events events = new Events();
   final Cache cache;
   final @Nullable ScheduledThreadPoolExecutor renewer;
@@ -44,17 +44,17 @@ public final class Services {
 
   private final ScheduledThreadPoolExecutor sampler = Daemons.scheduler("load", 1);
   private final String salt = UUID.randomUUID().toString();
-  private @Nullable Load load;
+  private @Nullable LoadMonitor load;
 
   public Services(Store store, UnaryOperator<String> disguise, Time time) {
     this.store = store;
     this.disguise = disguise;
     this.time = time;
-    this.waiting = new Waiting(time);
+    this.waiting = new Waiters(time);
     this.cache = new Cache(store, disguise, time);
     store.onOutage(
         isDown ->
-            events.tell(isDown ? Event.Kind.STORE_DOWN : Event.Kind.STORE_UP, null, null, ""));
+            events.publish(isDown ? Event.Kind.STORE_DOWN : Event.Kind.STORE_UP, null, null, ""));
     this.renewer = store instanceof SharedStore ? Daemons.scheduler("leases", RENEWERS) : null;
   }
 
@@ -79,9 +79,9 @@ public final class Services {
     return timeouts;
   }
 
-  synchronized Load load() {
+  synchronized LoadMonitor load() {
     if (load == null) {
-      load = new Load(new Cpu(), time, this::keepSampling);
+      load = new LoadMonitor(new CpuUsage(), time, this::keepSampling);
     }
     return load;
   }
@@ -90,7 +90,7 @@ public final class Services {
     try {
       var unused =
           sampler.scheduleWithFixedDelay(
-              sample, Load.SAMPLE_MICROS, Load.SAMPLE_MICROS, TimeUnit.MICROSECONDS);
+              sample, LoadMonitor.SAMPLE_MICROS, LoadMonitor.SAMPLE_MICROS, TimeUnit.MICROSECONDS);
     } catch (RejectedExecutionException e) {
       // Weir has been closed.
     }

@@ -3,7 +3,7 @@ package dev.weir.engine;
 import dev.weir.concurrency.Bulkhead;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Mode;
-import dev.weir.wait.Places.Place;
+import dev.weir.wait.WaitQueue.Place;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -30,7 +30,7 @@ public final class Keys {
   }
 
   /** The key of an address that stands in for a missing value. */
-  public static String standIn(String address) {
+  public static String ofAddress(String address) {
     return MARK + "@" + address;
   }
 

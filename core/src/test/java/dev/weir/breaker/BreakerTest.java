@@ -1,8 +1,8 @@
 package dev.weir.breaker;
 
-import static dev.weir.breaker.Result.FAILURE;
-import static dev.weir.breaker.Result.NEUTRAL;
-import static dev.weir.breaker.Result.SUCCESS;
+import static dev.weir.breaker.CallResult.FAILURE;
+import static dev.weir.breaker.CallResult.NEUTRAL;
+import static dev.weir.breaker.CallResult.SUCCESS;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,7 +30,7 @@ class BreakerTest {
     return new Breaker("rule", settings, Time.of(clock), new Events());
   }
 
-  private void calls(Result... results) {
+  private void calls(CallResult... results) {
     Stream.of(results).forEach(result -> breaker.enter().end(result));
   }
 
@@ -75,7 +75,7 @@ class BreakerTest {
   @Test
   void closesAfterItsProbesWithAFreshWindow() {
     openAndWait();
-    List<Ticket> probes = List.of(breaker.enter(), breaker.enter(), breaker.enter());
+    List<BreakerCall> probes = List.of(breaker.enter(), breaker.enter(), breaker.enter());
     assertThat(breaker.enter()).isNull();
     probes.forEach(probe -> probe.end(SUCCESS));
     calls(FAILURE, FAILURE, FAILURE, FAILURE);
@@ -98,7 +98,8 @@ class BreakerTest {
 
   @Test
   void aCallFromBeforeIsNoProbe() {
-    List<Ticket> old = List.of(breaker.enter(), breaker.enter(), breaker.enter(), breaker.enter());
+    List<BreakerCall> old =
+        List.of(breaker.enter(), breaker.enter(), breaker.enter(), breaker.enter());
     openAndWait();
     assertThat(isOpen()).isFalse();
     old.subList(0, 3).forEach(ticket -> ticket.end(SUCCESS));
@@ -119,7 +120,7 @@ class BreakerTest {
   void aServiceThatIsWellButSlowerThanOpenForCloses() {
     openAndWait();
     for (int i = 0; i < 3; i++) {
-      Ticket probe = breaker.enter();
+      BreakerCall probe = breaker.enter();
       clock.advance(ofSeconds(40));
       assertThat(isOpen()).isTrue();
       probe.end(SUCCESS);
@@ -131,7 +132,7 @@ class BreakerTest {
   @Test
   void probesThatStreamForEverCloseIt() {
     openAndWait();
-    Stream.generate(breaker::enter).limit(3).forEach(Ticket::answering);
+    Stream.generate(breaker::enter).limit(3).forEach(BreakerCall::responseStarted);
     assertThat(isOpen()).isTrue();
     clock.advance(ofSeconds(30));
     assertThat(Stream.generate(breaker::enter).limit(9)).doesNotContainNull();
@@ -140,7 +141,7 @@ class BreakerTest {
   @Test
   void aCallFailsAsSoonAsItIsSlowAndOnlyOnce() {
     breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
-    List<Ticket> hanging = Stream.generate(breaker::enter).limit(4).toList();
+    List<BreakerCall> hanging = Stream.generate(breaker::enter).limit(4).toList();
     clock.advance(ofSeconds(1));
     breaker.enter();
     clock.advance(ofSeconds(1));
@@ -154,8 +155,8 @@ class BreakerTest {
   @Test
   void aSlowReaderIsNoSlowCall() {
     breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
-    List<Ticket> downloads = Stream.generate(breaker::enter).limit(9).toList();
-    downloads.forEach(Ticket::answering);
+    List<BreakerCall> downloads = Stream.generate(breaker::enter).limit(9).toList();
+    downloads.forEach(BreakerCall::responseStarted);
     clock.advance(ofSeconds(10));
     assertThat(isOpen()).isFalse();
     downloads.forEach(ticket -> ticket.end(SUCCESS));
@@ -165,7 +166,7 @@ class BreakerTest {
   @Test
   void aCallsTimeStandsStillWhileItWaitsForItsUpload() {
     breaker = breaker(FIVE.withMinimumCalls(1).withSlowCall(ofSeconds(2)));
-    Ticket upload = breaker.enter();
+    BreakerCall upload = breaker.enter();
     clock.advance(ofSeconds(1));
     upload.pause(true);
     clock.advance(ofSeconds(100));
@@ -181,7 +182,7 @@ class BreakerTest {
   void aProbeThatUploadsForLongerThanOpenForStillClosesIt() {
     breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
     openAndWait();
-    List<Ticket> probes = Stream.generate(breaker::enter).limit(3).toList();
+    List<BreakerCall> probes = Stream.generate(breaker::enter).limit(3).toList();
     probes.forEach(probe -> probe.pause(true));
     clock.advance(ofSeconds(40));
     assertThat(breaker.refusesFor()).isEqualTo(20_000_000);
@@ -194,12 +195,12 @@ class BreakerTest {
     for (int seed = 0; seed < 300; seed++) {
       var random = new Random(seed);
       breaker = breaker(FIVE.withMinimumCalls(2).withSlowCall(ofSeconds(seed % 2 * 5L)));
-      List<Ticket> open = new ArrayList<>();
+      List<BreakerCall> open = new ArrayList<>();
       for (int step = 0; step < 100; step++) {
         switch (open.isEmpty() ? random.nextInt(2) : random.nextInt(6)) {
           case 0 -> clock.advance(ofSeconds(random.nextInt(20)));
           case 1, 2 -> Stream.ofNullable(breaker.enter()).forEach(open::add);
-          case 3 -> open.get(random.nextInt(open.size())).answering();
+          case 3 -> open.get(random.nextInt(open.size())).responseStarted();
           case 4 -> open.get(random.nextInt(open.size())).pause(random.nextBoolean());
           default ->
               open.remove(random.nextInt(open.size()))

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.store.Time;
 import dev.weir.testing.Threads;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +15,7 @@ class BulkheadTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 3})
   void underStressNoSlotIsLostOrGivenTwice(int size) {
-    var waiting = new Waiting(Time.system());
+    var waiting = new Waiters(Time.system());
     Bulkhead bulkhead = Bulkhead.of(size, waiting);
     var inside = new AtomicInteger();
     var served = new AtomicInteger();

@@ -24,10 +24,10 @@ class SheddingTest {
   private final FakeClock clock = new FakeClock(Instant.parse("2030-01-01T00:00:00Z"));
   private DoubleSupplier cpu;
   private Runnable timersJob;
-  private final Load load =
-      new Load(() -> cpu.getAsDouble(), Time.of(clock), job -> timersJob = job);
-  private final Shedder extras = load.above(60);
-  private final Shedder search = load.above(85);
+  private final LoadMonitor load =
+      new LoadMonitor(() -> cpu.getAsDouble(), Time.of(clock), job -> timersJob = job);
+  private final LoadShedder extras = load.above(60);
+  private final LoadShedder search = load.above(85);
 
   /** Lets time pass, and returns how often the extras were switched. */
   private int pass(double seconds) {

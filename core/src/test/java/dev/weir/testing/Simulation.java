@@ -3,7 +3,7 @@ package dev.weir.testing;
 import dev.weir.concurrency.Bulkhead;
 import dev.weir.store.Time;
 import dev.weir.testing.Story.Phase;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -72,7 +72,7 @@ public final class Simulation {
   /** The bulkhead of {@code concurrency: auto}. */
   public static Door auto(LongSupplier micros) {
     Time time = Time.of(() -> Instant.EPOCH.plusNanos(1000 * micros.getAsLong()));
-    Bulkhead bulkhead = Bulkhead.auto(new Waiting(time));
+    Bulkhead bulkhead = Bulkhead.auto(new Waiters(time));
     return () -> {
       if (!bulkhead.tryEnter()) {
         return Optional.empty();

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Limiter;
 import dev.weir.testing.PolicyContract.Sites;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -42,7 +42,7 @@ public abstract class WaitersSpec {
     var thread = new Thread(() -> passed.complete(call.get()));
     threads.add(thread);
     thread.start();
-    until("it waits", () -> LockSupport.getBlocker(thread) instanceof Waiting);
+    until("it waits", () -> LockSupport.getBlocker(thread) instanceof Waiters);
     return passed;
   }
 

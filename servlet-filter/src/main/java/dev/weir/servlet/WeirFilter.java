@@ -4,7 +4,7 @@ import dev.weir.Weir;
 import dev.weir.engine.CountMark;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
-import dev.weir.fallback.internal.Fallback;
+import dev.weir.fallback.internal.FallbackChain;
 import dev.weir.http.Reply;
 import dev.weir.servlet.support.ServletDeployment;
 import dev.weir.servlet.support.ServletRequestView;
@@ -170,7 +170,7 @@ public final class WeirFilter implements Filter {
     // The provider may yet refuse, and could not take the headers of "proceed" back.
     String witness =
         exchange.isDegraded() && gate.leadsToProvider(view)
-            ? Fallback.HEADER
+            ? FallbackChain.HEADER
             : ServletResponses.describe(exchange, request, response);
     try {
       Wrappers.passOn(gate, exchange, view, response, chain);

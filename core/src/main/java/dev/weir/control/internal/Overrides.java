@@ -128,7 +128,7 @@ public final class Overrides {
     engine
         .services()
         .events()
-        .announce(Event.Kind.OVERRIDE, OverriddenRules.ruleOf(change), null, what);
+        .publish(Event.Kind.OVERRIDE, OverriddenRules.ruleOf(change), null, what);
   }
 
   private void share(String key) {

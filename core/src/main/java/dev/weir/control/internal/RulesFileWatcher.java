@@ -73,7 +73,7 @@ public final class RulesFileWatcher {
       problem = reason;
       failures.incrementAndGet();
       ThrottledLog.LOG.log(Level.WARNING, "Weir keeps the last good rules. " + reason);
-      events.tell(Event.Kind.RELOAD_FAILED, null, null, reason);
+      events.publish(Event.Kind.RELOAD_FAILED, null, null, reason);
       return;
     }
     problem = null;
@@ -84,6 +84,6 @@ public final class RulesFileWatcher {
     ThrottledLog.LOG.log(
         rest.isEmpty() ? Level.INFO : Level.WARNING,
         ("Weir has reloaded its rules. " + rest).strip());
-    events.tell(Event.Kind.RELOADED, null, null, rest);
+    events.publish(Event.Kind.RELOADED, null, null, rest);
   }
 }

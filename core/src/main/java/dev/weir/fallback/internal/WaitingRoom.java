@@ -105,7 +105,7 @@ public final class WaitingRoom {
   }
 
   /** The text of the request's ticket, if it shows anything like one. */
-  public @Nullable String shown(Request request) {
+  public @Nullable String ticketText(Request request) {
     String text = replies.read(request);
     return text != null && TICKET.matcher(text).matches() ? text : null;
   }
@@ -138,7 +138,7 @@ public final class WaitingRoom {
   /** A user who is signed in keeps the ticket when the address changes, as a phone's does. */
   private String ticketKey(String ticket, Caller caller, String client) {
     String user = caller.request().user();
-    String holder = user != null ? Keys.of(user) : Keys.standIn(caller.client());
+    String holder = user != null ? Keys.of(user) : Keys.ofAddress(caller.client());
     return storeHash.apply(Keys.hash(ticket + Keys.join(client, holder)));
   }
 
@@ -163,12 +163,12 @@ public final class WaitingRoom {
   }
 
   /** Whether a charge that does not fit is one that a ticket helps with. */
-  public boolean isOwn(Charge charge) {
+  public boolean helpsWith(Charge charge) {
     String id = charge.counter().id();
-    return id.equals(bucket.id()) || id.equals(entryRate.id()) || isPunch(charge);
+    return id.equals(bucket.id()) || id.equals(entryRate.id()) || isRedemption(charge);
   }
 
-  public boolean isPunch(Charge charge) {
+  public boolean isRedemption(Charge charge) {
     return charge.counter().id().equals(redemptions.id());
   }
 

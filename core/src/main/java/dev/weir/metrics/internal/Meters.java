@@ -72,7 +72,7 @@ public final class Meters {
       String word = cause.name().toLowerCase(Locale.ROOT).replace('_', '-');
       all.add(Meter.REFUSALS.of(() -> rule.refusals(cause), "cause", word, "rule", name));
     }
-    all.add(Meter.COVERED.of(rule::stoodIn, "rule", name));
+    all.add(Meter.COVERED.of(rule::failuresCovered, "rule", name));
     all.add(Meter.WAITING.of(rule::waiting, "rule", name));
     if (rule.canBan()) {
       all.add(Meter.BANS.of(rule::bans, "rule", name));

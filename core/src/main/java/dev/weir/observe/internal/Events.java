@@ -21,11 +21,12 @@ public final class Events {
   }
 
   /** Whether an event is worth making. */
-  public boolean areHeard() {
+  public boolean hasListeners() {
     return !listeners.isEmpty();
   }
 
-  public void tell(Event.Kind kind, @Nullable String rule, @Nullable String client, String detail) {
+  public void publish(
+      Event.Kind kind, @Nullable String rule, @Nullable String client, String detail) {
     var event = new Event(kind, rule, client, detail);
     for (Consumer<Event> listener : listeners) {
       try {

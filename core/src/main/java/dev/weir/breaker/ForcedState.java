@@ -3,7 +3,7 @@ package dev.weir.breaker;
 import org.jspecify.annotations.Nullable;
 
 /** Open or closed by an operator's word, whatever the calls do. */
-enum Forced implements State {
+enum ForcedState implements BreakerState {
   OPEN,
   CLOSED;
 
@@ -19,7 +19,7 @@ enum Forced implements State {
   public void catchUp() {}
 
   @Override
-  public @Nullable Ticket enter() {
+  public @Nullable BreakerCall enter() {
     return this == OPEN ? null : result -> {};
   }
 

@@ -1,7 +1,7 @@
 package dev.weir.rate;
 
 /** A number as text, kept for as long as the number stays the same. */
-public final class Digits {
+public final class CachedNumberText {
   private record Known(long number, String text) {}
 
   // Not volatile: a thread that sees a stale one only formats its number again.

@@ -19,18 +19,18 @@ import org.jspecify.annotations.Nullable;
  * #keep} decides who may be given the response, and stores an entry for its caller, one for anyone,
  * or both. The buffer counts against {@code cache-size}. No method throws, or delays the response.
  */
-public final class Copy {
+public final class PendingEntry {
   private static final byte[] EMPTY = {};
   private static final int INITIAL_CAPACITY = 1024;
 
-  private final Cache.Route route;
+  private final RuleCache rule;
   private final Cache cache;
   private final String url;
   private final CallerIdentity identity;
   private final @Nullable String owner;
 
   /** The entry that this one replaces, and whose throttle has given it a permit. */
-  private final @Nullable CacheEntry renewed;
+  private final @Nullable CacheEntry replaces;
 
   private final long createdAt;
   private final long createdSinceEpoch;
@@ -41,13 +41,13 @@ public final class Copy {
   private volatile boolean isOver;
   private boolean awaitsHead;
 
-  Copy(RequestSnapshot request, @Nullable CacheEntry renewed, long now) {
-    this.route = request.rule();
-    this.cache = route.cache;
+  PendingEntry(RequestSnapshot request, @Nullable CacheEntry replaces, long now) {
+    this.rule = request.rule();
+    this.cache = rule.cache;
     this.url = request.url();
     this.identity = request.identity();
     this.owner = request.owner();
-    this.renewed = renewed;
+    this.replaces = replaces;
     this.createdAt = now;
     this.createdSinceEpoch = cache.time.epoch(now);
     this.version = cache.local.version();
@@ -68,14 +68,14 @@ public final class Copy {
   private void check(Head head, Cacheability cacheability) {
     String whyUncacheable = cacheability.whyUncacheable();
     if (head.status() != 200) {
-      giveUp(null);
+      abandon(null);
     } else if (whyUncacheable != null) {
-      giveUp(whyUncacheable);
+      abandon(whyUncacheable);
     } else if (widerAudience(cacheability) == null && !isForOwner()) {
-      route.warning.log(() -> whyNoAudience(cacheability));
-      giveUp(null);
+      rule.warning.log(() -> whyNoAudience(cacheability));
+      abandon(null);
     } else if (head.length() > cache.local.maxEntryBytes()) {
-      giveUpAsTooLarge();
+      abandonAsTooLarge();
     } else if (head.length() > 0) {
       expected = (int) head.length();
     }
@@ -87,7 +87,7 @@ public final class Copy {
       return Audience.PUBLIC;
     }
     boolean isShared =
-        route.settings.hasShared()
+        rule.settings.hasShared()
             && !cacheability.isPrivate()
             && !identity.hasOtherSession()
             && identity.isAnonymousExcept(cacheability.varyNames(List.of()));
@@ -99,7 +99,7 @@ public final class Copy {
   }
 
   private String whyNoAudience(Cacheability cacheability) {
-    if (route.settings.hasOwn()) {
+    if (rule.settings.hasOwn()) {
       return owner == null
           ? "this server hides addresses or certificates, so callers cannot be told apart"
           : "the caller was signed in after the rule, by nothing that the request's headers show";
@@ -125,9 +125,9 @@ public final class Copy {
     int max = cache.local.maxEntryBytes();
     int capacity = (int) Math.min(max, Math.max(needed, Math.max(expected, 2L * bytes.length)));
     if (needed > max) {
-      giveUpAsTooLarge();
+      abandonAsTooLarge();
     } else if (!cache.local.reserve(capacity - bytes.length)) {
-      giveUp(null);
+      abandon(null);
     } else {
       bytes = Arrays.copyOf(bytes, capacity);
     }
@@ -140,8 +140,8 @@ public final class Copy {
   }
 
   /**
-   * The body is complete, but {@link #keep} may come after the request's end. The reserved bytes
-   * are released now, so that none leak if the server never reports the final head.
+   * The body is complete, but {@link #complete} may come after the request's end. The reserved
+   * bytes are released now, so that none leak if the server never reports the final head.
    */
   public synchronized void awaitHead() {
     release();
@@ -151,12 +151,12 @@ public final class Copy {
   /** Gives up, unless it only waits for the head. */
   public synchronized void requestEnded() {
     if (!awaitsHead) {
-      giveUp(null);
+      abandon(null);
     }
   }
 
   /** Keeps the response, whose body has been written to its end, if it may be kept. */
-  public synchronized void keep(Head head) {
+  public synchronized void complete(Head head) {
     if (isOver) {
       return;
     }
@@ -167,7 +167,7 @@ public final class Copy {
     }
     // A body that bypassed the front end's wrapper looks like an empty one.
     if (length == 0 || (head.length() >= 0 && head.length() != length)) {
-      giveUp("the body was empty, or not as long as its Content-Length");
+      abandon("the body was empty, or not as long as its Content-Length");
       return;
     }
     byte[] body = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
@@ -175,19 +175,19 @@ public final class Copy {
     try {
       content = Reply.replay(head.contentType(), cacheability.headers(), body);
     } catch (IllegalArgumentException e) {
-      giveUp("a header of the response holds a control character");
+      abandon("a header of the response holds a control character");
       return;
     }
     var search = new ResponseSearch(content.headers(), body);
     if (hasAny(search, cacheability.outerNonces())) {
-      giveUp(
+      abandon(
           "the page holds a nonce of the Content-Security-Policy of a filter that also runs for a replay,"
               + " and would then set another; set the policy behind Weir");
       return;
     }
     end();
     store(content, cacheability, search);
-    route.warning.suppress();
+    rule.warning.suppress();
   }
 
   private static boolean hasAny(ResponseSearch search, Set<String> texts) {
@@ -201,8 +201,7 @@ public final class Copy {
   private boolean isNegotiated(Reply content) {
     return Arrays.stream(cache.local.forAnyone(url))
         .filter(
-            other ->
-                other.scope.equals(route.scope) && createdAt - other.createdAt <= route.maxStale)
+            other -> other.scope.equals(rule.scope) && createdAt - other.createdAt <= rule.maxStale)
         .anyMatch(other -> !Objects.equals(other.content.contentType(), content.contentType()));
   }
 
@@ -229,10 +228,10 @@ public final class Copy {
     // A response that was recorded for its owner has not yet passed the throttle of the entry for
     // anyone.
     CacheEntry replaced =
-        owner == null || (renewed != null && renewed.owner == null)
+        owner == null || (replaces != null && replaces.owner == null)
             ? null
             : local.sameVariant(entry);
-    if ((replaced == null || replaced.throttle.tryAcquire(now, route.refresh))
+    if ((replaced == null || replaced.throttle.tryAcquire(now, rule.refresh))
         && local.put(entry, version, now)
         && cache.remote != null) {
       cache.remote.putLater(url);
@@ -244,7 +243,7 @@ public final class Copy {
       Audience audience, Reply content, Cacheability cacheability, List<String> impliedVary) {
     return new CacheEntry(
         url,
-        route.scope,
+        rule.scope,
         audience,
         audience == Audience.OWNER ? owner : null,
         Variant.of(cacheability.varyNames(impliedVary), identity, cache.storeHash),
@@ -254,22 +253,22 @@ public final class Copy {
         audience == Audience.PUBLIC ? identity.identifierBits(List.of()) : 0);
   }
 
-  private void giveUpAsTooLarge() {
+  private void abandonAsTooLarge() {
     cache.tooLarge.add(url, cache.time.steady());
-    giveUp("the body is larger than cache-entry-size");
+    abandon("the body is larger than cache-entry-size");
   }
 
   /** Stops recording. Give a reason only if the operator can do something about it. */
-  public synchronized void giveUp(@Nullable String reason) {
+  public synchronized void abandon(@Nullable String reason) {
     if (isOver) {
       return;
     }
     end();
-    if (renewed != null) {
-      renewed.throttle.refund(route.refresh);
+    if (replaces != null) {
+      replaces.throttle.refund(rule.refresh);
     }
     if (reason != null) {
-      route.warning.log(() -> reason);
+      rule.warning.log(() -> reason);
     }
   }
 

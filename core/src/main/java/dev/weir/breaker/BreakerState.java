@@ -3,7 +3,7 @@ package dev.weir.breaker;
 import org.jspecify.annotations.Nullable;
 
 /** One spell of a breaker's being closed, open or half-open. */
-interface State {
+interface BreakerState {
 
   /** What an operator is told of it. */
   String word();
@@ -12,7 +12,7 @@ interface State {
   void catchUp();
 
   /** Lets a call through, or not. */
-  @Nullable Ticket enter();
+  @Nullable BreakerCall enter();
 
   /** Microseconds until a call may get through; 0 if one would now. */
   long refusesFor();

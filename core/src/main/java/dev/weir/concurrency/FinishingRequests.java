@@ -2,7 +2,7 @@ package dev.weir.concurrency;
 
 import dev.weir.rule.Limit;
 import dev.weir.store.Counter;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The waits are in real time, since they bridge the scheduling of threads and the network.
  */
-public final class Finishing {
+public final class FinishingRequests {
   /** How long a mark lasts, and the longest wait for one. */
   public static final Duration LONGEST = Duration.ofSeconds(1);
 
@@ -35,12 +35,12 @@ public final class Finishing {
 
   private final Counter marks;
   private final int mostPerClient;
-  private final Waiting waiting;
+  private final Waiters waiting;
   private final Map<String, Integer> waiters = new HashMap<>();
   private int unmarkedWaiters;
 
   /** {@code inFlight} is how many requests a client may have at once, if the rule says. */
-  public Finishing(String rule, int inFlight, Waiting waiting) {
+  public FinishingRequests(String rule, int inFlight, Waiters waiting) {
     this.marks = Counter.ofFinishing(rule, Limit.of(Limit.MAX_COUNT, LONGEST));
     this.mostPerClient = Math.max(inFlight, FEWEST_PER_CLIENT);
     this.waiting = waiting;
@@ -68,7 +68,7 @@ public final class Finishing {
   }
 
   /** Waits until the condition holds or {@link System#nanoTime} has reached {@code until}. */
-  static boolean await(Waiting waiting, BooleanSupplier condition, long until) {
+  static boolean await(Waiters waiting, BooleanSupplier condition, long until) {
     BooleanSupplier isOver = () -> condition.getAsBoolean() || System.nanoTime() - until >= 0;
     waiting.await(
         isOver,

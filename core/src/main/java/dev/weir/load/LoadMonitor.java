@@ -12,21 +12,21 @@ import java.util.function.DoubleSupplier;
  * start-up does not count. From then on a timer measures too, or a request after a pause would be
  * judged by the average of all that time.
  */
-public final class Load {
+public final class LoadMonitor {
   public static final long SAMPLE_MICROS = 250_000;
   private static final double SMOOTHING_MICROS = 1_000_000;
 
   private final DoubleSupplier cpu;
   private final Time time;
   private final Consumer<Runnable> timer;
-  private final Map<Integer, Shedder> shedders = new ConcurrentHashMap<>();
+  private final Map<Integer, LoadShedder> shedders = new ConcurrentHashMap<>();
   private final ReentrantLock lock = new ReentrantLock();
   private volatile long sampledAt;
   private boolean isMeasuring;
   private double smoothed;
 
   /** {@code timer} runs its job every {@link #SAMPLE_MICROS}. */
-  public Load(DoubleSupplier cpu, Time time, Consumer<Runnable> timer) {
+  public LoadMonitor(DoubleSupplier cpu, Time time, Consumer<Runnable> timer) {
     this.cpu = cpu;
     this.time = time;
     this.timer = timer;
@@ -34,8 +34,8 @@ public final class Load {
   }
 
   /** A switch that is off while the load is above this percentage. */
-  public Shedder above(int percent) {
-    return shedders.computeIfAbsent(percent, p -> new Shedder(this, p / 100.0));
+  public LoadShedder above(int percent) {
+    return shedders.computeIfAbsent(percent, p -> new LoadShedder(this, p / 100.0));
   }
 
   void refresh() {
@@ -55,7 +55,7 @@ public final class Load {
         sampledAt = now;
         smoothed +=
             (cpu.getAsDouble() - smoothed) * (1 - Math.exp((double) -elapsed / SMOOTHING_MICROS));
-        for (Shedder shedder : shedders.values()) {
+        for (LoadShedder shedder : shedders.values()) {
           shedder.observe(smoothed, elapsed);
         }
       }

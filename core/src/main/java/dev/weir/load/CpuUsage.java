@@ -5,7 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.util.function.DoubleSupplier;
 
 /** The share of its CPU that the process has used since the last call. For one thread at a time. */
-public final class Cpu implements DoubleSupplier {
+public final class CpuUsage implements DoubleSupplier {
   private final OperatingSystemMXBean system =
       ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
   private long cpuNanos = system.getProcessCpuTime();

@@ -1,10 +1,11 @@
 package dev.weir.concurrency;
 
 /**
- * Gathers the times of an automatic bulkhead's requests into windows, for its {@link Estimate}. A
- * window ends as soon as its mean can be trusted, so an even service is followed the fastest.
+ * Gathers the times of an automatic bulkhead's requests into windows, for its {@link
+ * LimitEstimate}. A window ends as soon as its mean can be trusted, so an even service is followed
+ * the fastest.
  */
-final class Gauge {
+final class LatencySampler {
   private static final int FEWEST_SAMPLES = 20;
   private static final int ENOUGH_SAMPLES = 300;
   private static final double STANDARD_ERROR = 0.07;
@@ -12,7 +13,7 @@ final class Gauge {
   private static final double FEWEST_LATENCIES = 3;
   private static final double SETTLING_LATENCIES = 1.2;
 
-  private Estimate estimate = Estimate.FIRST;
+  private LimitEstimate estimate = LimitEstimate.FIRST;
   private double settling = 1;
   private long since;
   private long samples;
@@ -20,7 +21,7 @@ final class Gauge {
   private double total;
   private double squares;
 
-  Gauge(long now) {
+  LatencySampler(long now) {
     since = now;
   }
 
@@ -56,7 +57,8 @@ final class Gauge {
       double inFlight = Math.min(limit(), total / (double) length);
       estimate =
           estimate.after(
-              new Window(mean, spread(), inFlight, refusals / (double) (refusals + samples)));
+              new LatencyWindow(
+                  mean, spread(), inFlight, refusals / (double) (refusals + samples)));
       // What is in flight now tells of the old limit.
       since = now;
       settling = SETTLING_LATENCIES * mean;

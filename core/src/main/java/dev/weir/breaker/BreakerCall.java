@@ -1,18 +1,18 @@
 package dev.weir.breaker;
 
 /** A call that a breaker has let through. It counts only in the state that let it through. */
-public interface Ticket {
+public interface BreakerCall {
 
   /** To be called exactly once. */
-  void end(Result result);
+  void end(CallResult result);
 
-  /** Whether the call is timed, so that {@link #answering} matters. */
+  /** Whether the call is timed, so that {@link #responseStarted} matters. */
   default boolean isTimed() {
     return false;
   }
 
   /** The first byte of the answer is there, so a slow reader is not taken for a slow service. */
-  default void answering() {}
+  default void responseStarted() {}
 
   /** Stops the call's time while it waits for its caller's upload, or lets it run again. */
   default void pause(boolean isPaused) {}

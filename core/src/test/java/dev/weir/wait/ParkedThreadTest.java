@@ -10,10 +10,10 @@ import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class WaiterTest {
+class ParkedThreadTest {
   private static final long HOUR_MICROS = 3_600_000_000L;
 
-  private final Waiting waiting = new Waiting(Time.system());
+  private final Waiters waiting = new Waiters(Time.system());
   private final ClassLoader shop = new ClassLoader() {};
   private final List<String> refused = new CopyOnWriteArrayList<>();
 
@@ -28,8 +28,8 @@ class WaiterTest {
     Thread blog = waitIn(new ClassLoader() {}, () -> refused.add("blog"));
     waitIn(ClassLoader.getSystemClassLoader(), () -> refused.add("plain"));
 
-    Waiter.dismiss(ClassLoader.getSystemClassLoader());
-    Waiter.dismiss(shop);
+    ParkedThread.dismiss(ClassLoader.getSystemClassLoader());
+    ParkedThread.dismiss(shop);
 
     assertThat(refused).containsExactly("shop");
     assertThat(blog.isAlive()).isTrue();
@@ -41,7 +41,7 @@ class WaiterTest {
     var hang = new Semaphore(0);
     Thread stuck = waitIn(shop, hang::acquireUninterruptibly);
 
-    Waiter.dismiss(shop);
+    ParkedThread.dismiss(shop);
 
     assertThat(stuck.isAlive()).isTrue();
     hang.release();

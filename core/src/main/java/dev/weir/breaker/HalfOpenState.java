@@ -5,26 +5,26 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a few probes through. It closes when all have succeeded, and opens when one fails. */
-final class HalfOpen implements State, Stopwatches.Listener {
+final class HalfOpenState implements BreakerState, CallTimer.Listener {
   private static final long GUESS_MICROS = 1_000_000;
 
   private final Breaker breaker;
   private final long slowCall;
   private final Semaphore unsent;
   private final AtomicInteger successes;
-  private final Stopwatches probes;
+  private final CallTimer probes;
 
   /** {@code successes} counts the probes that have succeeded since one really failed. */
-  HalfOpen(Breaker breaker, AtomicInteger successes) {
+  HalfOpenState(Breaker breaker, AtomicInteger successes) {
     this.breaker = breaker;
     this.successes = successes;
     this.unsent = new Semaphore(breaker.settings.probes());
     this.slowCall =
         breaker.settings.slowCall().isZero()
-            ? Stopwatches.NEVER
+            ? CallTimer.NEVER
             : Breaker.micros(breaker.settings.slowCall());
     this.probes =
-        new Stopwatches(breaker, slowCall, Breaker.micros(breaker.settings.openFor()), this);
+        new CallTimer(breaker, slowCall, Breaker.micros(breaker.settings.openFor()), this);
   }
 
   @Override
@@ -39,7 +39,7 @@ final class HalfOpen implements State, Stopwatches.Listener {
   }
 
   @Override
-  public @Nullable Ticket enter() {
+  public @Nullable BreakerCall enter() {
     return unsent.tryAcquire() ? probes.start() : null;
   }
 
@@ -49,10 +49,10 @@ final class HalfOpen implements State, Stopwatches.Listener {
   }
 
   @Override
-  public void count(Result result, long at) {
+  public void count(CallResult result, long at) {
     switch (result) {
       case NEUTRAL -> unsent.release();
-      case FAILURE -> breaker.move(this, new Open(breaker, at, new AtomicInteger()));
+      case FAILURE -> breaker.move(this, new OpenState(breaker, at, new AtomicInteger()));
       case SUCCESS -> {
         successes.incrementAndGet();
         breaker.closeIfProved(this, successes);
@@ -63,7 +63,8 @@ final class HalfOpen implements State, Stopwatches.Listener {
   /** A service that is well may take longer than open-for, and must still be able to prove it. */
   @Override
   public void overdue(long at, long took) {
-    breaker.move(this, new Open(breaker, at, took < slowCall ? successes : new AtomicInteger()));
+    breaker.move(
+        this, new OpenState(breaker, at, took < slowCall ? successes : new AtomicInteger()));
   }
 
   @Override

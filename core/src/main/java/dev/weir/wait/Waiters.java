@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /** All of an application's waiters: how many there may be, and how they are woken at its end. */
-public final class Waiting {
+public final class Waiters {
   /** A replaced clock gives no sign when it moves, so waiters look at it this often. */
   private static final long POLL_MICROS = 1000;
 
@@ -16,7 +16,7 @@ public final class Waiting {
   private volatile int most;
   private volatile boolean isClosed;
 
-  public Waiting(Time time) {
+  public Waiters(Time time) {
     this.time = time;
   }
 
@@ -61,7 +61,7 @@ public final class Waiting {
 
   /** The same, with a deadline that another thread may bring forward, and then unparks. */
   public void await(BooleanSupplier condition, LongSupplier deadline) {
-    Waiter self = Waiter.enter(this);
+    ParkedThread self = ParkedThread.enter(this);
     try {
       while (!condition.getAsBoolean()) {
         long left = deadline.getAsLong() - now();
@@ -81,6 +81,6 @@ public final class Waiting {
 
   public void close() {
     isClosed = true;
-    Waiter.wakeAll(this);
+    ParkedThread.wakeAll(this);
   }
 }

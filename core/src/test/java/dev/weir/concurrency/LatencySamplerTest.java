@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.IntSummaryStatistics;
 import org.junit.jupiter.api.Test;
 
-class GaugeTest {
+class LatencySamplerTest {
   private static final int POOL = 10;
   private static final long SERVICE = 50_000;
 
-  private final Gauge gauge = new Gauge(0);
+  private final LatencySampler gauge = new LatencySampler(0);
   private long now;
 
   /** Keeps all slots but the hung ones turning over, and returns the limits along the way. */

@@ -11,25 +11,25 @@ import org.jspecify.annotations.Nullable;
  * A parked thread, and the web application that it works for. A container shows that by the
  * thread's context class loader, which it takes back when the request has been answered.
  */
-public final class Waiter {
+public final class ParkedThread {
   private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(2);
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   /** Of every Weir, since an application may wait at one that it does not own. */
-  private static final Set<Waiter> ALL = ConcurrentHashMap.newKeySet();
+  private static final Set<ParkedThread> ALL = ConcurrentHashMap.newKeySet();
 
-  private final Waiting at;
+  private final Waiters at;
   private final Thread thread = Thread.currentThread();
   private final @Nullable ClassLoader application = thread.getContextClassLoader();
   private volatile boolean isDismissed;
 
-  private Waiter(Waiting at) {
+  private ParkedThread(Waiters at) {
     this.at = at;
   }
 
   /** The calling thread, until it leaves. */
-  static Waiter enter(Waiting at) {
-    var waiter = new Waiter(at);
+  static ParkedThread enter(Waiters at) {
+    var waiter = new ParkedThread(at);
     ALL.add(waiter);
     return waiter;
   }
@@ -42,7 +42,7 @@ public final class Waiter {
     return isDismissed;
   }
 
-  static void wakeAll(Waiting at) {
+  static void wakeAll(Waiters at) {
     ALL.stream().filter(w -> w.at == at).forEach(w -> LockSupport.unpark(w.thread));
   }
 
@@ -58,7 +58,7 @@ public final class Waiter {
     Set<Thread> answering = new HashSet<>();
     long began = System.nanoTime();
     do {
-      for (Waiter waiter : ALL) {
+      for (ParkedThread waiter : ALL) {
         if (waiter.application == application) {
           waiter.isDismissed = true;
           answering.add(waiter.thread);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Answers a request that a rule has refused. It tries the rule's fallback steps in order, and sends
  * the plain refusal if none has an answer. A step that throws is skipped.
  */
-public final class Fallback {
+public final class FallbackChain {
   /** Names the step that answered. */
   public static final String HEADER = "Weir-Fallback";
 
@@ -44,7 +44,7 @@ public final class Fallback {
   private final List<GuardedStep> failureSteps;
   private final PlainRefusal plain;
 
-  public Fallback(RuleDefinition rule) {
+  public FallbackChain(RuleDefinition rule) {
     steps =
         rule.fallback().stream().map(step -> new GuardedStep(step, new ThrottledLog())).toList();
     failureSteps =
@@ -80,12 +80,12 @@ public final class Fallback {
   }
 
   /** Whether any step can answer for an application that has failed. */
-  public boolean canStandIn() {
+  public boolean canAnswerFailure() {
     return !failureSteps.isEmpty();
   }
 
   /** The answer in the place of an application that has failed, if there is one. */
-  public @Nullable Reply standIn(Function<BuiltInStep, Optional<Reply>> builtIn) {
+  public @Nullable Reply answerFailure(Function<BuiltInStep, Optional<Reply>> builtIn) {
     return first(
         failureSteps,
         step ->

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Lets all calls through, and opens when too many of those in the window have failed. */
-final class Closed implements State, Ticket, Stopwatches.Listener {
+final class ClosedState implements BreakerState, BreakerCall, CallTimer.Listener {
   /** The window moves in so many steps. */
   private static final int SLICES = 60;
 
@@ -22,18 +22,18 @@ final class Closed implements State, Ticket, Stopwatches.Listener {
 
   private final Breaker breaker;
   private final long window;
-  private final @Nullable Stopwatches slow;
+  private final @Nullable CallTimer slow;
   private final ArrayDeque<Slice> slices = new ArrayDeque<>();
   private volatile Slice latest = new Slice(Long.MIN_VALUE);
 
   /** Whether one more call, even a good one, could open the breaker by reaching the minimum. */
   private volatile boolean awaitsMinimum;
 
-  Closed(Breaker breaker) {
+  ClosedState(Breaker breaker) {
     this.breaker = breaker;
     this.window = Breaker.micros(breaker.settings.window());
     long slowCall = Breaker.micros(breaker.settings.slowCall());
-    this.slow = slowCall == 0 ? null : new Stopwatches(breaker, slowCall, Stopwatches.NEVER, this);
+    this.slow = slowCall == 0 ? null : new CallTimer(breaker, slowCall, CallTimer.NEVER, this);
   }
 
   @Override
@@ -49,7 +49,7 @@ final class Closed implements State, Ticket, Stopwatches.Listener {
   }
 
   @Override
-  public Ticket enter() {
+  public BreakerCall enter() {
     return slow == null ? this : slow.start();
   }
 
@@ -59,41 +59,41 @@ final class Closed implements State, Ticket, Stopwatches.Listener {
   }
 
   @Override
-  public void end(Result result) {
+  public void end(CallResult result) {
     count(result, breaker.now());
   }
 
   /** A success usually takes no lock: within one slice, it cannot raise the failure rate. */
   @Override
-  public void count(Result result, long at) {
+  public void count(CallResult result, long at) {
     Slice slice = latest;
-    if (result == Result.SUCCESS && at < slice.end) {
+    if (result == CallResult.SUCCESS && at < slice.end) {
       slice.successes.increment();
       if (awaitsMinimum) {
-        judge(Result.NEUTRAL, at);
+        judge(CallResult.NEUTRAL, at);
       }
-    } else if (result != Result.NEUTRAL) {
+    } else if (result != CallResult.NEUTRAL) {
       judge(result, at);
     }
   }
 
   /** The move logs, so it is made outside the monitor. */
-  private void judge(Result result, long at) {
+  private void judge(CallResult result, long at) {
     if (failsTooOftenWith(result, at)) {
-      breaker.move(this, new Open(breaker, at, new AtomicInteger()));
+      breaker.move(this, new OpenState(breaker, at, new AtomicInteger()));
     }
   }
 
-  private synchronized boolean failsTooOftenWith(Result result, long at) {
+  private synchronized boolean failsTooOftenWith(CallResult result, long at) {
     if (at >= latest.end) {
       latest = new Slice(at + Math.max(1, window / SLICES));
       slices.add(latest);
     }
     slices.removeIf(slice -> slice.end <= at - window);
-    if (result == Result.FAILURE) {
+    if (result == CallResult.FAILURE) {
       latest.failures++;
       awaitsMinimum = true; // before the sum, so that no success slips between the two
-    } else if (result == Result.SUCCESS) {
+    } else if (result == CallResult.SUCCESS) {
       latest.successes.increment();
     }
     long failures = 0;

@@ -4,20 +4,20 @@ package dev.weir.load;
  * One threshold. Shedding lowers the load that set it off, so it ends only after the load has
  * stayed well below for a while, and that while doubles each time it was too soon.
  */
-public final class Shedder {
+public final class LoadShedder {
   private static final double WELL_BELOW = 0.85;
   private static final long SHORTEST_CALM = 5_000_000;
   private static final long LONGEST_CALM = 80_000_000;
   private static final long TOO_SOON = 30_000_000;
 
-  private final Load load;
+  private final LoadMonitor load;
   private final double threshold;
   private volatile boolean isShedding;
   private volatile long calmNeeded = SHORTEST_CALM;
   private long calm;
   private long servedFor = TOO_SOON;
 
-  Shedder(Load load, double threshold) {
+  LoadShedder(LoadMonitor load, double threshold) {
     this.load = load;
     this.threshold = threshold;
   }

@@ -10,19 +10,19 @@ import java.util.List;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
-class ClosedTest {
+class ClosedStateTest {
   @Test
   void theOpeningIsLoggedOutsideTheMonitor() {
-    Ticket closed =
+    BreakerCall closed =
         new Breaker(
                 "rule", BreakerSettings.DEFAULTS.withMinimumCalls(1), Time.system(), new Events())
             .enter();
-    assertThat(closed).isInstanceOf(Closed.class);
+    assertThat(closed).isInstanceOf(ClosedState.class);
     List<Boolean> held = new ArrayList<>();
     Logger logger = Logger.getLogger("dev.weir");
     logger.setFilter(line -> held.add(Thread.holdsLock(closed)));
     try {
-      closed.end(Result.FAILURE);
+      closed.end(CallResult.FAILURE);
     } finally {
       logger.setFilter(null);
     }

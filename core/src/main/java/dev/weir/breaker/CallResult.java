@@ -1,7 +1,7 @@
 package dev.weir.breaker;
 
 /** What a call says of the service behind a breaker. */
-public enum Result {
+public enum CallResult {
   SUCCESS,
   FAILURE,
   /** Nothing: the client went away, or Weir refused the call further on. */

@@ -14,11 +14,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Limits that a request must all pass, ready to be charged and described. */
-public final class Rate {
+public final class CompiledLimits {
   /** For the two headers that seldom differ from one request to the next. */
-  public final Digits limitText = new Digits();
+  public final CachedNumberText limitText = new CachedNumberText();
 
-  public final Digits resetText = new Digits();
+  public final CachedNumberText resetText = new CachedNumberText();
 
   private final String name;
   private final Counter[] counters;
@@ -27,7 +27,7 @@ public final class Rate {
   private final @Nullable Counter only;
   private final Consumer<Charge> direct;
 
-  Rate(String rule, List<Counter> all, Store store) {
+  CompiledLimits(String rule, List<Counter> all, Store store) {
     // A structured header's strings are ASCII.
     name = URLEncoder.encode(rule, UTF_8).replace('+', ' ');
     counters = all.toArray(Counter[]::new);

@@ -4,12 +4,12 @@ import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
-import dev.weir.wait.Waiting;
+import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** Each client's response bytes a second: a token bucket in which the writer waits for its turn. */
-public final class Bandwidth {
+public final class BandwidthLimiter {
   private static final int LARGEST_STEP = 64 << 10;
   private static final int STEPS_A_SECOND = 20;
   private static final long LONGEST_WAIT = TimeUnit.DAYS.toMicros(1);
@@ -17,9 +17,9 @@ public final class Bandwidth {
   private final Counter counter;
   private final int step;
   private final Store store;
-  private final Waiting waiting;
+  private final Waiters waiting;
 
-  public Bandwidth(String rule, long bytesPerSecond, Store store, Waiting waiting) {
+  public BandwidthLimiter(String rule, long bytesPerSecond, Store store, Waiters waiting) {
     this.step = (int) Math.max(1, Math.min(bytesPerSecond / STEPS_A_SECOND, LARGEST_STEP));
     long burst = Math.max(2L * step, 2 * bytesPerSecond / STEPS_A_SECOND);
     this.counter =

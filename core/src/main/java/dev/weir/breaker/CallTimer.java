@@ -6,15 +6,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Times calls, and counts one as failed as soon as it is overdue, even if it never returns. */
-final class Stopwatches {
+final class CallTimer {
   static final long NEVER = Long.MAX_VALUE;
 
   /** Hears of each call once, by {@link #count} or as {@link #overdue}. */
   interface Listener {
-    void count(Result result, long at);
+    void count(CallResult result, long at);
 
     default void overdue(long at, long took) {
-      count(Result.FAILURE, at);
+      count(CallResult.FAILURE, at);
     }
 
     /** A call that was overdue has ended well after all. */
@@ -34,14 +34,14 @@ final class Stopwatches {
    * @param latest the time that it may take with them. Unless that is {@link #NEVER}, a call that
    *     is sending its answer when it falls due is a success then, and not whatever it ends in
    */
-  Stopwatches(Breaker breaker, long slowCall, long latest, Listener listener) {
+  CallTimer(Breaker breaker, long slowCall, long latest, Listener listener) {
     this.breaker = breaker;
     this.slowCall = slowCall;
     this.latest = latest;
     this.listener = listener;
   }
 
-  synchronized Ticket start() {
+  synchronized BreakerCall start() {
     var call = new Timed(breaker.now(), started++);
     running.add(call);
     return call;
@@ -53,7 +53,7 @@ final class Stopwatches {
       if (!call.isAnswering && call.settle()) {
         listener.overdue(call.due, call.took(now));
       } else if (latest != NEVER && call.settle()) {
-        listener.count(Result.SUCCESS, call.due);
+        listener.count(CallResult.SUCCESS, call.due);
       }
     }
   }
@@ -76,7 +76,7 @@ final class Stopwatches {
     running.remove(call);
   }
 
-  private final class Timed implements Ticket {
+  private final class Timed implements BreakerCall {
     final long number;
 
     /** The earliest that it can be overdue. */
@@ -119,12 +119,12 @@ final class Stopwatches {
     }
 
     @Override
-    public void answering() {
+    public void responseStarted() {
       isAnswering = isAnswering || left(breaker.now()) > 0;
     }
 
     @Override
-    public void end(Result result) {
+    public void end(CallResult result) {
       stop(this);
       long now = breaker.now();
       long left = left(now);
@@ -137,7 +137,7 @@ final class Stopwatches {
       if (settle()) {
         listener.overdue(now + left, took(now));
       }
-      if (result == Result.SUCCESS) {
+      if (result == CallResult.SUCCESS) {
         listener.succeededLate(took(now));
       }
     }

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
  * Watches the application's response to a GET, and drops cached entries if it says that the page is
  * gone or restricted. It runs whether or not the response is being cached.
  */
-public final class AnswerCheck {
+public final class WithdrawalCheck {
   private final RequestSnapshot request;
   private final Cache cache;
   private final long began;
   private final long beganSinceEpoch;
   private volatile @Nullable Reason lastReason;
 
-  AnswerCheck(RequestSnapshot request, long now) {
+  WithdrawalCheck(RequestSnapshot request, long now) {
     this.request = request;
     this.cache = request.rule().cache;
     this.began = now;
@@ -23,22 +23,22 @@ public final class AnswerCheck {
   }
 
   /** Looks at the request again, after authentication may have run. */
-  public void see(Request later) {
+  public void recheckCaller(Request later) {
     request.identity().recheck(later);
   }
 
   /** May be called again, as the head may change until it is sent. */
-  public void hear(Head head) {
+  public void onResponse(Head head) {
     if (head.status() == 200) {
       // Dated at the request's start, so that this response's own entry is not withdrawn too.
       withdraw(Reason.of(new Cacheability(head, beganSinceEpoch)), began);
     } else {
-      hear(head.status());
+      onResponse(head.status());
     }
   }
 
   /** For an answer whose headers are not known. */
-  public void hear(int status) {
+  public void onResponse(int status) {
     Reason reason = Reason.of(status);
     if (reason != null) {
       withdraw(reason, cache.time.steady());

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** One rule's queue. A lone client may have all places, but cannot keep others out with them. */
-public final class Places {
+public final class WaitQueue {
   /** The place of one thread, which is unparked if it loses it. */
   public final class Place implements AutoCloseable {
     private final @Nullable String client;
@@ -29,14 +29,14 @@ public final class Places {
     }
   }
 
-  private final Waiting waiting;
+  private final Waiters waiting;
 
   /** Each client's places, the newest last. */
   private final Map<String, Deque<Place>> held = new HashMap<>();
 
   private int taken;
 
-  public Places(Waiting waiting) {
+  public WaitQueue(Waiters waiting) {
     this.waiting = waiting;
   }
 

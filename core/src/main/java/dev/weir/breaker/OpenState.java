@@ -4,14 +4,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses all calls for a while. */
-final class Open implements State {
+final class OpenState implements BreakerState {
   private final Breaker breaker;
   private final long length;
   private final long until;
   private final AtomicInteger successes;
 
   /** {@code successes} counts good probes, which overdue ones may yet turn out to be. */
-  Open(Breaker breaker, long since, AtomicInteger successes) {
+  OpenState(Breaker breaker, long since, AtomicInteger successes) {
     this.successes = successes;
     this.breaker = breaker;
     this.length = Breaker.micros(breaker.settings.openFor());
@@ -28,14 +28,14 @@ final class Open implements State {
     breaker.closeIfProved(this, successes);
     long left = until - breaker.now();
     if (left <= 0) {
-      breaker.move(this, new HalfOpen(breaker, successes));
+      breaker.move(this, new HalfOpenState(breaker, successes));
     } else if (left > length) { // A replaced clock has been set back.
-      breaker.move(this, new Open(breaker, until - left, successes));
+      breaker.move(this, new OpenState(breaker, until - left, successes));
     }
   }
 
   @Override
-  public @Nullable Ticket enter() {
+  public @Nullable BreakerCall enter() {
     return null;
   }
 

@@ -1,14 +1,14 @@
 package dev.weir.concurrency;
 
 /**
- * What a {@link Gauge} has measured under one limit.
+ * What a {@link LatencySampler} has measured under one limit.
  *
  * @param latency the mean, in microseconds
  * @param spread the standard deviation of latency, over its mean
  * @param inFlight the mean number in flight, of requests that have ended since
  * @param refused the share of requests that found no free slot
  */
-record Window(double latency, double spread, double inFlight, double refused) {
+record LatencyWindow(double latency, double spread, double inFlight, double refused) {
   /** Requests in a microsecond. */
   double throughput() {
     return inFlight / latency;

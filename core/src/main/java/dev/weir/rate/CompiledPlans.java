@@ -18,20 +18,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A rule's limits for each plan. Limits of one shape share their usage, so an upgrade keeps it. */
-public final class Rates {
+public final class CompiledPlans {
   private final RuleDefinition rule;
   private final @Nullable Plans plans;
-  private final Rate usual;
-  private final Map<String, Rate> byPlan = new HashMap<>();
-  private final Rate lenient;
-  private final Rate messages;
+  private final CompiledLimits usual;
+  private final Map<String, CompiledLimits> byPlan = new HashMap<>();
+  private final CompiledLimits lenient;
+  private final CompiledLimits messages;
   private final ThrottledLog failure = new ThrottledLog();
 
-  public Rates(RuleDefinition rule, ZoneId zone, OnStoreFailure onFailure, Store store) {
+  public CompiledPlans(RuleDefinition rule, ZoneId zone, OnStoreFailure onFailure, Store store) {
     this.rule = rule;
     this.plans = rule.plans();
     Function<Limit, Counter> counter = limit -> new Counter(rule.name(), limit, zone, onFailure);
-    Function<Stream<Counter>, Rate> rate = all -> new Rate(rule.name(), all.toList(), store);
+    Function<Stream<Counter>, CompiledLimits> rate =
+        all -> new CompiledLimits(rule.name(), all.toList(), store);
     usual = rate.apply(rule.limits().stream().map(counter));
     if (plans != null) {
       plans
@@ -50,12 +51,12 @@ public final class Rates {
   }
 
   /** The rate of a plan; the usual one for none, or for one that the rule does not list. */
-  public Rate of(@Nullable String plan) {
+  public CompiledLimits of(@Nullable String plan) {
     return plan == null ? usual : byPlan.getOrDefault(plan, usual);
   }
 
   /** The rate of a request. */
-  public Rate of(Caller caller, CompiledCondition matched) {
+  public CompiledLimits of(Caller caller, CompiledCondition matched) {
     if (plans == null) {
       return usual;
     }
@@ -73,12 +74,12 @@ public final class Rates {
   }
 
   /** The plan that has this rate; null for the usual one. */
-  public @Nullable String planOf(Rate rate) {
+  public @Nullable String planOf(CompiledLimits rate) {
     return byPlan.keySet().stream().filter(plan -> byPlan.get(plan) == rate).findAny().orElse(null);
   }
 
   /** The rate of WebSocket messages. */
-  public Rate messages() {
+  public CompiledLimits messages() {
     return messages;
   }
 

@@ -14,7 +14,7 @@ package dev.weir.concurrency;
  * @param capacity the throughput in a flood, as of the last probe
  * @param untilProbe the flooded windows left before the next probe; 0 during one
  */
-record Estimate(double limit, double baseline, double capacity, int untilProbe) {
+record LimitEstimate(double limit, double baseline, double capacity, int untilProbe) {
   private static final int WINDOWS_BETWEEN_PROBES = 100;
   private static final int WINDOWS_AFTER_SURPRISE = 5;
   private static final double PROBE_STEP = 0.8;
@@ -24,24 +24,25 @@ record Estimate(double limit, double baseline, double capacity, int untilProbe) 
   /** A rise or fall by less than this factor is taken for none. */
   private static final double SLIGHT = 1.1;
 
-  static final Estimate FIRST = new Estimate(20, 0, 0, WINDOWS_BETWEEN_PROBES);
+  static final LimitEstimate FIRST = new LimitEstimate(20, 0, 0, WINDOWS_BETWEEN_PROBES);
 
   int slots() {
     return (int) Math.round(limit);
   }
 
-  Estimate after(Window window) {
+  LimitEstimate after(LatencyWindow window) {
     if (untilProbe == 0) {
       return afterProbe(window);
     }
     double latency = window.latency();
     boolean isFaster = latency < baseline && window.tellsApart(latency, baseline);
     var next =
-        new Estimate(limit, baseline == 0 || isFaster ? latency : baseline, capacity, untilProbe);
+        new LimitEstimate(
+            limit, baseline == 0 || isFaster ? latency : baseline, capacity, untilProbe);
     return window.isFlood(next.baseline) ? next.afterFlood(window) : next.afterCalm(window);
   }
 
-  private Estimate afterCalm(Window window) {
+  private LimitEstimate afterCalm(LatencyWindow window) {
     double working = window.throughput() * baseline;
     if (!window.hasShortQueue(baseline)) {
       return this;
@@ -50,7 +51,7 @@ record Estimate(double limit, double baseline, double capacity, int untilProbe) 
         window.refused() > 0 ? limit + working / 3 : Math.max(limit, CALM_HEADROOM * working));
   }
 
-  private Estimate afterFlood(Window window) {
+  private LimitEstimate afterFlood(LatencyWindow window) {
     double throughput = window.throughput();
     double working = throughput * baseline;
     double wanted = room(window, window.headroom() * working + 0.5);
@@ -62,17 +63,17 @@ record Estimate(double limit, double baseline, double capacity, int untilProbe) 
     if (untilProbe == 1 || window.tellsApart(throughput, capacity)) {
       return probe(window, throughput);
     }
-    return new Estimate((limit + wanted) / 2, baseline, capacity, untilProbe - 1);
+    return new LimitEstimate((limit + wanted) / 2, baseline, capacity, untilProbe - 1);
   }
 
-  private Estimate afterProbe(Window window) {
+  private LimitEstimate afterProbe(LatencyWindow window) {
     if (SLIGHT * window.throughput() > capacity && slots() > 1) {
       return probe(window, (capacity + window.throughput()) / 2);
     }
     double wanted = room(window, window.headroom() * capacity * window.latency() + 0.5);
     // Chance can end a probe too early, so a surprise is checked again soon.
     boolean isSurprise = window.tellsApart(window.latency(), baseline);
-    return new Estimate(
+    return new LimitEstimate(
         wanted,
         window.latency(),
         capacity,
@@ -80,22 +81,22 @@ record Estimate(double limit, double baseline, double capacity, int untilProbe) 
   }
 
   /** Goes to just under what the service is believed to work on, but by half at the most. */
-  private Estimate probe(Window window, double throughput) {
+  private LimitEstimate probe(LatencyWindow window, double throughput) {
     double working = Math.min(window.inFlight(), throughput * baseline);
     double step = room(window, Math.max(PROBE_STEP * working, window.inFlight() / 2));
-    return new Estimate(Math.max(1, Math.min(slots() - 1, step)), baseline, throughput, 0);
+    return new LimitEstimate(Math.max(1, Math.min(slots() - 1, step)), baseline, throughput, 0);
   }
 
   /**
    * The limit that lets so many requests come and go. It allows for slots that did not turn over:
    * if requests that hang could hold all there are, no window would ever end again.
    */
-  private double room(Window window, double requests) {
+  private double room(LatencyWindow window, double requests) {
     double held = slots() - window.inFlight();
     return Math.min(MOST, Math.max(held + 1, held > limit / 4 ? held + requests : requests));
   }
 
-  private Estimate withLimit(double wanted) {
-    return new Estimate(Math.min(MOST, wanted), baseline, capacity, untilProbe);
+  private LimitEstimate withLimit(double wanted) {
+    return new LimitEstimate(Math.min(MOST, wanted), baseline, capacity, untilProbe);
   }
 }
