@@ -72,6 +72,7 @@ class JarsIT {
       ModuleDescriptor module = module(jar);
       if (module.isAutomatic()) {
         Set<String> visible = new HashSet<>(module.packages());
+        visible.add("dev.weir.servlet.support"); // an automatic module, which exports all
         core.exports().stream()
             .filter(export -> !export.isQualified() || export.targets().contains(module.name()))
             .forEach(export -> visible.add(export.source()));
