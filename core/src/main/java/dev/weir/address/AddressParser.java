@@ -42,6 +42,17 @@ final class AddressParser {
     return bits < 0 ? null : Address.ofV4(bits);
   }
 
+  /** The rest of the text as an IPv4 address, if {@link Address#client} writes it just so. */
+  static @Nullable Address canonicalV4(String text, int start) {
+    long bits = v4(text, start, text.length());
+    int length = "0.0.0.0".length();
+    for (int shift = 0; shift < 32; shift += 8) {
+      long octet = bits >> shift & 255;
+      length += (octet >= 10 ? 1 : 0) + (octet >= 100 ? 1 : 0);
+    }
+    return bits >= 0 && length == text.length() - start ? Address.ofV4(bits) : null;
+  }
+
   /** Returns {@code end} if there is none. */
   private static int find(String text, char c, int start, int end) {
     int at = start;

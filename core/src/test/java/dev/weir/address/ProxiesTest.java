@@ -1,6 +1,7 @@
 package dev.weir.address;
 
 import static dev.weir.testing.FakeRequest.get;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.testing.FakeRequest;
@@ -97,6 +98,45 @@ class ProxiesTest {
         }
         assertThat(logs.lines()).singleElement().asString().contains("trusted-proxies", "11.0.0.1");
       }
+    }
+  }
+
+  @Test
+  void aClientIsAlwaysTheTextOfItsAddress() {
+    var random = new Random(2);
+    String[] octets = {"0", "00", "7", "07", "10", "010", "99", "100", "255", "256", ""};
+    String[] before = {"", " ", "\t", ",", ", ", ",  ", "6.6.6.6,", "\", ", "\"", "x ", "for="};
+    String[] after = {"", "", "", " ", ",", "\"", ":80", ".1", ", 10.0.0.2"};
+    for (String header : List.of(XFF, "Forwarded")) {
+      Proxies proxies = trusting(header, "10.0.0.0/8");
+      for (int i = 0; i < 50_000; i++) {
+        FakeRequest request = get("/").from("10.0.0.1");
+        for (int lines = random.nextInt(3); lines > 0; lines--) {
+          String hop =
+              random.ints(4, 0, octets.length).mapToObj(n -> octets[n]).collect(joining("."));
+          request =
+              request.with(
+                  header,
+                  before[random.nextInt(before.length)]
+                      + hop
+                      + after[random.nextInt(after.length)]);
+        }
+        assertThat(proxies.client(request))
+            .as("%s", request.headers(header))
+            .isEqualTo(proxies.address(request).client(64));
+      }
+    }
+  }
+
+  @Test
+  void noStrangerIsTakenForAProxyThatWasSeenBefore() {
+    Proxies proxies = trusting(XFF, "10.0.0.0/8");
+    for (int i = 0; i < 5000; i++) {
+      String host = ".0." + i / 256 + "." + i % 256;
+      assertThat(proxies.client(get("/").from("10" + host).with(XFF, "6.6.6.6")))
+          .isEqualTo("6.6.6.6");
+      assertThat(proxies.client(get("/").from("11" + host).with(XFF, "6.6.6.6")))
+          .isEqualTo("11" + host);
     }
   }
 

@@ -158,7 +158,16 @@ public final class ServletRequestView implements RequestWithBody {
   @Override
   public List<String> headers(String name) {
     Enumeration<String> lines = request.getHeaders(name);
-    return lines == null ? List.of() : Collections.list(lines);
+    if (lines == null || !lines.hasMoreElements()) {
+      return List.of();
+    }
+    String first = lines.nextElement();
+    if (!lines.hasMoreElements()) { // as for nearly every request behind a proxy
+      return Collections.singletonList(first);
+    }
+    List<String> all = Collections.list(lines);
+    all.add(0, first);
+    return all;
   }
 
   @Override

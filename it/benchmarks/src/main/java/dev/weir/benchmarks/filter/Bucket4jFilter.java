@@ -13,6 +13,7 @@ import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
@@ -20,8 +21,10 @@ import java.io.IOException;
 public final class Bucket4jFilter implements Filter {
   private final LoadingCache<String, Bucket> buckets;
   private final String limit;
+  private final boolean isBehindProxy;
 
-  public Bucket4jFilter(Quota quota, SynchronizationStrategy locking) {
+  public Bucket4jFilter(Quota quota, SynchronizationStrategy locking, boolean isBehindProxy) {
+    this.isBehindProxy = isBehindProxy;
     buckets = Peers.buckets(quota, locking);
     limit = Integer.toString(quota.permits());
   }
@@ -29,7 +32,7 @@ public final class Bucket4jFilter implements Filter {
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    ConsumptionProbe probe = buckets.get(request.getRemoteAddr()).tryConsumeAndReturnRemaining(1);
+    ConsumptionProbe probe = buckets.get(client(request)).tryConsumeAndReturnRemaining(1);
     long reset = System.currentTimeMillis() + NANOSECONDS.toMillis(probe.getNanosToWaitForReset());
     var http = (HttpServletResponse) response;
     http.setHeader("X-RateLimit-Limit", limit);
@@ -40,5 +43,15 @@ public final class Bucket4jFilter implements Filter {
     } else {
       http.setStatus(429);
     }
+  }
+
+  /** Trusts 10.0.0.0/8, and takes the last hop of the header's first line without checking it. */
+  private String client(ServletRequest request) {
+    String peer = request.getRemoteAddr();
+    if (!isBehindProxy || !peer.startsWith("10.")) {
+      return peer;
+    }
+    String hops = ((HttpServletRequest) request).getHeader("X-Forwarded-For");
+    return hops == null ? peer : hops.substring(hops.lastIndexOf(',') + 1).trim();
   }
 }

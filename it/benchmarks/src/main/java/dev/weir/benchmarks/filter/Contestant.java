@@ -7,7 +7,10 @@ import dev.weir.servlet.WeirFilter;
 import io.github.bucket4j.local.SynchronizationStrategy;
 import jakarta.servlet.Filter;
 
-/** The filters. Only Weir's knows scenarios other than the plain one. */
+/**
+ * The filters. Weir's knows every scenario, Bucket4j's also one proxy, and the rest only the plain
+ * one.
+ */
 enum Contestant {
   WEIR,
   BUCKET4J,
@@ -20,10 +23,13 @@ enum Contestant {
   }
 
   Filter filter(Scenario scenario) {
+    boolean isBehindProxy = scenario == Scenario.IPV4_ONE_PROXY;
     return switch (this) {
       case WEIR -> new WeirFilter(Peers.weir(scenario.settings()).build());
-      case BUCKET4J -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE);
-      case BUCKET4J_SYNC -> new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.SYNCHRONIZED);
+      case BUCKET4J ->
+          new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE, isBehindProxy);
+      case BUCKET4J_SYNC ->
+          new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.SYNCHRONIZED, isBehindProxy);
       case LEAST -> new LeastFilter(Quota.AMPLE);
       case HEADERS_ONLY -> new HeadersFilter(Quota.AMPLE);
     };

@@ -19,6 +19,7 @@ import org.openjdk.jmh.runner.RunnerException;
 /** The time of one request through a filter. */
 public final class FilterSuite implements Suite {
   private static final String WEIR = "weir";
+  private static final List<String> BUCKET4J = List.of("bucket4j", "bucket4j-sync");
 
   @Override
   public String name() {
@@ -45,8 +46,7 @@ public final class FilterSuite implements Suite {
 
   @Override
   public List<Table> tables() {
-    List<String> peers = List.of("bucket4j", "bucket4j-sync");
-    ToDoubleFunction<Row> bucket4j = row -> row.of(row.best(peers));
+    ToDoubleFunction<Row> bucket4j = row -> row.of(row.best(BUCKET4J));
     ToDoubleFunction<Row> bucket = row -> weir(row, Scenario.TOKEN_BUCKET);
     return List.of(
         new Table(
@@ -65,6 +65,15 @@ public final class FilterSuite implements Suite {
                     "%.0f%%",
                     row -> 100 * bucket.applyAsDouble(row) / bucket4j.applyAsDouble(row)))
             .where(row -> Scenario.of(row) == Scenario.PLAIN),
+        new Table(
+                "filter-proxy",
+                whole("Weir", WEIR),
+                figure("Bucket4j", "%,.0f", bucket4j),
+                figure(
+                    "Weir's share of Bucket4j",
+                    "%.0f%%",
+                    row -> 100 * row.of(WEIR) / bucket4j.applyAsDouble(row)))
+            .where(row -> Scenario.of(row) == Scenario.IPV4_ONE_PROXY),
         new Table(
                 "filter-features",
                 label("With"),
@@ -105,7 +114,10 @@ public final class FilterSuite implements Suite {
 
   @Override
   public boolean enters(String contestant, Cell cell) {
-    return contestant.equals(WEIR) || Scenario.named(cell.get("scenario")) == Scenario.PLAIN;
+    Scenario scenario = Scenario.named(cell.get("scenario"));
+    return contestant.equals(WEIR)
+        || scenario == Scenario.PLAIN
+        || (scenario == Scenario.IPV4_ONE_PROXY && BUCKET4J.contains(contestant));
   }
 
   @Override

@@ -143,7 +143,7 @@ public final class HttpSuite implements Suite {
     Filter filter =
         switch (contestant) {
           case WEIR -> new WeirFilter(Contestant.weir(quota));
-          case BUCKET4J -> new Bucket4jFilter(quota, SynchronizationStrategy.LOCK_FREE);
+          case BUCKET4J -> new Bucket4jFilter(quota, SynchronizationStrategy.LOCK_FREE, false);
           case CONTAINERS_OWN -> isTomcat(cell) ? new RateLimitFilter() : new DoSFilter();
           case HEADERS_ONLY -> new HeadersFilter(quota);
           case SAME_REPLY -> Answer.to(uri(Contestant.WEIR, cell)).expect(429).asFilter();
