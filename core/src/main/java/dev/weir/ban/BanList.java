@@ -6,6 +6,7 @@ import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
+import dev.weir.store.internal.Counters;
 import dev.weir.store.internal.Refunds;
 import java.time.Duration;
 import java.util.Map;
@@ -32,7 +33,7 @@ final class BanList {
   BanList(String rule, String name, Time time) {
     this.name = name;
     this.time = time;
-    this.check = Counter.hidden(rule, name, Limit.of(BANNED - 1, BanSettings.LONGEST));
+    this.check = Counters.hidden(rule, name, Limit.of(BANNED - 1, BanSettings.LONGEST));
   }
 
   Charge check(Store store, String client) {
@@ -47,7 +48,8 @@ final class BanList {
 
   /** A charge that bans, and that fits only a client who is not banned. */
   Charge ban(String client, Duration length) {
-    return new Charge(Counter.hidden(check.rule(), name, Limit.of(BANNED, length)), client, BANNED);
+    return new Charge(
+        Counters.hidden(check.rule(), name, Limit.of(BANNED, length)), client, BANNED);
   }
 
   /** The first charge is the ban. */

@@ -7,6 +7,7 @@ import dev.weir.store.Counter;
 import dev.weir.store.Store;
 import dev.weir.store.StoreException;
 import dev.weir.store.Time;
+import dev.weir.store.internal.Counters;
 import dev.weir.store.internal.Refunds;
 import java.time.Duration;
 import java.util.Collections;
@@ -47,7 +48,7 @@ public final class Bans {
   }
 
   private Counter stats(String name, Duration memory) {
-    return Counter.hidden(rule, name, Limit.of(Limit.MAX_COUNT, memory));
+    return Counters.hidden(rule, name, Limit.of(Limit.MAX_COUNT, memory));
   }
 
   public Stream<Counter> counters() {

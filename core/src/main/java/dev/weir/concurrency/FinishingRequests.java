@@ -2,6 +2,7 @@ package dev.weir.concurrency;
 
 import dev.weir.rule.Limit;
 import dev.weir.store.Counter;
+import dev.weir.store.internal.Counters;
 import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.util.HashMap;
@@ -41,7 +42,7 @@ public final class FinishingRequests {
 
   /** {@code inFlight} is how many requests a client may have at once, if the rule says. */
   public FinishingRequests(String rule, int inFlight, Waiters waiting) {
-    this.marks = Counter.ofFinishing(rule, Limit.of(Limit.MAX_COUNT, LONGEST));
+    this.marks = Counters.hidden(rule, Counters.FINISHING, Limit.of(Limit.MAX_COUNT, LONGEST));
     this.mostPerClient = Math.max(inFlight, FEWEST_PER_CLIENT);
     this.waiting = waiting;
   }

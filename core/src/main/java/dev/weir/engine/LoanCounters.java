@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import dev.weir.rule.Limit;
 import dev.weir.store.Counter;
+import dev.weir.store.internal.Counters;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
@@ -26,8 +27,8 @@ record LoanCounters(Counter inFlight, @Nullable Counter unconfirmed) {
     Limit asLongAsThePermits =
         limit.isBucket() ? window(longestInBucket(compiled, permits)) : limit.widest();
     return new LoanCounters(
-        permits.beside("loans", window(Math.min(period, LONGEST_MICROS))),
-        bans ? permits.beside("unconfirmed", asLongAsThePermits) : null);
+        Counters.companion(permits, "loans", window(Math.min(period, LONGEST_MICROS))),
+        bans ? Counters.companion(permits, "unconfirmed", asLongAsThePermits) : null);
   }
 
   /** How long a permit can stay in a bucket: its wait, and the refill of the slowest plan. */

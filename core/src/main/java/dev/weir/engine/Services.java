@@ -52,9 +52,11 @@ public final class Services {
     this.time = time;
     this.waiting = new Waiters(time);
     this.cache = new Cache(store, disguise, time);
-    store.onOutage(
-        isDown ->
-            events.publish(isDown ? Event.Kind.STORE_DOWN : Event.Kind.STORE_UP, null, null, ""));
+    if (store instanceof SharedStore shared) {
+      shared.onOutage(
+          isDown ->
+              events.publish(isDown ? Event.Kind.STORE_DOWN : Event.Kind.STORE_UP, null, null, ""));
+    }
     this.renewer = store instanceof SharedStore ? Daemons.scheduler("leases", RENEWERS) : null;
   }
 

@@ -4,6 +4,7 @@ import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
+import dev.weir.store.internal.Counters;
 import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +24,8 @@ public final class BandwidthLimiter {
     this.step = (int) Math.max(1, Math.min(bytesPerSecond / STEPS_A_SECOND, LARGEST_STEP));
     long burst = Math.max(2L * step, 2 * bytesPerSecond / STEPS_A_SECOND);
     this.counter =
-        Counter.ofBytes(rule, Limit.of(bytesPerSecond, Duration.ofSeconds(1)).burst(burst));
+        Counters.hidden(
+            rule, "bandwidth", Limit.of(bytesPerSecond, Duration.ofSeconds(1)).burst(burst));
     this.store = store;
     this.waiting = waiting;
   }

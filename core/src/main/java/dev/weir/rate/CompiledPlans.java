@@ -9,6 +9,7 @@ import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
+import dev.weir.store.internal.Counters;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
@@ -45,9 +46,10 @@ public final class CompiledPlans {
             : rate.apply(
                 rule.limits().stream()
                     .map(counter)
-                    .map(each -> each.limit().isQuota() ? each.withoutLimit() : each));
+                    .map(each -> each.limit().isQuota() ? Counters.unlimited(each) : each));
     messages =
-        rate.apply(rule.messages().stream().map(counter).map(each -> each.apartAs("messages")));
+        rate.apply(
+            rule.messages().stream().map(counter).map(each -> Counters.separate(each, "messages")));
   }
 
   /** The rate of a plan; the usual one for none, or for one that the rule does not list. */

@@ -2,6 +2,7 @@ package dev.weir.shared;
 
 import dev.weir.store.Charge;
 import dev.weir.store.Time;
+import dev.weir.store.internal.Counters;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.Stream;
@@ -55,7 +56,8 @@ final class RefusalCache {
     if (!charges[0].counter().isHidden() && Stream.of(charges).allMatch(c -> c.cost() == 0)) {
       return; // Whoever only reads a usage wants it as it is now.
     }
-    if (Stream.of(charges).anyMatch(c -> c.counter().isOfFinishing() && c.used() > 0)) {
+    if (Stream.of(charges)
+        .anyMatch(c -> c.used() > 0 && c.counter().id().endsWith(":" + Counters.FINISHING))) {
       return; // What is in the way is about to come back.
     }
     long wait =

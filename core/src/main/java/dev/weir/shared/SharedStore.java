@@ -110,7 +110,10 @@ public final class SharedStore implements Store {
     return outages.isAnyDown();
   }
 
-  @Override
+  /**
+   * Sets who is told when an outage begins (true) and ends (false), in order and on a thread of the
+   * store's. An outage that is under way is told too.
+   */
   public void onOutage(Consumer<Boolean> listener) {
     outages.tell(listener);
   }

@@ -118,7 +118,7 @@ public class Charge {
     this.isHeldByLoans = isHeldByLoans;
   }
 
-  /** Internal: whether the charge would fit if so many fewer permits were in use. */
+  /** Whether the charge would fit if so many fewer permits were in use. */
   public boolean fitsWithout(long permits) {
     return Math.max(0, used - permits) + cost <= capacity();
   }
@@ -182,7 +182,7 @@ public class Charge {
     return isTaken() && longestWait > 0 ? timeToDrain(used - capacity()) : 0;
   }
 
-  /** Internal: how long the reported bucket takes to drain so many permits; 0 for none. */
+  /** How long the reported bucket takes to drain so many permits; 0 for none. */
   public long timeToDrain(long permits) {
     return permits <= 0 ? 0 : counter().timeToDrain(permits, credit());
   }
@@ -194,7 +194,7 @@ public class Charge {
 
   /** The most permits at once. */
   public long capacity() {
-    return counter().limit().capacity();
+    return counter().capacity();
   }
 
   public long remaining() {
@@ -238,7 +238,7 @@ public class Charge {
     return epoch() + resetIn();
   }
 
-  /** Internal: whether the two have one counter, client and cost. */
+  /** Whether the two have one counter, client and cost. */
   public boolean asksTheSameAs(Charge other) {
     return counter == other.counter
         && cost == other.cost
@@ -246,17 +246,17 @@ public class Charge {
         && client.equals(other.client);
   }
 
-  /** Internal: a fresh charge like this one that may take a turn this far ahead. */
+  /** A new charge like this one, whose {@link #longestWait()} is {@code ahead}. */
   public Charge reserving(long ahead) {
     return new Charge(counter, client, cost, Math.max(1, ahead));
   }
 
-  /** Internal: another like this one, of the counter that was asked. */
+  /** A copy, with the report unless that is of this node's own count in an outage. */
   public Charge copy() {
     return isShare ? new Charge(counter, client, cost, longestWait) : copyFor(counter);
   }
 
-  /** Internal: another like this one, of the counter's share for an outage. */
+  /** Internal: a copy whose counter is this node's {@linkplain Counter#share() share}. */
   public Charge share() {
     return copyFor(counter.share());
   }
@@ -267,7 +267,7 @@ public class Charge {
     return copy;
   }
 
-  /** Internal: whether the report is of this node's own count. */
+  /** Whether the report is of this node's own count, since the shared store was down. */
   public boolean isShare() {
     return isShare;
   }
@@ -278,7 +278,7 @@ public class Charge {
     isShare = true;
   }
 
-  /** Internal: takes over another's report, as it would read {@code age} later if left alone. */
+  /** Takes over another's report, as it would be {@code age} later if nothing was charged. */
   public void reportAsOf(Charge other, long age) {
     isShare = false;
     epochOffset = other.epochOffset;
@@ -298,7 +298,7 @@ public class Charge {
     }
   }
 
-  /** Internal: forgets the report. */
+  /** Forgets the report. */
   public void clear() {
     state = 0;
     isShare = false;

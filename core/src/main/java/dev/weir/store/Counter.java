@@ -13,8 +13,6 @@ public final class Counter {
 
   private static final String LEASES = ":in-flight";
 
-  private static final String FINISHING = "finishing";
-
   private record Window(long seenAt, long end) {}
 
   private final String rule;
@@ -25,72 +23,28 @@ public final class Counter {
   private final OnStoreFailure onFailure;
   private final @Nullable Counter share;
   private final boolean isHidden;
+
+  // Copied from the limit, since each decision reads them.
+  private final long capacity;
+  private final long periodMicros;
+  private final boolean isFixed;
+
+  // The last results of expiry(), which most calls can use again.
   private volatile Window window = new Window(0, 0);
+  private volatile long roundedExpiry;
 
   /** {@code zone} is where a fixed window begins. Weir makes these; a store's tests may too. */
   public Counter(String rule, Limit limit, ZoneId zone) {
     this(rule, limit, zone, OnStoreFailure.local());
   }
 
-  /** Internal: with what decides in an outage. */
+  /** The same, with what decides while a shared store is down. */
   public Counter(String rule, Limit limit, ZoneId zone, OnStoreFailure onFailure) {
     this(rule + ":" + limit.shape(), rule, limit, zone, onFailure, false);
   }
 
-  /** Internal: counts requests in flight. */
-  public static Counter ofLeases(String rule, Limit limit, OnStoreFailure onFailure) {
-    return new Counter(rule + LEASES, rule, limit, ZoneOffset.UTC, onFailure, true);
-  }
-
-  /** Internal: counts requests that are about to end. */
-  public static Counter ofFinishing(String rule, Limit limit) {
-    return hidden(rule, FINISHING, limit);
-  }
-
-  /** Internal: whether this is such a counter. */
-  public boolean isOfFinishing() {
-    return id.endsWith(":" + FINISHING);
-  }
-
-  /** Internal: counts the bytes of responses. */
-  public static Counter ofBytes(String rule, Limit limit) {
-    return hidden(rule, "bandwidth", limit);
-  }
-
-  /** Internal: counts something of a rule's that no header describes, and that an outage keeps. */
-  public static Counter hidden(String rule, String name, Limit limit) {
-    return new Counter(
-        rule + ":" + name, rule, limit, ZoneOffset.UTC, OnStoreFailure.local(), true);
-  }
-
-  /** Internal: the same limit on a usage of its own. */
-  public Counter apartAs(String name) {
-    return new Counter(
-        rule + ":" + name + "-" + limit.shape(), rule, limit, zone, onFailure, isHidden);
-  }
-
-  /** Internal: a hidden count that goes with this one, in its time zone. */
-  public Counter beside(String name, Limit own) {
-    return new Counter(
-        rule + ":" + name + "-" + limit.shape(), rule, own, zone, OnStoreFailure.local(), true);
-  }
-
-  /** Internal: the same usage, counted without refusing. */
-  public Counter withoutLimit() {
-    return new Counter(id, rule, limit.widest(), zone, onFailure, true);
-  }
-
-  /** Internal: whether this is not one of the limits that headers describe. */
-  public boolean isHidden() {
-    return isHidden;
-  }
-
-  /** Internal: whether permits come back when requests end, at a time that nobody knows. */
-  public boolean isOfLeases() {
-    return id.endsWith(LEASES);
-  }
-
-  private Counter(
+  /** A counter with an {@link #id()} of its own. */
+  public Counter(
       String id,
       String rule,
       Limit limit,
@@ -108,7 +62,25 @@ public final class Counter {
     this.limit = limit;
     this.zone = zone;
     this.id = id;
+    this.capacity = limit.capacity();
+    this.periodMicros = limit.periodMicros();
+    this.isFixed = limit.algorithm() == Limit.Algorithm.FIXED;
     this.grain = limit.count() <= STEPS ? 1 : limit.periodMicros() / STEPS;
+  }
+
+  /** A counter of requests in flight, each of which holds a permit as a lease. */
+  public static Counter ofLeases(String rule, Limit limit, OnStoreFailure onFailure) {
+    return new Counter(rule + LEASES, rule, limit, ZoneOffset.UTC, onFailure, true);
+  }
+
+  /** Whether this counts something else than a rule's limit, such as bans. No header shows it. */
+  public boolean isHidden() {
+    return isHidden;
+  }
+
+  /** Whether permits come back when requests end, at a time that nobody knows. */
+  public boolean isOfLeases() {
+    return id.endsWith(LEASES);
   }
 
   /** The rule, the period and the algorithm. Not the count, so that usage outlasts its change. */
@@ -124,19 +96,28 @@ public final class Counter {
     return limit;
   }
 
-  /** Internal: what decides when a shared store does not. */
+  /** Where a fixed window begins. */
+  public ZoneId zone() {
+    return zone;
+  }
+
+  long capacity() {
+    return capacity;
+  }
+
+  /** What decides when a shared store does not. */
   public OnStoreFailure onFailure() {
     return onFailure;
   }
 
-  /** Internal: the part of this counter that a node allows by itself in an outage. */
+  /** The part of this counter that a node allows by itself in an outage. */
   public Counter share() {
     return share == null ? this : share;
   }
 
   /** Whether usage ends by the wall clock, and not some time after it began. */
   public boolean isFixed() {
-    return limit.algorithm() == Limit.Algorithm.FIXED;
+    return isFixed;
   }
 
   /** What a sliding window rounds expiries up to, in microseconds, so that they merge. */
@@ -149,8 +130,16 @@ public final class Counter {
     if (isFixed()) {
       return windowEnd(now);
     }
-    long exact = now + limit.periodMicros();
-    return grain == 1 ? exact : exact + Math.floorMod(-exact, grain);
+    long exact = now + periodMicros;
+    if (grain == 1) {
+      return exact;
+    }
+    long rounded = roundedExpiry;
+    if (rounded < exact || rounded - exact >= grain) {
+      rounded = exact + Math.floorMod(-exact, grain);
+      roundedExpiry = rounded;
+    }
+    return rounded;
   }
 
   /**
@@ -164,7 +153,7 @@ public final class Counter {
   /** Whether an expiry is too late to have been set by the clock as it now stands. */
   boolean isAhead(long expiry, long now) {
     if (!isFixed()) { // whatever the count was, and so the grain
-      return expiry > now + limit.periodMicros() + limit.periodMicros() / STEPS;
+      return expiry > now + periodMicros + periodMicros / STEPS;
     }
     long latest = expiry(now);
     return expiry > latest
@@ -180,7 +169,10 @@ public final class Counter {
     return known.end;
   }
 
-  /** How long a bucket is kept after its last change, in microseconds: past all its receipts. */
+  /**
+   * How long a bucket is kept after its last change, in microseconds. Every receipt has drained by
+   * then.
+   */
   public long bucketLife() {
     return Math.max(limit.periodMicros(), timeToDrain(limit.capacity(), 0));
   }

@@ -1,23 +1,37 @@
 package dev.weir.store;
 
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 
 /**
- * A sliding or fixed window: a run of (expiry, count), oldest first, in which equal expiries merge.
- * The ends of the run are fields, so that most decisions never touch the array.
+ * A sliding or fixed window: a list of entries, oldest first, each saying how many permits come
+ * back at one time. Permits with the same expiry share an entry.
+ *
+ * <p>The total, the oldest expiry and the whole newest entry are fields, so most decisions read and
+ * write nothing else. The older entries are packed into a ring of bytes, each as its count and the
+ * gap from its expiry to the next. A number takes seven bits to a byte, and as many bytes as it
+ * needs. Above 60 permits the gap is most often one {@linkplain Counter#grain() grain}, which the
+ * count's two low bits can say by themselves, so a busy client's entry is a single byte.
  */
 final class Ledger extends Meter {
   private static final int OWN_BYTES = 64;
   private static final int ARRAY_HEADER = 16;
+  private static final int SMALLEST_RING = 8;
+  private static final byte[] NO_RING = {};
   private static final long EMPTY = Long.MIN_VALUE;
+
+  // The low bits of an entry's count say how its gap is written.
+  private static final int GAP_BITS = 2;
+  private static final int ONE_GRAIN = 0;
+  private static final int GRAINS_FOLLOW = 1;
+  private static final int MICROS_FOLLOW = 2;
 
   private long total;
   private long oldestExpiry = EMPTY;
   private long newestExpiry = EMPTY;
   private long newestCount;
 
-  /** All entries but the newest, as a ring of pairs. Its length is a power of two. */
-  private long @Nullable [] ring;
+  /** All entries but the newest, in {@code size} bytes from {@code head}. A power of two long. */
+  private byte[] ring = NO_RING;
 
   private short head;
   private short size;
@@ -34,39 +48,88 @@ final class Ledger extends Meter {
     }
     long used = total;
     long next = oldestExpiry;
-    int entry = 0;
-    for (; next <= now && entry < size; next = expiry(++entry)) {
-      used -= count(entry);
+    if (next <= now) {
+      Cursor live = firstLive(now);
+      used -= live.permitsBefore;
+      next = live.expiry;
     }
     long lacking = used + charge.cost() - charge.capacity();
     // Every entry holds a permit, so the first one answers the usual refusal.
     if (lacking > 1 && charge.couldFit()) {
-      for (lacking -= count(entry); lacking > 0 && entry < size; lacking -= count(entry)) {
-        next = expiry(++entry);
-      }
+      next = expiryOfPermit(total - used + lacking);
     }
     charge.reportWindow(now, false, used, newestExpiry, next);
     return charge.fits();
   }
 
+  private Cursor firstLive(long now) {
+    var cursor = new Cursor();
+    while (cursor.expiry <= now && cursor.hasNext()) {
+      cursor.next();
+    }
+    return cursor;
+  }
+
+  /** When the n-th oldest permit comes back, counting from 1. */
+  private long expiryOfPermit(long n) {
+    for (var cursor = new Cursor(); cursor.hasNext(); ) {
+      long expiry = cursor.expiry;
+      cursor.next();
+      if (cursor.permitsBefore >= n) {
+        return expiry;
+      }
+    }
+    return newestExpiry;
+  }
+
   @Override
   int add(Charge charge) {
     long now = charge.at();
-    long expiry = charge.counter().expiry(now);
-    if (oldestExpiry <= now) {
-      dropExpired(now);
-    }
-    if (newestExpiry > expiry) {
-      rewind(charge.counter(), now);
-      expiry = newestExpiry;
-    }
-    int grown = append(expiry, charge.cost());
-    charge.reportWindow(now, true, total, expiry, oldestExpiry);
+    long expiry = counter().expiry(now);
+    int grown = expiry == newestExpiry && oldestExpiry > now ? 0 : advance(now, expiry);
+    newestCount += charge.cost();
+    total += charge.cost();
+    charge.reportWindow(now, true, total, newestExpiry, oldestExpiry);
     return grown;
+  }
+
+  /** Drops what has expired, readies the entry for new permits, and returns the bytes grown. */
+  private int advance(long now, long expiry) {
+    int before = bytes();
+    if (newestExpiry <= now) {
+      clear();
+    } else if (oldestExpiry <= now) {
+      Cursor live = firstLive(now);
+      total -= live.permitsBefore;
+      oldestExpiry = live.expiry;
+      head = (short) live.position;
+      size = (short) (live.end - live.position);
+    }
+    if (newestExpiry > expiry) { // rounded up by another grain, or set before the clock went back
+      rewind(counter(), now);
+    } else {
+      append(expiry, 0);
+    }
+    return bytes() - before;
+  }
+
+  /** The ring's gaps are in the counter's grain, so another grain needs them written again. */
+  @Override
+  void setCounter(Counter next) {
+    long[] entries = next.grain() == counter().grain() ? null : save();
+    super.setCounter(next);
+    if (entries != null) {
+      load(entries);
+    }
   }
 
   @Override
   void subtract(Charge receipt, long now) {
+    if (receipt.lastExpiry() == newestExpiry && receipt.cost() < newestCount) {
+      newestCount -= receipt.cost();
+      total -= receipt.cost();
+      return;
+    }
     long[] entries = save();
     for (int i = 0; i < entries.length; i += 2) {
       if (entries[i] == receipt.lastExpiry()) {
@@ -85,16 +148,13 @@ final class Ledger extends Meter {
   @Override
   public void rewind(Counter counter, long now) {
     if (isAhead(counter, now)) {
-      clamp(counter.expiry(now));
+      long latest = counter.expiry(now);
+      long[] entries = save();
+      for (int i = 0; i < entries.length; i += 2) {
+        entries[i] = Math.min(entries[i], latest);
+      }
+      load(entries);
     }
-  }
-
-  private void clamp(long latest) {
-    long[] entries = save();
-    for (int i = 0; i < entries.length; i += 2) {
-      entries[i] = Math.min(entries[i], latest);
-    }
-    load(entries);
   }
 
   @Override
@@ -104,18 +164,23 @@ final class Ledger extends Meter {
 
   @Override
   public int bytes() {
-    long[] pairs = ring;
-    return OWN_BYTES + (pairs == null ? 0 : ARRAY_HEADER + Long.BYTES * pairs.length);
+    return OWN_BYTES + (ring == NO_RING ? 0 : ARRAY_HEADER + ring.length);
   }
 
+  /** Each entry as its expiry and its count. */
   @Override
   public long[] save() {
-    long[] entries = new long[total == 0 ? 0 : 2 * (size + 1)];
-    for (int i = 0; i < entries.length; i += 2) {
-      entries[i] = expiry(i / 2);
-      entries[i + 1] = count(i / 2);
+    long[] entries = new long[total == 0 ? 0 : 2 * (size + 1)]; // An entry takes a byte or more.
+    int length = 0;
+    for (var cursor = new Cursor(); length < entries.length; ) {
+      entries[length++] = cursor.expiry;
+      if (!cursor.hasNext()) {
+        entries[length++] = newestCount;
+        break;
+      }
+      entries[length++] = cursor.next();
     }
-    return entries;
+    return length == entries.length ? entries : Arrays.copyOf(entries, length);
   }
 
   @Override
@@ -136,64 +201,84 @@ final class Ledger extends Meter {
     size = 0;
   }
 
-  private void dropExpired(long now) {
-    if (newestExpiry <= now) {
-      clear();
-      return;
-    }
-    while (oldestExpiry <= now) {
-      total -= count(0);
-      head++;
-      size--;
-      oldestExpiry = expiry(0);
-    }
-  }
-
-  private int append(long expiry, long count) {
-    int grown = 0;
+  private void append(long expiry, long count) {
     if (total == 0) {
       oldestExpiry = expiry;
     } else if (expiry != newestExpiry) {
-      int before = bytes();
-      long[] pairs = ringWithRoom();
-      int slot = slot(pairs, size++);
-      pairs[slot] = newestExpiry;
-      pairs[slot + 1] = newestCount;
+      writeEntry(newestCount, expiry - newestExpiry);
       newestCount = 0;
-      grown = bytes() - before;
     }
     newestExpiry = expiry;
     newestCount += count;
     total += count;
-    return grown;
   }
 
-  private long[] ringWithRoom() {
-    long[] pairs = ring;
-    if (pairs == null || pairs.length == 2 * size) {
-      pairs = new long[Math.max(4, 4 * size)];
-      for (int entry = 0; entry < size; entry++) {
-        pairs[2 * entry] = expiry(entry);
-        pairs[2 * entry + 1] = count(entry);
-      }
-      ring = pairs;
-      head = 0;
+  private void writeEntry(long count, long gap) {
+    long grain = counter().grain();
+    if (gap == grain) {
+      writeNumber(count << GAP_BITS | ONE_GRAIN);
+    } else {
+      boolean isInGrains = grain > 1 && gap % grain == 0;
+      writeNumber(count << GAP_BITS | (isInGrains ? GRAINS_FOLLOW : MICROS_FOLLOW));
+      writeNumber(isInGrains ? gap / grain : gap);
     }
-    return pairs;
   }
 
-  private long expiry(int entry) {
-    long[] pairs = ring;
-    return pairs == null || entry >= size ? newestExpiry : pairs[slot(pairs, entry)];
+  /** Low bits first. A byte's sign says that another follows. */
+  private void writeNumber(long number) {
+    long rest = number;
+    do {
+      if (size == ring.length) {
+        grow();
+      }
+      ring[(head + size++) & (ring.length - 1)] = (byte) (rest >>> 7 == 0 ? rest : rest | 0x80);
+      rest >>>= 7;
+    } while (rest != 0);
   }
 
-  private long count(int entry) {
-    long[] pairs = ring;
-    return pairs == null || entry >= size ? newestCount : pairs[slot(pairs, entry) + 1];
+  private void grow() {
+    var larger = new byte[Math.max(SMALLEST_RING, 2 * size)];
+    for (int i = 0; i < size; i++) {
+      larger[i] = ring[(head + i) & (size - 1)];
+    }
+    ring = larger;
+    head = 0;
   }
 
-  // Masked by the array in hand, so that a racing read stays within bounds.
-  private int slot(long[] pairs, int entry) {
-    return (2 * (head + entry)) & (pairs.length - 1);
+  /**
+   * Walks the entries from the oldest. A read may race with a change, so this keeps to the array
+   * that it began with, and ends whatever the bytes say.
+   */
+  private final class Cursor {
+    private final byte[] bytes = ring;
+    int position = head;
+    final int end = position + Math.min(size, bytes.length);
+    long expiry = oldestExpiry;
+    long permitsBefore;
+
+    /** False at the newest entry. */
+    boolean hasNext() {
+      return position < end;
+    }
+
+    /** Moves on, and returns the count of the entry that it leaves. */
+    long next() {
+      long first = readNumber();
+      long count = first >>> GAP_BITS;
+      long kind = first - (count << GAP_BITS);
+      long gap = kind == ONE_GRAIN ? 1 : readNumber();
+      expiry += kind == MICROS_FOLLOW ? gap : gap * counter().grain();
+      permitsBefore += count;
+      return count;
+    }
+
+    private long readNumber() {
+      long number = 0;
+      for (int shift = 0, last = -1; last < 0 && position < end; shift += 7) {
+        last = bytes[position++ & (bytes.length - 1)];
+        number |= (last & 0x7fL) << shift;
+      }
+      return number;
+    }
   }
 }

@@ -64,15 +64,24 @@ public abstract sealed class Meter permits Ledger, Bucket {
    */
   public final int take(Charge charge) {
     if (charge.cost() == 0) {
+      int before = bytes();
       rewind(charge.counter(), charge.at());
       read(charge, charge.at());
-      return 0;
+      return bytes() - before;
     }
+    int grown = 0;
     if (counter != charge.counter()) {
-      counter = charge.counter();
+      int before = bytes();
+      setCounter(charge.counter());
+      grown = bytes() - before;
     }
     lastCost = (int) Math.min(charge.cost(), Integer.MAX_VALUE);
-    return add(charge);
+    return grown + add(charge);
+  }
+
+  /** A client's counter changes with its plan, and when the rules are reloaded. */
+  void setCounter(Counter next) {
+    counter = next;
   }
 
   abstract int add(Charge charge);
@@ -97,7 +106,7 @@ public abstract sealed class Meter permits Ledger, Bucket {
   /** When the meter may be dropped. */
   public abstract long idleAt();
 
-  /** The heap that the meter takes. */
+  /** The heap that the meter takes. Any change may add to it, and none makes it less. */
   public abstract int bytes();
 
   /** The counter of the last charge. */

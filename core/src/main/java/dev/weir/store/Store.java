@@ -18,7 +18,10 @@ public interface Store extends AutoCloseable {
    */
   boolean charge(Charge... charges);
 
-  /** What takes a lone charge of this counter, for a store that can save work by knowing that. */
+  /**
+   * As {@link #charge}, for single charges of this counter. A store can do its look-up of the
+   * counter once here, and not for each charge.
+   */
   default Consumer<Charge> direct(Counter counter) {
     return this::charge;
   }
@@ -29,7 +32,7 @@ public interface Store extends AutoCloseable {
   /** Tells the store of the counters in use, at the start and when the rules change. */
   default void prepare(List<Counter> counters) {}
 
-  /** Internal: the store's shelves, if it has any. */
+  /** The store's shelves, if it has any. By default that is the store, if it implements them. */
   default @Nullable Shelves shelves() {
     return this instanceof Shelves shelves ? shelves : null;
   }
@@ -43,12 +46,6 @@ public interface Store extends AutoCloseable {
   default boolean isDown() {
     return false;
   }
-
-  /**
-   * Internal: sets who is told when an outage begins (true) and ends (false), in order and on a
-   * thread of the store's. An outage that is under way is told too.
-   */
-  default void onOutage(Consumer<Boolean> listener) {}
 
   /** Ends every thread and connection that the store has started. */
   @Override

@@ -1,6 +1,5 @@
 package dev.weir.memory;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Charge;
@@ -22,10 +21,14 @@ final class ClientTable {
   /** The map's node and slot, and a string without its characters. */
   private static final int ENTRY_BYTES = 88;
 
-  private final Cache<String, Meter> meters = Caffeine.newBuilder().executor(Runnable::run).build();
+  /** The {@linkplain Counter#id() id} of the table's counters. */
+  final String id;
+
+  private final Map<String, Meter> meters =
+      Caffeine.newBuilder().executor(Runnable::run).<String, Meter>build().asMap();
   private final String rule;
   private final boolean isFixed;
-  private final MemoryBudget room;
+  private final MemoryBudget budget;
   private final Time time;
   private final AtomicLong bytes = new AtomicLong();
   private final ThrottledLog turnedAway = new ThrottledLog();
@@ -33,26 +36,57 @@ final class ClientTable {
   private final ReentrantLock admission = new ReentrantLock();
   private final Evictor evictor = new Evictor(this);
   private volatile List<Counter> counters = List.of();
+  private volatile boolean isInRules;
+  private volatile boolean isClosed;
 
-  ClientTable(Counter counter, MemoryBudget room, Time time) {
+  ClientTable(Counter counter, MemoryBudget budget, Time time) {
+    this.id = counter.id();
     this.rule = counter.rule();
     this.isFixed = counter.isFixed();
-    this.room = room;
+    this.budget = budget;
     this.time = time;
-    room.addTable();
+    budget.addTable();
   }
 
   /** Takes the counters that the rules now have for this table: one for each plan. */
-  void use(List<Counter> counters) {
+  ClientTable use(List<Counter> counters) {
     this.counters = counters;
+    isInRules = true;
+    return this;
+  }
+
+  /** The rules no longer name this table. A Java caller that holds a removed rule still uses it. */
+  void retire() {
+    isInRules = false;
+  }
+
+  /** Closes the table for good if it is empty and no rule names it, and says whether it did. */
+  boolean closeIfUnused() {
+    if (isInRules || !admission.tryLock()) {
+      return false;
+    }
+    try {
+      if (meters.isEmpty()) {
+        isClosed = true;
+        budget.removeTable();
+      }
+      return isClosed;
+    } finally {
+      admission.unlock();
+    }
+  }
+
+  boolean isClosed() {
+    return isClosed;
   }
 
   /**
-   * What now stands for the counter of a client's last charge. A refusal writes nothing, so a meter
-   * does not learn that its limit has been lowered, nor does it know its plan. So once that limit
-   * is gone, this is the narrowest, which spares the most clients.
+   * The counter by which to judge whether a client is exhausted, given that of its last charge. A
+   * refusal writes nothing, so a meter does not learn that its limit has been lowered, nor does it
+   * know its plan. If the rules no longer have that limit, this is their smallest, under which the
+   * most clients count as exhausted and are kept.
    */
-  Counter inForce(Counter charged) {
+  Counter currentCounter(Counter charged) {
     Counter narrowest = charged;
     for (Counter counter : counters) {
       long capacity = counter.limit().capacity();
@@ -67,37 +101,40 @@ final class ClientTable {
   }
 
   @Nullable Meter get(String client) {
-    return meters.getIfPresent(client);
+    return meters.get(client);
   }
 
   long size() {
-    return meters.estimatedSize();
+    return meters.size();
   }
 
   Iterator<Map.Entry<String, Meter>> entries() {
-    return meters.asMap().entrySet().iterator();
+    return meters.entrySet().iterator();
   }
 
-  /** The time that this table's meters go by. */
+  /** The time for this table's meters: the wall clock for fixed windows, else the steady one. */
   long now(long steady) {
     return isFixed ? time.epoch(steady) : steady;
   }
 
-  /** The client's meter, made if need be; null if there is no room and nobody to forget. */
+  /**
+   * The client's meter, made if need be; null if the table is closed, or full of exhausted clients.
+   */
   @Nullable Meter admit(Charge charge, long steady) {
     admission.lock();
     try {
       Meter meter = get(charge.client());
-      if (meter != null) {
+      if (meter != null || isClosed) {
         return meter;
       }
-      if (room.isFull(size(), bytes.get()) && evictor.forgetOne(steady) == 0) {
+      if (budget.isFull(size(), bytes.get()) && evictor.evictOne(steady) == 0) {
         turnedAway.sampled(
-            count -> tooMany("has turned away " + count + " newcomers, as all are exhausted"));
+            count ->
+                tooManyClients("has turned away " + count + " newcomers, as all are exhausted"));
         return null;
       }
       meter = Meter.empty(charge.counter());
-      spend(weigh(charge.client(), meter));
+      addBytes(bytesOf(charge.client(), meter));
       meters.put(charge.client(), meter);
       evictor.admitted(charge.client());
       return meter;
@@ -108,12 +145,15 @@ final class ClientTable {
 
   /** Accounts for a meter that has grown, and frees as much if the table is over its budget. */
   void grew(int grown, long steady) {
-    spend(grown);
-    if (room.isOverBudget(bytes.get())) {
+    if (grown == 0) {
+      return;
+    }
+    addBytes(grown);
+    if (budget.isOverBudget(bytes.get())) {
       admission.lock();
       try {
         for (long owed = grown, freed = 1; owed > 0 && freed > 0; owed -= freed) {
-          freed = evictor.forgetOne(steady);
+          freed = evictor.evictOne(steady);
         }
       } finally {
         admission.unlock();
@@ -127,22 +167,22 @@ final class ClientTable {
     if (!meter.tryLock(version)) {
       return 0;
     }
-    meters.asMap().remove(client, meter);
-    long weight = weigh(client, meter);
-    spend(-weight);
-    return weight;
+    meters.remove(client, meter);
+    long freed = bytesOf(client, meter);
+    addBytes(-freed);
+    return freed;
   }
 
-  private void spend(long change) {
+  private void addBytes(long change) {
     bytes.addAndGet(change);
-    room.spend(change);
+    budget.addBytes(change);
   }
 
-  private static long weigh(String client, Meter meter) {
+  private static long bytesOf(String client, Meter meter) {
     return (long) ENTRY_BYTES + client.length() + meter.bytes();
   }
 
-  String tooMany(String what) {
+  String tooManyClients(String what) {
     return "Weir's rule \""
         + rule
         + "\" has too many clients, and "

@@ -21,22 +21,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class Evictor {
   private static final int SAMPLE = 1024;
-  private static final int ONE_IN = 16;
+  private static final int EVICT_ONE_IN = 16;
   private static final int LONGEST_SEARCH = 65_536;
 
-  /** After a search through exhausted clients, about ten times as long as that took. */
-  private static final long REST_MICROS_EACH = 2;
+  /** A search that meets mostly exhausted clients is not repeated for ten times its duration. */
+  private static final long PAUSE_MICROS_PER_CLIENT = 2;
 
-  private record Candidate(String client, Meter meter, int version, double share) {}
+  private record Candidate(String client, Meter meter, int version, double usedShare) {}
 
   private final ClientTable table;
   private final Queue<Candidate> chosen = new ArrayDeque<>();
   private final ThrottledLog forgotten = new ThrottledLog();
-  private Iterator<Map.Entry<String, Meter>> hand = Collections.emptyIterator();
+  private Iterator<Map.Entry<String, Meter>> cursor = Collections.emptyIterator();
+
+  /** The last client admitted, who is evicted if a search finds nobody. */
   private String newest = "";
+
   private long searchedAt;
-  private long rest;
-  private double bar;
+  private long pauseMicros;
+  private double lastThreshold;
 
   Evictor(ClientTable table) {
     this.table = table;
@@ -47,14 +50,14 @@ final class Evictor {
   }
 
   /** Returns the bytes freed: 0 if there is nobody to forget. */
-  long forgetOne(long steady) {
+  long evictOne(long steady) {
     while (!chosen.isEmpty() || choose(steady)) {
       Candidate next = chosen.remove();
       long freed = table.remove(next.client, next.meter, next.version);
       if (freed > 0) {
-        if (next.share > 0) {
+        if (next.usedShare > 0) {
           forgotten.sampled(
-              count -> table.tooMany("has forgotten " + count + " that had permits left"));
+              count -> table.tooManyClients("has forgotten " + count + " that had permits left"));
         }
         return freed;
       }
@@ -64,12 +67,12 @@ final class Evictor {
 
   private boolean choose(long steady) {
     long now = table.now(steady);
-    boolean isResting = steady >= searchedAt && steady - searchedAt < rest;
-    if (!isResting) {
+    boolean isPaused = steady >= searchedAt && steady - searchedAt < pauseMicros;
+    if (!isPaused) {
       chosen.addAll(table.size() <= SAMPLE ? leastOfAll(now) : leastOfSample(steady, now));
     }
     if (chosen.isEmpty()) {
-      consider(newest, table.get(newest), now, chosen);
+      addUnlessExhausted(newest, table.get(newest), now, chosen);
     }
     return !chosen.isEmpty();
   }
@@ -78,44 +81,46 @@ final class Evictor {
     var found = new ArrayList<Candidate>();
     table
         .entries()
-        .forEachRemaining(entry -> consider(entry.getKey(), entry.getValue(), now, found));
-    double least = found.stream().mapToDouble(Candidate::share).min().orElse(0);
-    found.removeIf(candidate -> candidate.share > least);
+        .forEachRemaining(
+            entry -> addUnlessExhausted(entry.getKey(), entry.getValue(), now, found));
+    double least = found.stream().mapToDouble(Candidate::usedShare).min().orElse(0);
+    found.removeIf(candidate -> candidate.usedShare > least);
     return found;
   }
 
   /**
-   * Similar keys lie together, so a sample grows until it has enough that are as low as the last.
+   * Similar keys are neighbours in the map, so a sample may hold only busy clients. It therefore
+   * grows until enough of it is as little used as those that the last sample gave up.
    */
   private List<Candidate> leastOfSample(long steady, long now) {
     var found = new ArrayList<Candidate>();
     long most = Math.min(table.size(), LONGEST_SEARCH);
     int seen = 0;
-    for (int low = 0; seen < most && (seen < SAMPLE || low < seen / ONE_IN); seen++) {
-      if (!hand.hasNext()) {
-        hand = table.entries();
+    for (int low = 0; seen < most && (seen < SAMPLE || low < seen / EVICT_ONE_IN); seen++) {
+      if (!cursor.hasNext()) {
+        cursor = table.entries();
       }
-      Map.Entry<String, Meter> entry = hand.hasNext() ? hand.next() : null;
-      if (entry != null && consider(entry.getKey(), entry.getValue(), now, found)) {
-        low += found.get(found.size() - 1).share <= bar ? 1 : 0;
+      Map.Entry<String, Meter> entry = cursor.hasNext() ? cursor.next() : null;
+      if (entry != null && addUnlessExhausted(entry.getKey(), entry.getValue(), now, found)) {
+        low += found.get(found.size() - 1).usedShare <= lastThreshold ? 1 : 0;
       }
     }
-    found.sort(Comparator.comparingDouble(Candidate::share));
-    List<Candidate> least = found.subList(0, Math.min(found.size(), seen / ONE_IN));
-    bar = least.isEmpty() ? 1 : least.get(least.size() - 1).share;
+    found.sort(Comparator.comparingDouble(Candidate::usedShare));
+    List<Candidate> least = found.subList(0, Math.min(found.size(), seen / EVICT_ONE_IN));
+    lastThreshold = least.isEmpty() ? 1 : least.get(least.size() - 1).usedShare;
     searchedAt = steady;
-    rest = least.size() < seen / ONE_IN ? seen * REST_MICROS_EACH : 0;
+    pauseMicros = least.size() < seen / EVICT_ONE_IN ? seen * PAUSE_MICROS_PER_CLIENT : 0;
     return least;
   }
 
-  /** Adds the client unless it is exhausted, and says whether it did. */
-  private boolean consider(
+  /** Says whether the client was added. */
+  private boolean addUnlessExhausted(
       String client, @Nullable Meter meter, long now, Collection<Candidate> found) {
     if (meter == null) {
       return false;
     }
     int version = meter.version();
-    Charge again = meter.repeat(table.inForce(meter.counter()));
+    Charge again = meter.repeat(table.currentCounter(meter.counter()));
     return meter.read(again, now)
         && found.add(
             new Candidate(

@@ -10,21 +10,25 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class MemoryBudget {
   private final OptionalLong maxKeys;
-  private final long budget;
-  private final AtomicLong spent = new AtomicLong();
+  private final long maxBytes;
+  private final AtomicLong usedBytes = new AtomicLong();
   private final AtomicInteger tables = new AtomicInteger();
 
-  MemoryBudget(OptionalLong maxKeys, long budget) {
+  MemoryBudget(OptionalLong maxKeys, long maxBytes) {
     this.maxKeys = maxKeys;
-    this.budget = budget;
+    this.maxBytes = maxBytes;
   }
 
   void addTable() {
     tables.incrementAndGet();
   }
 
-  void spend(long bytes) {
-    spent.addAndGet(bytes);
+  void removeTable() {
+    tables.decrementAndGet();
+  }
+
+  void addBytes(long bytes) {
+    usedBytes.addAndGet(bytes);
   }
 
   boolean isFull(long clients, long bytes) {
@@ -33,8 +37,8 @@ final class MemoryBudget {
 
   boolean isOverBudget(long bytes) {
     // If one table takes all n shares and each other then takes its own, the budget is just spent.
-    int n = tables.get();
-    long share = budget / (2L * n - 1);
-    return maxKeys.isEmpty() && bytes >= share && spent.get() >= share * n;
+    int n = Math.max(1, tables.get());
+    long share = maxBytes / (2L * n - 1);
+    return maxKeys.isEmpty() && bytes >= share && usedBytes.get() >= share * n;
   }
 }

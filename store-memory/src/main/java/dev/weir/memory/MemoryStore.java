@@ -6,15 +6,22 @@ import dev.weir.store.Meter;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Counts in this process. A decision notes each meter's version, reads the clock and the meters,
- * and then either finds the versions unchanged (a refusal, which writes nothing) or locks them (a
- * charge). Since the clock is read after the versions, a meter never sees time run backwards.
+ * Counts in this process, with a table of clients for each counter and a meter for each client.
+ *
+ * <p>Locking is optimistic. A decision notes each meter's version, and then reads the clock and the
+ * meters. A refusal writes nothing, and only checks that the versions are unchanged. An admission
+ * locks the meters at those versions. Either starts again if another thread came between. Since the
+ * clock is read after the versions, a meter never sees time run backwards.
+ *
+ * <p>A table that no rule names any longer is kept until its last meter has run out, so a rule that
+ * is restored finds its usage again.
  */
 final class MemoryStore implements Store {
   private static final int SPINNING_ATTEMPTS = 4;
@@ -22,22 +29,36 @@ final class MemoryStore implements Store {
   private enum Outcome {
     TAKEN,
     REFUSED,
-    AGAIN
+    RETRY
   }
 
   private final ConcurrentHashMap<String, ClientTable> tables = new ConcurrentHashMap<>();
-  private final Sweeper sweeper = new Sweeper(tables.values());
-  private final MemoryBudget room;
+  private final Sweeper sweeper = new Sweeper(tables.values(), this::dropIfUnused);
+  private final MemoryBudget budget;
   private final Time time;
 
-  MemoryStore(MemoryBudget room, Time time) {
-    this.room = room;
+  MemoryStore(MemoryBudget budget, Time time) {
+    this.budget = budget;
     this.time = time;
   }
 
   @Override
   public void prepare(List<Counter> counters) {
-    counters.stream().collect(Collectors.groupingBy(this::table)).forEach(ClientTable::use);
+    Map<String, List<Counter>> byId = counters.stream().collect(Collectors.groupingBy(Counter::id));
+    byId.forEach(
+        (id, own) ->
+            tables.compute(id, (same, old) -> (old == null ? newTable(own.get(0)) : old).use(own)));
+    for (ClientTable table : tables.values()) {
+      if (!byId.containsKey(table.id)) {
+        table.retire();
+        dropIfUnused(table);
+      }
+    }
+  }
+
+  /** Under the map's lock for the id, so that {@link #prepare} never gets a closed table. */
+  private void dropIfUnused(ClientTable table) {
+    tables.computeIfPresent(table.id, (id, present) -> present.closeIfUnused() ? null : present);
   }
 
   @Override
@@ -50,10 +71,18 @@ final class MemoryStore implements Store {
 
   @Override
   public Consumer<Charge> direct(Counter counter) {
-    ClientTable table = table(counter);
-    return charge -> {
-      if (!decideKnown(table, charge)) {
-        chargeAll(charge);
+    return new Consumer<>() {
+      // Needs no lock: a table that has been dropped is empty, and so leads to a new look-up.
+      private ClientTable table = table(counter);
+
+      @Override
+      public void accept(Charge charge) {
+        if (!decideKnown(table, charge)) {
+          chargeAll(charge);
+          if (table.isClosed()) {
+            table = table(counter);
+          }
+        }
       }
     };
   }
@@ -66,24 +95,21 @@ final class MemoryStore implements Store {
     }
     int version = meter.version();
     long steady = time.steady();
-    if (!read(table, meter, charge, steady)) {
+    if (!read(meter, charge, steady)) {
       return !meter.isAhead(charge.counter(), charge.at()) && meter.isUnchanged(version);
     }
     if (!meter.tryLock(version)) {
       backOff(0);
       return false;
     }
-    int grown = takeAndUnlock(meter, charge);
-    if (grown > 0) {
-      table.grew(grown, steady);
-    }
+    table.grew(takeAndUnlock(meter, charge), steady);
     return true;
   }
 
   private boolean chargeAll(Charge... charges) {
     for (int attempt = 1; ; attempt++) {
       Outcome outcome = attempt(charges);
-      if (outcome != Outcome.AGAIN) {
+      if (outcome != Outcome.RETRY) {
         return outcome == Outcome.TAKEN;
       }
       backOff(attempt);
@@ -91,7 +117,7 @@ final class MemoryStore implements Store {
   }
 
   /** One charge's meter, as it was when an attempt began. */
-  private final class Seen {
+  private final class Snapshot {
     final Charge charge;
     final ClientTable table;
     final boolean isNew;
@@ -99,7 +125,7 @@ final class MemoryStore implements Store {
     Meter meter;
     int grown;
 
-    Seen(Charge charge) {
+    Snapshot(Charge charge) {
       this.charge = charge;
       table = table(charge.counter());
       Meter known = table.get(charge.client());
@@ -110,78 +136,80 @@ final class MemoryStore implements Store {
   }
 
   private Outcome attempt(Charge[] charges) {
-    var all = new Seen[charges.length];
+    var all = new Snapshot[charges.length];
     for (int i = 0; i < all.length; i++) {
-      all[i] = new Seen(charges[i]);
+      all[i] = new Snapshot(charges[i]);
     }
     long steady = time.steady();
     boolean fit = true;
-    for (Seen seen : all) {
-      fit &= read(seen.table, seen.meter, seen.charge, steady);
+    for (Snapshot snapshot : all) {
+      fit &= read(snapshot.meter, snapshot.charge, steady);
     }
-    if (!fit) {
-      return refuse(all);
-    }
-    return admitNewcomers(all, steady) ? take(all, steady) : Outcome.REFUSED;
+    return fit ? admitAndTake(all, steady) : refuse(all, steady);
   }
 
-  private static Outcome refuse(Seen[] all) {
-    for (Seen seen : all) {
-      Counter counter = seen.charge.counter();
-      if (seen.meter.isAhead(counter, seen.charge.at()) && seen.meter.tryLock(seen.version)) {
-        seen.meter.rewind(counter, seen.charge.at());
-        seen.meter.unlock();
+  private static Outcome refuse(Snapshot[] all, long steady) {
+    for (Snapshot snapshot : all) {
+      Counter counter = snapshot.charge.counter();
+      if (snapshot.meter.isAhead(counter, snapshot.charge.at())
+          && snapshot.meter.tryLock(snapshot.version)) {
+        int before = snapshot.meter.bytes();
+        snapshot.meter.rewind(counter, snapshot.charge.at());
+        int grown = snapshot.meter.bytes() - before;
+        snapshot.meter.unlock();
+        snapshot.table.grew(grown, steady);
       }
-      if (!seen.meter.isUnchanged(seen.version)) {
-        return Outcome.AGAIN;
+      if (!snapshot.meter.isUnchanged(snapshot.version)) {
+        return Outcome.RETRY;
       }
     }
     return Outcome.REFUSED;
   }
 
-  private boolean admitNewcomers(Seen[] all, long steady) {
+  private Outcome admitAndTake(Snapshot[] all, long steady) {
     if (anyIsNew(all)) {
       sweeper.step(steady);
     }
-    for (Seen seen : all) {
-      if (seen.isNew && seen.charge.cost() > 0) {
+    for (Snapshot snapshot : all) {
+      if (snapshot.isNew && snapshot.charge.cost() > 0) {
         // If another thread has made and charged one meanwhile, its version will differ.
-        Meter admitted = seen.table.admit(seen.charge, steady);
-        if (admitted == null) {
-          seen.charge.reportUnavailable();
-          return false;
+        Meter admitted = snapshot.table.admit(snapshot.charge, steady);
+        if (admitted == null && snapshot.table.isClosed()) {
+          return Outcome.RETRY;
         }
-        seen.meter = admitted;
+        if (admitted == null) {
+          snapshot.charge.reportUnavailable();
+          return Outcome.REFUSED;
+        }
+        snapshot.meter = admitted;
       }
     }
-    return true;
+    return take(all, steady);
   }
 
-  private static boolean anyIsNew(Seen[] all) {
-    for (Seen seen : all) {
-      if (seen.isNew && seen.charge.cost() > 0) {
+  private static boolean anyIsNew(Snapshot[] all) {
+    for (Snapshot snapshot : all) {
+      if (snapshot.isNew && snapshot.charge.cost() > 0) {
         return true;
       }
     }
     return false;
   }
 
-  private static Outcome take(Seen[] all, long steady) {
+  private static Outcome take(Snapshot[] all, long steady) {
     for (int locked = 0; locked < all.length; locked++) {
       if (!all[locked].meter.tryLock(all[locked].version)) {
         while (locked > 0) {
           all[--locked].meter.unlock();
         }
-        return Outcome.AGAIN;
+        return Outcome.RETRY;
       }
     }
-    for (Seen seen : all) {
-      seen.grown = takeAndUnlock(seen.meter, seen.charge);
+    for (Snapshot snapshot : all) {
+      snapshot.grown = takeAndUnlock(snapshot.meter, snapshot.charge);
     }
-    for (Seen seen : all) {
-      if (seen.grown > 0) {
-        seen.table.grew(seen.grown, steady);
-      }
+    for (Snapshot snapshot : all) {
+      snapshot.table.grew(snapshot.grown, steady);
     }
     return Outcome.TAKEN;
   }
@@ -189,24 +217,29 @@ final class MemoryStore implements Store {
   @Override
   public void refund(Charge... receipts) {
     for (Charge receipt : receipts) {
-      var seen = new Seen(receipt);
-      for (int attempt = 0; !seen.meter.tryLock(seen.version); attempt++) {
+      var snapshot = new Snapshot(receipt);
+      for (int attempt = 0; !snapshot.meter.tryLock(snapshot.version); attempt++) {
         backOff(attempt);
-        seen = new Seen(receipt);
+        snapshot = new Snapshot(receipt);
       }
+      long steady;
       try {
-        long steady = time.steady();
-        seen.meter.refund(receipt, seen.table.now(steady));
+        steady = time.steady();
+        int before = snapshot.meter.bytes();
+        snapshot.meter.refund(receipt, snapshot.table.now(steady));
         receipt.reportEpoch(time.epoch(steady));
+        snapshot.grown = snapshot.meter.bytes() - before;
       } finally {
-        seen.meter.unlock();
+        snapshot.meter.unlock();
       }
+      snapshot.table.grew(snapshot.grown, steady);
     }
   }
 
-  private boolean read(ClientTable table, Meter meter, Charge charge, long steady) {
-    boolean fits = meter.read(charge, table.now(steady));
-    charge.reportEpoch(charge.counter().isFixed() ? charge.at() : time.epoch(steady));
+  private boolean read(Meter meter, Charge charge, long steady) {
+    long epoch = time.epoch(steady);
+    boolean fits = meter.read(charge, charge.counter().isFixed() ? epoch : steady);
+    charge.reportEpoch(epoch);
     return fits;
   }
 
@@ -220,9 +253,11 @@ final class MemoryStore implements Store {
 
   private ClientTable table(Counter counter) {
     ClientTable table = tables.get(counter.id());
-    return table != null
-        ? table
-        : tables.computeIfAbsent(counter.id(), id -> new ClientTable(counter, room, time));
+    return table != null ? table : tables.computeIfAbsent(counter.id(), id -> newTable(counter));
+  }
+
+  private ClientTable newTable(Counter counter) {
+    return new ClientTable(counter, budget, time);
   }
 
   /** Lets the winner of a collision get on: fighting over one cache line slows both threads. */

@@ -164,7 +164,7 @@ class FloodTest {
       }
       clock.advance(ofMinutes(1));
     }
-    assertThat(known(wide, "c", 1000)).isBetween(100L, 200_000L / 1024);
+    assertThat(known(wide, "c", 1000)).isBetween(700L, 200_000L / 230);
   }
 
   @Test

@@ -99,7 +99,7 @@ class ForgettingTest {
   @Test
   void windowsThatFillUpUnderTwoLimitsCountAgainstTheBytes() {
     var clock = new FakeClock(Instant.EPOCH);
-    var store = new MemoryStore(new MemoryBudget(OptionalLong.empty(), 400_000), Time.of(clock));
+    var store = new MemoryStore(new MemoryBudget(OptionalLong.empty(), 300_000), Time.of(clock));
     var wide = new Counter("wide", Limit.of(1000, ofHours(1)), ZoneOffset.UTC);
     var all = new Counter("all", Limit.of(1_000_000, ofHours(1)), ZoneOffset.UTC);
     List<String> kept = IntStream.range(0, 1000).mapToObj(i -> "client" + i).toList();
@@ -110,6 +110,6 @@ class ForgettingTest {
       clock.advance(ofMinutes(1));
     }
 
-    assertThat(kept).hasSizeBetween(100, 400_000 / 1024);
+    assertThat(kept).hasSizeBetween(700, 200_000 / 230);
   }
 }

@@ -10,6 +10,7 @@ import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
 import dev.weir.store.StoreException;
+import dev.weir.store.internal.Counters;
 import dev.weir.store.internal.Refunds;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -88,12 +89,12 @@ public final class WaitingRoom {
         (long)
             Math.min((double) longest.toSeconds() * 1e6, Math.ceil(MAX_PLACES * microsPerPermit));
     Duration timeToLive = Duration.ofSeconds(longestWait / 1_000_000 + 1).plus(GRACE);
-    issued = Counter.hidden(rule, "tickets", Limit.of(1, timeToLive));
-    redemptions = Counter.hidden(rule, "punches", Limit.of(1, Duration.ofSeconds(30)));
+    issued = Counters.hidden(rule, "tickets", Limit.of(1, timeToLive));
+    redemptions = Counters.hidden(rule, "punches", Limit.of(1, Duration.ofSeconds(30)));
     long burst = Math.min(limit.capacity() + permitsIn(JITTER_MICROS) + 1, limit.largestBurst());
-    entryRate = Counter.hidden(rule, "door-" + limit.shape(), limit.burst(burst));
+    entryRate = Counters.hidden(rule, "door-" + limit.shape(), limit.burst(burst));
     long places = Math.max(MIN_PLACES_PER_ADDRESS, permitsIn(longestWait) / ADDRESSES_TO_FILL);
-    perAddress = Counter.hidden(rule, "places", Limit.of(places, timeToLive));
+    perAddress = Counters.hidden(rule, "places", Limit.of(places, timeToLive));
   }
 
   private long permitsIn(long micros) {
