@@ -86,7 +86,7 @@ final class AddressParser {
 
   private @Nullable Address v6() {
     int before = groups();
-    if (isOver()) {
+    if (isAtEnd()) {
       return before == GROUPS ? new Address(high, low) : null;
     }
     if (before < 0 || !skip(':') || !skip(':')) {
@@ -97,12 +97,14 @@ final class AddressParser {
     }
     var rest = new AddressParser(text, at, end);
     int after = rest.groups();
-    return after >= 0 && before + after < GROUPS && rest.isOver()
+    return after >= 0 && before + after < GROUPS && rest.isAtEnd()
         ? new Address(high | rest.high, low | rest.low)
         : null;
   }
 
-  /** Reads up to a gap or the end, and returns how many groups there were; -1 for a bad one. */
+  /**
+   * Reads up to a {@code ::} or the end, and returns how many groups there were; -1 for a bad one.
+   */
   private int groups() {
     for (int count = 0; ; count++) {
       int start = at;
@@ -133,7 +135,7 @@ final class AddressParser {
   }
 
   /** At the end, or at a zone. */
-  private boolean isOver() {
+  private boolean isAtEnd() {
     return at == end || is('%', at);
   }
 

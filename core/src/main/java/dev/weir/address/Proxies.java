@@ -14,13 +14,13 @@ public final class Proxies {
   /** By hash, since a few proxies send all requests. Records are safe to share without a lock. */
   private final @Nullable Peer[] trustedPeers = new Peer[CACHED_PEERS];
 
-  private final List<Range> trusted;
+  private final List<AddressRange> trusted;
   private final String header;
   private final boolean headerHasParameters;
   private final int ipv6Prefix;
   private final ProxyWarnings warnings;
 
-  public Proxies(List<Range> trusted, String header, int ipv6Prefix) {
+  public Proxies(List<AddressRange> trusted, String header, int ipv6Prefix) {
     this.trusted = List.copyOf(trusted);
     this.header = header;
     this.headerHasParameters = header.equalsIgnoreCase("Forwarded");
@@ -62,7 +62,8 @@ public final class Proxies {
       return cached;
     }
     Address address = Address.parse(text);
-    var peer = new Peer(text, address, address != null && Range.anyContains(trusted, address));
+    var peer =
+        new Peer(text, address, address != null && AddressRange.anyContains(trusted, address));
     if (peer.isTrusted) {
       trustedPeers[index] = peer;
     } else {
@@ -83,7 +84,7 @@ public final class Proxies {
     int start = line.indexOf(',') < 0 ? 0 : line.lastIndexOf(',') + 1; // indexOf is much faster
     start += line.startsWith(" ", start) ? 1 : 0;
     Address hop = AddressParser.canonicalV4(line, start);
-    return hop == null || Range.anyContains(trusted, hop) ? null : line.substring(start);
+    return hop == null || AddressRange.anyContains(trusted, hop) ? null : line.substring(start);
   }
 
   private @Nullable Address forwarded(Request request, Peer proxy, List<String> lines) {
@@ -95,7 +96,7 @@ public final class Proxies {
     Address address = proxy.address;
     for (Address hop = nearest; hop != null; hop = hops.next()) {
       address = hop;
-      if (!Range.anyContains(trusted, hop)) {
+      if (!AddressRange.anyContains(trusted, hop)) {
         break;
       }
     }

@@ -40,12 +40,15 @@ final class ProxyWarnings {
   private final String configured;
   private final List<String> headers;
 
-  /** One line for each header and kind of peer, so that a stranger's hides no other. */
-  private final Set<String> given = ConcurrentHashMap.newKeySet();
+  /**
+   * One line for each header and kind of peer, so that a forged header cannot suppress another
+   * warning.
+   */
+  private final Set<String> logged = ConcurrentHashMap.newKeySet();
 
-  // Unsynchronized: a lost update only makes for a few more looks.
-  private int looks;
-  private boolean hasMetConfigured;
+  // Unsynchronized: a lost update only means a few more checks.
+  private int checks;
+  private boolean hasSeenConfigured;
 
   ProxyWarnings(String configured) {
     this.configured = configured;
@@ -59,7 +62,7 @@ final class ProxyWarnings {
   /** For a request whose peer is not a trusted proxy. */
   void checkUntrusted(Request request) {
     String header = isDue(request) ? headerWithAnotherClient(request) : null;
-    if (header != null && given.add("untrusted " + header)) {
+    if (header != null && logged.add("untrusted " + header)) {
       warn(
           "Weir ignored %s from %s, which is not in trusted-proxies. If that is your proxy, add it there%s"
               .formatted(
@@ -76,12 +79,12 @@ final class ProxyWarnings {
     }
     String header = headerWithAnotherClient(request);
     if (header != null) {
-      if (given.add("trusted " + header)) {
+      if (logged.add("trusted " + header)) {
         warn(
             "Weir found no address in %s from the trusted proxy %s, but one in %s. If the proxy writes that header itself, set \"client-ip-header: %3$s\""
                 .formatted(configured, peer(request), header));
       }
-    } else if (request.header(configured) != null && given.add("unreadable")) {
+    } else if (request.header(configured) != null && logged.add("unreadable")) {
       warn(
           "Weir found no address at the end of %s from the trusted proxy %s. Have the proxy add its caller's there, or set client-ip-header to the header that has it"
               .formatted(configured, peer(request)));
@@ -89,18 +92,18 @@ final class ProxyWarnings {
   }
 
   private boolean isDue(Request request) {
-    if (!hasMetConfigured && request.header(configured) != null) {
-      hasMetConfigured = true;
+    if (!hasSeenConfigured && request.header(configured) != null) {
+      hasSeenConfigured = true;
       return true;
     }
-    if (looks < FIRST_REQUESTS) {
-      looks++;
+    if (checks < FIRST_REQUESTS) {
+      checks++;
       return true;
     }
     return ThreadLocalRandom.current().nextInt(THEN_ONE_IN) == 0;
   }
 
-  /** A header whose client is the peer does not count: the container has put it in that place. */
+  /** Skips a header whose client is the peer: the container has already applied that one. */
   private @Nullable String headerWithAnotherClient(Request request) {
     for (String header : headers) {
       Address client = request.header(header) == null ? null : farthestHop(request, header);

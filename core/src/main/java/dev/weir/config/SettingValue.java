@@ -3,7 +3,7 @@ package dev.weir.config;
 import static dev.weir.rule.internal.Preconditions.forbid;
 import static dev.weir.rule.internal.Preconditions.require;
 
-import dev.weir.address.Range;
+import dev.weir.address.AddressRange;
 import dev.weir.http.DegradationResponder;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
@@ -192,10 +192,10 @@ record SettingValue(String key, Setting setting, List<String> choices, Resources
     return AmountParser.percent(text.substring("cpu".length()).strip());
   }
 
-  List<Range> ranges() {
+  List<AddressRange> ranges() {
     return words().equals(List.of("none"))
         ? List.of()
-        : words().stream().flatMap(word -> Range.parse(word).stream()).toList();
+        : words().stream().flatMap(word -> AddressRange.parse(word).stream()).toList();
   }
 
   int prefixLength() {

@@ -11,7 +11,7 @@ import static dev.weir.config.SettingKey.Trait.NEEDS_RESTART;
 import static dev.weir.config.SettingKey.Trait.OVERRIDABLE;
 import static dev.weir.rule.internal.Preconditions.require;
 
-import dev.weir.address.Range;
+import dev.weir.address.AddressRange;
 import dev.weir.config.SettingKey.Shape;
 import dev.weir.config.SettingKey.Trait;
 import dev.weir.rule.BreakerSettings;
@@ -73,7 +73,7 @@ final class SettingsTable {
   static final SettingKey<Integer> MAX_WAITING =
       key("max-waiting", "The requests that may wait at once, over all rules.")
           .ofApplication(scalar("64"), SettingValue::count);
-  static final SettingKey<List<Range>> TRUSTED_PROXIES =
+  static final SettingKey<List<AddressRange>> TRUSTED_PROXIES =
       key("trusted-proxies", "The proxies that may name a client's address.")
           .suggestedFor("proxies")
           .ofApplication(list("10.0.0.0/8, ::1"), SettingValue::ranges);

@@ -117,7 +117,7 @@ public final class StoreChoice {
     var shared =
         new SharedStore(
             store, local, settings.timeout(), hasOwnClock ? Time.system() : settings.time());
-    shared.greet();
+    shared.warmUp();
     return shared;
   }
 

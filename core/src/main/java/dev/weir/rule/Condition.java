@@ -5,7 +5,7 @@ import static dev.weir.rule.internal.Preconditions.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.address.Address;
-import dev.weir.address.Range;
+import dev.weir.address.AddressRange;
 import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.CompiledSource;
 import dev.weir.rule.internal.PathPattern;
@@ -53,11 +53,12 @@ public abstract sealed class Condition permits CompiledCondition {
 
   /** The client's address is in one of these addresses or ranges, or {@code private}. */
   public static Condition ip(String... ranges) {
-    List<Range> parsed = Stream.of(ranges).flatMap(range -> Range.parse(range).stream()).toList();
+    List<AddressRange> parsed =
+        Stream.of(ranges).flatMap(range -> AddressRange.parse(range).stream()).toList();
     CompiledCondition.Test test =
         (caller, matched, isAnyValueEnough) -> {
           Address address = caller.address();
-          return address != null && Range.anyContains(parsed, address);
+          return address != null && AddressRange.anyContains(parsed, address);
         };
     return CompiledCondition.ofTerm(null, false, test);
   }

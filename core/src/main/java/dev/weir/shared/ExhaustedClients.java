@@ -7,7 +7,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The quotas that this node has seen spent in the store, so that an outage does not refill them.
+ * The clients that this node has seen exhausted in the shared store. In an outage the node counts
+ * from zero, and without this record would give them their permits again.
  */
 final class ExhaustedClients {
   /** Shorter waits are over before an outage is noticed. */
@@ -17,15 +18,15 @@ final class ExhaustedClients {
   private static final int BYTES_EACH = 256;
 
   /** For each counter, so that a flood under one rule leaves the others their room. */
-  private static final long MOST = Runtime.getRuntime().maxMemory() / 100 / BYTES_EACH;
+  private static final long MAX_CLIENTS = Runtime.getRuntime().maxMemory() / 100 / BYTES_EACH;
 
-  private record Sighting(Charge usage, long at) {
-    boolean isOver(long now) {
+  private record Entry(Charge usage, long at) {
+    boolean isExpired(long now) {
       return now - at >= usage.moreIn();
     }
   }
 
-  private final Map<String, Map<String, Sighting>> counters = new ConcurrentHashMap<>();
+  private final Map<String, Map<String, Entry>> counters = new ConcurrentHashMap<>();
   private final AtomicLong lastPurge = new AtomicLong();
   private final Time time;
 
@@ -33,9 +34,9 @@ final class ExhaustedClients {
     this.time = time;
   }
 
-  /** Takes note of what the store has reported to a charge that nobody will change. */
-  void see(Charge usage) {
-    Map<String, Sighting> clients = counters.get(usage.counter().id());
+  /** Records the store's report. The charge is kept, so nobody may change it afterwards. */
+  void record(Charge usage) {
+    Map<String, Entry> clients = counters.get(usage.counter().id());
     if (usage.remaining() > 0 || usage.counter().isOfLeases() || usage.moreIn() < SHORTEST_MICROS) {
       if (clients != null) {
         clients.remove(usage.client());
@@ -43,32 +44,34 @@ final class ExhaustedClients {
       return;
     }
     long now = time.steady();
-    purgeNowAndThen(now);
+    purgeIfDue(now);
     clients = counters.computeIfAbsent(usage.counter().id(), id -> new ConcurrentHashMap<>());
     // When full, the newcomer is left out: a flood must not free those seen before it.
-    if (clients.size() < MOST || clients.containsKey(usage.client())) {
-      clients.put(usage.client(), new Sighting(usage, now));
+    if (clients.size() < MAX_CLIENTS || clients.containsKey(usage.client())) {
+      clients.put(usage.client(), new Entry(usage, now));
     }
   }
 
-  /** Whether the client's quota is still spent. If so, reports that to the charge. */
-  boolean recall(Charge charge) {
-    Sighting seen = counters.getOrDefault(charge.counter().id(), Map.of()).get(charge.client());
+  /** Whether the client is still exhausted. If so, reports that to the charge. */
+  boolean refuses(Charge charge) {
+    Entry entry = counters.getOrDefault(charge.counter().id(), Map.of()).get(charge.client());
     long now = time.steady();
-    if (seen == null || seen.isOver(now) || charge.capacity() > seen.usage.capacity()) {
+    if (entry == null || entry.isExpired(now) || charge.capacity() > entry.usage.capacity()) {
       return false;
     }
-    charge.reportAsOf(seen.usage, Math.max(1, now - seen.at)); // aged, so never as a receipt
+    charge.reportAsOf(entry.usage, Math.max(1, now - entry.at)); // With an age it is no receipt.
     if (charge.fits()) {
       charge.clear();
     }
     return !charge.fits();
   }
 
-  private void purgeNowAndThen(long now) {
+  private void purgeIfDue(long now) {
     long last = lastPurge.get();
     if (Math.abs(now - last) >= PURGE_MICROS && lastPurge.compareAndSet(last, now)) {
-      counters.values().forEach(clients -> clients.values().removeIf(seen -> seen.isOver(now)));
+      counters
+          .values()
+          .forEach(clients -> clients.values().removeIf(entry -> entry.isExpired(now)));
     }
   }
 }

@@ -14,8 +14,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which of a store's servers are down, and tries them in the background until they are up.
- * Times are those of {@link System#nanoTime}.
+ * Knows which of a store's servers are down.
+ *
+ * <p>A server is down when a call fails and no other has been answered since that one was sent.
+ * Requests then stop calling it, and a background thread probes it until it answers. The store's
+ * outage lasts while any server is down. Times are those of {@link System#nanoTime}.
  */
 final class OutageMonitor {
   private static final long PROBE_MILLIS = 250;
@@ -38,10 +41,10 @@ final class OutageMonitor {
   private final long openedAt = System.nanoTime();
   private final Map<Object, Server> servers = new ConcurrentHashMap<>();
 
-  /** For each, a client that it failed for: probes follow that client to whoever takes over. */
+  /** For each server, a client that it failed for. Probes use that, and so follow a failover. */
   private final Map<Object, String> down = new ConcurrentHashMap<>();
 
-  private final Set<String> toldCauses = ConcurrentHashMap.newKeySet();
+  private final Set<String> loggedCauses = ConcurrentHashMap.newKeySet();
   private final ThrottledLog missed = new ThrottledLog();
   private final ThrottledLog listenerFailed = new ThrottledLog();
 
@@ -49,7 +52,7 @@ final class OutageMonitor {
   private final ReentrantLock lock = new ReentrantLock();
 
   private @Nullable Thread prober;
-  private boolean isOut;
+  private boolean isInOutage;
   private boolean isClosed;
   private volatile @Nullable Consumer<Boolean> listener;
 
@@ -67,17 +70,17 @@ final class OutageMonitor {
   }
 
   /** Sets who hears of outages. The prober calls it, so it holds up no request. */
-  void tell(Consumer<Boolean> listener) {
+  void setListener(Consumer<Boolean> listener) {
     this.listener = listener;
   }
 
   void answered(Object server, long sentAt) {
-    Server known = known(server);
-    known.lastAnswer = System.nanoTime();
-    Miss miss = known.miss;
+    Server state = state(server);
+    state.lastAnswer = System.nanoTime();
+    Miss miss = state.miss;
     // Only a call sent after the miss shows that this was not the first sign of an outage.
     if (miss != null && sentAt - miss.at > 0) {
-      known.miss = null;
+      state.miss = null;
       missed.sampled(
           count ->
               "Weir's store is up but has missed calls ("
@@ -90,37 +93,37 @@ final class OutageMonitor {
 
   /** A call failed. If others got answers since it was sent, that is no outage. */
   void failed(Object server, String client, long sentAt, StoreException cause) {
-    Server known = known(server);
-    if (isDown(server) || sentAt - known.upSince < 0) {
+    Server state = state(server);
+    if (isDown(server) || sentAt - state.upSince < 0) {
       return; // It belongs to an outage that is known.
     }
-    if (known.lastAnswer - sentAt <= 0) {
-      begin(server, client, cause);
-    } else if (known.miss == null) {
-      known.miss = new Miss(System.nanoTime(), cause);
+    if (state.lastAnswer - sentAt <= 0) {
+      beginOutage(server, client, cause);
+    } else if (state.miss == null) {
+      state.miss = new Miss(System.nanoTime(), cause);
     }
   }
 
-  private Server known(Object server) {
-    Server known = servers.get(server);
-    return known != null ? known : servers.computeIfAbsent(server, s -> new Server(openedAt));
+  private Server state(Object server) {
+    Server state = servers.get(server);
+    return state != null ? state : servers.computeIfAbsent(server, s -> new Server(openedAt));
   }
 
-  /** A probe has failed. That is news only if it shows a fault that an operator must mend. */
-  void stillDown(StoreException cause) {
-    if (cause.isOfSetup() && toldCauses.add(String.valueOf(cause.getMessage()))) {
+  /** A probe has failed. That is logged only if it shows a fault that an operator must fix. */
+  void probeFailed(StoreException cause) {
+    if (cause.isOfSetup() && loggedCauses.add(String.valueOf(cause.getMessage()))) {
       ThrottledLog.LOG.log(
           Level.WARNING, "Weir's store is still down: " + cause.getMessage() + ".");
     }
   }
 
-  private void begin(Object server, String client, StoreException cause) {
+  private void beginOutage(Object server, String client, StoreException cause) {
     lock.lock();
     try {
       down.putIfAbsent(server, client);
-      if (!isOut && !isClosed) {
-        isOut = true;
-        toldCauses.add(String.valueOf(cause.getMessage()));
+      if (!isInOutage && !isClosed) {
+        isInOutage = true;
+        loggedCauses.add(String.valueOf(cause.getMessage()));
         ThrottledLog.LOG.log(
             Level.WARNING,
             "Weir's store is down: "
@@ -140,7 +143,7 @@ final class OutageMonitor {
     try {
       do {
         probeUntilAllAreUp();
-      } while (!retire());
+      } while (!endProbing());
     } catch (InterruptedException e) {
       // Closed.
     }
@@ -148,16 +151,16 @@ final class OutageMonitor {
 
   private void probeUntilAllAreUp() throws InterruptedException {
     long began = System.nanoTime();
-    Consumer<Boolean> told = null;
+    Consumer<Boolean> notified = null;
     do {
-      if (told == null) { // An outage at the start begins before anyone listens.
-        told = listener;
-        announce(told, true);
+      if (notified == null) { // An outage at the start begins before anyone listens.
+        notified = listener;
+        announce(notified, true);
       }
       Thread.sleep(PROBE_MILLIS);
-      down.forEach(this::tryAgain);
-    } while (!end(began));
-    announce(told, false);
+      down.forEach(this::probeServer);
+    } while (!endOutageIfAllUp(began));
+    announce(notified, false);
   }
 
   private void announce(@Nullable Consumer<Boolean> to, boolean isDown) {
@@ -171,23 +174,23 @@ final class OutageMonitor {
     }
   }
 
-  private void tryAgain(Object server, String client) {
+  private void probeServer(Object server, String client) {
     if (probe.test(client)) {
-      Server known = known(server);
-      known.upSince = System.nanoTime();
-      known.miss = null;
+      Server state = state(server);
+      state.upSince = System.nanoTime();
+      state.miss = null;
       down.remove(server);
     }
   }
 
-  private boolean end(long began) {
+  private boolean endOutageIfAllUp(long began) {
     lock.lock();
     try {
       if (!down.isEmpty()) {
         return false;
       }
-      isOut = false;
-      toldCauses.clear();
+      isInOutage = false;
+      loggedCauses.clear();
       long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
       ThrottledLog.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
       return true;
@@ -197,13 +200,13 @@ final class OutageMonitor {
   }
 
   /** False if another outage began while the listener heard of the last one's end. */
-  private boolean retire() {
+  private boolean endProbing() {
     lock.lock();
     try {
-      if (!isOut) {
+      if (!isInOutage) {
         prober = null;
       }
-      return !isOut;
+      return !isInOutage;
     } finally {
       lock.unlock();
     }

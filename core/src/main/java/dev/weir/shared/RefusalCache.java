@@ -8,7 +8,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.Stream;
 
 /**
- * Remembers refusals for a moment, so that an exhausted client's flood hardly reaches the store.
+ * Remembers the shared store's refusals for a moment, so that an exhausted client's flood hardly
+ * reaches it. An entry ends early when this node takes or refunds permits of that client.
  */
 final class RefusalCache {
   /** Short, as another node may give permits back. */
@@ -17,13 +18,14 @@ final class RefusalCache {
   private static final int SIZE = 4096;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and never handed out.
-  private record Memory(Charge[] charges, int changes, long at, long lasts) {}
+  private record Entry(Charge[] charges, int changes, long at, long lifeMicros) {}
 
   private final Time time;
 
-  /** By hash, the later replacing the earlier: forgetting one costs a round trip and no more. */
-  private final AtomicReferenceArray<Memory> memories = new AtomicReferenceArray<>(SIZE);
+  /** By hash. A collision replaces the older entry, which costs only a round trip. */
+  private final AtomicReferenceArray<Entry> entries = new AtomicReferenceArray<>(SIZE);
 
+  /** By the hash of a client, how often this node has changed its usage. */
   private final AtomicIntegerArray changes = new AtomicIntegerArray(SIZE);
 
   RefusalCache(Time time) {
@@ -31,22 +33,22 @@ final class RefusalCache {
   }
 
   /** Whether just these charges were refused a moment ago. If so, reports that to them. */
-  boolean recall(Charge[] charges) {
-    Memory memory = memories.get(place(charges));
-    if (memory == null || memory.charges.length != charges.length) {
+  boolean refuses(Charge[] charges) {
+    Entry entry = entries.get(index(charges));
+    if (entry == null || entry.charges.length != charges.length) {
       return false;
     }
     for (int i = 0; i < charges.length; i++) {
-      if (!charges[i].asksTheSameAs(memory.charges[i])) {
+      if (!charges[i].asksTheSameAs(entry.charges[i])) {
         return false;
       }
     }
-    long age = time.steady() - memory.at;
-    if (age < 0 || age >= memory.lasts || memory.changes != changes(memory.charges)) {
+    long age = time.steady() - entry.at;
+    if (age < 0 || age >= entry.lifeMicros || entry.changes != changes(entry.charges)) {
       return false;
     }
     for (int i = 0; i < charges.length; i++) {
-      charges[i].reportAsOf(memory.charges[i], age);
+      charges[i].reportAsOf(entry.charges[i], age);
     }
     return true;
   }
@@ -58,7 +60,7 @@ final class RefusalCache {
     }
     if (Stream.of(charges)
         .anyMatch(c -> c.used() > 0 && c.counter().id().endsWith(":" + Counters.FINISHING))) {
-      return; // What is in the way is about to come back.
+      return; // The slots in the way are about to be freed.
     }
     long wait =
         Stream.of(charges)
@@ -67,11 +69,11 @@ final class RefusalCache {
             .min()
             .orElse(0);
     long now = time.steady();
-    // The store decided somewhere between the two times: waits are never understated.
-    long lasts = Math.min(wait, LONGEST_MICROS) - (now - askedAt);
-    if (lasts > 0) {
+    // The store may have decided as early as askedAt, and the entry must not outlast the wait.
+    long lifeMicros = Math.min(wait, LONGEST_MICROS) - (now - askedAt);
+    if (lifeMicros > 0) {
       Charge[] copies = Stream.of(charges).map(Charge::copy).toArray(Charge[]::new);
-      memories.set(place(charges), new Memory(copies, changes(copies), now, lasts));
+      entries.set(index(charges), new Entry(copies, changes(copies), now, lifeMicros));
     }
   }
 
@@ -88,7 +90,7 @@ final class RefusalCache {
     return sum;
   }
 
-  private static int place(Charge[] charges) {
+  private static int index(Charge[] charges) {
     int hash = 0;
     for (Charge charge : charges) {
       hash = 31 * hash + charge.client().hashCode() + charge.counter().id().hashCode();

@@ -22,19 +22,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shared store as requests see it: it answers within the timeout whatever the real one does, and
- * charges all or nothing over any number of slots.
+ * Wraps any store outside this process, so that requests get an answer within {@code store-timeout}
+ * whatever that store does.
+ *
+ * <p>A charge that was refused a moment ago is refused again without a call. Otherwise the charges
+ * are grouped by {@linkplain RemoteStore#slot slot} and sent group by group. If one group is
+ * refused, those already taken are refunded, so the whole is all or nothing. Charges that the store
+ * does not answer are decided as their {@code on-store-failure} says.
  */
 public final class SharedStore implements Store {
   private final RemoteStore remote;
   private final Time time;
   private final RefusalCache refusals;
-  private final StoreFailureHandler standIn;
-  private final TimeLimitedCharges counterGuard;
+  private final StoreFailureHandler failureHandler;
+  private final TimeLimitedCharges timedCharges;
   private final OutageMonitor outages;
-  private final @Nullable TimeLimitedShelves shelfGuard;
+  private final @Nullable TimeLimitedShelves timedShelves;
 
-  /** Apart from the counters' threads, which shelves that hang must not use up. */
+  /** A pool of its own, so that shelves that hang cannot use up the threads for charges. */
   private final ThreadPoolExecutor shelfPool = Daemons.pool("shelves");
 
   /**
@@ -45,35 +50,35 @@ public final class SharedStore implements Store {
     this.remote = shared instanceof RemoteStore own ? own : new BlockingStoreAdapter(shared);
     this.time = time;
     this.refusals = new RefusalCache(time);
-    var spent = new ExhaustedClients(time);
-    this.standIn = new StoreFailureHandler(local, spent);
-    this.counterGuard = new TimeLimitedCharges(remote, timeout, spent, refusals);
-    this.outages = counterGuard.outages;
+    var exhausted = new ExhaustedClients(time);
+    this.failureHandler = new StoreFailureHandler(local, exhausted);
+    this.timedCharges = new TimeLimitedCharges(remote, timeout, exhausted, refusals);
+    this.outages = timedCharges.outages;
     AsyncShelves shelves = remote.asyncShelves();
     Shelves blocking = shared.shelves();
     if (shelves == null && blocking != null) {
       shelves = new BlockingShelvesAdapter(blocking, shelfPool);
     }
-    this.shelfGuard =
+    this.timedShelves =
         shelves == null
             ? null
             : new TimeLimitedShelves(shelves, client -> outages.isDown(remote.server(client)));
   }
 
   /** Makes first contact, so that no request pays for it and a fault is logged at the start. */
-  public void greet() {
-    counterGuard.greet();
+  public void warmUp() {
+    timedCharges.warmUp();
   }
 
   @Override
   public void prepare(List<Counter> counters) {
     remote.prepare(counters);
-    standIn.prepare(counters);
+    failureHandler.prepare(counters);
   }
 
   @Override
   public @Nullable Shelves shelves() {
-    return shelfGuard == null ? null : shelfGuard.within(counterGuard::patience);
+    return timedShelves == null ? null : timedShelves.within(timedCharges::newDeadline);
   }
 
   @Override
@@ -82,21 +87,21 @@ public final class SharedStore implements Store {
   }
 
   private final class OneRequest implements Store {
-    private final StoreDeadline patience = counterGuard.patience();
+    private final StoreDeadline deadline = timedCharges.newDeadline();
 
     @Override
     public boolean charge(Charge... charges) {
-      return take(charges, patience);
+      return take(charges, deadline);
     }
 
     @Override
     public void refund(Charge... receipts) {
-      giveBack(receipts, patience);
+      refundTaken(receipts, deadline);
     }
 
     @Override
     public @Nullable Shelves shelves() {
-      return shelfGuard == null ? null : shelfGuard.within(() -> patience);
+      return timedShelves == null ? null : timedShelves.within(() -> deadline);
     }
 
     @Override
@@ -115,16 +120,16 @@ public final class SharedStore implements Store {
    * store's. An outage that is under way is told too.
    */
   public void onOutage(Consumer<Boolean> listener) {
-    outages.tell(listener);
+    outages.setListener(listener);
   }
 
   @Override
   public boolean charge(Charge... charges) {
-    return take(charges, counterGuard.patience());
+    return take(charges, timedCharges.newDeadline());
   }
 
-  private boolean take(Charge[] charges, StoreDeadline patience) {
-    if (refusals.recall(charges)) {
+  private boolean take(Charge[] charges, StoreDeadline deadline) {
+    if (refusals.refuses(charges)) {
       return false;
     }
 
@@ -132,17 +137,17 @@ public final class SharedStore implements Store {
     boolean fit = true;
     List<Charge> unanswered = new ArrayList<>(0);
     for (Charge[] slot : bySlot(charges)) {
-      Answer answer = counterGuard.ask(fit ? Action.TAKE : Action.READ, slot, patience);
+      Answer answer = timedCharges.send(fit ? Action.TAKE : Action.READ, slot, deadline);
       fit &= answer != Answer.REFUSED;
       if (answer == Answer.NONE) {
         Stream.of(slot).forEach(Charge::clear);
         unanswered.addAll(List.of(slot));
       }
     }
-    if (fit && (unanswered.isEmpty() || standIn.charge(unanswered))) {
+    if (fit && (unanswered.isEmpty() || failureHandler.charge(unanswered))) {
       return true;
     }
-    giveBack(charges, patience);
+    refundTaken(charges, deadline);
     if (unanswered.isEmpty()) {
       refusals.remember(charges, askedAt);
     }
@@ -151,15 +156,14 @@ public final class SharedStore implements Store {
 
   @Override
   public void refund(Charge... receipts) {
-    giveBack(receipts, counterGuard.patience());
+    refundTaken(receipts, timedCharges.newDeadline());
   }
 
-  /** Refunds those that are taken. */
-  private void giveBack(Charge[] charges, StoreDeadline patience) {
+  private void refundTaken(Charge[] charges, StoreDeadline deadline) {
     List<Charge> receipts = new ArrayList<>(0);
     for (Charge charge : charges) {
       if (charge.isTaken() && charge.isShare()) {
-        standIn.refund(charge);
+        failureHandler.refund(charge);
       } else if (charge.isTaken()) {
         receipts.add(charge);
       }
@@ -168,7 +172,7 @@ public final class SharedStore implements Store {
       return;
     }
     for (Charge[] slot : bySlot(receipts.toArray(Charge[]::new))) {
-      if (counterGuard.ask(Action.REFUND, slot, patience) == Answer.NONE) {
+      if (timedCharges.send(Action.REFUND, slot, deadline) == Answer.NONE) {
         // It may have been done, so it must not be repeated.
         Stream.of(slot).forEach(Charge::clear);
       }
@@ -178,11 +182,11 @@ public final class SharedStore implements Store {
   /** The smallest limits come first: they refuse most, and then the others are only read. */
   private List<Charge[]> bySlot(Charge[] charges) {
     int most = remote.mostCharges();
-    boolean isOne = charges.length <= most;
+    boolean isOneStep = charges.length <= most;
     for (int i = 1; i < charges.length; i++) {
-      isOne &= remote.slot(charges[i].client()) == remote.slot(charges[0].client());
+      isOneStep &= remote.slot(charges[i].client()) == remote.slot(charges[0].client());
     }
-    if (isOne) {
+    if (isOneStep) {
       return List.<Charge[]>of(charges);
     }
     Map<Integer, List<Charge>> slots = new LinkedHashMap<>();
@@ -202,12 +206,12 @@ public final class SharedStore implements Store {
 
   @Override
   public void close() {
-    if (shelfGuard != null) {
-      shelfGuard.close();
+    if (timedShelves != null) {
+      timedShelves.close();
     }
     shelfPool.shutdownNow();
     outages.close(remote::close);
     Daemons.awaitEnd(shelfPool);
-    standIn.close();
+    failureHandler.close();
   }
 }

@@ -11,8 +11,11 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One caller's deadline, over all that it waits for. Time in which this process stood still is not
- * held against the store: the wait goes in slices, and one that overruns badly counts as one slice.
+ * The {@code store-timeout} of one request, shared by all its calls to the store.
+ *
+ * <p>A pause of this process, as for a garbage collection, must not look like an outage. So a wait
+ * is split into slices, and a slice that takes more than twice its length counts only as its
+ * length.
  */
 final class StoreDeadline {
   private static final int SLICES = 4;
@@ -27,12 +30,12 @@ final class StoreDeadline {
     this.left = nanos;
   }
 
-  boolean isSpent() {
+  boolean isExpired() {
     return left <= 0;
   }
 
-  /** Whether so much is left that a call which outlasts it is the store's fault. */
-  boolean isAmple() {
+  /** If so, a call that times out has had a fair chance, and the store is to blame. */
+  boolean hasHalfLeft() {
     return left >= slice * SLICES / 2;
   }
 

@@ -10,11 +10,11 @@ import java.util.List;
 /** Decides the charges that the shared store did not, as their {@code on-store-failure} says. */
 final class StoreFailureHandler {
   private final Store local;
-  private final ExhaustedClients spent;
+  private final ExhaustedClients exhausted;
 
-  StoreFailureHandler(Store local, ExhaustedClients spent) {
+  StoreFailureHandler(Store local, ExhaustedClients exhausted) {
     this.local = local;
-    this.spent = spent;
+    this.exhausted = exhausted;
   }
 
   void prepare(List<Counter> counters) {
@@ -31,17 +31,17 @@ final class StoreFailureHandler {
         charge.reportUnavailable();
         fit = false;
       } else if (action == OnStoreFailure.Action.LOCAL) {
-        fit &= !spent.recall(charge);
+        fit &= !exhausted.refuses(charge);
         counted.add(charge);
       }
     }
-    if (!fit) { // A ban that began in the outage must still be seen.
+    if (!fit) { // Take nothing, but still read: a ban may have begun during the outage.
       counted.removeIf(charge -> charge.cost() > 0 || charge.isReported());
     }
-    return count(counted) && fit;
+    return chargeLocally(counted) && fit;
   }
 
-  private boolean count(List<Charge> charges) {
+  private boolean chargeLocally(List<Charge> charges) {
     if (charges.isEmpty()) {
       return true;
     }
@@ -51,13 +51,13 @@ final class StoreFailureHandler {
       if (shares[i].isUnavailable()) {
         // No room for a newcomer: it passes uncounted, or the outage would become the site's.
         charges.remove(i);
-        return count(charges);
+        return chargeLocally(charges);
       }
     }
     for (int i = 0; i < shares.length; i++) {
       Charge charge = charges.get(i);
       if (shares[i].retryIn() == Charge.NEVER && charge.couldFit()) {
-        charge.reportUnavailable(); // too large for the share only, so it is worth coming back
+        charge.reportUnavailable(); // It exceeds only this node's share, so a retry may succeed.
       } else {
         charge.reportShare(shares[i]);
       }

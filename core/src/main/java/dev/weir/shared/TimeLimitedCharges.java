@@ -11,7 +11,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 
-/** Holds a store's counters to the deadline, and begins and ends its outages. */
+/**
+ * Sends charges to a shared store and waits no longer than the deadline. It tells the {@link
+ * OutageMonitor} how each call went, and sends nothing to a server that is down.
+ */
 final class TimeLimitedCharges {
   /** A probe writes, since a replica or a full server still answers reads. */
   private static final Counter PROBE =
@@ -31,28 +34,28 @@ final class TimeLimitedCharges {
 
   private final RemoteStore remote;
   private final long timeoutNanos;
-  private final ExhaustedClients spent;
+  private final ExhaustedClients exhausted;
   private final RefusalCache refusals;
 
-  /** {@code spent} and {@code refusals} hear of each answer. */
+  /** {@code exhausted} and {@code refusals} are updated with each answer. */
   TimeLimitedCharges(
-      RemoteStore remote, Duration timeout, ExhaustedClients spent, RefusalCache refusals) {
+      RemoteStore remote, Duration timeout, ExhaustedClients exhausted, RefusalCache refusals) {
     this.remote = remote;
     this.timeoutNanos = timeout.toNanos();
-    this.spent = spent;
+    this.exhausted = exhausted;
     this.refusals = refusals;
   }
 
-  void greet() {
-    var patience = new StoreDeadline(Math.max(timeoutNanos, START_NANOS), System::nanoTime);
-    ask(Action.TAKE, probeCharge("start"), patience);
+  void warmUp() {
+    var deadline = new StoreDeadline(Math.max(timeoutNanos, START_NANOS), System::nanoTime);
+    send(Action.TAKE, probeCharge("start"), deadline);
   }
 
-  /** Reports the store's answer to the charges, which are of one slot. */
-  Answer ask(Action action, Charge[] charges, StoreDeadline patience) {
+  /** Sends charges of one slot, and reports the store's answer to them. */
+  Answer send(Action action, Charge[] charges, StoreDeadline deadline) {
     String client = charges[0].client();
     Object server = remote.server(client);
-    boolean isLate = patience.isSpent();
+    boolean isLate = deadline.isExpired();
     if (outages.isDown(server) || (isLate && action != Action.REFUND)) {
       return Answer.NONE;
     }
@@ -61,21 +64,21 @@ final class TimeLimitedCharges {
     for (int i = 0; i < copies.length; i++) {
       copies[i] = charges[i].copy();
     }
-    boolean hadTime = patience.isAmple();
+    boolean hadTime = deadline.hasHalfLeft();
     long sentAt = System.nanoTime();
     try {
-      boolean fit = await(action, copies, patience);
+      boolean fit = await(action, copies, deadline);
       outages.answered(server, sentAt);
       for (int i = 0; i < copies.length; i++) {
         charges[i].reportAsOf(copies[i], 0);
-        spent.see(copies[i]);
+        exhausted.record(copies[i]);
         if (action == Action.REFUND || copies[i].isTaken()) {
           refusals.changed(copies[i]);
         }
       }
       return fit ? Answer.FIT : Answer.REFUSED;
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
-      // Running out of what earlier steps have left over says nothing about the server.
+      // A timeout says nothing about the server if earlier calls had used most of the deadline.
       if (hadTime || !(isLate || e instanceof TimeoutException)) {
         outages.failed(server, client, sentAt, StoreDeadline.explain(e));
       }
@@ -83,11 +86,11 @@ final class TimeLimitedCharges {
     }
   }
 
-  private boolean await(Action action, Charge[] charges, StoreDeadline patience)
+  private boolean await(Action action, Charge[] charges, StoreDeadline deadline)
       throws ExecutionException, TimeoutException {
     Future<Boolean> answer = remote.send(action, charges);
     try {
-      return patience.await(answer);
+      return deadline.await(answer);
     } finally {
       if (action != Action.REFUND && !answer.isDone()) { // A refund is still worth sending late.
         answer.cancel(true);
@@ -97,9 +100,9 @@ final class TimeLimitedCharges {
 
   private boolean probe(String client) {
     try {
-      return await(Action.TAKE, probeCharge(client), patience());
+      return await(Action.TAKE, probeCharge(client), newDeadline());
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
-      outages.stillDown(StoreDeadline.explain(e));
+      outages.probeFailed(StoreDeadline.explain(e));
       return false;
     }
   }
@@ -109,7 +112,7 @@ final class TimeLimitedCharges {
   }
 
   /** A whole {@code store-timeout}. */
-  StoreDeadline patience() {
+  StoreDeadline newDeadline() {
     return new StoreDeadline(timeoutNanos, System::nanoTime);
   }
 }

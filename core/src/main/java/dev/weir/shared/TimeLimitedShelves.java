@@ -16,8 +16,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a store's shelves to the deadline. It heeds an outage but never begins one: a shelf can
- * fail, for a missing right or a large value, while the counters work.
+ * Calls a shared store's shelves and waits no longer than the deadline. It sends nothing during an
+ * outage, but its own failures begin none: a shelf can fail, for a missing right or a large value,
+ * while the counters work.
  */
 final class TimeLimitedShelves {
   private final AsyncShelves remote;
@@ -34,44 +35,44 @@ final class TimeLimitedShelves {
     this.isDownFor = isDownFor;
   }
 
-  /** The shelves, with each call waiting as long as the patience that it is given. */
-  Shelves within(Supplier<StoreDeadline> patience) {
+  /** The shelves, where each call waits until the deadline that the supplier gives. */
+  Shelves within(Supplier<StoreDeadline> deadline) {
     return new Shelves() {
       @Override
       public byte @Nullable [] get(Shelf shelf, String key) {
-        return TimeLimitedShelves.this.<byte @Nullable []>ask(
-            shelf, patience.get(), () -> remote.get(shelf, key));
+        return TimeLimitedShelves.this.<byte @Nullable []>send(
+            shelf, deadline.get(), () -> remote.get(shelf, key));
       }
 
       @Override
       public Map<String, byte[]> all(Shelf shelf) {
-        return ask(shelf, patience.get(), () -> remote.all(shelf));
+        return send(shelf, deadline.get(), () -> remote.all(shelf));
       }
 
       @Override
       public void put(Shelf shelf, String key, byte[] value, @Nullable Duration life) {
-        ask(shelf, patience.get(), () -> remote.put(shelf, key, value, life));
+        send(shelf, deadline.get(), () -> remote.put(shelf, key, value, life));
       }
 
       @Override
       public void remove(Shelf shelf, String key) {
-        ask(shelf, patience.get(), () -> remote.remove(shelf, key));
+        send(shelf, deadline.get(), () -> remote.remove(shelf, key));
       }
     };
   }
 
-  private <T extends @Nullable Object> T ask(
-      Shelf shelf, StoreDeadline patience, Supplier<Future<? extends T>> call) {
+  private <T extends @Nullable Object> T send(
+      Shelf shelf, StoreDeadline deadline, Supplier<Future<? extends T>> call) {
     if (isDown(shelf)) {
       throw new StoreException("the store is down");
     }
-    if (patience.isSpent()) {
+    if (deadline.isExpired()) {
       throw new StoreException("store-timeout is used up");
     }
     try {
       Future<? extends T> answer = call.get();
       try {
-        return patience.await(answer);
+        return deadline.await(answer);
       } finally {
         if (!answer.isDone()) {
           answer.cancel(true);

@@ -6,8 +6,8 @@ import dev.weir.rule.Limit;
  * Permits that one client asks of one counter. The store reports the usage that it found, and the
  * remaining permits and the waits follow from that. Once taken, it is the receipt for a refund.
  *
- * <p>Times are in microseconds. A charge belongs to one thread at a time. The class is open only so
- * that a decision can be its own charge.
+ * <p>Times are in microseconds. A charge belongs to one thread at a time. The class is not final
+ * only so that one object can be both the charge and the decision that a caller gets.
  */
 public class Charge {
   /** The wait of a charge that can never fit. */
@@ -34,7 +34,7 @@ public class Charge {
   private long at;
   private long epochOffset;
   private long used;
-  // Two fields serve both kinds of report, since one charge is made for each decision.
+  // Windows and buckets share these two, which keeps the object that each decision makes small.
   private long lastExpiryOrCredit;
   private long nextExpiryOrSerial;
 
@@ -113,7 +113,7 @@ public class Charge {
     state = UNAVAILABLE;
   }
 
-  /** Internal: whether the permits in the way may come back as soon as other requests end. */
+  /** Internal: whether the permits in use may be refunded as soon as other requests end. */
   public void reportHeldByLoans(boolean isHeldByLoans) {
     this.isHeldByLoans = isHeldByLoans;
   }

@@ -100,7 +100,7 @@ public abstract sealed class Meter permits Ledger, Bucket {
   /** Whether the clock has been set back since the last change. */
   public abstract boolean isAhead(Counter counter, long now);
 
-  /** Where the meter is ahead, keeps its usage and lets that run out from now. */
+  /** If the clock has been set back, keeps the usage and lets it run out from now. */
   public abstract void rewind(Counter counter, long now);
 
   /** When the meter may be dropped. */
@@ -114,9 +114,9 @@ public abstract sealed class Meter permits Ledger, Bucket {
     return counter;
   }
 
-  /** The last charge once more under this counter, to find out whether the client is exhausted. */
-  public final Charge repeat(Counter inForce) {
-    return new Charge(inForce, "", Math.min(lastCost, inForce.limit().capacity()));
+  /** A charge with the last one's cost. If that does not fit, the client is exhausted. */
+  public final Charge repeat(Counter current) {
+    return new Charge(current, "", Math.min(lastCost, current.limit().capacity()));
   }
 
   /** A number that each lock and unlock changes. */

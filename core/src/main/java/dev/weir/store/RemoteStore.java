@@ -69,7 +69,10 @@ public interface RemoteStore extends Store {
     return Integer.MAX_VALUE;
   }
 
-  /** Stands for the server that has this client now. Each server has its own outages. */
+  /**
+   * Any object that identifies the server that has this client now. Each server has its own
+   * outages.
+   */
   default Object server(String client) {
     return this;
   }

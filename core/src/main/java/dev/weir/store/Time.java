@@ -5,7 +5,8 @@ import java.time.InstantSource;
 import java.util.function.LongSupplier;
 
 /**
- * The time in microseconds, steady and by the wall, for the price of one clock read. Durations are
+ * A steady (monotonic) clock and the wall clock, in microseconds. The wall time is the steady time
+ * plus an offset that is checked once a second, so one clock read gives both. Durations are
  * measured in steady time, so that setting the system clock neither grants nor withholds permits.
  */
 public final class Time {
@@ -52,12 +53,12 @@ public final class Time {
   /** The microseconds since the epoch at a steady time that has just been read. */
   public long epoch(long steadyNow) {
     if (steadyNow >= nextCheck) {
-      follow(steadyNow);
+      updateOffset(steadyNow);
     }
     return steadyNow + offset;
   }
 
-  private void follow(long before) {
+  private void updateOffset(long before) {
     long wallNow = micros(wall.instant());
     long after = steady();
     // A pause between the reads would look like a step of the clock.

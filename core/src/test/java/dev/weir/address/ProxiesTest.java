@@ -19,7 +19,9 @@ class ProxiesTest {
 
   private static Proxies trusting(String header, String... ranges) {
     return new Proxies(
-        Stream.of(ranges).flatMap(range -> Range.parse(range).stream()).toList(), header, 64);
+        Stream.of(ranges).flatMap(range -> AddressRange.parse(range).stream()).toList(),
+        header,
+        64);
   }
 
   private static String direct(String peer) {

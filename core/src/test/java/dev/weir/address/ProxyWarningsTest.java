@@ -16,7 +16,7 @@ class ProxyWarningsTest {
 
   private final Logs logs = new Logs();
   private final Proxies trustingNone = new Proxies(List.of(), XFF, 64);
-  private final Proxies trusting = new Proxies(Range.parse("10.0.0.0/8"), XFF, 64);
+  private final Proxies trusting = new Proxies(AddressRange.parse("10.0.0.0/8"), XFF, 64);
 
   @AfterEach
   void close() {
@@ -51,7 +51,7 @@ class ProxyWarningsTest {
 
   @Test
   void theDefaultHeaderIsAnotherOnceTheSettingIsChanged() {
-    new Proxies(Range.parse("private"), "x-real-ip", 64)
+    new Proxies(AddressRange.parse("private"), "x-real-ip", 64)
         .client(from("10.0.0.1").with(XFF, "203.0.113.7"));
     assertThat(logs.lines()).singleElement().asString().contains("client-ip-header: " + XFF);
   }

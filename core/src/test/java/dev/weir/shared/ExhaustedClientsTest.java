@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class ExhaustedClientsTest {
   private static final Counter TWO = perHour(2);
 
-  private final ExhaustedClients spent =
+  private final ExhaustedClients exhausted =
       new ExhaustedClients(Time.of(new FakeClock(Instant.EPOCH)));
 
   private static Counter perHour(int count) {
@@ -29,11 +29,11 @@ class ExhaustedClientsTest {
     Meter meter = Meter.empty(TWO);
     meter.read(all, 0);
     meter.take(all);
-    spent.see(all);
+    exhausted.record(all);
   }
 
   private boolean isKept(String client) {
-    return spent.recall(new Charge(TWO, client, 1));
+    return exhausted.refuses(new Charge(TWO, client, 1));
   }
 
   @Test
@@ -54,7 +54,7 @@ class ExhaustedClientsTest {
   void aQuotaStaysSpentUnderALowerLimitButNotUnderAHigherOne() {
     spendAll("ann");
 
-    assertThat(spent.recall(new Charge(perHour(1), "ann", 1))).isTrue();
-    assertThat(spent.recall(new Charge(perHour(3), "ann", 1))).isFalse();
+    assertThat(exhausted.refuses(new Charge(perHour(1), "ann", 1))).isTrue();
+    assertThat(exhausted.refuses(new Charge(perHour(3), "ann", 1))).isFalse();
   }
 }

@@ -78,7 +78,7 @@ class OutageMonitorTest {
   void aListenerHearsOfEachOutageInOrderEvenIfItComesLateOrThrows() {
     List<Boolean> heard = new CopyOnWriteArrayList<>();
     outages.failed("a", "ann", now(), lost);
-    outages.tell(
+    outages.setListener(
         isDown -> {
           heard.add(isDown);
           if (heard.size() == 2) {

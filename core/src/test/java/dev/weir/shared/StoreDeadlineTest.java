@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class StoreDeadlineTest {
   private long now;
-  private final StoreDeadline patience = new StoreDeadline(200, () -> now);
+  private final StoreDeadline deadline = new StoreDeadline(200, () -> now);
 
   /**
    * Answers after so much waiting; the process stands still for {@code pause} in the first wait.
@@ -34,15 +34,15 @@ class StoreDeadlineTest {
 
   @Test
   void oneDeadlineCoversEveryWait() throws Exception {
-    assertThat(patience.await(answerAfter(120, 0))).isEqualTo("answer");
-    assertThatThrownBy(() -> patience.await(answerAfter(120, 0)))
+    assertThat(deadline.await(answerAfter(120, 0))).isEqualTo("answer");
+    assertThatThrownBy(() -> deadline.await(answerAfter(120, 0)))
         .isInstanceOf(TimeoutException.class);
     assertThat(now).isEqualTo(200);
   }
 
   @Test
   void aPauseOfThisProcessIsNotTheStoresFault() throws Exception {
-    assertThat(patience.await(answerAfter(190, 5000))).isEqualTo("answer");
+    assertThat(deadline.await(answerAfter(190, 5000))).isEqualTo("answer");
   }
 
   @Test

@@ -10,48 +10,51 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to one server: a queue, a thread and a link. All calls that arrive during a round trip go
- * together in the next. There is no timer, so a lone call never waits for company; it does not even
- * change threads, unless Redis keeps it waiting.
+ * Queues the calls for one server, and sends them in batches on one connection.
+ *
+ * <p>One round trip is under way at a time, and all calls that arrive during it go together in the
+ * next. There is no timer, so no call waits for a batch to fill. A call that finds the queue idle
+ * is sent on its caller's thread, which saves two thread switches. If the reply takes more than a
+ * moment, the queue's own thread takes the round trip over.
  */
 final class BatchQueue<C extends ScriptCall<?>> {
   /**
-   * An idle lane is heard from this often, so that a lost connection is mended before it is needed.
+   * An idle queue sends a heartbeat this often, so that it reconnects before a request needs it.
    */
   private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** Beyond this, a change of threads is no cost, and the caller must be free to give up. */
-  private static final int OWN_THREAD_MILLIS = 1;
+  /** How long a caller's thread reads its own reply. After that it must be free to time out. */
+  private static final int CALLERS_THREAD_MILLIS = 1;
 
-  /** What a lane asks of its router. */
+  /** What a queue needs from its router. */
   interface Owner<C extends ScriptCall<?>> {
     /** Redis did not run the call, or its answer was lost. */
     void failed(C call, RuntimeException failure);
 
-    /** Whether the lane, which is idle, is still needed. */
+    /** Whether the queue, which is idle, is still needed. */
     boolean isNeeded();
 
-    void ended(BatchQueue<C> lane);
+    void ended(BatchQueue<C> queue);
   }
 
-  private final ScriptRunner link;
+  private final ScriptRunner runner;
   private final Supplier<Batch<C>> batches;
   private final Owner<C> owner;
   private final Thread thread = RemoteStore.newThread("redis", this::run);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
-  private List<C> queue = new ArrayList<>();
+  private List<C> pending = new ArrayList<>();
   private volatile int queued;
   private boolean isClosed;
 
-  /** Whether some thread has the link. The two fields below are that thread's. */
+  /** Whether some thread is using the runner. Only that thread uses the two fields below. */
   private boolean isBusy;
 
   private @Nullable RoundTrip<C> handedOver;
   private long clockOffset;
 
-  BatchQueue(ScriptRunner link, Supplier<Batch<C>> batches, Owner<C> owner) {
-    this.link = link;
+  BatchQueue(ScriptRunner runner, Supplier<Batch<C>> batches, Owner<C> owner) {
+    this.runner = runner;
     this.batches = batches;
     this.owner = owner;
   }
@@ -61,22 +64,22 @@ final class BatchQueue<C extends ScriptCall<?>> {
     return this;
   }
 
-  /** Sends or queues a call; false if the lane has ended. */
+  /** Sends or queues a call; false if the queue is closed. */
   boolean submit(C call) {
-    if (call.isBulky()) {
-      link.endIfStuck();
+    if (call.mayBeLarge()) {
+      runner.abortStuckWrite();
     }
     lock.lock();
     try {
       if (isClosed) {
         return false;
       }
-      if (isBusy || queued > 0 || !mayTravelAlone(call)) {
-        if (call.isBulky()) {
-          queue.removeIf(waiting -> waiting.answer.isDone()); // Their callers have given up.
+      if (isBusy || queued > 0 || !canSendOnCallersThread(call)) {
+        if (call.mayBeLarge()) {
+          pending.removeIf(waiting -> waiting.answer.isDone()); // Their callers have given up.
         }
-        queue.add(call);
-        queued = queue.size();
+        pending.add(call);
+        queued = pending.size();
         if (!isBusy) {
           work.signal();
         }
@@ -86,12 +89,12 @@ final class BatchQueue<C extends ScriptCall<?>> {
     } finally {
       lock.unlock();
     }
-    travelAlone(call);
+    sendOnCallersThread(call);
     return true;
   }
 
-  private boolean mayTravelAlone(C call) {
-    return call.detours == 0 && !call.isBulky() && link.isReady() && !isVirtual();
+  private boolean canSendOnCallersThread(C call) {
+    return call.retries == 0 && !call.mayBeLarge() && runner.isReady() && !isVirtual();
   }
 
   /** An interrupt of a virtual thread would close the socket that it reads from. */
@@ -99,12 +102,12 @@ final class BatchQueue<C extends ScriptCall<?>> {
     return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
   }
 
-  private void travelAlone(C call) {
+  private void sendOnCallersThread(C call) {
     RoundTrip<C> unfinished = null;
     try {
       RoundTrip<C> trip = begin(List.of(call));
-      if (trip.endsWithin(OWN_THREAD_MILLIS)) {
-        end(trip).forEach(C::wake);
+      if (trip.endsWithin(CALLERS_THREAD_MILLIS)) {
+        end(trip).forEach(C::complete);
       } else {
         unfinished = trip;
       }
@@ -130,18 +133,18 @@ final class BatchQueue<C extends ScriptCall<?>> {
     try {
       for (RoundTrip<C> first = next(); first != null; first = next()) {
         for (RoundTrip<C> trip = first; trip != null; ) {
-          trip = wake(end(trip));
+          trip = completeAndSendNext(end(trip));
         }
       }
     } catch (InterruptedException e) {
       // Closed.
     } finally {
-      shut();
+      rejectCalls();
       owner.ended(this);
     }
   }
 
-  /** Waits for a trip to see to; null when the lane is to end. */
+  /** Waits for a round trip that this thread must finish; null when the queue is to close. */
   private @Nullable RoundTrip<C> next() throws InterruptedException {
     lock.lock();
     try {
@@ -163,21 +166,22 @@ final class BatchQueue<C extends ScriptCall<?>> {
   }
 
   /**
-   * Waking callers takes as long as Redis took to decide for them, so the next trip leaves as soon
-   * as it is as large as what is left to wake. Returns that trip, or null with the link let go.
+   * Completes the calls. Waking their callers takes about as long as Redis took to decide, so the
+   * next round trip starts meanwhile, once as many calls are queued as are left to complete.
+   * Returns that round trip, or null after releasing the runner.
    */
-  private @Nullable RoundTrip<C> wake(List<C> decided) {
+  private @Nullable RoundTrip<C> completeAndSendNext(List<C> decided) {
     RoundTrip<C> next = null;
     for (int left = decided.size(); left > 1; left--) {
       next = next == null && queued >= left ? begin(takeQueue()) : next;
-      decided.get(decided.size() - left).wake();
+      decided.get(decided.size() - left).complete();
     }
     next = next == null && queued > 0 ? begin(takeQueue()) : next;
     if (next == null) {
-      release(null); // before the last wakes, whose next call may then go alone
+      release(null); // first, so that the last caller's next call finds the queue idle
     }
     if (!decided.isEmpty()) {
-      decided.get(decided.size() - 1).wake();
+      decided.get(decided.size() - 1).complete();
     }
     return next;
   }
@@ -185,8 +189,8 @@ final class BatchQueue<C extends ScriptCall<?>> {
   private List<C> takeQueue() {
     lock.lock();
     try {
-      List<C> calls = queue;
-      queue = new ArrayList<>();
+      List<C> calls = pending;
+      pending = new ArrayList<>();
       queued = 0;
       return calls;
     } finally {
@@ -195,7 +199,7 @@ final class BatchQueue<C extends ScriptCall<?>> {
   }
 
   private RoundTrip<C> begin(List<C> calls) {
-    return new RoundTrip<>(calls, batches, link, wallMicros() + clockOffset);
+    return new RoundTrip<>(calls, batches, runner, wallMicros() + clockOffset);
   }
 
   private List<C> end(RoundTrip<C> trip) {
@@ -206,7 +210,7 @@ final class BatchQueue<C extends ScriptCall<?>> {
     return System.currentTimeMillis() * 1000;
   }
 
-  private void shut() {
+  private void rejectCalls() {
     lock.lock();
     try {
       isClosed = true;
@@ -215,11 +219,11 @@ final class BatchQueue<C extends ScriptCall<?>> {
       lock.unlock();
     }
     takeQueue().forEach(call -> call.answer.completeExceptionally(RedisErrors.closed()));
-    link.close();
+    runner.close();
   }
 
   void close() {
-    shut();
+    rejectCalls();
     RemoteStore.stopThread(thread);
   }
 }

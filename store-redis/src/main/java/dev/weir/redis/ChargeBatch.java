@@ -17,8 +17,8 @@ import java.util.function.LongConsumer;
 
 /**
  * Calls that share one run of the script, and the bytes that go there and back. Each key and each
- * counter is sent once, and calls in a row that ask the same are sent as one with their total cost.
- * All numbers are big-endian.
+ * counter is sent once, and consecutive calls that ask the same form a group, which is sent as one
+ * call with their total cost. All numbers are big-endian.
  *
  * <pre>
  * there:  byte counters, then for each: byte kind, 5 doubles
@@ -32,7 +32,7 @@ final class ChargeBatch implements Batch<ChargeCall> {
   static final int MOST_CHARGES = 255;
 
   /** So that the total cost fits a long. */
-  private static final int LONGEST_ROW = 4096;
+  private static final int LARGEST_GROUP = 4096;
 
   private static final byte SLIDING = 1;
   private static final byte SHORT_WINDOW = 2;
@@ -62,7 +62,7 @@ final class ChargeBatch implements Batch<ChargeCall> {
 
   private final String prefix;
   private final List<ChargeCall> calls = new ArrayList<>();
-  private final List<List<ChargeCall>> rows = new ArrayList<>();
+  private final List<List<ChargeCall>> groups = new ArrayList<>();
   private int charges;
 
   ChargeBatch(String prefix) {
@@ -77,15 +77,15 @@ final class ChargeBatch implements Batch<ChargeCall> {
   @Override
   public boolean add(ChargeCall call) {
     if (calls.isEmpty()
-        || calls.size() >= LONGEST_ROW
+        || calls.size() >= LARGEST_GROUP
         || !call.canJoin(calls.get(calls.size() - 1))) {
       if (charges > 0 && charges + call.charges.length > MOST_CHARGES) {
         return false;
       }
       charges += call.charges.length;
-      rows.add(new ArrayList<>(1));
+      groups.add(new ArrayList<>(1));
     }
-    rows.get(rows.size() - 1).add(call);
+    groups.get(groups.size() - 1).add(call);
     return calls.add(call);
   }
 
@@ -93,15 +93,15 @@ final class ChargeBatch implements Batch<ChargeCall> {
   @Override
   public ScriptRunner.Run encode(long now) {
     Map<Counter, Integer> counters = new LinkedHashMap<>();
-    Map<Key, Integer> places = new HashMap<>(2 * charges);
+    Map<Key, Integer> keyNumbers = new HashMap<>(2 * charges);
     List<byte[]> keys = new ArrayList<>(charges);
     ByteBuffer body = ByteBuffer.allocate(charges * MOST_CHARGE_BYTES);
-    for (List<ChargeCall> row : rows) {
-      ChargeCall call = row.get(0);
+    for (List<ChargeCall> group : groups) {
+      ChargeCall call = group.get(0);
       for (int i = 0; i < call.charges.length; i++) {
         Charge charge = call.charges[i];
         String id = charge.counter().id();
-        Integer key = places.putIfAbsent(new Key(charge.client(), id), keys.size() + 1);
+        Integer key = keyNumbers.putIfAbsent(new Key(charge.client(), id), keys.size() + 1);
         if (key == null) {
           keys.add((prefix + "{" + charge.client() + "}:" + id).getBytes(UTF_8));
           key = keys.size();
@@ -109,7 +109,7 @@ final class ChargeBatch implements Batch<ChargeCall> {
         int counter = counters.computeIfAbsent(charge.counter(), c -> counters.size() + 1);
         body.put((byte) (code(call.action) + (i == call.charges.length - 1 ? LAST : 0)));
         body.putShort(key.shortValue()).put((byte) counter);
-        put(body, charge.cost() * row.size(), charge.longestWait());
+        put(body, charge.cost() * group.size(), charge.longestWait());
         if (call.action == Action.REFUND) {
           long mark = charge.counter().limit().isBucket() ? charge.serial() : charge.lastExpiry();
           put(body, charge.isTaken() ? charge.at() : 0, charge.used(), mark);
@@ -170,24 +170,24 @@ final class ChargeBatch implements Batch<ChargeCall> {
       calls.forEach(again); // The guess at the time was too far off.
       return;
     }
-    for (List<ChargeCall> row : rows) {
+    for (List<ChargeCall> group : groups) {
       int start = in.position();
-      for (int i = 0; i < row.size(); i++) {
-        ChargeCall call = row.get(i);
-        report(call, in.position(start), now, row.size() - 1 - i);
+      for (int i = 0; i < group.size(); i++) {
+        ChargeCall call = group.get(i);
+        report(call, in.position(start), now, group.size() - 1 - i);
         // Where the total did not fit, some of its parts still may.
-        call.isApart = !call.fit && row.size() > 1;
-        (call.isApart ? again : decided).accept(call);
+        call.mustGoAlone = !call.fit && group.size() > 1;
+        (call.mustGoAlone ? again : decided).accept(call);
       }
     }
   }
 
-  /** {@code behind} more calls had their permits taken along with this one. */
-  private static void report(ChargeCall call, ByteBuffer in, long now, int behind) {
+  /** {@code later} calls follow this one in its group, and their permits are not reported to it. */
+  private static void report(ChargeCall call, ByteBuffer in, long now, int later) {
     for (Charge charge : call.charges) {
       call.fit = in.get() == 1;
       boolean taken = call.fit && call.action == Action.TAKE && charge.cost() > 0;
-      long others = taken ? behind * charge.cost() : 0;
+      long others = taken ? later * charge.cost() : 0;
       long used = (long) in.getDouble() - others;
       long first = (long) in.getDouble();
       long second = (long) in.getDouble();

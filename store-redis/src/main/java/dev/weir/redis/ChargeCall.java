@@ -10,8 +10,8 @@ final class ChargeCall extends ScriptCall<Boolean> {
 
   boolean fit;
 
-  /** Whether it was refused together with others, and so must ask by itself. */
-  boolean isApart;
+  /** Whether it was merged with others and their total was refused, so it must be sent alone. */
+  boolean mustGoAlone;
 
   ChargeCall(Action action, Charge[] charges, int slot) {
     super(slot);
@@ -28,16 +28,16 @@ final class ChargeCall extends ScriptCall<Boolean> {
     return action == Action.TAKE
         && charges.length == 1
         && charges[0].longestWait() == 0
-        && !isApart;
+        && !mustGoAlone;
   }
 
   @Override
-  boolean isBulky() {
+  boolean mayBeLarge() {
     return false;
   }
 
   @Override
-  void wake() {
+  void complete() {
     answer.complete(fit);
   }
 }

@@ -14,31 +14,31 @@ import redis.clients.jedis.exceptions.JedisRedirectionException;
  * script again after a timeout, and so charge twice.
  */
 final class PipelinedRunner implements ScriptRunner {
-  private final ServerConnection line;
+  private final ServerConnection connection;
   private final Script script;
 
-  PipelinedRunner(ServerConnection line, Script script) {
-    this.line = line;
+  PipelinedRunner(ServerConnection connection, Script script) {
+    this.connection = connection;
     this.script = script;
   }
 
   @Override
   public boolean isReady() {
-    return line.isUp();
+    return connection.isUp();
   }
 
   @Override
   public Replies send(List<Run> runs) {
-    int commands = line.write(connection -> write(connection, runs, false));
+    int commands = connection.write(jedis -> write(jedis, runs, false));
     return new Replies() {
       @Override
       public List<Object> get() {
-        return complete(runs, line.use(connection -> read(connection, runs, commands)));
+        return complete(runs, connection.use(jedis -> read(jedis, runs, commands)));
       }
 
       @Override
       public boolean arriveWithin(int millis, int bytes) {
-        return line.hearsWithin(millis, bytes);
+        return connection.replyArrivesWithin(millis, bytes);
       }
     };
   }
@@ -52,36 +52,35 @@ final class PipelinedRunner implements ScriptRunner {
       }
     }
     if (!unknown.isEmpty()) {
-      int commands = line.write(connection -> write(connection, unknown, true));
-      Iterator<Object> again =
-          line.use(connection -> read(connection, unknown, commands)).iterator();
+      int commands = connection.write(jedis -> write(jedis, unknown, true));
+      Iterator<Object> again = connection.use(jedis -> read(jedis, unknown, commands)).iterator();
       replies.replaceAll(reply -> reply instanceof JedisNoScriptException ? again.next() : reply);
     }
     for (Object reply : replies) {
       if (reply instanceof JedisDataException error && RedisErrors.isReplica(error)) {
-        line.hangUp(); // The name may lead to the new primary by now.
+        connection.disconnect(); // The name may lead to the new primary by now.
       }
     }
     return replies;
   }
 
   /** Returns the number of commands. */
-  private int write(Connection connection, List<Run> runs, boolean withSource) {
+  private int write(Connection jedis, List<Run> runs, boolean withSource) {
     int commands = 0;
     for (Run run : runs) {
       if (run.isAsking()) {
-        connection.sendCommand(Command.ASKING);
+        jedis.sendCommand(Command.ASKING);
         commands++;
       }
-      connection.sendCommand(withSource ? script.inFull(run) : script.byDigest(run));
+      jedis.sendCommand(withSource ? script.eval(run) : script.evalSha(run));
       commands++;
     }
-    connection.getMany(0); // which flushes
+    jedis.getMany(0); // which flushes
     return commands;
   }
 
-  private static List<Object> read(Connection connection, List<Run> runs, int commands) {
-    Iterator<Object> all = connection.getMany(commands).iterator();
+  private static List<Object> read(Connection jedis, List<Run> runs, int commands) {
+    Iterator<Object> all = jedis.getMany(commands).iterator();
     List<Object> replies = new ArrayList<>(runs.size());
     for (Run run : runs) {
       Object asked = run.isAsking() ? all.next() : null;
@@ -95,12 +94,12 @@ final class PipelinedRunner implements ScriptRunner {
   }
 
   @Override
-  public void endIfStuck() {
-    line.endIfStuck();
+  public void abortStuckWrite() {
+    connection.abortStuckWrite();
   }
 
   @Override
   public void close() {
-    line.close();
+    connection.close();
   }
 }

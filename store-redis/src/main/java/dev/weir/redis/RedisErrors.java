@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** Puts a failure in words of our own, since those of Jedis and Redis quote hosts and users. */
+/**
+ * Turns a failure into a message that is safe to log: those of Jedis and Redis quote hosts and
+ * users.
+ */
 final class RedisErrors {
   private static final Pattern ACL =
       Pattern.compile("NOPERM|ACL failure|user executing the script");

@@ -30,7 +30,7 @@ final class RedisShelves implements AsyncShelves {
   private final String prefix;
   private final Topology topology;
   private final Duration timeout;
-  private final Function<HostAndPort, ScriptRunner> links;
+  private final Function<HostAndPort, ScriptRunner> runners;
   private final Map<String, Router<ShelfCall<?>>> routers = new HashMap<>();
   private boolean isClosed;
 
@@ -38,11 +38,11 @@ final class RedisShelves implements AsyncShelves {
       String prefix,
       Topology topology,
       Duration timeout,
-      Function<HostAndPort, ScriptRunner> links) {
+      Function<HostAndPort, ScriptRunner> runners) {
     this.prefix = prefix;
     this.topology = topology;
     this.timeout = timeout;
-    this.links = links;
+    this.runners = runners;
   }
 
   /** The hash tag of the shelf's keys. No client's has a colon. */
@@ -100,9 +100,9 @@ final class RedisShelves implements AsyncShelves {
   }
 
   private <T extends @Nullable Object> Future<T> send(
-      Shelf shelf, List<byte[]> arguments, @Nullable String gets, Function<List<?>, T> reader) {
+      Shelf shelf, List<byte[]> arguments, @Nullable String keyToGet, Function<List<?>, T> reader) {
     String tag = routingKey(shelf);
-    var call = new ShelfCall<T>(topology.slot(tag), arguments, gets, reader);
+    var call = new ShelfCall<T>(topology.slot(tag), arguments, keyToGet, reader);
     router(tag).send(call);
     return call.answer;
   }
@@ -117,7 +117,7 @@ final class RedisShelves implements AsyncShelves {
   private Router<ShelfCall<?>> newRouter(String tag) {
     String stem = prefix + "{" + tag + "}:";
     List<byte[]> keys = bytes(stem + "values", stem + "order", stem + "ends");
-    return new Router<>(topology, timeout, links, () -> new ShelfBatch(keys));
+    return new Router<>(topology, timeout, runners, () -> new ShelfBatch(keys));
   }
 
   private static List<byte[]> bytes(Object... parts) {

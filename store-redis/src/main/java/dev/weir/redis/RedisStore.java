@@ -17,8 +17,10 @@ final class RedisStore implements RemoteStore {
   /** Part of every key. A change of the values' layout needs a new one, and a migration. */
   private static final String FORMAT = "v1";
 
-  /** An application's Cluster client runs one slot's script at a time, so it gets several lanes. */
-  private static final int CLIENT_LANES = 8;
+  /**
+   * An application's Cluster client runs one slot's script at a time, so it gets several queues.
+   */
+  private static final int CLUSTER_CLIENT_QUEUES = 8;
 
   private final Topology topology;
   private final Router<ChargeCall> counters;
@@ -27,50 +29,50 @@ final class RedisStore implements RemoteStore {
   private RedisStore(
       StoreSettings settings,
       Topology topology,
-      BiFunction<HostAndPort, Script, ScriptRunner> links) {
+      BiFunction<HostAndPort, Script, ScriptRunner> runners) {
     String prefix = "weir:" + settings.namespace() + ":" + FORMAT + ":";
     this.topology = topology;
     this.counters =
         new Router<>(
             topology,
             settings.timeout(),
-            server -> links.apply(server, Script.CHARGE),
+            server -> runners.apply(server, Script.CHARGE),
             () -> new ChargeBatch(prefix));
     this.shelves =
         new RedisShelves(
-            prefix, topology, settings.timeout(), server -> links.apply(server, Script.SHELF));
+            prefix, topology, settings.timeout(), server -> runners.apply(server, Script.SHELF));
   }
 
-  /** {@code links} lets a test come between the store and Redis. */
+  /** {@code runners} lets a test come between the store and Redis. */
   static RedisStore open(
       RedisUrl url,
       StoreSettings settings,
-      BiFunction<ServerConnection, Script, ScriptRunner> links) {
-    var dialer = new ServerConnector(url, settings.timeout());
+      BiFunction<ServerConnection, Script, ScriptRunner> runners) {
+    var connector = new ServerConnector(url, settings.timeout());
     return new RedisStore(
         settings,
-        Topology.of(url, dialer),
-        (server, script) -> links.apply(dialer.server(server), script));
+        Topology.of(url, connector),
+        (server, script) -> runners.apply(connector.server(server), script));
   }
 
   @SuppressWarnings("deprecation") // Applications still have JedisCluster.
   static RedisStore on(UnifiedJedis client, StoreSettings settings) {
     boolean hasSlots =
         client instanceof RedisClusterClient || client instanceof redis.clients.jedis.JedisCluster;
-    HostAndPort[] anywhere = new HostAndPort[hasSlots ? CLIENT_LANES : 1];
-    Arrays.setAll(anywhere, lane -> new HostAndPort("", lane));
+    HostAndPort[] placeholders = new HostAndPort[hasSlots ? CLUSTER_CLIENT_QUEUES : 1];
+    Arrays.setAll(placeholders, index -> new HostAndPort("", index));
     return new RedisStore(
         settings,
-        Topology.of(anywhere),
+        Topology.of(placeholders),
         (server, script) -> new SuppliedClientRunner(client, script));
   }
 
-  /** A key's hash tag is its client, so all of one client's keys share a slot. */
   @Override
   public int mostCharges() {
     return ChargeBatch.MOST_CHARGES;
   }
 
+  /** A key's hash tag is its client, so all of one client's keys share a slot. */
   @Override
   public int slot(String client) {
     return topology.slot(client);

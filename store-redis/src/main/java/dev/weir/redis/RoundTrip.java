@@ -15,14 +15,12 @@ final class RoundTrip<C extends ScriptCall<?>> {
   private final ScriptRunner.Replies replies;
 
   /** Sends the calls. {@code now} is a guess at Redis's time. */
-  RoundTrip(List<C> calls, Supplier<Batch<C>> empty, ScriptRunner link, long now) {
+  RoundTrip(List<C> calls, Supplier<Batch<C>> empty, ScriptRunner runner, long now) {
     this.batches = calls.isEmpty() ? List.of(empty.get()) : batches(calls, empty);
-    this.replies = send(link, now);
+    this.replies = send(runner, now);
   }
 
-  /**
-   * One for each slot. A call that has been on a detour goes alone, so that it holds up no other.
-   */
+  /** A batch for each slot. A call that is being retried gets its own, so it holds up no other. */
   private static <C extends ScriptCall<?>> List<Batch<C>> batches(
       List<C> calls, Supplier<Batch<C>> empty) {
     List<Batch<C>> batches = new ArrayList<>(1);
@@ -31,24 +29,24 @@ final class RoundTrip<C extends ScriptCall<?>> {
       if (call.answer.isDone()) {
         continue; // Its caller has given up.
       }
-      Batch<C> batch = call.detours > 0 ? null : open.get(call.slot);
+      Batch<C> batch = call.retries > 0 ? null : open.get(call.slot);
       if (batch == null || !batch.add(call)) {
         batch = empty.get();
         batch.add(call);
         batches.add(batch);
-        open.put(call.detours > 0 ? -1 : call.slot, batch);
+        open.put(call.retries > 0 ? -1 : call.slot, batch);
       }
     }
     return batches;
   }
 
-  private ScriptRunner.Replies send(ScriptRunner link, long now) {
+  private ScriptRunner.Replies send(ScriptRunner runner, long now) {
     try {
       List<ScriptRunner.Run> runs = new ArrayList<>(batches.size());
       for (Batch<C> batch : batches) {
         runs.add(batch.encode(now));
       }
-      return link.send(runs);
+      return runner.send(runs);
     } catch (RuntimeException e) {
       return () -> {
         throw e;
@@ -56,16 +54,16 @@ final class RoundTrip<C extends ScriptCall<?>> {
     }
   }
 
-  /** For a trip of one call: whether {@link #end} would not wait, after this long at most. */
+  /** For a single call: whether {@link #end} would not wait, after this long at most. */
   boolean endsWithin(int millis) {
     return batches.size() == 1 && replies.arriveWithin(millis, batches.get(0).replyBytes());
   }
 
   /**
-   * Waits for the replies, and returns the calls that Redis has decided, not yet woken.
+   * Waits for the replies, and returns the calls that Redis has decided, not yet completed.
    *
    * @param clock is told Redis's time
-   * @param again takes each call that Redis wants again
+   * @param again takes each call that must be sent again
    * @param failed takes each call that Redis did not run, or whose answer was lost
    */
   List<C> end(LongConsumer clock, Consumer<C> again, BiConsumer<C, RuntimeException> failed) {

@@ -15,27 +15,26 @@ import redis.clients.jedis.exceptions.JedisAskDataException;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 
 /**
- * Sends each call down the lane of the server that has its slot, and follows the Cluster's
- * redirects.
+ * Puts each call in the queue of the server that has its slot, and follows the Cluster's redirects.
  */
 final class Router<C extends ScriptCall<?>> {
   private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
   private final Topology topology;
   private final long timeoutNanos;
-  private final Function<HostAndPort, ScriptRunner> links;
+  private final Function<HostAndPort, ScriptRunner> runners;
   private final Supplier<Batch<C>> batches;
-  private final Map<HostAndPort, BatchQueue<C>> lanes = new ConcurrentHashMap<>();
+  private final Map<HostAndPort, BatchQueue<C>> queues = new ConcurrentHashMap<>();
   private boolean isClosed;
 
   Router(
       Topology topology,
       Duration timeout,
-      Function<HostAndPort, ScriptRunner> links,
+      Function<HostAndPort, ScriptRunner> runners,
       Supplier<Batch<C>> batches) {
     this.topology = topology;
     this.timeoutNanos = timeout.toNanos();
-    this.links = links;
+    this.runners = runners;
     this.batches = batches;
   }
 
@@ -45,34 +44,34 @@ final class Router<C extends ScriptCall<?>> {
 
   private void route(C call, @Nullable HostAndPort server) {
     if (server == null) {
-      topology.doubt();
+      topology.refreshSoon();
       call.answer.completeExceptionally(topology.failure());
       return;
     }
-    BatchQueue<C> lane = lanes.get(server);
-    while (lane == null || !lane.submit(call)) {
-      lane = replace(server, lane);
-      if (lane == null) {
+    BatchQueue<C> queue = queues.get(server);
+    while (queue == null || !queue.submit(call)) {
+      queue = replace(server, queue);
+      if (queue == null) {
         call.answer.completeExceptionally(RedisErrors.closed());
         return;
       }
     }
   }
 
-  /** The server's lane, new unless another thread has already replaced the one that ended. */
+  /** The server's queue, new unless another thread has already replaced the one that ended. */
   private synchronized @Nullable BatchQueue<C> replace(
       HostAndPort server, @Nullable BatchQueue<C> ended) {
     if (isClosed) {
       return null;
     }
-    lanes.remove(server, ended);
-    return lanes.computeIfAbsent(
-        server, s -> new BatchQueue<>(links.apply(server), batches, new Server(server)).start());
+    queues.remove(server, ended);
+    return queues.computeIfAbsent(
+        server, s -> new BatchQueue<>(runners.apply(server), batches, new Server(server)).start());
   }
 
   private final class Server implements BatchQueue.Owner<C> {
     private final HostAndPort address;
-    private long restedAt = System.nanoTime();
+    private long pausedAt = System.nanoTime();
 
     Server(HostAndPort address) {
       this.address = address;
@@ -84,36 +83,36 @@ final class Router<C extends ScriptCall<?>> {
     }
 
     @Override
-    public void ended(BatchQueue<C> lane) {
-      lanes.remove(address, lane);
+    public void ended(BatchQueue<C> queue) {
+      queues.remove(address, queue);
     }
 
     /** Sends a call again only where Redis has said that it did not run it. */
     @Override
     public void failed(C call, RuntimeException failure) {
-      boolean isDetour =
+      boolean isRetryable =
           failure instanceof JedisRedirectionException || RedisErrors.asksToTryAgain(failure);
-      if (!isDetour || !topology.isCluster()) {
+      if (!isRetryable || !topology.isCluster()) {
         if (isNeeded()) {
-          topology.doubt();
+          topology.refreshSoon();
         }
         call.answer.completeExceptionally(RedisErrors.explain(failure, "Redis"));
-      } else if (!call.detour(timeoutNanos)) {
+      } else if (!call.countRetry(timeoutNanos)) {
         call.answer.completeExceptionally(
             new StoreException("a slot's move outlasts store-timeout"));
       } else if (failure instanceof JedisRedirectionException redirect) {
         follow(call, redirect);
       } else {
-        rest();
+        pause();
         call.isAsking = false;
         route(call, topology.owner(call.slot));
       }
     }
 
     private void follow(C call, JedisRedirectionException redirect) {
-      HostAndPort told = redirect.getTargetNode();
+      HostAndPort named = redirect.getTargetNode();
       HostAndPort target =
-          told.getHost().isEmpty() ? new HostAndPort(address.getHost(), told.getPort()) : told;
+          named.getHost().isEmpty() ? new HostAndPort(address.getHost(), named.getPort()) : named;
       call.isAsking = redirect instanceof JedisAskDataException;
       if (!call.isAsking) {
         topology.moved(call.slot, target);
@@ -121,11 +120,11 @@ final class Router<C extends ScriptCall<?>> {
       route(call, target);
     }
 
-    /** Not for each call, or one slot's many calls would hold up the whole lane. */
-    private void rest() {
-      if (System.nanoTime() - restedAt > RETRY_NANOS) {
+    /** Pauses before a retry, but not for each call: one slot's calls would hold up the queue. */
+    private void pause() {
+      if (System.nanoTime() - pausedAt > RETRY_NANOS) {
         LockSupport.parkNanos(RETRY_NANOS);
-        restedAt = System.nanoTime();
+        pausedAt = System.nanoTime();
       }
     }
   }
@@ -134,6 +133,6 @@ final class Router<C extends ScriptCall<?>> {
     synchronized (this) {
       isClosed = true;
     }
-    List.copyOf(lanes.values()).forEach(BatchQueue::close);
+    List.copyOf(queues.values()).forEach(BatchQueue::close);
   }
 }

@@ -33,12 +33,12 @@ final class Script {
   }
 
   /** The command that runs it where Redis knows it. */
-  CommandArguments byDigest(ScriptRunner.Run run) {
+  CommandArguments evalSha(ScriptRunner.Run run) {
     return command(Command.EVALSHA, sha, run);
   }
 
   /** The command that also makes it known. */
-  CommandArguments inFull(ScriptRunner.Run run) {
+  CommandArguments eval(ScriptRunner.Run run) {
     return command(Command.EVAL, source, run);
   }
 

@@ -3,34 +3,35 @@ package dev.weir.redis;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A question on its way to Redis. One thread has it at a time. */
+/** One use of a script, and its future answer. One thread has it at a time. */
 abstract class ScriptCall<T extends @Nullable Object> {
   final int slot;
   final CompletableFuture<T> answer = new CompletableFuture<>();
 
-  /** How often Redis has sent it elsewhere, or asked for it again. */
-  int detours;
+  /** How often Redis has redirected it, or answered TRYAGAIN. */
+  int retries;
 
+  /** Whether it follows an ASK redirect. */
   boolean isAsking;
 
-  private long firstDetourAt;
+  private long firstRetryAt;
 
   ScriptCall(int slot) {
     this.slot = slot;
   }
 
   /** Whether it may be too large for a socket's buffer, so that sending it can block. */
-  abstract boolean isBulky();
+  abstract boolean mayBeLarge();
 
   /** Gives the caller what Redis has answered. */
-  abstract void wake();
+  abstract void complete();
 
-  /** Counts a detour, and says whether the call has been on detours for less than this long. */
-  boolean detour(long longestNanos) {
+  /** Counts a retry, and says whether the first one was less than this long ago. */
+  boolean countRetry(long longestNanos) {
     long now = System.nanoTime();
-    if (detours++ == 0) {
-      firstDetourAt = now;
+    if (retries++ == 0) {
+      firstRetryAt = now;
     }
-    return now - firstDetourAt < longestNanos;
+    return now - firstRetryAt < longestNanos;
   }
 }

@@ -12,7 +12,7 @@ interface ScriptRunner {
    */
   record Run(List<byte[]> keys, List<byte[]> arguments, boolean isAsking) {}
 
-  /** What is on its way back. */
+  /** The replies to runs that have been sent. */
   interface Replies {
     /** Waits for each run's reply, or the error that Redis answered it with. */
     List<Object> get();
@@ -23,7 +23,7 @@ interface ScriptRunner {
     }
   }
 
-  /** Starts the runs. None runs twice. Their replies must be got before any more are sent. */
+  /** Starts the runs. None runs twice. Their replies must be read before any more are sent. */
   Replies send(List<Run> runs);
 
   /** Whether sending takes no time to speak of, so that a request's own thread may do it. */
@@ -32,7 +32,7 @@ interface ScriptRunner {
   }
 
   /** Fails a send that has outlasted the socket's timeout. Any thread may call this. */
-  default void endIfStuck() {}
+  default void abortStuckWrite() {}
 
   /** Ends what is under way. Any thread may call this. */
   default void close() {}

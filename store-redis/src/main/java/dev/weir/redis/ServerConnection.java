@@ -17,7 +17,7 @@ import redis.clients.jedis.util.RedisInputStream;
 final class ServerConnection {
   private final HostAndPort address;
   private final JedisClientConfig config;
-  private @Nullable Connection connection;
+  private @Nullable Connection jedis;
   private @Nullable RedisInputStream input;
   private volatile @Nullable Socket socket;
   private volatile boolean isClosed;
@@ -33,12 +33,15 @@ final class ServerConnection {
     return address;
   }
 
-  /** Talks to the server. After a failure the connection is dropped, and nothing is sent again. */
-  <T> T use(Function<Connection, T> talk) {
+  /**
+   * Runs commands on the server. After a failure the connection is dropped, and nothing is sent
+   * again.
+   */
+  <T> T use(Function<Connection, T> action) {
     try {
-      if (connection == null) {
-        connection =
-            new Connection(this::dial, config) {
+      if (jedis == null) {
+        jedis =
+            new Connection(this::openSocket, config) {
               @Override
               protected Object protocolRead(RedisInputStream from, PushConsumerChain pushes) {
                 input = from;
@@ -46,21 +49,21 @@ final class ServerConnection {
               }
             };
       }
-      return talk.apply(connection);
+      return action.apply(jedis);
     } catch (RuntimeException | Error e) {
-      hangUp(); // or the next call might read this one's reply
+      disconnect(); // or the next call might read this one's reply
       throw e;
     }
   }
 
-  /** As {@link #use}, for talk that only writes: a socket's timeout does not cover that. */
-  <T> T write(Function<Connection, T> talk) {
+  /** As {@link #use}, for an action that only writes: a socket's timeout does not cover that. */
+  <T> T write(Function<Connection, T> action) {
     return use(
         connected -> {
           writingSince = System.nanoTime();
           isWriting = true;
           try {
-            return talk.apply(connected);
+            return action.apply(connected);
           } finally {
             isWriting = false;
           }
@@ -68,7 +71,7 @@ final class ServerConnection {
   }
 
   /** Fails a write that has outlasted the timeout. Any thread may call this. */
-  void endIfStuck() {
+  void abortStuckWrite() {
     long longest = TimeUnit.MILLISECONDS.toNanos(config.getSocketTimeoutMillis());
     if (isWriting && System.nanoTime() - writingSince > longest) {
       closeSocket();
@@ -77,7 +80,7 @@ final class ServerConnection {
 
   /** Whether it is connected, and has been answered. */
   boolean isUp() {
-    return connection != null && input != null;
+    return jedis != null && input != null;
   }
 
   /**
@@ -85,17 +88,17 @@ final class ServerConnection {
    * rest of any other may stall or lead to another round trip, which no request's thread may wait
    * for. Unlike a timeout in Jedis, one here breaks nothing.
    */
-  boolean hearsWithin(int millis, int bytes) {
-    if (connection == null || input == null) {
+  boolean replyArrivesWithin(int millis, int bytes) {
+    if (jedis == null || input == null) {
       return false;
     }
     try {
-      connection.setSoTimeout(millis);
+      jedis.setSoTimeout(millis);
       try {
         long framed = "$\r\n\r\n".length() + Integer.toString(bytes).length() + (long) bytes;
         return input.peek((byte) '$') && input.available() >= framed;
       } finally {
-        connection.setSoTimeout(config.getSocketTimeoutMillis());
+        jedis.setSoTimeout(config.getSocketTimeoutMillis());
       }
     } catch (JedisConnectionException | IOException e) {
       return false;
@@ -103,21 +106,21 @@ final class ServerConnection {
   }
 
   // The socket is kept apart, so that close can end a login that hangs.
-  private Socket dial() {
-    if (connection != null) { // Jedis replaces a closed socket without a login or a SELECT.
+  private Socket openSocket() {
+    if (jedis != null) { // Jedis replaces a closed socket without a login or a SELECT.
       throw new JedisConnectionException("closed");
     }
-    Socket dialled = new DefaultJedisSocketFactory(address, config).createSocket();
-    socket = dialled;
+    Socket opened = new DefaultJedisSocketFactory(address, config).createSocket();
+    socket = opened;
     if (isClosed) {
       throw new JedisConnectionException("closed");
     }
-    return dialled;
+    return opened;
   }
 
   /** Makes the next use connect anew, and so look the name up again. */
-  void hangUp() {
-    connection = null;
+  void disconnect() {
+    jedis = null;
     input = null;
     closeSocket();
   }

@@ -19,7 +19,7 @@ import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
 
-/** Knows how to log in to the servers and the sentinels of a URL. */
+/** Makes connections to a URL's servers and sentinels, with its credentials and TLS. */
 final class ServerConnector {
   /** No request waits this long; it is for Weir's own threads, and lets a handshake finish. */
   private static final int SHORTEST_MILLIS = 1000;

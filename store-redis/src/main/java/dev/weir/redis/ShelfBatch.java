@@ -21,7 +21,8 @@ final class ShelfBatch implements Batch<ShelfCall<?>> {
 
   @Override
   public boolean add(ShelfCall<?> call) {
-    boolean joins = calls.isEmpty() || (call.gets != null && call.gets.equals(calls.get(0).gets));
+    boolean joins =
+        calls.isEmpty() || (call.keyToGet != null && call.keyToGet.equals(calls.get(0).keyToGet));
     return joins && calls.add(call);
   }
 

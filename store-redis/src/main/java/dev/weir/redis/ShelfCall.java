@@ -9,27 +9,28 @@ final class ShelfCall<T extends @Nullable Object> extends ScriptCall<T> {
   final List<byte[]> arguments;
 
   /** The key, if all that the call does is to get its value. */
-  final @Nullable String gets;
+  final @Nullable String keyToGet;
 
   /** What the script has returned. */
   List<?> reply = List.of();
 
   private final Function<List<?>, T> reader;
 
-  ShelfCall(int slot, List<byte[]> arguments, @Nullable String gets, Function<List<?>, T> reader) {
+  ShelfCall(
+      int slot, List<byte[]> arguments, @Nullable String keyToGet, Function<List<?>, T> reader) {
     super(slot);
     this.arguments = arguments;
-    this.gets = gets;
+    this.keyToGet = keyToGet;
     this.reader = reader;
   }
 
   @Override
-  boolean isBulky() {
+  boolean mayBeLarge() {
     return true;
   }
 
   @Override
-  void wake() {
+  void complete() {
     try {
       answer.complete(reader.apply(reply));
     } catch (RuntimeException e) {

@@ -24,9 +24,9 @@ record SuppliedClientRunner(UnifiedJedis client, Script script) implements Scrip
     }
     try {
       try {
-        return once(script.byDigest(run));
+        return once(script.evalSha(run));
       } catch (JedisNoScriptException e) {
-        return once(script.inFull(run));
+        return once(script.eval(run));
       }
     } catch (RuntimeException e) {
       return e;

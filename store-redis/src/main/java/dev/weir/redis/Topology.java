@@ -19,7 +19,7 @@ final class Topology {
   private volatile Set<HostAndPort> servers = Set.of();
   private volatile StoreException failure =
       new StoreException("no sentinel or Cluster node has answered yet");
-  private @Nullable TopologyPoller scout;
+  private @Nullable TopologyPoller poller;
 
   private Topology(int slots) {
     owners = new AtomicReferenceArray<>(slots);
@@ -32,14 +32,14 @@ final class Topology {
     return topology;
   }
 
-  static Topology of(RedisUrl url, ServerConnector dialer) {
+  static Topology of(RedisUrl url, ServerConnector connector) {
     if (url.kind() == RedisUrl.Kind.SINGLE) {
       return of(url.hosts().get(0));
     }
     var topology =
         new Topology(url.kind() == RedisUrl.Kind.CLUSTER ? Protocol.CLUSTER_HASHSLOTS : 1);
-    topology.scout = new TopologyPoller(url, dialer, topology);
-    topology.scout.start();
+    topology.poller = new TopologyPoller(url, connector, topology);
+    topology.poller.start();
     return topology;
   }
 
@@ -70,9 +70,9 @@ final class Topology {
   }
 
   /** A server has failed, so what is known may be out of date. */
-  void doubt() {
-    if (scout != null) {
-      scout.doubt();
+  void refreshSoon() {
+    if (poller != null) {
+      poller.refreshSoon();
     }
   }
 
@@ -96,8 +96,8 @@ final class Topology {
   }
 
   void close() {
-    if (scout != null) {
-      scout.close();
+    if (poller != null) {
+      poller.close();
     }
   }
 }

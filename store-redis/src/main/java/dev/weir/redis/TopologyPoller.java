@@ -24,17 +24,17 @@ final class TopologyPoller {
   private static final long START_MILLIS = 2000;
 
   private final RedisUrl url;
-  private final ServerConnector dialer;
+  private final ServerConnector connector;
   private final Topology topology;
-  private final Thread thread = RemoteStore.newThread("redis-topology", this::keepAsking);
-  private final CountDownLatch asked = new CountDownLatch(1);
-  private final Semaphore doubt = new Semaphore(0);
-  private volatile @Nullable ServerConnection informant;
+  private final Thread thread = RemoteStore.newThread("redis-topology", this::run);
+  private final CountDownLatch firstPoll = new CountDownLatch(1);
+  private final Semaphore refreshRequests = new Semaphore(0);
+  private volatile @Nullable ServerConnection current;
   private volatile boolean isClosed;
 
-  TopologyPoller(RedisUrl url, ServerConnector dialer, Topology topology) {
+  TopologyPoller(RedisUrl url, ServerConnector connector, Topology topology) {
     this.url = url;
-    this.dialer = dialer;
+    this.connector = connector;
     this.topology = topology;
   }
 
@@ -43,55 +43,57 @@ final class TopologyPoller {
     thread.start();
     try {
       var unused =
-          asked.await(Math.max(START_MILLIS, dialer.timeoutMillis()), TimeUnit.MILLISECONDS);
+          firstPoll.await(Math.max(START_MILLIS, connector.timeoutMillis()), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  /** Asks soon, and asks someone else. */
-  void doubt() {
-    if (doubt.availablePermits() == 0) {
-      doubt.release();
+  /** Polls again soon, and asks another node. */
+  void refreshSoon() {
+    if (refreshRequests.availablePermits() == 0) {
+      refreshRequests.release();
     }
   }
 
-  private void keepAsking() {
-    ServerConnection line = dial(url.hosts().get(0));
+  private void run() {
+    ServerConnection connection = connect(url.hosts().get(0));
     try {
       for (int turn = 0, failures = 0; !isClosed; ) {
-        informant = line;
-        failures = learn(line) ? 0 : failures + 1;
+        current = connection;
+        failures = poll(connection) ? 0 : failures + 1;
         var known = new LinkedHashSet<>(url.hosts());
         known.addAll(topology.isCluster() ? topology.servers() : Set.of());
         boolean triesAnother = failures > 0;
         if (failures % known.size() == 0) { // It has worked, or all have been tried.
-          asked.countDown();
+          firstPoll.countDown();
           Thread.sleep(SOONEST_MILLIS);
-          triesAnother |= doubt.tryAcquire(POLL_MILLIS - SOONEST_MILLIS, TimeUnit.MILLISECONDS);
+          triesAnother |=
+              refreshRequests.tryAcquire(POLL_MILLIS - SOONEST_MILLIS, TimeUnit.MILLISECONDS);
         }
         if (triesAnother) {
-          line.close();
+          connection.close();
           turn = (turn + 1) % known.size();
-          line = dial(new ArrayList<>(known).get(turn));
+          connection = connect(new ArrayList<>(known).get(turn));
         }
       }
     } catch (InterruptedException e) {
       // Closed.
     } finally {
-      line.close();
+      connection.close();
     }
   }
 
-  private ServerConnection dial(HostAndPort address) {
-    return topology.isCluster() ? dialer.server(address) : dialer.sentinel(address);
+  private ServerConnection connect(HostAndPort address) {
+    return topology.isCluster() ? connector.server(address) : connector.sentinel(address);
   }
 
-  private boolean learn(ServerConnection line) {
+  private boolean poll(ServerConnection connection) {
     try {
       if (topology.use(
-          topology.isCluster() ? askCluster(line) : askSentinel(line, url.primary()))) {
-        doubt.drainPermits(); // It is settled, and the next one asked might not have heard yet.
+          topology.isCluster() ? askCluster(connection) : askSentinel(connection, url.primary()))) {
+        refreshRequests
+            .drainPermits(); // The change is found, and another node may not know it yet.
       }
       return true;
     } catch (RuntimeException e) {
@@ -100,10 +102,10 @@ final class TopologyPoller {
     }
   }
 
-  private static HostAndPort[] askSentinel(ServerConnection line, String primary) {
-    var question =
+  private static HostAndPort[] askSentinel(ServerConnection connection, String primary) {
+    var command =
         new CommandArguments(Protocol.Command.SENTINEL).add("get-master-addr-by-name").add(primary);
-    if (!(line.use(connection -> connection.executeCommand(question)) instanceof List<?> address)) {
+    if (!(connection.use(jedis -> jedis.executeCommand(command)) instanceof List<?> address)) {
       throw StoreException.ofSetup("Sentinel knows no primary by the name in the URL");
     }
     return new HostAndPort[] {
@@ -111,10 +113,10 @@ final class TopologyPoller {
     };
   }
 
-  private static HostAndPort[] askCluster(ServerConnection line) {
-    var question = new CommandArguments(Protocol.Command.CLUSTER).add("SLOTS");
+  private static HostAndPort[] askCluster(ServerConnection connection) {
+    var command = new CommandArguments(Protocol.Command.CLUSTER).add("SLOTS");
     var found = new HostAndPort[Protocol.CLUSTER_HASHSLOTS];
-    List<?> ranges = line.use(connection -> (List<?>) connection.executeCommand(question));
+    List<?> ranges = connection.use(jedis -> (List<?>) jedis.executeCommand(command));
     if (ranges.isEmpty()) {
       throw new StoreException("the Cluster has no slots assigned");
     }
@@ -125,7 +127,7 @@ final class TopologyPoller {
       String host =
           primary.get(0) instanceof byte[] name && name.length > 0
               ? text(name)
-              : line.address().getHost();
+              : connection.address().getHost();
       var owner = new HostAndPort(host, number(primary.get(1)));
       Arrays.fill(found, number(range.get(0)), number(range.get(1)) + 1, owner);
     }
@@ -142,9 +144,9 @@ final class TopologyPoller {
 
   void close() {
     isClosed = true;
-    ServerConnection line = informant;
-    if (line != null) {
-      line.close();
+    ServerConnection connection = current;
+    if (connection != null) {
+      connection.close();
     }
     RemoteStore.stopThread(thread);
   }

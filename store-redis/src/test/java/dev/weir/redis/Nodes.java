@@ -71,7 +71,7 @@ final class Nodes implements AutoCloseable {
     var settings = new StoreSettings(url, namespace, timeout, OptionalLong.empty(), time);
     var store = new SharedStore(provider.open(settings), new MapStore(time), timeout, time);
     stores.add(store);
-    store.greet();
+    store.warmUp();
     return store;
   }
 

@@ -29,13 +29,13 @@ class ServerConnectionTest {
     try (var relay = new Relay(redis)) {
       connect(relay.address());
       echo(new byte[33]);
-      assertThat(line.hearsWithin(LONG_ENOUGH_MILLIS, 33)).isTrue();
+      assertThat(line.replyArrivesWithin(LONG_ENOUGH_MILLIS, 33)).isTrue();
       line.use(Connection::getOne);
 
       relay.stallReplies();
       echo(new byte[33]);
 
-      assertThat(line.hearsWithin(LONG_ENOUGH_MILLIS, 33)).isFalse();
+      assertThat(line.replyArrivesWithin(LONG_ENOUGH_MILLIS, 33)).isFalse();
     }
   }
 
@@ -48,7 +48,7 @@ class ServerConnectionTest {
     until(
         "the write has ended",
         () -> {
-          line.endIfStuck();
+          line.abortStuckWrite();
           return write.isDone();
         });
 

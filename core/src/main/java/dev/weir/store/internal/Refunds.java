@@ -7,7 +7,7 @@ import dev.weir.store.StoreException;
 
 /** Gives permits back without their receipts, by the two calls that every store has. */
 public final class Refunds {
-  /** Twice the entries of a full window, so that a client who keeps asking cannot keep it going. */
+  /** Twice the entries of a full window. It ends the loop if the client keeps charging. */
   private static final int MOST_STEPS = 128;
 
   private Refunds() {}
@@ -23,7 +23,7 @@ public final class Refunds {
   public static void giveBack(Store store, Counter counter, String client, long permits) {
     Charge usage = read(store, counter, client);
     if (counter.limit().isBucket()) {
-      // Not only what it sees, since a bucket may hold more under a wider limit.
+      // Not capped at the reported usage, since a bucket may hold more under a wider limit.
       Charge receipt = receiptFor(usage, permits);
       store.refund(receipt);
       answered(receipt);

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.address.Address;
+import dev.weir.address.AddressRange;
 import dev.weir.address.Proxies;
-import dev.weir.address.Range;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -19,8 +19,10 @@ final class Addresses {
   /** The JDK takes any number of leading zeros. */
   private static final Pattern PADDED = Pattern.compile("\\p{XDigit}{5}|\\d{4}\\.|\\.\\d{4}");
 
-  private static final Proxies LIST = new Proxies(Range.parse("private"), "X-Forwarded-For", 64);
-  private static final Proxies FORWARDED = new Proxies(Range.parse("private"), "Forwarded", 64);
+  private static final Proxies LIST =
+      new Proxies(AddressRange.parse("private"), "X-Forwarded-For", 64);
+  private static final Proxies FORWARDED =
+      new Proxies(AddressRange.parse("private"), "Forwarded", 64);
 
   private Addresses() {}
 
@@ -41,15 +43,15 @@ final class Addresses {
     if (address != null) {
       assertThat(Address.parse(address.toString())).isEqualTo(address);
     }
-    List<Range> ranges;
+    List<AddressRange> ranges;
     try {
-      ranges = Range.parse(text);
+      ranges = AddressRange.parse(text);
     } catch (IllegalArgumentException e) {
       assertThat(e).isExactlyInstanceOf(IllegalArgumentException.class);
       return;
     }
     if (ranges.size() == 1) {
-      assertThat(Range.anyContains(ranges, Address.parse(text.split("/", 2)[0]))).isTrue();
+      assertThat(AddressRange.anyContains(ranges, Address.parse(text.split("/", 2)[0]))).isTrue();
     }
   }
 

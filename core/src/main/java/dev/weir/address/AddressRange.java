@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The addresses that begin with the same bits. */
-public record Range(Address network, int bits) {
-  private static final List<Range> PRIVATE =
+public record AddressRange(Address network, int bits) {
+  private static final List<AddressRange> PRIVATE =
       Stream.of(
               "127.0.0.0/8",
               "10.0.0.0/8",
@@ -16,15 +16,15 @@ public record Range(Address network, int bits) {
               "::1",
               "fc00::/7",
               "fe80::/10")
-          .map(Range::parseOne)
+          .map(AddressRange::parseOne)
           .toList();
 
   /** Reads an address, a range such as {@code 10.0.0.0/8}, or the word {@code private}. */
-  public static List<Range> parse(String text) {
+  public static List<AddressRange> parse(String text) {
     return text.equalsIgnoreCase("private") ? PRIVATE : List.of(parseOne(text));
   }
 
-  private static Range parseOne(String text) {
+  private static AddressRange parseOne(String text) {
     String[] parts = text.split("/", 2);
     Address address = Address.parse(parts[0]);
     if (address == null || parts[0].matches("[^:]*:[^:]*|.*].+")) {
@@ -40,13 +40,13 @@ public record Range(Address network, int bits) {
       length = Integer.parseInt(parts[1]);
     }
     int bits = 128 - width + length;
-    return new Range(address.prefix(bits), bits);
+    return new AddressRange(address.prefix(bits), bits);
   }
 
   /** Whether any of the ranges holds the address. */
-  public static boolean anyContains(List<Range> ranges, Address address) {
+  public static boolean anyContains(List<AddressRange> ranges, Address address) {
     for (int i = 0; i < ranges.size(); i++) {
-      Range range = ranges.get(i);
+      AddressRange range = ranges.get(i);
       Address prefix = address.prefix(range.bits);
       if (prefix.high() == range.network.high() && prefix.low() == range.network.low()) {
         return true;
