@@ -273,7 +273,7 @@ public final class Weir implements AutoCloseable {
             Path file = webapp.resolve(path.substring(1));
             return Files.exists(file) ? file.toUri().toURL() : null;
           };
-      ParsedConfiguration parsed = configuration(web, Map.of("weir", List.of())).withFile().read();
+      ParsedConfiguration parsed = configuration(web, Map.of("weir", List.of())).withFile().parse();
       parsed.store().check(provider);
       if (provider == null && !parsed.store().isGiven()) {
         parsed.refuseLongLimits();

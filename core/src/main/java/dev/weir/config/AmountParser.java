@@ -130,10 +130,7 @@ final class AmountParser {
     require(parts.matches(), "expected a period, such as s, 15min or 1d");
     String length = parts.group(1);
     String word = parts.group(2);
-    if (word.equals("M")) {
-      throw InvalidValueException.suggesting(
-          "M could be a minute or a month; write min or month", null);
-    }
+    forbid(word.equals("M"), "M could be a minute or a month; write min or month");
     ChronoUnit unit = UNITS.get(word.toLowerCase(Locale.ROOT));
     if (unit == null) {
       String closest =

@@ -89,7 +89,7 @@ public record Configuration(
    *
    * @throws SettingException for the first that is wrong
    */
-  public ParsedConfiguration read() {
+  public ParsedConfiguration parse() {
     Map<String, Setting> given = given();
     Map<String, Setting> all = new LinkedHashMap<>();
     for (Setting setting : file == null ? List.<Setting>of() : file.settings()) {

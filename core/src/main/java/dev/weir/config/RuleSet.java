@@ -42,7 +42,7 @@ final class RuleSet {
 
   private void checkUnnamed(Set<String> frontEnds) {
     List<RuleSettings> named =
-        settingsByRule.values().stream().filter(RuleSettings::isNamedText).toList();
+        settingsByRule.values().stream().filter(RuleSettings::hasOnlyNamedKeys).toList();
     for (RuleSettings settings : settingsByRule.values()) {
       UnnamedRule unnamed = settings.unnamed();
       if (unnamed == null) {
@@ -65,13 +65,14 @@ final class RuleSet {
 
   /** Only the provider sees the variables of a resource's template. */
   private void checkVariables(boolean hasProvider) {
-    rules.forEach(
-        (name, rule) -> {
-          if (!hasProvider
-              || !decidedAt.getOrDefault(name, Settings.PROVIDER).equals(Settings.PROVIDER)) {
-            settingsOf(name).checkVariables(rule);
-          }
-        });
+    for (RuleDefinition rule : rules.values()) {
+      String key = rule.keyWithUndeclaredVariable();
+      String decider = decidedAt.getOrDefault(rule.name(), Settings.PROVIDER);
+      if (key != null && !(hasProvider && decider.equals(Settings.PROVIDER))) {
+        throw settingsOf(rule.name())
+            .fail(key, "path:NAME needs {NAME} in the path that the rule matches");
+      }
+    }
   }
 
   List<RuleDefinition> rules() {

@@ -1,7 +1,9 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
+import dev.weir.rule.Condition;
 import dev.weir.rule.Rule;
-import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.InvalidValueException;
 import dev.weir.rule.internal.RuleDefinition;
 import java.util.LinkedHashMap;
@@ -46,7 +48,7 @@ final class RuleSettings {
   }
 
   /** Whether all of the rule is given by keys that begin with {@code rules.NAME}. */
-  boolean isNamedText() {
+  boolean hasOnlyNamedKeys() {
     return unnamedPlace == null && !isTyped;
   }
 
@@ -58,7 +60,7 @@ final class RuleSettings {
     return SettingsTable.RULES + name + "." + key;
   }
 
-  /** Adds a sentence to any error that the rule lacks a key. */
+  /** Adds a sentence to any error that no single key is to blame for. */
   void hint(String sentence) {
     hint = ". " + sentence;
   }
@@ -73,36 +75,22 @@ final class RuleSettings {
     try {
       var builder = new Rule.Builder(name);
       if (unnamedPlace != null) {
-        builder.match(CompiledCondition.ALWAYS);
+        builder.match(Condition.always());
       }
       var draft = new RuleDraft(builder, resources);
       settings.forEach((key, setting) -> draft.set(Tokenizer.normalize(key), setting));
       typed.accept(builder);
       RuleDefinition rule = RuleDefinition.of(builder);
-      if (isForRequests && rule.match() == null) {
-        throw new IllegalArgumentException(
-            "it needs a match: /* for every request, or none for annotations and Java calls only");
-      }
+      forbid(
+          isForRequests && rule.match() == null,
+          "it needs a match: /* for every request, or none for annotations and Java calls only");
       return rule;
+    } catch (SettingException e) {
+      throw e; // It names its place already.
     } catch (IllegalArgumentException e) {
-      throw withPlace(e);
+      Setting culprit = e instanceof InvalidValueException bad ? settings.get(bad.key()) : null;
+      throw culprit != null ? culprit.fail(e) : fail(e.getMessage() + hint);
     }
-  }
-
-  void checkVariables(RuleDefinition rule) {
-    try {
-      rule.checkVariables();
-    } catch (IllegalArgumentException e) {
-      throw withPlace(e);
-    }
-  }
-
-  private SettingException withPlace(IllegalArgumentException error) {
-    if (error instanceof SettingException complete) {
-      return complete;
-    }
-    Setting culprit = error instanceof InvalidValueException bad ? settings.get(bad.key()) : null;
-    return culprit != null ? culprit.fail(error) : fail(error.getMessage() + hint);
   }
 
   SettingException fail(String key, String reason) {

@@ -93,8 +93,8 @@ record SettingValue(String key, Setting setting, List<String> choices, Resources
 
   List<CompiledCondition> exemptions() {
     List<CompiledCondition> conditions = CompiledCondition.listOf(conditions());
-    require(
-        conditions.stream().flatMap(CompiledCondition::undeclaredVariables).findAny().isEmpty(),
+    forbid(
+        conditions.stream().anyMatch(CompiledCondition::hasUndeclaredVariable),
         "path:NAME needs {NAME} in the same condition's path");
     return conditions;
   }

@@ -7,16 +7,12 @@ import dev.weir.rule.internal.Plans;
 import dev.weir.rule.internal.RuleDefinition;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the keys of a rule that do not go together, or that can have no effect. */
-final class RuleCheck {
-  private final RuleDefinition rule;
-  private final Rule.Builder given;
-
-  RuleCheck(RuleDefinition rule, Rule.Builder given) {
-    this.rule = rule;
-    this.given = given;
-  }
-
+/**
+ * Finds the keys of a rule that do not go together, or that can have no effect.
+ *
+ * @param given the rule's builder, which tells a key that was given from its default
+ */
+record RuleCheck(RuleDefinition rule, Rule.Builder given) {
   void run() {
     checkOverload(rule.overload());
     checkLimits();

@@ -82,7 +82,7 @@ class SettingsTableTest {
   private static void parse(SettingKey<?> entry, List<String> items, boolean isList) {
     String key = entry.name() + (entry.shape().kind() == Kind.MAP ? ".pro" : "");
     var setting = new Setting(key, items, isList, "the example");
-    if (SettingsTable.RULE_KEYS.stream().anyMatch(ruleKey -> ruleKey == entry)) {
+    if (SettingsTable.RULE_KEYS.contains(entry)) {
       new RuleDraft(new Rule.Builder("api"), RESOURCES).set(key, setting);
     } else {
       entry.parse(key, setting, RESOURCES);
@@ -96,11 +96,11 @@ class SettingsTableTest {
   /** The keys in the first column of a section's table. */
   private static List<String> documented(String heading) throws IOException {
     String page = Files.readString(Path.of("../docs/settings.md"));
-    return page.split("## " + heading + "\\R")[1]
-        .split("## ")[0]
+    return page.split("## " + heading + "\\R", 2)[1]
+        .split("## ", 2)[0]
         .lines()
         .filter(line -> line.startsWith("| `"))
-        .flatMap(row -> Pattern.compile("`(.+?)`").matcher(row.split("\\|")[1]).results())
+        .flatMap(row -> Pattern.compile("`(.+?)`").matcher(row.split("\\|", 3)[1]).results())
         .map(found -> found.group(1))
         .toList();
   }

@@ -50,7 +50,7 @@ public final class Setup implements FrontEnd.AnnotatedRules {
 
   public Setup(Configuration given, @Nullable StoreProvider provider, Time time) {
     configuration = given.withFile();
-    ParsedConfiguration parsed = configuration.read();
+    ParsedConfiguration parsed = configuration.parse();
     declarations = new DeclaredRules(configuration.resources());
     openStore = parsed.store();
     writtenStore = openStore;
@@ -99,7 +99,7 @@ public final class Setup implements FrontEnd.AnnotatedRules {
   private HttpHandler join(String frontEnd, List<Setting> parameters) {
     if (!configuration.has(frontEnd, parameters)) {
       Configuration joined = configuration.with(frontEnd, parameters).withFile();
-      ParsedConfiguration parsed = joined.read();
+      ParsedConfiguration parsed = joined.parse();
       parsed.store().checkSameAs(writtenStore);
       checkLongLimits(parsed);
       checkDeployment(joined, parsed.settings());
@@ -141,7 +141,7 @@ public final class Setup implements FrontEnd.AnnotatedRules {
   /** Puts an edited file in force, and returns the changed settings that need a restart. */
   private synchronized List<String> reload(RulesFile file) {
     Configuration edited = configuration.withEdited(file);
-    ParsedConfiguration parsed = edited.read();
+    ParsedConfiguration parsed = edited.parse();
     references.forEach((place, names) -> DeclaredRules.checkNames(names, place, parsed.settings()));
     parsed.store().check(provider);
     checkLongLimits(parsed);

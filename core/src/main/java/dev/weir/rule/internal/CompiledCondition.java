@@ -226,9 +226,11 @@ public final class CompiledCondition extends Condition {
   }
 
   /** The path variables that terms compare and that this condition's own path lacks. */
-  public Stream<String> undeclaredVariables() {
-    return terms.stream()
-        .flatMap(term -> Stream.ofNullable(term.variable()))
-        .filter(v -> !declares(v));
+  Stream<@Nullable String> undeclaredVariables() {
+    return sources().map(CompiledSource::variable).filter(name -> name != null && !declares(name));
+  }
+
+  public boolean hasUndeclaredVariable() {
+    return undeclaredVariables().findAny().isPresent();
   }
 }

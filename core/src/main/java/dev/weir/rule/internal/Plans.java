@@ -24,8 +24,4 @@ public record Plans(
     }
     return source == null ? null : source.readOrThrow(caller, matched);
   }
-
-  boolean readsIdentity() {
-    return isByRole || (source != null && source.readsIdentity());
-  }
 }

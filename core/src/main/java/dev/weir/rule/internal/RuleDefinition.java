@@ -8,6 +8,7 @@ import dev.weir.rule.Rule;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,38 +90,56 @@ public record RuleDefinition(
     return of(builder);
   }
 
+  /** The {@code match} and {@code except} conditions. */
+  private Stream<CompiledCondition> conditions() {
+    return Stream.concat(Stream.ofNullable(match).flatMap(List::stream), except.stream());
+  }
+
+  private Stream<CompiledSource> planSource() {
+    return Stream.ofNullable(plans == null ? null : plans.source());
+  }
+
+  /** Every source that the rule reads, for whatever key. */
+  private Stream<CompiledSource> sources() {
+    return Stream.concat(
+        Stream.concat(by.stream(), planSource()), conditions().flatMap(CompiledCondition::sources));
+  }
+
   /** Whether the rule reads what the application's authentication may have set. */
   public boolean readsIdentity() {
     return costAttribute != null
-        || (plans != null && plans.readsIdentity())
-        || by.stream().anyMatch(CompiledSource::readsIdentity)
-        || except.stream().anyMatch(CompiledCondition::readsIdentity)
-        || (match != null && match.stream().anyMatch(CompiledCondition::readsIdentity));
+        || (plans != null && plans.isByRole())
+        || sources().anyMatch(CompiledSource::readsIdentity)
+        || conditions().anyMatch(CompiledCondition::readsIdentity);
   }
 
   /** Whether the rule reads a field of the body. */
   public boolean readsBody() {
-    Stream<CompiledSource> compared =
-        Stream.concat(except.stream(), Stream.ofNullable(match).flatMap(List::stream))
-            .flatMap(CompiledCondition::sources);
-    return Stream.of(
-            by.stream(), compared, Stream.ofNullable(plans == null ? null : plans.source()))
-        .flatMap(sources -> sources)
-        .anyMatch(CompiledSource::isOfBody);
+    return sources().anyMatch(CompiledSource::isOfBody);
   }
 
   /** Whether the rule reads a path variable that only a JAX-RS template can give. */
   public boolean readsTemplate() {
-    return PathVariables.keyWithUndeclared(this) != null;
+    return keyWithUndeclaredVariable() != null;
   }
 
-  /** Fails if the rule reads a path variable that none of its patterns has. */
-  public void checkVariables() {
-    String key = PathVariables.keyWithUndeclared(this);
-    if (key != null) {
-      throw InvalidValueException.ofKey(
-          key, "path:NAME needs {NAME} in the path that the rule matches");
+  /** The key that reads a {@code path:NAME} whose variable the rule's paths lack, if one does. */
+  public @Nullable String keyWithUndeclaredVariable() {
+    if (match == null || match.isEmpty()) {
+      return null;
     }
+    Predicate<@Nullable String> isUndeclared =
+        name -> name != null && match.stream().noneMatch(c -> c.declares(name));
+    if (by.stream().map(CompiledSource::variable).anyMatch(isUndeclared)) {
+      return "by";
+    }
+    if (planSource().map(CompiledSource::variable).anyMatch(isUndeclared)) {
+      return "plan";
+    }
+    if (except.stream().flatMap(CompiledCondition::undeclaredVariables).anyMatch(isUndeclared)) {
+      return "except";
+    }
+    return match.stream().anyMatch(CompiledCondition::hasUndeclaredVariable) ? "match" : null;
   }
 
   /**
