@@ -38,7 +38,7 @@ record RuleCheck(RuleDefinition rule, Rule.Builder given) {
     forbid(
         overload.bandwidth() > 0 && !hasSlots,
         "bandwidth",
-        "a slowed response isWrong a thread, so the rule needs concurrency too");
+        "a slowed response holds a thread, so the rule needs concurrency too");
   }
 
   private void checkLimits() {
