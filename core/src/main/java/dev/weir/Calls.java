@@ -47,15 +47,15 @@ public sealed class Calls permits Limiter {
    * @throws RefusedException if the rule refuses
    */
   public final <T extends @Nullable Object, E extends Exception> T call(Work<T, E> work) throws E {
-    BreakerCall ticket = enter();
+    BreakerCall breakerCall = enter();
     T result;
     try {
       result = work.run();
     } catch (Throwable thrown) {
-      ticket.end(FailureClassifier.of(thrown));
+      breakerCall.end(FailureClassifier.of(thrown));
       throw thrown;
     }
-    ticket.end(CallResult.SUCCESS);
+    breakerCall.end(CallResult.SUCCESS);
     return result;
   }
 
@@ -108,7 +108,7 @@ public sealed class Calls permits Limiter {
 
   private BreakerCall enter() {
     CompiledRule compiled = rule.compiled();
-    BreakerCall ticket = Pipeline.enterOnlyBreaker(compiled);
-    return ticket != null ? ticket : Pipeline.admitCall(compiled, key, plan)::end;
+    BreakerCall breakerCall = Pipeline.enterOnlyBreaker(compiled);
+    return breakerCall != null ? breakerCall : Pipeline.admitCall(compiled, key, plan)::end;
   }
 }

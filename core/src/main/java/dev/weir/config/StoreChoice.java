@@ -30,7 +30,7 @@ public final class StoreChoice {
   private static final String NO_SECRET = "none";
 
   /** An open store, and what turns a client's key into what that store may see. */
-  public record Opened(Store store, UnaryOperator<String> disguise) {}
+  public record Opened(Store store, UnaryOperator<String> storeKey) {}
 
   private final ApplicationValues values;
 

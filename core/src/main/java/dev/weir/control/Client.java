@@ -41,7 +41,7 @@ public final class Client {
 
   /** An id that is stable for as long as this node runs, and does not reveal the key. */
   public String id() {
-    return rule.compiled().services().veil(key);
+    return rule.compiled().services().pseudonym(key);
   }
 
   /** The usage of each limit. Reading it charges nothing. */

@@ -169,7 +169,7 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedT
   }
 
   private boolean isLoanRecord(Charge charge) {
-    return loans != null && loans.isNote(charge);
+    return loans != null && loans.isLoanRecord(charge);
   }
 
   /** The store has taken all that was wanted. */
@@ -319,7 +319,7 @@ public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedT
         switch (end) {
           case RETURNED -> this::comesBack;
           case COUNTED -> this::isLoanRecord;
-          case UNKNOWN -> charge -> loans != null && loans.isInFlightNote(charge);
+          case UNKNOWN -> charge -> loans != null && loans.isInFlightRecord(charge);
         });
   }
 }

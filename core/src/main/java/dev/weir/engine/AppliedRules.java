@@ -116,9 +116,9 @@ final class AppliedRules extends AbstractList<AppliedRule> {
   void pauseBreakers(boolean isPaused) {
     for (int i = 0; i < size(); i++) {
       HeldResources held = get(i).held;
-      BreakerCall ticket = held == null ? null : held.ticket;
-      if (ticket != null) {
-        ticket.pause(isPaused);
+      BreakerCall breakerCall = held == null ? null : held.breakerCall;
+      if (breakerCall != null) {
+        breakerCall.pause(isPaused);
       }
     }
   }

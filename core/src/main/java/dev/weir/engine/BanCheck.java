@@ -6,7 +6,7 @@ import dev.weir.store.Charge;
 import dev.weir.store.Store;
 import org.jspecify.annotations.Nullable;
 
-/** How one request's client stands with a rule that bans. */
+/** Whether one request's client is banned by a rule, and whether a refusal counts towards a ban. */
 final class BanCheck {
   private final Bans bans;
   private final String client;

@@ -94,7 +94,7 @@ public final class CompiledRule {
         : new WaitingRoom(
             rate.counters().stream().filter(c -> c.limit().isBucket()).findAny().orElseThrow(),
             step.longestWait(),
-            services.disguise);
+            services.storeKey);
   }
 
   public RuleDefinition rule() {

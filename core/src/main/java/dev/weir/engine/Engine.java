@@ -134,7 +134,7 @@ public final class Engine {
     return rules;
   }
 
-  public synchronized HttpHandler gate(String frontEnd) {
+  public synchronized HttpHandler handler(String frontEnd) {
     return handlers.computeIfAbsent(
         frontEnd,
         name ->

@@ -16,9 +16,12 @@ import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Whom a rule counts, and at what cost. */
+/**
+ * Works out the key that a rule counts a request or a Java caller under, what an operator may see
+ * of that key, and the cost. The key is called the <i>client</i> everywhere else.
+ */
 final class KeyResolver {
-  /** A body that gives a key more values than this is no honest one. */
+  /** Each value that a body gives a key is counted, so a body with more is refused. */
   private static final int MOST_CLIENTS = 8;
 
   private static final int LONGEST_LABEL = 100;
@@ -29,7 +32,7 @@ final class KeyResolver {
   private final CompiledSource[] by;
   private final Proxies proxies;
   private final Services services;
-  private final UnaryOperator<String> disguise;
+  private final UnaryOperator<String> storeKey;
   private final boolean isByClient;
 
   /** Whether a Java caller's key may be a value that requests give too. */
@@ -46,13 +49,13 @@ final class KeyResolver {
     this.by = rule.by().toArray(CompiledSource[]::new);
     this.proxies = proxies;
     this.services = services;
-    this.disguise = services.disguise;
+    this.storeKey = services.storeKey;
     this.isByClient = rule.isByClient();
     this.readsBody = rule.by().stream().anyMatch(CompiledSource::isOfBody);
     this.sharesKeys = by.length == 1 && rule.match() != null;
     this.everyone =
         by[0] == CompiledSource.GLOBAL || !isByClient
-            ? disguise.apply(CompiledSource.EVERYONE)
+            ? storeKey.apply(CompiledSource.EVERYONE)
             : null;
   }
 
@@ -64,7 +67,7 @@ final class KeyResolver {
   String client(String key) {
     return everyone != null
         ? everyone
-        : disguise.apply(sharesKeys ? key(by[0], key) : Keys.of(key));
+        : storeKey.apply(sharesKeys ? key(by[0], key) : Keys.of(key));
   }
 
   /** The client that has these values, one for each source. */
@@ -80,7 +83,7 @@ final class KeyResolver {
     for (int i = 1; i < by.length; i++) {
       key = Keys.join(key, key(by[i], values.get(i)));
     }
-    return disguise.apply(key);
+    return storeKey.apply(key);
   }
 
   private String key(CompiledSource source, String value) {
@@ -100,7 +103,7 @@ final class KeyResolver {
     for (int i = 1; i < by.length; i++) {
       key = Keys.join(key, key(by[i], by[i].key(caller, matched), caller));
     }
-    return disguise.apply(isPreflight ? Keys.preflight(key) : key);
+    return storeKey.apply(isPreflight ? Keys.preflight(key) : key);
   }
 
   /** Every client that the application might take a request with a body for. */
@@ -122,7 +125,7 @@ final class KeyResolver {
       }
       keys = longer;
     }
-    keys.replaceAll(disguise);
+    keys.replaceAll(storeKey);
     return keys;
   }
 
@@ -146,7 +149,7 @@ final class KeyResolver {
 
   /** What an operator may see of a Java caller, whose key may be a secret. */
   String label(String client) {
-    return everyone != null ? "everyone" : services.veil(client);
+    return everyone != null ? "everyone" : services.pseudonym(client);
   }
 
   /** What an operator may see of a request's client. */

@@ -5,11 +5,13 @@ import dev.weir.store.Charge;
 import java.util.Arrays;
 
 /**
- * One request's view of the permits that a rule with {@code count} has only lent.
+ * The permits that a rule with {@code count} has lent to one request. They are taken at once, so
+ * that parallel requests cannot slip through, and come back unless the status is one that counts.
  *
- * <p>Beside each permit, a request takes a <i>note</i> in the same store call, and gives that back
- * at its end. So a request that is refused, on any node, reads how many of the permits in its way
- * may still come back. If that would make room, it is told a second and earns no ban.
+ * <p>Beside each permit, the request adds a <i>loan record</i> to a second counter in the same
+ * store call, and removes that at its end. So a request that is refused, on any node, can read how
+ * many of the permits in its way may still come back. If that would make room, it is told to retry
+ * in a second, and is not banned.
  */
 final class Loans {
   /** What a request's end makes of its permits. */
@@ -23,7 +25,7 @@ final class Loans {
   private final Charge[] inFlight;
   private final Charge[] unconfirmed;
 
-  /** A caller that borrows nothing, as one from Java, only reads the notes. */
+  /** A caller that borrows nothing, as one from Java, only reads the records. */
   Loans(CompiledRule compiled, Charge[] permits, boolean borrows) {
     inFlight = new Charge[permits.length];
     Charge[] unconfirmed = AppliedRule.NO_CHARGES;
@@ -33,23 +35,23 @@ final class Loans {
       long cost = borrows ? permit.cost() : 0;
       inFlight[i] = new Charge(counters.inFlight(), permit.client(), cost);
       if (counters.unconfirmed() != null) {
-        var note = new Charge(counters.unconfirmed(), permit.client(), cost);
-        unconfirmed = Charges.concat(unconfirmed, note);
+        var loanRecord = new Charge(counters.unconfirmed(), permit.client(), cost);
+        unconfirmed = Charges.concat(unconfirmed, loanRecord);
       }
     }
     this.unconfirmed = unconfirmed;
   }
 
-  /** The notes come last, so that they are given back last. */
+  /** The records come last, so that they are given back last. */
   Charge[] addTo(Charge[] charges) {
     return Charges.concat(Charges.concat(charges, inFlight), unconfirmed);
   }
 
-  boolean isNote(Charge charge) {
-    return isInFlightNote(charge) || Arrays.asList(unconfirmed).contains(charge);
+  boolean isLoanRecord(Charge charge) {
+    return isInFlightRecord(charge) || Arrays.asList(unconfirmed).contains(charge);
   }
 
-  boolean isInFlightNote(Charge charge) {
+  boolean isInFlightRecord(Charge charge) {
     return Arrays.asList(inFlight).contains(charge);
   }
 
@@ -67,13 +69,13 @@ final class Loans {
     if (index >= unconfirmed.length) {
       return 0;
     }
-    // Where an outage hides the notes, any of the permits may be on loan.
+    // Where an outage hides the records, any of the permits may be on loan.
     return isComparable(inFlight[index], permits) && isComparable(unconfirmed[index], permits)
         ? Math.max(inFlight[index].used(), unconfirmed[index].used())
         : permits.used();
   }
 
-  private static boolean isComparable(Charge note, Charge permits) {
-    return note.isReported() && note.isShare() == permits.isShare();
+  private static boolean isComparable(Charge loanRecord, Charge permits) {
+    return loanRecord.isReported() && loanRecord.isShare() == permits.isShare();
   }
 }

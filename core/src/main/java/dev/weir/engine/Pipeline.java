@@ -112,10 +112,10 @@ public final class Pipeline {
   /** The shortcut for a call that needs only a breaker; null if it needs more, or that refuses. */
   public static @Nullable BreakerCall enterOnlyBreaker(CompiledRule compiled) {
     Breaker breaker = compiled.needsOnlyBreaker ? compiled.breaker() : null;
-    BreakerCall ticket = breaker == null ? null : breaker.enter();
-    if (ticket != null) {
+    BreakerCall breakerCall = breaker == null ? null : breaker.enter();
+    if (breakerCall != null) {
       compiled.stats.allowed.increment();
     }
-    return ticket;
+    return breakerCall;
   }
 }

@@ -31,7 +31,7 @@ public final class Services {
   final Store store;
 
   /** Turns a client's key into what the store may see. */
-  final UnaryOperator<String> disguise;
+  final UnaryOperator<String> storeKey;
 
   final Time time;
   final Waiters waiting;
@@ -46,12 +46,12 @@ public final class Services {
   private final String salt = UUID.randomUUID().toString();
   private @Nullable LoadMonitor load;
 
-  public Services(Store store, UnaryOperator<String> disguise, Time time) {
+  public Services(Store store, UnaryOperator<String> storeKey, Time time) {
     this.store = store;
-    this.disguise = disguise;
+    this.storeKey = storeKey;
     this.time = time;
     this.waiting = new Waiters(time);
-    this.cache = new Cache(store, disguise, time);
+    this.cache = new Cache(store, storeKey, time);
     if (store instanceof SharedStore shared) {
       shared.onOutage(
           isDown ->
@@ -72,8 +72,8 @@ public final class Services {
     return events;
   }
 
-  /** Stands for a client whose key may be a secret. Salted, so that trying values finds nothing. */
-  public String veil(String client) {
+  /** A name for a client whose key may be a secret. Salted, so that trying values finds nothing. */
+  public String pseudonym(String client) {
     return "#" + Keys.hash(salt + client).substring(0, 10);
   }
 

@@ -57,7 +57,7 @@ public final class Setup implements FrontEnd.AnnotatedRules {
     this.provider = provider;
     checkLongLimits(parsed);
     StoreChoice.Opened opened = openStore.open(provider, time);
-    engine = new Engine(parsed.settings(), new Services(opened.store(), opened.disguise(), time));
+    engine = new Engine(parsed.settings(), new Services(opened.store(), opened.storeKey(), time));
     reloads = new RulesFileWatcher(this::reload, engine.services().events(), ticker);
     control =
         new Control(
@@ -112,7 +112,7 @@ public final class Setup implements FrontEnd.AnnotatedRules {
     } else {
       checkDeployment(configuration, engine.settings());
     }
-    return engine.gate(frontEnd);
+    return engine.handler(frontEnd);
   }
 
   @Override

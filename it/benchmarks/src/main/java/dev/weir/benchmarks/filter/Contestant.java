@@ -15,6 +15,8 @@ enum Contestant {
   WEIR,
   BUCKET4J,
   BUCKET4J_SYNC,
+  DECISION,
+  DECISION_AND_CONTAINER,
   LEAST,
   HEADERS_ONLY;
 
@@ -30,6 +32,9 @@ enum Contestant {
           new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE, isBehindProxy);
       case BUCKET4J_SYNC ->
           new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.SYNCHRONIZED, isBehindProxy);
+      case DECISION, DECISION_AND_CONTAINER ->
+          new DecisionFilter(
+              Peers.weir(scenario.settings()).build().rule("api"), this == DECISION_AND_CONTAINER);
       case LEAST -> new LeastFilter(Quota.AMPLE);
       case HEADERS_ONLY -> new HeadersFilter(Quota.AMPLE);
     };

@@ -66,6 +66,13 @@ public final class FilterSuite implements Suite {
                     row -> 100 * bucket.applyAsDouble(row) / bucket4j.applyAsDouble(row)))
             .where(row -> Scenario.of(row) == Scenario.PLAIN),
         new Table(
+                "filter-steps",
+                whole("Floor", "least"),
+                step("Exact window and counts", "least", "decision"),
+                step("Calls to the container", "decision", "decision-and-container"),
+                step("Matching and the pipeline", "decision-and-container", WEIR))
+            .where(row -> Scenario.of(row) == Scenario.PLAIN),
+        new Table(
                 "filter-proxy",
                 whole("Weir", WEIR),
                 figure("Bucket4j", "%,.0f", bucket4j),
@@ -92,6 +99,10 @@ public final class FilterSuite implements Suite {
                 whole("ns", WEIR),
                 against("Of the refusal", Scenario.REFUSAL))
             .where(row -> Scenario.of(row).refuses()));
+  }
+
+  private static Column step(String heading, String without, String with) {
+    return figure(heading, "%,.0f", row -> row.of(with) - row.of(without));
   }
 
   static Column label(String heading) {
