@@ -15,6 +15,7 @@ import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +44,21 @@ public final class HttpExchange extends Admission implements Exchange {
 
   @Override
   public void resume(Request request, Phase phase) {
-    decide(request, phase, null, Endpoint.PLAIN);
+    decide(request, phase, null, Endpoint.PLAIN, any -> true);
   }
 
-  /** Without a matcher, only the rules that were postponed are decided. */
-  void decide(Request request, Phase phase, @Nullable RuleMatcher matcher, Endpoint endpoint) {
+  /**
+   * Without a matcher, only the rules that were postponed are decided.
+   *
+   * @param comesAgain whether the request will be brought again after sign-in. If not, the rules
+   *     that read the caller run together with the others, so that Retry-After covers them all
+   */
+  void decide(
+      Request request,
+      Phase phase,
+      @Nullable RuleMatcher matcher,
+      Endpoint endpoint,
+      Predicate<Request> comesAgain) {
     if (phase != Phase.BEFORE_SIGN_IN && phase != Phase.AFTER_SIGN_IN) {
       keepCharges();
     }
@@ -67,7 +78,8 @@ public final class HttpExchange extends Admission implements Exchange {
       boolean isAdmitted =
           postponed == null
               ? Pipeline.run(this) == null
-              : runWithPostponed(postponed, request, phase);
+              : runWithPostponed(
+                  postponed, request, knowsCaller(phase) || !comesAgain.test(request));
       if (isAdmitted) {
         admit(request);
       }
@@ -77,8 +89,12 @@ public final class HttpExchange extends Admission implements Exchange {
     }
   }
 
-  private boolean runWithPostponed(PostponedRules postponed, Request request, Phase phase) {
-    boolean isCallerKnown = phase == Phase.AFTER_SIGN_IN || phase == Phase.ANSWERED;
+  private static boolean knowsCaller(Phase phase) {
+    return phase == Phase.AFTER_SIGN_IN || phase == Phase.ANSWERED;
+  }
+
+  private boolean runWithPostponed(
+      PostponedRules postponed, Request request, boolean isCallerKnown) {
     postponed.applyDue(request, isCallerKnown, /* ofBody= */ false, this);
     if (Pipeline.run(this) != null) {
       return false;

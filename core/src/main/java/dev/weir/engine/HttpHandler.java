@@ -33,7 +33,8 @@ public final class HttpHandler implements RequestHandler {
       request.setAttribute(attribute, exchange);
       exchange.watchWrite(request);
     }
-    exchange.decide(request, phase, matcher, endpoint);
+    exchange.decide(
+        request, phase, matcher, endpoint, matcher.isProvider() ? any -> true : leadsToProvider);
     return exchange;
   }
 

@@ -48,7 +48,7 @@ final class RuleMatcher {
     this.index = new RuleIndex(own.stream().map(entry -> entry.compiled.match).toList());
   }
 
-  private boolean isProvider() {
+  boolean isProvider() {
     return frontEnd.equals(Settings.PROVIDER);
   }
 

@@ -11,7 +11,10 @@ public interface RequestHandler {
 
   /** How far a request has come, which tells what its rules can know and still prevent. */
   enum Phase {
-    /** The caller may yet be signed in, so rules that read who it is are left for later. */
+    /**
+     * The caller may yet be signed in, so rules that read who it is are left for the provider, if
+     * the request is on its way there.
+     */
     BEFORE_SIGN_IN,
     /**
      * The same, in a later dispatch. A handler has run, so a refusal gives no earlier permit back.

@@ -11,7 +11,9 @@ import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.MapStore;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,6 +70,17 @@ class ProviderTest {
     assertThat(provider.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply()).isNotNull();
     assertThat(filter().begin(get("/page"), Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply())
         .isNotNull();
+  }
+
+  @Test
+  void whereNoProviderFollowsTheWaitCoversTheRulesThatReadTheCaller() {
+    start("limit: 1/min", "rules.a.match: /*", "rules.a.limit: 1/h", "rules.a.cost: attribute:a");
+    HttpHandler filter = filter();
+    filter.begin(get("/page"), Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
+
+    Map<String, String> headers = new HashMap<>();
+    filter.begin(get("/page"), Phase.BEFORE_SIGN_IN, Endpoint.PLAIN).writeHeaders(headers::put);
+    assertThat(Long.valueOf(headers.get("Retry-After"))).isGreaterThan(60);
   }
 
   @Test

@@ -126,9 +126,6 @@ public final class WeirFilter implements Filter {
         Objects.requireNonNull(this.gate, "the filter's init method has not been called");
     var view = new ServletRequestView(request, response);
     HttpExchange exchange = gate.begin(view, phase(request), Endpoint.PLAIN);
-    if (exchange.hasRulesLeft() && !gate.leadsToProvider(view)) {
-      exchange.resume(view, Phase.AFTER_SIGN_IN);
-    }
     boolean isOutermost = exchange.claimEnd();
     Throwable thrown = null;
     try {
