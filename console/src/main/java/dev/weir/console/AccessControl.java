@@ -43,14 +43,14 @@ final class AccessControl {
     return value.isEmpty() ? null : value;
   }
 
-  /** Returns the operator's name for the log, or throws a {@link ProblemException}. */
+  /** Returns the operator's name for the log, or throws a {@link HttpException}. */
   String authenticate(HttpServletRequest request, HttpServletResponse response) {
     if (role != null && request.isUserInRole(role)) {
       String user = request.getRemoteUser();
       return printable(user == null ? role : user);
     }
     if (token == null) {
-      throw new ProblemException(
+      throw new HttpException(
           403, "Sign in to the application as a user who has the operators' role.");
     }
     String authorization = request.getHeader("Authorization");
@@ -64,7 +64,7 @@ final class AccessControl {
       wrongToken.sampled(count -> "Weir's console was shown a wrong token (" + count + " so far).");
     }
     response.setHeader("WWW-Authenticate", "Basic realm=\"Weir\", charset=\"UTF-8\"");
-    throw new ProblemException(
+    throw new HttpException(
         401, "Give the token: as the password under any name, or as a Bearer token.");
   }
 
@@ -105,7 +105,7 @@ final class AccessControl {
             ? site.equals("same-origin") || site.equals("none")
             : origin == null || origin.replaceFirst("^https?://", "").equalsIgnoreCase(host);
     if (!isSameOrigin) {
-      throw new ProblemException(
+      throw new HttpException(
           403,
           "The request comes from another site. If it does not, a proxy has changed its Host header.");
     }

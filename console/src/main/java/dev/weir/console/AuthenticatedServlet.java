@@ -70,7 +70,7 @@ abstract class AuthenticatedServlet extends HttpServlet {
   final Weir weir() {
     Weir weir = find();
     if (weir == null) {
-      throw new ProblemException(
+      throw new HttpException(
           503,
           "The application has no Weir yet. It gets one when its filter or its JAX-RS provider starts.");
     }
@@ -87,7 +87,7 @@ abstract class AuthenticatedServlet extends HttpServlet {
     response.setHeader("X-Content-Type-Options", "nosniff");
     try {
       answer(request, response);
-    } catch (ProblemException problem) {
+    } catch (HttpException problem) {
       var body = new JsonObject();
       body.addProperty("status", problem.status);
       body.addProperty("detail", problem.getMessage());
@@ -118,7 +118,7 @@ abstract class AuthenticatedServlet extends HttpServlet {
     List<String> allowed = method.equals("GET") ? List.of("GET", "HEAD") : List.of(method);
     if (!allowed.contains(request.getMethod())) {
       response.setHeader("Allow", String.join(", ", allowed));
-      throw new ProblemException(405, "This takes a " + method + ".");
+      throw new HttpException(405, "This takes a " + method + ".");
     }
   }
 

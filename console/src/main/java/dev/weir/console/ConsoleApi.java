@@ -66,7 +66,7 @@ final class ConsoleApi {
   JsonObject undo(JsonInput input) {
     input.allowOnly("key");
     if (!control.undo(input.text("key"), who)) {
-      throw new ProblemException(404, "There is no such override.");
+      throw new HttpException(404, "There is no such override.");
     }
     return JsonViews.overrides(control);
   }
@@ -114,7 +114,7 @@ final class ConsoleApi {
     Client client = id == null ? byValues(rule, input.list("values")) : byId(rule, id);
     String plan = input.optional("plan");
     if (plan != null && !rule.plans().containsKey(plan)) {
-      throw new ProblemException(404, "The rule has no such plan.");
+      throw new HttpException(404, "The rule has no such plan.");
     }
     return plan == null ? client : client.plan(plan);
   }
@@ -125,7 +125,7 @@ final class ConsoleApi {
       return limiter.client("");
     }
     if (values.isEmpty() || values.contains("")) {
-      throw new ProblemException(
+      throw new HttpException(
           400, "Give a value for each of: " + String.join(", ", rule.by()) + ".");
     }
     return limiter.client(values.toArray(String[]::new));
@@ -137,13 +137,13 @@ final class ConsoleApi {
         .filter(client -> client.id().equals(id))
         .findFirst()
         .orElseThrow(
-            () -> new ProblemException(404, "The node that answered does not list that client."));
+            () -> new HttpException(404, "The node that answered does not list that client."));
   }
 
   private RuleStatus rule(String name) {
     return control.rules().stream()
         .filter(rule -> rule.name().equals(name))
         .findAny()
-        .orElseThrow(() -> new ProblemException(404, "There is no such rule."));
+        .orElseThrow(() -> new HttpException(404, "There is no such rule."));
   }
 }

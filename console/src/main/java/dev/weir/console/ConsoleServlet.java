@@ -45,7 +45,7 @@ public final class ConsoleServlet extends AuthenticatedServlet {
       String own = request.getServletPath();
       String page = own.substring(own.lastIndexOf('/') + 1) + "/";
       response.setHeader("Refresh", "0; url=" + page);
-      throw new ProblemException(403, "The console is at " + page);
+      throw new HttpException(403, "The console is at " + page);
     }
     String who = authenticate(request, response);
     if (path.startsWith("/api/")) {
@@ -77,12 +77,12 @@ public final class ConsoleServlet extends AuthenticatedServlet {
         case "ban" -> api.ban(JsonInput.read(request));
         case "unban" -> api.unban(JsonInput.read(request));
         case "explain" -> api.explain(JsonInput.read(request));
-        default -> throw new ProblemException(404, "The API has no such call.");
+        default -> throw new HttpException(404, "The API has no such call.");
       };
     } catch (IllegalArgumentException | IllegalStateException e) {
-      throw new ProblemException(400, String.valueOf(e.getMessage()));
+      throw new HttpException(400, String.valueOf(e.getMessage()));
     } catch (StoreException e) {
-      throw new ProblemException(503, "The store cannot do that now: " + e.getMessage());
+      throw new HttpException(503, "The store cannot do that now: " + e.getMessage());
     }
   }
 
@@ -91,7 +91,7 @@ public final class ConsoleServlet extends AuthenticatedServlet {
     try (InputStream file =
         name.matches() ? ConsoleServlet.class.getResourceAsStream(name.group(1)) : null) {
       if (file == null) {
-        throw new ProblemException(404, "The console has no such page.");
+        throw new HttpException(404, "The console has no such page.");
       }
       String type = TYPES.get(name.group(2)) + "; charset=utf-8";
       send(response, type, new String(file.readAllBytes(), UTF_8));

@@ -26,13 +26,13 @@ final class ExplainedRequest implements Request {
     this.input = input;
     pathAndQuery = input.text("path").split("\\?", 2);
     if (!pathAndQuery[0].startsWith("/")) {
-      throw new ProblemException(
+      throw new HttpException(
           400, "The path is the one within the application, and begins with /.");
     }
     for (String line : input.list("headers")) {
       String[] parts = line.split(":", 2);
       if (parts.length < 2) {
-        throw new ProblemException(400, "A header is written Name: value.");
+        throw new HttpException(400, "A header is written Name: value.");
       }
       headers.computeIfAbsent(parts[0].strip(), name -> new ArrayList<>()).add(parts[1].strip());
     }

@@ -26,14 +26,14 @@ final class JsonInput {
     // No form on another site can send this type.
     String type = request.getContentType();
     if (type == null || !type.matches("(?i)application/json\\s*(;.*)?")) {
-      throw new ProblemException(415, "Send the body as application/json.");
+      throw new HttpException(415, "Send the body as application/json.");
     }
     byte[] body =
         request.getContentLengthLong() > MAX_BYTES
             ? null
             : request.getInputStream().readNBytes(MAX_BYTES + 1);
     if (body == null || body.length > MAX_BYTES) {
-      throw new ProblemException(413, "A body has at most " + MAX_BYTES + " bytes.");
+      throw new HttpException(413, "A body has at most " + MAX_BYTES + " bytes.");
     }
     var input = new JsonInput();
     try (var json = new JsonReader(new StringReader(new String(body, UTF_8)))) {
@@ -44,8 +44,7 @@ final class JsonInput {
       json.endObject();
       var unused = json.peek(); // throws unless that was all
     } catch (IOException | IllegalStateException | NumberFormatException e) {
-      throw new ProblemException(
-          400, "The body is not one JSON object of texts, numbers and lists.");
+      throw new HttpException(400, "The body is not one JSON object of texts, numbers and lists.");
     }
     return input;
   }
@@ -69,7 +68,7 @@ final class JsonInput {
   /** A misspelt {@code seconds} would otherwise make an override for good. */
   void allowOnly(String... names) {
     if (!List.of(names).containsAll(fields.keySet())) {
-      throw new ProblemException(
+      throw new HttpException(
           400, "This call knows only these fields: " + String.join(", ", names) + ".");
     }
   }
@@ -81,7 +80,7 @@ final class JsonInput {
   @Nullable String optional(String name) {
     List<String> values = list(name);
     if (values.size() > 1) {
-      throw new ProblemException(400, "The field " + name + " takes one value, not a list.");
+      throw new HttpException(400, "The field " + name + " takes one value, not a list.");
     }
     return values.isEmpty() || values.get(0).isEmpty() ? null : values.get(0);
   }
@@ -89,7 +88,7 @@ final class JsonInput {
   String text(String name) {
     String value = optional(name);
     if (value == null) {
-      throw new ProblemException(400, "The field " + name + " is missing.");
+      throw new HttpException(400, "The field " + name + " is missing.");
     }
     return value;
   }
@@ -97,7 +96,7 @@ final class JsonInput {
   Duration seconds() {
     String value = text("seconds");
     if (!value.matches("[1-9]\\d{0,8}")) {
-      throw new ProblemException(400, "The field seconds is a whole number from 1 to 999999999.");
+      throw new HttpException(400, "The field seconds is a whole number from 1 to 999999999.");
     }
     return Duration.ofSeconds(Long.parseLong(value));
   }

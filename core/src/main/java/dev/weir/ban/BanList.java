@@ -13,13 +13,13 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Banned clients. A ban is a window as long as itself that holds two permits, and the check is a
- * read under a limit of one. So it travels in a request's one store call, and it is kept through
- * floods and outages as any exhausted client is.
+ * The banned clients, kept as an ordinary counter. A ban puts two permits in a window as long as
+ * the ban, and the check reads that counter under a limit of one. So the check is part of a
+ * request's one store call, and a ban survives floods and outages as any exhausted limit does.
  */
 final class BanList {
   private static final int BANNED = 2;
-  private static final int MOST_UNSHARED = 10_000;
+  private static final int MAX_UNSHARED = 10_000;
 
   /** A ban that began in an outage, and so is in this node's memory alone. */
   private record Unshared(Charge receipt, long end) {}
@@ -39,7 +39,8 @@ final class BanList {
   Charge check(Store store, String client) {
     if (!unshared.isEmpty()) {
       share(store, client);
-      if (!store.isDown()) { // One more, so that the bans of silent clients follow.
+      if (!store
+          .isDown()) { // And one other, or the bans of clients who never return would stay local.
         unshared.keySet().stream().findAny().ifPresent(other -> share(store, other));
       }
     }
@@ -58,7 +59,7 @@ final class BanList {
     if (!store.charge(charges)) {
       return false;
     }
-    if (ban.isShare() && unshared.size() < MOST_UNSHARED) {
+    if (ban.isShare() && unshared.size() < MAX_UNSHARED) {
       unshared.put(ban.client(), new Unshared(ban, time.steady() + ban.resetIn()));
     }
     return true;

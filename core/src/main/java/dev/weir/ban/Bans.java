@@ -16,16 +16,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One rule's bans: who is banned, and which refusals bring the next. */
+/**
+ * One rule's bans. Each refusal is a <i>strike</i>, and enough strikes bring a ban. Each ban is an
+ * <i>offence</i>, which makes the next one longer. An operator can also ban by hand.
+ */
 public final class Bans {
-  private static final Duration SHORTEST_MEMORY = Duration.ofMinutes(1);
+  private static final Duration MIN_STRIKE_WINDOW = Duration.ofMinutes(1);
   private static final Duration DAY = Duration.ofDays(1);
 
   private final String rule;
   private final BanSettings settings;
 
   // Two lists, or a refusal that races with an operator would cut the operator's ban short.
-  private final BanList earned;
+  private final BanList automatic;
   private final BanList manual;
 
   private final Counter strikes;
@@ -36,23 +39,23 @@ public final class Bans {
       String rule, BanSettings settings, Duration period, Time time, @Nullable Bans before) {
     this.rule = rule;
     this.settings = settings;
-    earned = before != null ? before.earned : new BanList(rule, "ban", time);
+    automatic = before != null ? before.automatic : new BanList(rule, "ban", time);
     manual = before != null ? before.manual : new BanList(rule, "manual-ban", time);
-    strikes = stats("strikes", max(SHORTEST_MEMORY, period.compareTo(DAY) < 0 ? period : DAY));
+    strikes = tally("strikes", max(MIN_STRIKE_WINDOW, period.compareTo(DAY) < 0 ? period : DAY));
     offences =
-        stats("offences", settings.lengths().stream().reduce(Duration.ZERO, Bans::max).plus(DAY));
+        tally("offences", settings.lengths().stream().reduce(Duration.ZERO, Bans::max).plus(DAY));
   }
 
   private static Duration max(Duration one, Duration other) {
     return Collections.max(List.of(one, other));
   }
 
-  private Counter stats(String name, Duration memory) {
-    return Counters.hidden(rule, name, Limit.of(Limit.MAX_COUNT, memory));
+  private Counter tally(String name, Duration window) {
+    return Counters.hidden(rule, name, Limit.of(Limit.MAX_COUNT, window));
   }
 
   public Stream<Counter> counters() {
-    return Stream.of(earned.check, manual.check);
+    return Stream.of(automatic.check, manual.check);
   }
 
   public boolean areAutomatic() {
@@ -61,7 +64,7 @@ public final class Bans {
 
   /** Charges that take nothing, and that do not all fit while the client is banned. */
   public Charge[] checks(Store store, String client) {
-    return new Charge[] {earned.check(store, client), manual.check(store, client)};
+    return new Charge[] {automatic.check(store, client), manual.check(store, client)};
   }
 
   /** What is left of a ban, by checks that the store has answered; 0 if there is none. */
@@ -74,16 +77,16 @@ public final class Bans {
     var earlier = new Charge(offences, client, 0);
     if (settings.after() > 1 || settings.lengths().size() > 1) {
       var strike = new Charge(strikes, client, settings.after() > 1 ? 1 : 0);
-      if (!store.charge(earned.check(store, client), strike, earlier)
+      if (!store.charge(automatic.check(store, client), strike, earlier)
           || (settings.after() > 1 && strike.used() < settings.after())) {
         return 0;
       }
     }
     List<Duration> lengths = settings.lengths();
     Duration length = lengths.get((int) Math.min(earlier.used(), lengths.size() - 1));
-    Charge ban = earned.ban(client, length);
+    Charge ban = automatic.ban(client, length);
     // Of parallel refusals, the ban fits only the first, so only that one escalates.
-    if (!earned.impose(store, ban, new Charge(offences, client, lengths.size() > 1 ? 1 : 0))) {
+    if (!automatic.impose(store, ban, new Charge(offences, client, lengths.size() > 1 ? 1 : 0))) {
       return 0;
     }
     if (settings.after() > 1) {
@@ -102,10 +105,10 @@ public final class Bans {
               ? "the rule has max-keys banned clients, and no room for another"
               : "the client's ban cannot be changed while Weir's store does not answer");
     }
-    tryTo(() -> earned.lift(store, client));
+    tryTo(() -> automatic.lift(store, client));
   }
 
-  /** For what can be done without in an outage. */
+  /** Runs a refund that may be skipped in an outage, and returns whether it worked. */
   private static boolean tryTo(Runnable giveBack) {
     try {
       giveBack.run();
@@ -119,7 +122,7 @@ public final class Bans {
   public void unban(Store store, String client) {
     Refunds.giveBack(store, strikes, client, Limit.MAX_COUNT);
     Refunds.giveBack(store, offences, client, Limit.MAX_COUNT);
-    earned.lift(store, client);
+    automatic.lift(store, client);
     manual.lift(store, client);
   }
 }

@@ -11,7 +11,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Stops calls to a service that is failing, and tries it again after a while. */
+/**
+ * A circuit breaker: it stops calls to a service that is failing, and tries it again after a while.
+ *
+ * <p>Each stay in a state is an object of its own, and a call reports to the one that let it
+ * through. So a late result cannot affect a later state. There is no timer: whatever is due happens
+ * when the breaker is next used.
+ */
 public final class Breaker {
   volatile BreakerSettings settings;
 
@@ -30,38 +36,39 @@ public final class Breaker {
   }
 
   /**
-   * Goes by these from now on. An open breaker stays open, and a closed one starts its window anew.
+   * Applies new settings. An open breaker stays open, and a closed one restarts its window if that
+   * has changed.
    */
   public void use(BreakerSettings next, @Nullable Boolean isForcedOpen) {
     BreakerSettings before = settings;
     settings = next;
     BreakerState now = current();
-    // The others are read each time that they are needed.
+    // The other settings are read each time that they are needed.
     boolean hasNewWindow =
         !next.window().equals(before.window()) || !next.slowCall().equals(before.slowCall());
     if (isForcedOpen != null) {
       BreakerState forced = isForcedOpen ? ForcedState.OPEN : ForcedState.CLOSED;
-      tell(state.getAndSet(forced), forced);
+      publishChange(state.getAndSet(forced), forced);
     } else if (now instanceof ForcedState || (now instanceof ClosedState && hasNewWindow)) {
       var closed = new ClosedState(this);
       if (state.compareAndSet(now, closed)) {
-        tell(now, closed);
+        publishChange(now, closed);
       }
     }
   }
 
   /** {@code closed}, {@code open} or {@code half-open}. */
   public String state() {
-    return current().word();
+    return current().label();
   }
 
-  private void tell(BreakerState from, BreakerState to) {
-    if (!from.word().equals(to.word())) {
-      events.publish(Event.Kind.BREAKER, rule, null, to.word());
+  private void publishChange(BreakerState from, BreakerState to) {
+    if (!from.label().equals(to.label())) {
+      events.publish(Event.Kind.BREAKER, rule, null, to.label());
     }
   }
 
-  /** A ticket for one call, or null if the breaker refuses. */
+  /** Starts a call, or returns null if the breaker refuses. */
   public @Nullable BreakerCall enter() {
     return current().enter();
   }
@@ -76,7 +83,7 @@ public final class Breaker {
     BreakerState seen;
     do {
       seen = state.get();
-      seen.catchUp();
+      seen.advance();
     } while (state.get() != seen);
     return seen;
   }
@@ -89,18 +96,18 @@ public final class Breaker {
     return TimeUnit.MICROSECONDS.convert(duration);
   }
 
-  void closeIfProved(BreakerState from, AtomicInteger successes) {
+  void closeIfRecovered(BreakerState from, AtomicInteger successes) {
     if (successes.get() >= settings.probes()) {
       move(from, new ClosedState(this));
     }
   }
 
-  /** A state that is over moves nothing, whatever its late calls report. */
+  /** Does nothing unless {@code from} is still the current state. */
   void move(BreakerState from, BreakerState to) {
     if (!state.compareAndSet(from, to)) {
       return;
     }
-    tell(from, to);
+    publishChange(from, to);
     if (from instanceof ClosedState) {
       opened.sampled(
           count ->

@@ -11,7 +11,7 @@ public interface BreakerCall {
     return false;
   }
 
-  /** The first byte of the answer is there, so a slow reader is not taken for a slow service. */
+  /** The response has begun. From here on, a slow reader is not mistaken for a slow service. */
   default void responseStarted() {}
 
   /** Stops the call's time while it waits for its caller's upload, or lets it run again. */

@@ -2,14 +2,14 @@ package dev.weir.breaker;
 
 import org.jspecify.annotations.Nullable;
 
-/** One spell of a breaker's being closed, open or half-open. */
+/** One period in which a breaker is closed, open or half-open. */
 interface BreakerState {
 
-  /** What an operator is told of it. */
-  String word();
+  /** The name that an operator sees. */
+  String label();
 
-  /** Acts on what is due by now, which may move the breaker on. There is no timer to do that. */
-  void catchUp();
+  /** Makes any change of state that is due by now. */
+  void advance();
 
   /** Lets a call through, or not. */
   @Nullable BreakerCall enter();

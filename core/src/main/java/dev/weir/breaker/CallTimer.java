@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class CallTimer {
   static final long NEVER = Long.MAX_VALUE;
 
-  /** Hears of each call once, by {@link #count} or as {@link #overdue}. */
+  /** Is told of each call once, by {@link #count} or by {@link #overdue}. */
   interface Listener {
     void count(CallResult result, long at);
 
@@ -23,45 +23,48 @@ final class CallTimer {
 
   private final Breaker breaker;
   private final long slowCall;
-  private final long latest;
+  private final long maxWithPauses;
   private final Listener listener;
-  private final TreeSet<Timed> running =
-      new TreeSet<>(Comparator.<Timed>comparingLong(t -> t.due).thenComparingLong(t -> t.number));
+  private final TreeSet<TimedCall> running =
+      new TreeSet<>(
+          Comparator.<TimedCall>comparingLong(t -> t.due).thenComparingLong(t -> t.number));
   private long started;
 
   /**
-   * @param slowCall the time that a call may take, less its pauses
-   * @param latest the time that it may take with them. Unless that is {@link #NEVER}, a call that
-   *     is sending its answer when it falls due is a success then, and not whatever it ends in
+   * @param slowCall how long a call may take, not counting its pauses
+   * @param maxWithPauses how long it may take including them. Unless this is {@link #NEVER}, a call
+   *     that is already sending its response when it falls due counts as a success at that moment
    */
-  CallTimer(Breaker breaker, long slowCall, long latest, Listener listener) {
+  CallTimer(Breaker breaker, long slowCall, long maxWithPauses, Listener listener) {
     this.breaker = breaker;
     this.slowCall = slowCall;
-    this.latest = latest;
+    this.maxWithPauses = maxWithPauses;
     this.listener = listener;
   }
 
   synchronized BreakerCall start() {
-    var call = new Timed(breaker.now(), started++);
+    var call = new TimedCall(breaker.now(), started++);
     running.add(call);
     return call;
   }
 
   void endOverdue() {
     long now = breaker.now();
-    for (Timed call = nextOverdue(now); call != null; call = nextOverdue(now)) {
-      if (!call.isAnswering && call.settle()) {
+    for (TimedCall call = nextOverdue(now); call != null; call = nextOverdue(now)) {
+      if (!call.hasResponded && call.claimReport()) {
         listener.overdue(call.due, call.took(now));
-      } else if (latest != NEVER && call.settle()) {
+      } else if (maxWithPauses != NEVER && call.claimReport()) {
         listener.count(CallResult.SUCCESS, call.due);
       }
     }
   }
 
-  /** A pause is made up for only here, so that reading an upload takes no shared lock. */
-  private synchronized @Nullable Timed nextOverdue(long now) {
+  /**
+   * Deadlines are extended for pauses only here, so that reading an upload takes no shared lock.
+   */
+  private synchronized @Nullable TimedCall nextOverdue(long now) {
     while (!running.isEmpty() && running.first().due <= now) {
-      Timed call = running.first();
+      TimedCall call = running.first();
       running.remove(call);
       call.due = now + call.left(now);
       if (call.due <= now) {
@@ -72,29 +75,29 @@ final class CallTimer {
     return null;
   }
 
-  private synchronized void stop(Timed call) {
+  private synchronized void stop(TimedCall call) {
     running.remove(call);
   }
 
-  private final class Timed implements BreakerCall {
+  private final class TimedCall implements BreakerCall {
     final long number;
 
     /** The earliest that it can be overdue. */
     long due;
 
-    volatile boolean isAnswering;
+    volatile boolean hasResponded;
 
     private final long start;
-    private final AtomicBoolean isSettled = new AtomicBoolean();
+    private final AtomicBoolean isReported = new AtomicBoolean();
     private long tookBefore;
     private long runsSince;
     private boolean isPaused;
 
-    Timed(long start, long number) {
+    TimedCall(long start, long number) {
       this.start = start;
       this.number = number;
       this.runsSince = start;
-      this.due = start + Math.min(slowCall, latest);
+      this.due = start + Math.min(slowCall, maxWithPauses);
     }
 
     synchronized long took(long now) {
@@ -102,7 +105,7 @@ final class CallTimer {
     }
 
     long left(long now) {
-      return Math.min(slowCall - took(now), latest - Math.max(0, now - start));
+      return Math.min(slowCall - took(now), maxWithPauses - Math.max(0, now - start));
     }
 
     @Override
@@ -120,7 +123,7 @@ final class CallTimer {
 
     @Override
     public void responseStarted() {
-      isAnswering = isAnswering || left(breaker.now()) > 0;
+      hasResponded = hasResponded || left(breaker.now()) > 0;
     }
 
     @Override
@@ -128,13 +131,13 @@ final class CallTimer {
       stop(this);
       long now = breaker.now();
       long left = left(now);
-      if (isAnswering || left > 0) {
-        if (settle()) {
+      if (hasResponded || left > 0) {
+        if (claimReport()) {
           listener.count(result, now);
         }
         return;
       }
-      if (settle()) {
+      if (claimReport()) {
         listener.overdue(now + left, took(now));
       }
       if (result == CallResult.SUCCESS) {
@@ -143,8 +146,8 @@ final class CallTimer {
     }
 
     /** True for the one caller who is to report the call. */
-    boolean settle() {
-      return !isSettled.getAndSet(true);
+    boolean claimReport() {
+      return !isReported.getAndSet(true);
     }
   }
 }

@@ -22,7 +22,7 @@ final class ClosedState implements BreakerState, BreakerCall, CallTimer.Listener
 
   private final Breaker breaker;
   private final long window;
-  private final @Nullable CallTimer slow;
+  private final @Nullable CallTimer timer;
   private final ArrayDeque<Slice> slices = new ArrayDeque<>();
   private volatile Slice latest = new Slice(Long.MIN_VALUE);
 
@@ -33,24 +33,24 @@ final class ClosedState implements BreakerState, BreakerCall, CallTimer.Listener
     this.breaker = breaker;
     this.window = Breaker.micros(breaker.settings.window());
     long slowCall = Breaker.micros(breaker.settings.slowCall());
-    this.slow = slowCall == 0 ? null : new CallTimer(breaker, slowCall, CallTimer.NEVER, this);
+    this.timer = slowCall == 0 ? null : new CallTimer(breaker, slowCall, CallTimer.NEVER, this);
   }
 
   @Override
-  public String word() {
+  public String label() {
     return "closed";
   }
 
   @Override
-  public void catchUp() {
-    if (slow != null) {
-      slow.endOverdue();
+  public void advance() {
+    if (timer != null) {
+      timer.endOverdue();
     }
   }
 
   @Override
   public BreakerCall enter() {
-    return slow == null ? this : slow.start();
+    return timer == null ? this : timer.start();
   }
 
   @Override
@@ -70,15 +70,15 @@ final class ClosedState implements BreakerState, BreakerCall, CallTimer.Listener
     if (result == CallResult.SUCCESS && at < slice.end) {
       slice.successes.increment();
       if (awaitsMinimum) {
-        judge(CallResult.NEUTRAL, at);
+        evaluate(CallResult.NEUTRAL, at);
       }
     } else if (result != CallResult.NEUTRAL) {
-      judge(result, at);
+      evaluate(result, at);
     }
   }
 
-  /** The move logs, so it is made outside the monitor. */
-  private void judge(CallResult result, long at) {
+  /** Opening the breaker logs, so it is done outside the monitor. */
+  private void evaluate(CallResult result, long at) {
     if (failsTooOftenWith(result, at)) {
       breaker.move(this, new OpenState(breaker, at, new AtomicInteger()));
     }

@@ -2,21 +2,21 @@ package dev.weir.breaker;
 
 import org.jspecify.annotations.Nullable;
 
-/** Open or closed by an operator's word, whatever the calls do. */
+/** Held open or closed by an operator, whatever the calls do. */
 enum ForcedState implements BreakerState {
   OPEN,
   CLOSED;
 
   /** Nobody knows when the operator will undo it. */
-  private static final long GUESS_MICROS = 30_000_000;
+  private static final long RETRY_HINT_MICROS = 30_000_000;
 
   @Override
-  public String word() {
+  public String label() {
     return this == OPEN ? "open" : "closed";
   }
 
   @Override
-  public void catchUp() {}
+  public void advance() {}
 
   @Override
   public @Nullable BreakerCall enter() {
@@ -25,6 +25,6 @@ enum ForcedState implements BreakerState {
 
   @Override
   public long refusesFor() {
-    return this == OPEN ? GUESS_MICROS : 0;
+    return this == OPEN ? RETRY_HINT_MICROS : 0;
   }
 }

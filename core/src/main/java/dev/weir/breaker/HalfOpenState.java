@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets a few probes through. It closes when all have succeeded, and opens when one fails. */
 final class HalfOpenState implements BreakerState, CallTimer.Listener {
-  private static final long GUESS_MICROS = 1_000_000;
+  private static final long RETRY_HINT_MICROS = 1_000_000;
 
   private final Breaker breaker;
   private final long slowCall;
-  private final Semaphore unsent;
+  private final Semaphore probesLeft;
   private final AtomicInteger successes;
   private final CallTimer probes;
 
@@ -18,7 +18,7 @@ final class HalfOpenState implements BreakerState, CallTimer.Listener {
   HalfOpenState(Breaker breaker, AtomicInteger successes) {
     this.breaker = breaker;
     this.successes = successes;
-    this.unsent = new Semaphore(breaker.settings.probes());
+    this.probesLeft = new Semaphore(breaker.settings.probes());
     this.slowCall =
         breaker.settings.slowCall().isZero()
             ? CallTimer.NEVER
@@ -28,39 +28,42 @@ final class HalfOpenState implements BreakerState, CallTimer.Listener {
   }
 
   @Override
-  public String word() {
+  public String label() {
     return "half-open";
   }
 
   @Override
-  public void catchUp() {
+  public void advance() {
     probes.endOverdue();
-    breaker.closeIfProved(this, successes);
+    breaker.closeIfRecovered(this, successes);
   }
 
   @Override
   public @Nullable BreakerCall enter() {
-    return unsent.tryAcquire() ? probes.start() : null;
+    return probesLeft.tryAcquire() ? probes.start() : null;
   }
 
   @Override
   public long refusesFor() {
-    return unsent.availablePermits() > 0 ? 0 : GUESS_MICROS;
+    return probesLeft.availablePermits() > 0 ? 0 : RETRY_HINT_MICROS;
   }
 
   @Override
   public void count(CallResult result, long at) {
     switch (result) {
-      case NEUTRAL -> unsent.release();
+      case NEUTRAL -> probesLeft.release();
       case FAILURE -> breaker.move(this, new OpenState(breaker, at, new AtomicInteger()));
       case SUCCESS -> {
         successes.incrementAndGet();
-        breaker.closeIfProved(this, successes);
+        breaker.closeIfRecovered(this, successes);
       }
     }
   }
 
-  /** A service that is well may take longer than open-for, and must still be able to prove it. */
+  /**
+   * A healthy service may take longer than {@code open-for}, so such a probe's success still
+   * counts.
+   */
   @Override
   public void overdue(long at, long took) {
     breaker.move(

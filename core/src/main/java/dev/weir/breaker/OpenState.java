@@ -19,13 +19,13 @@ final class OpenState implements BreakerState {
   }
 
   @Override
-  public String word() {
+  public String label() {
     return "open";
   }
 
   @Override
-  public void catchUp() {
-    breaker.closeIfProved(this, successes);
+  public void advance() {
+    breaker.closeIfRecovered(this, successes);
     long left = until - breaker.now();
     if (left <= 0) {
       breaker.move(this, new HalfOpenState(breaker, successes));

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each rule with a cache has a {@link RuleCache}, which starts a {@link CacheLookup} for each
  * request. If the request is refused, that finds an entry to replay. If it goes on to the
- * application, a {@link Copy} records the response, and an {@link WithdrawalCheck} drops the
+ * application, a {@link PendingEntry} records the response, and a {@link WithdrawalCheck} drops the
  * entries of a page that turns out to be gone. A successful write to a URL drops its entries too.
  *
  * <p>Entries live in the {@link LocalCache}. With a shared store, those for anyone are also in the
@@ -32,7 +32,9 @@ public final class Cache {
   private static final Set<String> READS =
       Set.of("GET", "HEAD", "OPTIONS", "TRACE", "QUERY", "SEARCH", "REPORT", "PROPFIND");
 
-  /** A hot URL is copied this often, or ten times in {@code max-stale} if that is more. */
+  /**
+   * A busy URL's entry is refreshed this often, or ten times in {@code max-stale} if that is more.
+   */
   static final long REFRESH_MICROS = 1_000_000;
 
   final LocalCache local = new LocalCache();

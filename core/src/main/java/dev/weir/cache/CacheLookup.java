@@ -2,6 +2,7 @@ package dev.weir.cache;
 
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.rule.internal.Caller;
 import dev.weir.store.Store;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,20 +19,13 @@ public final class CacheLookup {
   private int failure;
   private boolean hasFetched;
 
-  CacheLookup(
-      RuleCache rule,
-      Request request,
-      String url,
-      @Nullable CallerIdentity identity,
-      @Nullable String owner,
-      Store store) {
+  CacheLookup(RuleCache rule, Caller caller, String client, Store store) {
     this.rule = rule;
     this.cache = rule.cache;
-    this.request = request;
-    this.url = url;
-    this.identity = identity;
-    this.owner = owner;
+    this.request = caller.request();
+    this.url = rule.urls.of(request);
     this.store = store;
+    this.owner = rule.settings.hasOwn() ? identity().fingerprint(caller, rule.scope, client) : null;
   }
 
   /** Notes that the application was asked, and has failed with this status. */
@@ -127,7 +121,10 @@ public final class CacheLookup {
         : null;
   }
 
-  /** For a request that has an {@link #withdrawalCheck}: a copy of its response, if one is due. */
+  /**
+   * For a request that has a {@link #withdrawalCheck}: starts to record its response, unless the
+   * entry was refreshed just now.
+   */
   public @Nullable PendingEntry startEntry() {
     long now = cache.time.steady();
     CacheEntry known = forOwner(now);

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,10 +56,13 @@ final class LocalCache {
    */
   private final @Nullable Withdrawn[] withdrawals = new Withdrawn[STRIPES];
 
-  private volatile long version;
-  private volatile long maxBytes;
-  private volatile int maxEntryBytes;
-  private volatile long maxAge;
+  private final AtomicLong version = new AtomicLong();
+
+  // Written only by setLimits.
+  volatile long maxBytes;
+  volatile int maxEntryBytes;
+  volatile long maxAge;
+
   private long probationBytes;
   private long protectedBytes;
   private long reserved;
@@ -69,18 +73,6 @@ final class LocalCache {
     this.maxEntryBytes = maxEntryBytes;
     this.maxAge = maxAge;
     evict();
-  }
-
-  long maxBytes() {
-    return maxBytes;
-  }
-
-  int maxEntryBytes() {
-    return maxEntryBytes;
-  }
-
-  long maxAge() {
-    return maxAge;
   }
 
   synchronized long usedBytes() {
@@ -114,7 +106,7 @@ final class LocalCache {
 
   /** Rises with each drop and withdrawal. Read it before an entry is begun, for {@link #put}. */
   long version() {
-    return version;
+    return version.get();
   }
 
   private static int stripe(int hash) {
@@ -124,13 +116,7 @@ final class LocalCache {
   /** Rejects the entries now being recorded for this owner, or those for anyone if it is null. */
   synchronized void blockPendingEntries(String url, @Nullable String owner) {
     int hash = Objects.hash(url, owner);
-    withdrawals[stripe(hash)] = new Withdrawn(hash, nextVersion());
-  }
-
-  private synchronized long nextVersion() {
-    long next = version + 1;
-    version = next;
-    return next;
+    withdrawals[stripe(hash)] = new Withdrawn(hash, version.incrementAndGet());
   }
 
   private boolean isInvalidated(CacheEntry entry, long since) {
@@ -194,7 +180,7 @@ final class LocalCache {
   }
 
   synchronized void drop(String url) {
-    drops[stripe(url.hashCode())] = nextVersion();
+    drops[stripe(url.hashCode())] = version.incrementAndGet();
     UrlEntries entries = byUrl.get(url);
     if (entries != null) {
       List.of(entries.forAnyone).forEach(this::remove);

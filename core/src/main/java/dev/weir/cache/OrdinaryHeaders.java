@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,10 +68,11 @@ final class OrdinaryHeaders {
         X-Original-URL X-Original-URI X-Original-Host X-Forwarded-Uri X-Replaced-Path
         X-Envoy-Original-Path X-Envoy-Original-Host Fastly-Orig-Host X-WAWS-Unencoded-URL""");
 
-    private final String names;
+    @SuppressWarnings("ImmutableEnumChecker")
+    final List<String> names;
 
     Category(String names) {
-      this.names = names;
+      this.names = List.of(names.split("\\s+"));
     }
   }
 
@@ -81,23 +81,14 @@ final class OrdinaryHeaders {
 
   static {
     for (Category category : Category.values()) {
-      names(category)
-          .map(name -> name.toLowerCase(Locale.ROOT))
-          .forEach(
-              name ->
-                  (name.endsWith("*") ? BY_PREFIX : BY_NAME).put(name.replace("*", ""), category));
+      for (String name : category.names) {
+        String key = name.toLowerCase(Locale.ROOT).replace("*", "");
+        (name.endsWith("*") ? BY_PREFIX : BY_NAME).put(key, category);
+      }
     }
   }
 
   private OrdinaryHeaders() {}
-
-  static List<String> names() {
-    return Stream.of(Category.values()).flatMap(OrdinaryHeaders::names).toList();
-  }
-
-  private static Stream<String> names(Category category) {
-    return Stream.of(category.names.split("\\s+"));
-  }
 
   /** Takes a name in lower case. Null for a header that may name a caller. */
   static @Nullable Category category(String name) {

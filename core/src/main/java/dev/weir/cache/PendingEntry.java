@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The front end passes in the body as it is written, and the head whenever it knows it.
  * Recording stops as soon as the response proves uncacheable or too large. At the end, {@link
- * #keep} decides who may be given the response, and stores an entry for its caller, one for anyone,
- * or both. The buffer counts against {@code cache-size}. No method throws, or delays the response.
+ * #complete} decides who may be given the response, and stores an entry for its caller, one for
+ * anyone, or both. The buffer counts against {@code cache-size}. No method throws, or delays the
+ * response.
  */
 public final class PendingEntry {
   private static final byte[] EMPTY = {};
@@ -53,12 +54,12 @@ public final class PendingEntry {
     this.version = cache.local.version();
   }
 
-  /** Whether it has been kept or given up. */
+  /** Whether it has been stored or abandoned. */
   public boolean isOver() {
     return isOver;
   }
 
-  /** Gives up on a response that cannot be kept, as early as its head shows that. */
+  /** Abandons a response that cannot be cached, as soon as its head shows that. */
   public synchronized void check(Head head) {
     if (!isOver) {
       check(head, new Cacheability(head, createdSinceEpoch));
@@ -74,7 +75,7 @@ public final class PendingEntry {
     } else if (widerAudience(cacheability) == null && !isForOwner()) {
       rule.warning.log(() -> whyNoAudience(cacheability));
       abandon(null);
-    } else if (head.length() > cache.local.maxEntryBytes()) {
+    } else if (head.length() > cache.local.maxEntryBytes) {
       abandonAsTooLarge();
     } else if (head.length() > 0) {
       expected = (int) head.length();
@@ -122,7 +123,7 @@ public final class PendingEntry {
   }
 
   private boolean grow(long needed) {
-    int max = cache.local.maxEntryBytes();
+    int max = cache.local.maxEntryBytes;
     int capacity = (int) Math.min(max, Math.max(needed, Math.max(expected, 2L * bytes.length)));
     if (needed > max) {
       abandonAsTooLarge();
@@ -148,14 +149,14 @@ public final class PendingEntry {
     awaitsHead = true;
   }
 
-  /** Gives up, unless it only waits for the head. */
+  /** Abandons the entry, unless it only waits for the head. */
   public synchronized void requestEnded() {
     if (!awaitsHead) {
       abandon(null);
     }
   }
 
-  /** Keeps the response, whose body has been written to its end, if it may be kept. */
+  /** Stores the response, whose body is complete, if it may be cached. */
   public synchronized void complete(Head head) {
     if (isOver) {
       return;
@@ -195,8 +196,8 @@ public final class PendingEntry {
   }
 
   /**
-   * Whether the URL has lately given another type. JAX-RS and Spring choose one by {@code Accept}
-   * and send no {@code Vary}, so one caller's XML would replace everyone's JSON.
+   * Whether the URL has a recent entry of another content type. JAX-RS and Spring choose one by
+   * {@code Accept} and send no {@code Vary}, so one caller's XML would replace everyone's JSON.
    */
   private boolean isNegotiated(Reply content) {
     return Arrays.stream(cache.local.forAnyone(url))

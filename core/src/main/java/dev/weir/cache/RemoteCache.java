@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -100,22 +101,16 @@ final class RemoteCache {
       return false;
     }
     Shelves shelves = shelves(forRequest);
-    if (predates(
-        entry,
-        recordedTimes.getOrRead(
-            entry.url, now, () -> recordedTime(shelves, WRITES, key(entry.url))))) {
-      return true;
-    }
-    // The URL-wide time comes first, which saves a read for each of the URL's many owners.
-    return isWithdrawn(entry, urlWideId(entry.url), shelves, now)
-        && isWithdrawn(entry, entry.id(), shelves, now);
+    LongSupplier writtenAt = () -> recordedTime(shelves, WRITES, key(entry.url));
+    // The URL-wide time comes before the entry's, which saves a read for each of its many owners.
+    return predates(entry, recordedTimes.getOrRead(entry.url, now, writtenAt))
+        || (isWithdrawn(entry, urlWideId(entry.url), shelves, now)
+            && isWithdrawn(entry, entry.id(), shelves, now));
   }
 
   private boolean isWithdrawn(CacheEntry entry, String id, Shelves shelves, long now) {
-    return predates(
-        entry,
-        recordedTimes.getOrRead(
-            id, now, () -> recordedTime(shelves, WITHDRAWALS, storeHash.apply(id))));
+    LongSupplier withdrawnAt = () -> recordedTime(shelves, WITHDRAWALS, storeHash.apply(id));
+    return predates(entry, recordedTimes.getOrRead(id, now, withdrawnAt));
   }
 
   /** The id under which the last withdrawal of any of a URL's entries is recorded. */
@@ -166,7 +161,7 @@ final class RemoteCache {
       ids.add(CacheEntry.id(url, withdrawal.scope(), null, Variant.ANY));
     }
     if (!ids.isEmpty() || !recentlyLoaded.contains(url, time.steady())) {
-      queue.withdraw(new WithdrawalQueue.Item(withdrawal, ids, !dropped.isEmpty()));
+      queue.withdraw(new WithdrawalQueue.Queued(withdrawal, ids, !dropped.isEmpty()));
     }
   }
 
@@ -174,7 +169,7 @@ final class RemoteCache {
    * Records the withdrawals of one URL in the store, and removes the stored entries that they
    * cover. The entries that they spare are taken into memory, and sent again.
    */
-  void withdrawNow(List<WithdrawalQueue.Item> items) {
+  void withdrawNow(List<WithdrawalQueue.Queued> items) {
     Shelves shelves = shelves(store);
     String url = items.get(0).withdrawal().url();
     String key = key(url);
@@ -184,7 +179,7 @@ final class RemoteCache {
     List<CacheEntry> stored = new ArrayList<>(loads ? read(shelves, url, key, now) : List.of());
     Map<String, Long> times = new HashMap<>();
     boolean mayBeStored = false;
-    for (WithdrawalQueue.Item item : items) {
+    for (WithdrawalQueue.Queued item : items) {
       PageWithdrawal w = item.withdrawal();
       List<CacheEntry> covered =
           Stream.concat(
@@ -248,7 +243,7 @@ final class RemoteCache {
   private List<CacheEntry> newest(List<CacheEntry> all) {
     all.sort(Comparator.comparingLong(entry -> -entry.createdAt));
     List<CacheEntry> chosen = new ArrayList<>();
-    long room = local.maxEntryBytes();
+    long room = local.maxEntryBytes;
     for (CacheEntry entry : all) {
       boolean fits = entry.weight <= room && chosen.size() < LocalCache.MAX_VARIANTS;
       if (chosen.isEmpty() || (fits && chosen.stream().noneMatch(entry::isSameVariant))) {
@@ -261,7 +256,7 @@ final class RemoteCache {
 
   private List<CacheEntry> read(Shelves shelves, String url, String key, long now) {
     return EntryCodec.decode(url, shelves.get(shelf(), key), time.epoch(now) - now, now).stream()
-        .filter(entry -> now - entry.createdAt <= local.maxAge())
+        .filter(entry -> now - entry.createdAt <= local.maxAge)
         .toList();
   }
 
@@ -283,11 +278,11 @@ final class RemoteCache {
   }
 
   private Shelf shelf() {
-    return new Shelf("cache", MAX_URLS, Math.max(1, local.maxBytes()));
+    return new Shelf("cache", MAX_URLS, Math.max(1, local.maxBytes));
   }
 
   private Duration timeToLive() {
-    return Duration.of(local.maxAge(), ChronoUnit.MICROS).plusSeconds(1);
+    return Duration.of(local.maxAge, ChronoUnit.MICROS).plusSeconds(1);
   }
 
   private static Shelves shelves(Store store) {

@@ -65,7 +65,7 @@ final class RemoteWriteQueue {
     reportOverflow();
   }
 
-  void withdraw(WithdrawalQueue.Item item) {
+  void withdraw(WithdrawalQueue.Queued item) {
     if (withdrawals.add(item)) {
       schedule(0);
     } else if (!item.ids().isEmpty()) {
@@ -82,7 +82,7 @@ final class RemoteWriteQueue {
   }
 
   List<PageWithdrawal> withdrawals(String url) {
-    return withdrawals.of(url).stream().map(WithdrawalQueue.Item::withdrawal).toList();
+    return withdrawals.of(url).stream().map(WithdrawalQueue.Queued::withdrawal).toList();
   }
 
   synchronized boolean isToBeRemoved(String key) {
@@ -121,7 +121,7 @@ final class RemoteWriteQueue {
     }
     // In turns, so that a flood of either kind leaves room for the other.
     isWithdrawalsTurn = !isWithdrawalsTurn || urls.isEmpty();
-    List<WithdrawalQueue.Item> items = isWithdrawalsTurn ? withdrawals.first() : List.of();
+    List<WithdrawalQueue.Queued> items = isWithdrawalsTurn ? withdrawals.first() : List.of();
     if (!items.isEmpty()) {
       return () -> {
         remote.withdrawNow(items);

@@ -54,10 +54,7 @@ public final class RuleCache {
         || request.header("X-HTTP-Method-Override") != null) {
       return null;
     }
-    CallerIdentity identity =
-        settings.hasOwn() ? new CallerIdentity(request, settings.ignored()) : null;
-    String owner = identity == null ? null : identity.fingerprint(caller, scope, client);
-    return new CacheLookup(this, request, urls.of(request), identity, owner, store);
+    return new CacheLookup(this, caller, client, store);
   }
 
   /** The response may depend on the body, which is no part of the key. */

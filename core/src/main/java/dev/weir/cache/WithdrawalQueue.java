@@ -16,13 +16,13 @@ final class WithdrawalQueue {
    * @param ids of the entries that it withdraws, as far as this node knows
    * @param hasDropped whether this node had any of them
    */
-  record Item(PageWithdrawal withdrawal, List<String> ids, boolean hasDropped) {}
+  record Queued(PageWithdrawal withdrawal, List<String> ids, boolean hasDropped) {}
 
-  private final Map<String, List<Item>> byUrl = new LinkedHashMap<>();
+  private final Map<String, List<Queued>> byUrl = new LinkedHashMap<>();
   private long characters;
 
   /** Returns false if the queue is full. */
-  synchronized boolean add(Item item) {
+  synchronized boolean add(Queued item) {
     if (characters >= MAX_CHARACTERS / (item.hasDropped ? 1 : item.ids.isEmpty() ? 4 : 2)) {
       return false;
     }
@@ -31,19 +31,19 @@ final class WithdrawalQueue {
     return true;
   }
 
-  synchronized List<Item> of(String url) {
+  synchronized List<Queued> of(String url) {
     return List.copyOf(byUrl.getOrDefault(url, List.of()));
   }
 
   /** The withdrawals of the URL at the head. They stay until they are removed. */
-  synchronized List<Item> first() {
+  synchronized List<Queued> first() {
     return byUrl.isEmpty() ? List.of() : of(byUrl.keySet().iterator().next());
   }
 
   /** Takes what {@link #first} gave. Later ones for that URL go to the back. */
-  synchronized void remove(List<Item> sent) {
+  synchronized void remove(List<Queued> sent) {
     String url = sent.get(0).withdrawal.url();
-    List<Item> all = of(url);
+    List<Queued> all = of(url);
     byUrl.remove(url);
     if (all.size() > sent.size()) {
       byUrl.put(url, new ArrayList<>(all.subList(sent.size(), all.size())));

@@ -12,30 +12,37 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** So many slots on this node. A freed slot goes straight to the longest waiter. */
+/**
+ * Limits how many requests run at once on this node. Each holds a slot, and those that find none
+ * may queue for one. A freed slot is handed straight to the head of the queue, so a newcomer cannot
+ * overtake it.
+ *
+ * <p>The number of slots is either fixed, or found by a {@link LatencySampler} from how long they
+ * are held.
+ */
 public final class Bulkhead {
-  /** One thread's wish for a slot. */
-  private static final class Claim {
+  /** One thread that waits for a slot. */
+  private static final class SlotRequest {
     final Thread thread = Thread.currentThread();
     final long deadline;
     long number;
     volatile boolean hasSlot;
 
-    Claim(long deadline) {
+    SlotRequest(long deadline) {
       this.deadline = deadline;
     }
   }
 
   private static final long UNTIMED = Long.MIN_VALUE;
 
-  private final Waiters waiting;
-  private volatile @Nullable LatencySampler gauge;
+  private final Waiters waiters;
+  private volatile @Nullable LatencySampler sampler;
   private final ReentrantLock lock = new ReentrantLock();
 
   /** By deadline, so that one who has waited at another bulkhead keeps its place. */
-  private final TreeSet<Claim> claims =
+  private final TreeSet<SlotRequest> queue =
       new TreeSet<>(
-          Comparator.<Claim>comparingLong(c -> c.deadline).thenComparingLong(c -> c.number));
+          Comparator.<SlotRequest>comparingLong(c -> c.deadline).thenComparingLong(c -> c.number));
 
   /** When each finishing request was marked, the oldest first. */
   private final Map<Object, Long> finishing = new LinkedHashMap<>();
@@ -44,30 +51,22 @@ public final class Bulkhead {
   private volatile int size;
   private int inFlight;
 
-  private Bulkhead(Waiters waiting, int size, @Nullable LatencySampler gauge) {
-    this.waiting = waiting;
-    this.size = size;
-    this.gauge = gauge;
+  /** {@code slots} may be {@link Overload#AUTO}, for a size that follows the latency. */
+  public Bulkhead(int slots, Waiters waiters) {
+    this.waiters = waiters;
+    resize(slots);
   }
 
-  public static Bulkhead of(int size, Waiters waiting) {
-    return new Bulkhead(waiting, size, null);
-  }
-
-  /** One that finds its size from the times that its slots are held for. */
-  public static Bulkhead auto(Waiters waiting) {
-    var gauge = new LatencySampler(waiting.now());
-    return new Bulkhead(waiting, gauge.limit(), gauge);
-  }
-
-  /** Takes another size, or {@link Overload#AUTO}. Those in flight keep their slots. */
+  /** Changes the size, which may be {@link Overload#AUTO}. Requests in flight keep their slots. */
   public void resize(int slots) {
     lock.lock();
     try {
-      LatencySampler next =
-          slots != Overload.AUTO ? null : gauge != null ? gauge : new LatencySampler(waiting.now());
-      gauge = next;
-      size = next == null ? slots : next.limit();
+      if (slots != Overload.AUTO) {
+        sampler = null;
+      } else if (sampler == null) {
+        sampler = new LatencySampler(waiters.now());
+      }
+      size = sampler == null ? slots : sampler.limit();
       handOver();
     } finally {
       lock.unlock();
@@ -94,10 +93,11 @@ public final class Bulkhead {
 
   /** Waits for a slot, in order of arrival, until the deadline or until {@code givesUp} holds. */
   public boolean enter(long deadline, BooleanSupplier givesUp) {
-    var claim = new Claim(deadline);
-    return enterOrQueue(claim)
+    var request = new SlotRequest(deadline);
+    return enterOrQueue(request)
         || await(
-            claim, () -> waiting.await(() -> claim.hasSlot || givesUp.getAsBoolean(), deadline));
+            request,
+            () -> waiters.await(() -> request.hasSlot || givesUp.getAsBoolean(), deadline));
   }
 
   /**
@@ -105,7 +105,7 @@ public final class Bulkhead {
    * finishing}, unless each of those has a waiter already.
    */
   public boolean enterAfterFinishing(Runnable beforeWait) {
-    Claim claim;
+    SlotRequest request;
     long until;
     lock.lock();
     try {
@@ -113,20 +113,20 @@ public final class Bulkhead {
         return true;
       }
       dropOldMarks();
-      if (claims.size() >= finishing.size()) {
+      if (queue.size() >= finishing.size()) {
         return false;
       }
       until = System.nanoTime() + FinishingRequests.LONGEST.toNanos();
-      claim = new Claim(waiting.now());
-      enterOrQueue(claim);
+      request = new SlotRequest(waiters.now());
+      enterOrQueue(request);
     } finally {
       lock.unlock();
     }
     return await(
-        claim,
+        request,
         () -> {
           beforeWait.run();
-          FinishingRequests.await(waiting, () -> claim.hasSlot, until);
+          FinishingRequests.await(waiters, () -> request.hasSlot, until);
         });
   }
 
@@ -152,42 +152,42 @@ public final class Bulkhead {
     }
   }
 
-  private boolean await(Claim claim, Runnable wait) {
+  private boolean await(SlotRequest request, Runnable wait) {
     try {
       wait.run();
     } catch (Throwable e) {
-      if (!withdraw(claim)) {
+      if (!cancel(request)) {
         leave();
       }
       throw e;
     }
     // A slot that was handed over just as the time ran out is used, not lost.
-    return !withdraw(claim);
+    return !cancel(request);
   }
 
-  /** False if the claim has been given a slot. */
-  private boolean withdraw(Claim claim) {
+  /** Leaves the queue. Returns false if the request has been given a slot already. */
+  private boolean cancel(SlotRequest request) {
     lock.lock();
     try {
-      return claims.remove(claim);
+      return queue.remove(request);
     } finally {
       lock.unlock();
     }
   }
 
-  private boolean enterOrQueue(@Nullable Claim claim) {
+  private boolean enterOrQueue(@Nullable SlotRequest request) {
     lock.lock();
     try {
       if (inFlight < size) {
         inFlight++;
         return true;
       }
-      if (gauge != null) {
-        gauge.wasFull();
+      if (sampler != null) {
+        sampler.wasFull();
       }
-      if (claim != null) {
-        claim.number = arrivals++;
-        claims.add(claim);
+      if (request != null) {
+        request.number = arrivals++;
+        queue.add(request);
       }
       return false;
     } finally {
@@ -197,16 +197,16 @@ public final class Bulkhead {
 
   /** The time to give to {@link #leave(long, boolean)}; reads no clock where none is needed. */
   public long now() {
-    return gauge == null ? UNTIMED : waiting.now();
+    return sampler == null ? UNTIMED : waiters.now();
   }
 
   /** Frees a slot whose request ran from {@code began} until now. */
   public void leave(long began, boolean hasFailed) {
     lock.lock();
     try {
-      if (gauge != null && began != UNTIMED) {
-        gauge.sample(began, waiting.now(), hasFailed);
-        size = gauge.limit();
+      if (sampler != null && began != UNTIMED) {
+        sampler.sample(began, waiters.now(), hasFailed);
+        size = sampler.limit();
       }
     } finally {
       free();
@@ -214,7 +214,7 @@ public final class Bulkhead {
     }
   }
 
-  /** Frees a slot whose time says nothing of the service. */
+  /** Frees a slot without sampling its latency. */
   public void leave() {
     lock.lock();
     try {
@@ -231,9 +231,9 @@ public final class Bulkhead {
 
   private void handOver() {
     // Closing ends open calls, whose slots must not let a waiter into a stopped application.
-    while (inFlight < size && !claims.isEmpty() && !waiting.isClosed()) {
-      Claim next = claims.first();
-      claims.remove(next);
+    while (inFlight < size && !queue.isEmpty() && !waiters.isClosed()) {
+      SlotRequest next = queue.first();
+      queue.remove(next);
       inFlight++;
       next.hasSlot = true;
       LockSupport.unpark(next.thread);

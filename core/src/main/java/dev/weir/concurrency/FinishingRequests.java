@@ -27,24 +27,24 @@ public final class FinishingRequests {
   public static final Duration LONGEST = Duration.ofSeconds(1);
 
   /** A WebSocket's close leaves no mark, as the container answers it before Weir hears of it. */
-  private static final Duration LONGEST_UNMARKED = Duration.ofMillis(200);
+  private static final Duration MAX_UNMARKED_WAIT = Duration.ofMillis(200);
 
-  private static final int MOST_UNMARKED = 16;
-  private static final int FEWEST_PER_CLIENT = 4;
+  private static final int MAX_UNMARKED_WAITS = 16;
+  private static final int MIN_WAITS_PER_CLIENT = 4;
   private static final long FIRST_PAUSE_NANOS = 500_000;
-  private static final long LONGEST_PAUSE_NANOS = 20_000_000;
+  private static final long MAX_PAUSE_NANOS = 20_000_000;
 
   private final Counter marks;
-  private final int mostPerClient;
-  private final Waiters waiting;
-  private final Map<String, Integer> waiters = new HashMap<>();
-  private int unmarkedWaiters;
+  private final int maxWaitsPerClient;
+  private final Waiters waiters;
+  private final Map<String, Integer> waitsByClient = new HashMap<>();
+  private int unmarkedWaits;
 
   /** {@code inFlight} is how many requests a client may have at once, if the rule says. */
-  public FinishingRequests(String rule, int inFlight, Waiters waiting) {
+  public FinishingRequests(String rule, int inFlight, Waiters waiters) {
     this.marks = Counters.hidden(rule, Counters.FINISHING, Limit.of(Limit.MAX_COUNT, LONGEST));
-    this.mostPerClient = Math.max(inFlight, FEWEST_PER_CLIENT);
-    this.waiting = waiting;
+    this.maxWaitsPerClient = Math.max(inFlight, MIN_WAITS_PER_CLIENT);
+    this.waiters = waiters;
   }
 
   /** Counts each client's marks. */
@@ -54,27 +54,27 @@ public final class FinishingRequests {
 
   /** Lets the calling thread wait; null if too many do. */
   public synchronized @Nullable Wait beginWait(String client, boolean isMarked) {
-    if (waiters.getOrDefault(client, 0) >= mostPerClient
-        || (!isMarked && unmarkedWaiters >= MOST_UNMARKED)) {
+    if (waitsByClient.getOrDefault(client, 0) >= maxWaitsPerClient
+        || (!isMarked && unmarkedWaits >= MAX_UNMARKED_WAITS)) {
       return null;
     }
-    waiters.merge(client, 1, Integer::sum);
-    unmarkedWaiters += isMarked ? 0 : 1;
+    waitsByClient.merge(client, 1, Integer::sum);
+    unmarkedWaits += isMarked ? 0 : 1;
     return new Wait(client, isMarked);
   }
 
   private synchronized void end(Wait wait) {
-    waiters.computeIfPresent(wait.client, (client, count) -> count == 1 ? null : count - 1);
-    unmarkedWaiters -= wait.isMarked ? 0 : 1;
+    waitsByClient.computeIfPresent(wait.client, (client, count) -> count == 1 ? null : count - 1);
+    unmarkedWaits -= wait.isMarked ? 0 : 1;
   }
 
   /** Waits until the condition holds or {@link System#nanoTime} has reached {@code until}. */
-  static boolean await(Waiters waiting, BooleanSupplier condition, long until) {
+  static boolean await(Waiters waiters, BooleanSupplier condition, long until) {
     BooleanSupplier isOver = () -> condition.getAsBoolean() || System.nanoTime() - until >= 0;
-    waiting.await(
+    waiters.await(
         isOver,
         () ->
-            waiting.now() + Math.max(1, TimeUnit.NANOSECONDS.toMicros(until - System.nanoTime())));
+            waiters.now() + Math.max(1, TimeUnit.NANOSECONDS.toMicros(until - System.nanoTime())));
     return isOver.getAsBoolean(); // Else an interrupt or the application's end has cut it short.
   }
 
@@ -88,14 +88,14 @@ public final class FinishingRequests {
     private Wait(String client, boolean isMarked) {
       this.client = client;
       this.isMarked = isMarked;
-      this.until = System.nanoTime() + (isMarked ? LONGEST : LONGEST_UNMARKED).toNanos();
+      this.until = System.nanoTime() + (isMarked ? LONGEST : MAX_UNMARKED_WAIT).toNanos();
     }
 
     /** Returns whether to try again. */
     public boolean pause() {
       long now = System.nanoTime();
-      pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS);
-      return now - until < 0 && await(waiting, () -> false, now + pause);
+      pause = Math.min(2 * pause, MAX_PAUSE_NANOS);
+      return now - until < 0 && await(waiters, () -> false, now + pause);
     }
 
     @Override

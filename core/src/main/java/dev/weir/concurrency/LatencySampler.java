@@ -1,16 +1,16 @@
 package dev.weir.concurrency;
 
 /**
- * Gathers the times of an automatic bulkhead's requests into windows, for its {@link
- * LimitEstimate}. A window ends as soon as its mean can be trusted, so an even service is followed
- * the fastest.
+ * Collects the latencies of an automatic bulkhead's requests in windows, and updates the {@link
+ * LimitEstimate} after each. A window ends as soon as its mean is reliable, so a steady service is
+ * tracked fastest.
  */
 final class LatencySampler {
-  private static final int FEWEST_SAMPLES = 20;
+  private static final int MIN_SAMPLES = 20;
   private static final int ENOUGH_SAMPLES = 300;
   private static final double STANDARD_ERROR = 0.07;
-  private static final long SHORTEST_MICROS = 100_000;
-  private static final double FEWEST_LATENCIES = 3;
+  private static final long MIN_WINDOW_MICROS = 100_000;
+  private static final double MIN_WINDOW_LATENCIES = 3;
   private static final double SETTLING_LATENCIES = 1.2;
 
   private LimitEstimate estimate = LimitEstimate.FIRST;
@@ -40,11 +40,11 @@ final class LatencySampler {
     // A window runs from one end of a request to another, so that batches do not skew its count.
     if (settling > 0) {
       if (now - since >= settling) {
-        open(now);
+        startWindow(now);
       }
       return;
     }
-    // Failing fast is not speed.
+    // A fast failure says nothing of the service's speed.
     if (hasFailed && latency <= estimate.baseline()) {
       return;
     }
@@ -53,19 +53,19 @@ final class LatencySampler {
     squares += latency * latency;
     double mean = total / (double) samples;
     long length = now - since;
-    if (length >= Math.max(SHORTEST_MICROS, FEWEST_LATENCIES * mean) && isPrecise()) {
+    if (length >= Math.max(MIN_WINDOW_MICROS, MIN_WINDOW_LATENCIES * mean) && isPrecise()) {
       double inFlight = Math.min(limit(), total / (double) length);
       estimate =
           estimate.after(
               new LatencyWindow(
                   mean, spread(), inFlight, refusals / (double) (refusals + samples)));
-      // What is in flight now tells of the old limit.
+      // The requests now in flight began under the old limit, so they are not sampled.
       since = now;
       settling = SETTLING_LATENCIES * mean;
     }
   }
 
-  private void open(long now) {
+  private void startWindow(long now) {
     since = now;
     settling = 0;
     samples = 0;
@@ -76,7 +76,7 @@ final class LatencySampler {
 
   private boolean isPrecise() {
     return samples >= ENOUGH_SAMPLES
-        || (samples >= FEWEST_SAMPLES && spread() <= STANDARD_ERROR * Math.sqrt((double) samples));
+        || (samples >= MIN_SAMPLES && spread() <= STANDARD_ERROR * Math.sqrt((double) samples));
   }
 
   private double spread() {

@@ -14,8 +14,8 @@ record LatencyWindow(double latency, double spread, double inFlight, double refu
     return inFlight / latency;
   }
 
-  /** Whether two figures are further apart than chance would put them in such a service. */
-  boolean tellsApart(double one, double other) {
+  /** Whether two figures differ by more than this service's random variation. */
+  boolean differs(double one, double other) {
     double chance = 1.15 + 0.4 * Math.min(spread, 2);
     return one > chance * other || other > chance * one;
   }

@@ -14,13 +14,14 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Each client's requests in flight, kept as a sliding window: a request takes a permit and gives it
- * back at its end. So any store can hold leases. In a shared one the window is short and a live
- * request keeps renewing its permit, so that those of a dead node run out.
+ * Limits each client's requests in flight. A lease is a permit of a sliding window, which a request
+ * takes at its start and refunds at its end, so any store can hold leases. In a shared store the
+ * window is short and a live request keeps renewing its permit, so that those of a dead node
+ * expire.
  */
 public final class Leases {
-  private static final Duration SHARED_TERM = Duration.ofSeconds(10);
-  private static final Duration LOCAL_TERM = Duration.ofDays(3650);
+  private static final Duration SHARED_DURATION = Duration.ofSeconds(10);
+  private static final Duration LOCAL_DURATION = Duration.ofDays(3650);
   private static final long RENEW_SECONDS = 3;
 
   private final Counter counter;
@@ -34,13 +35,13 @@ public final class Leases {
   /** {@code renewer} is null where the store lives and dies with this node. */
   public Leases(
       String rule,
-      int most,
+      int max,
       OnStoreFailure onFailure,
       Store store,
       @Nullable ScheduledExecutorService renewer) {
-    Duration term = renewer == null ? LOCAL_TERM : SHARED_TERM;
-    this.counter = Counter.ofLeases(rule, Limit.of(most, term), onFailure);
-    this.renewal = Counter.ofLeases(rule, Limit.of(Limit.MAX_COUNT, term), onFailure);
+    Duration duration = renewer == null ? LOCAL_DURATION : SHARED_DURATION;
+    this.counter = Counter.ofLeases(rule, Limit.of(max, duration), onFailure);
+    this.renewal = Counter.ofLeases(rule, Limit.of(Limit.MAX_COUNT, duration), onFailure);
     this.store = store;
     this.renewer = renewer;
   }
@@ -49,7 +50,7 @@ public final class Leases {
     return counter;
   }
 
-  /** Keeps a lease that the store has granted, until the result is run. */
+  /** Keeps renewing a lease that the store has granted. Running the result ends the lease. */
   public Runnable keep(Charge receipt) {
     var held = new AtomicReference<@Nullable Charge>(receipt);
     Future<?> renewing = schedule(() -> renew(held, receipt.client()));
@@ -57,7 +58,7 @@ public final class Leases {
       if (renewing != null) {
         renewing.cancel(false);
       }
-      giveBack(held.getAndSet(null));
+      refund(held.getAndSet(null));
     };
   }
 
@@ -76,11 +77,11 @@ public final class Leases {
     store.charge(fresh);
     if (fresh.isTaken()) {
       Charge old = held.getAndUpdate(current -> current == null ? null : fresh);
-      giveBack(old == null ? fresh : old);
+      refund(old == null ? fresh : old);
     }
   }
 
-  private void giveBack(@Nullable Charge receipt) {
+  private void refund(@Nullable Charge receipt) {
     if (receipt != null) {
       store.refund(receipt);
     }

@@ -1,7 +1,8 @@
 package dev.weir.concurrency;
 
 /**
- * What an automatic bulkhead believes of its service, as a pure function of what it has measured.
+ * The right concurrency limit for a service, computed from measured latency. It is a pure function:
+ * each {@link LatencyWindow} gives the next estimate.
  *
  * <p>By Little's law the service works on {@code throughput * baseline} requests at a time, and the
  * rest queue. In a flood the limit is that number and some headroom. Otherwise it only grows, since
@@ -19,10 +20,10 @@ record LimitEstimate(double limit, double baseline, double capacity, int untilPr
   private static final int WINDOWS_AFTER_SURPRISE = 5;
   private static final double PROBE_STEP = 0.8;
   private static final double CALM_HEADROOM = 2.5;
-  private static final double MOST = 10_000;
+  private static final double MAX_LIMIT = 10_000;
 
   /** A rise or fall by less than this factor is taken for none. */
-  private static final double SLIGHT = 1.1;
+  private static final double NOISE = 1.1;
 
   static final LimitEstimate FIRST = new LimitEstimate(20, 0, 0, WINDOWS_BETWEEN_PROBES);
 
@@ -35,7 +36,7 @@ record LimitEstimate(double limit, double baseline, double capacity, int untilPr
       return afterProbe(window);
     }
     double latency = window.latency();
-    boolean isFaster = latency < baseline && window.tellsApart(latency, baseline);
+    boolean isFaster = latency < baseline && window.differs(latency, baseline);
     var next =
         new LimitEstimate(
             limit, baseline == 0 || isFaster ? latency : baseline, capacity, untilProbe);
@@ -54,25 +55,25 @@ record LimitEstimate(double limit, double baseline, double capacity, int untilPr
   private LimitEstimate afterFlood(LatencyWindow window) {
     double throughput = window.throughput();
     double working = throughput * baseline;
-    double wanted = room(window, window.headroom() * working + 0.5);
-    if (window.latency() < SLIGHT * baseline) {
-      boolean isUncharted = throughput > capacity && window.tellsApart(throughput, capacity);
-      return withLimit(Math.max(limit + 1, isUncharted ? limit + working : wanted));
+    double wanted = limitFor(window, window.headroom() * working + 0.5);
+    if (window.latency() < NOISE * baseline) {
+      boolean isAboveCapacity = throughput > capacity && window.differs(throughput, capacity);
+      return withLimit(Math.max(limit + 1, isAboveCapacity ? limit + working : wanted));
     }
     // A smaller pool and a slower service look the same from here.
-    if (untilProbe == 1 || window.tellsApart(throughput, capacity)) {
+    if (untilProbe == 1 || window.differs(throughput, capacity)) {
       return probe(window, throughput);
     }
     return new LimitEstimate((limit + wanted) / 2, baseline, capacity, untilProbe - 1);
   }
 
   private LimitEstimate afterProbe(LatencyWindow window) {
-    if (SLIGHT * window.throughput() > capacity && slots() > 1) {
+    if (NOISE * window.throughput() > capacity && slots() > 1) {
       return probe(window, (capacity + window.throughput()) / 2);
     }
-    double wanted = room(window, window.headroom() * capacity * window.latency() + 0.5);
+    double wanted = limitFor(window, window.headroom() * capacity * window.latency() + 0.5);
     // Chance can end a probe too early, so a surprise is checked again soon.
-    boolean isSurprise = window.tellsApart(window.latency(), baseline);
+    boolean isSurprise = window.differs(window.latency(), baseline);
     return new LimitEstimate(
         wanted,
         window.latency(),
@@ -83,20 +84,20 @@ record LimitEstimate(double limit, double baseline, double capacity, int untilPr
   /** Goes to just under what the service is believed to work on, but by half at the most. */
   private LimitEstimate probe(LatencyWindow window, double throughput) {
     double working = Math.min(window.inFlight(), throughput * baseline);
-    double step = room(window, Math.max(PROBE_STEP * working, window.inFlight() / 2));
+    double step = limitFor(window, Math.max(PROBE_STEP * working, window.inFlight() / 2));
     return new LimitEstimate(Math.max(1, Math.min(slots() - 1, step)), baseline, throughput, 0);
   }
 
   /**
-   * The limit that lets so many requests come and go. It allows for slots that did not turn over:
-   * if requests that hang could hold all there are, no window would ever end again.
+   * The limit that leaves slots for this many requests, on top of the slots that stayed held for
+   * the whole window. If hanging requests could hold every slot, no window would ever end again.
    */
-  private double room(LatencyWindow window, double requests) {
+  private double limitFor(LatencyWindow window, double requests) {
     double held = slots() - window.inFlight();
-    return Math.min(MOST, Math.max(held + 1, held > limit / 4 ? held + requests : requests));
+    return Math.min(MAX_LIMIT, Math.max(held + 1, held > limit / 4 ? held + requests : requests));
   }
 
   private LimitEstimate withLimit(double wanted) {
-    return new LimitEstimate(Math.min(MOST, wanted), baseline, capacity, untilProbe);
+    return new LimitEstimate(Math.min(MAX_LIMIT, wanted), baseline, capacity, untilProbe);
   }
 }

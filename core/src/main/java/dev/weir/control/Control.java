@@ -55,7 +55,7 @@ public final class Control {
     this.engine = engine;
     this.reloads = reloads;
     this.overrides = overrides;
-    engine.onChange(this::tellWatchers);
+    engine.onChange(this::notifyWatchers);
   }
 
   /** The rules that there are now, in order. */
@@ -178,7 +178,7 @@ public final class Control {
     watchers.remove(watcher);
   }
 
-  private void tellWatchers() {
+  private void notifyWatchers() {
     for (Runnable watcher : watchers) {
       try {
         watcher.run();

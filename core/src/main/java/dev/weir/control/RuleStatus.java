@@ -118,7 +118,7 @@ public final class RuleStatus {
   /** Of the clients that got a 429 here within the last hour, or would have, the most refused. */
   public List<Refused> mostRefused(int howMany) {
     return rule.stats().mostRefused(howMany).stream()
-        .map(entry -> new Refused(new Client(rule, null, entry.client, entry.label), entry.count()))
+        .map(top -> new Refused(new Client(rule, null, top.client(), top.label()), top.count()))
         .toList();
   }
 }

@@ -87,10 +87,7 @@ final class RuleComponents {
     if (slots == 0) {
       return null;
     }
-    if (before != null) {
-      return before;
-    }
-    return slots == Overload.AUTO ? Bulkhead.auto(waiting) : Bulkhead.of(slots, waiting);
+    return before != null ? before : new Bulkhead(slots, waiting);
   }
 
   private static @Nullable Breaker breaker(

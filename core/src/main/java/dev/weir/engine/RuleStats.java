@@ -58,7 +58,7 @@ public final class RuleStats {
     return byCause.values().stream().mapToLong(refusals -> refusals.degraded.sum()).sum();
   }
 
-  public List<TopClients.Entry> mostRefused(int howMany) {
+  public List<TopClients.ClientCount> mostRefused(int howMany) {
     return top.most(howMany, now());
   }
 

@@ -33,7 +33,7 @@ public final class LoadMonitor {
     this.sampledAt = time.steady() - SAMPLE_MICROS;
   }
 
-  /** A switch that is off while the load is above this percentage. */
+  /** The shedder that refuses while the load is above this percentage. */
   public LoadShedder above(int percent) {
     return shedders.computeIfAbsent(percent, p -> new LoadShedder(this, p / 100.0));
   }

@@ -1,21 +1,22 @@
 package dev.weir.load;
 
 /**
- * One threshold. Shedding lowers the load that set it off, so it ends only after the load has
- * stayed well below for a while, and that while doubles each time it was too soon.
+ * Refuses requests while the load is above one threshold. Shedding itself lowers the load, so it
+ * ends only after the load has stayed well below the threshold for a while. That time doubles
+ * whenever shedding has to resume soon after.
  */
 public final class LoadShedder {
-  private static final double WELL_BELOW = 0.85;
-  private static final long SHORTEST_CALM = 5_000_000;
-  private static final long LONGEST_CALM = 80_000_000;
-  private static final long TOO_SOON = 30_000_000;
+  private static final double RECOVERY_FACTOR = 0.85;
+  private static final long MIN_CALM_MICROS = 5_000_000;
+  private static final long MAX_CALM_MICROS = 80_000_000;
+  private static final long RELAPSE_MICROS = 30_000_000;
 
   private final LoadMonitor load;
   private final double threshold;
   private volatile boolean isShedding;
-  private volatile long calmNeeded = SHORTEST_CALM;
+  private volatile long calmNeeded = MIN_CALM_MICROS;
   private long calm;
-  private long servedFor = TOO_SOON;
+  private long servedFor = RELAPSE_MICROS;
 
   LoadShedder(LoadMonitor load, double threshold) {
     this.load = load;
@@ -30,10 +31,11 @@ public final class LoadShedder {
 
   void observe(double level, long elapsed) {
     if (isShedding) {
-      calm = level < threshold * WELL_BELOW ? calm + elapsed : 0;
+      calm = level < threshold * RECOVERY_FACTOR ? calm + elapsed : 0;
       isShedding = calm < calmNeeded;
     } else if (level > threshold) {
-      calmNeeded = servedFor < TOO_SOON ? Math.min(2 * calmNeeded, LONGEST_CALM) : SHORTEST_CALM;
+      calmNeeded =
+          servedFor < RELAPSE_MICROS ? Math.min(2 * calmNeeded, MAX_CALM_MICROS) : MIN_CALM_MICROS;
       calm = 0;
       servedFor = 0;
       isShedding = true;

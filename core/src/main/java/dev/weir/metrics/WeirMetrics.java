@@ -80,7 +80,7 @@ public final class WeirMetrics implements MeterBinder, AutoCloseable {
     void show(List<Series> all) {
       var gone = new HashMap<>(bound);
       for (Series series : all) {
-        String key = series.meter().id + series.tags();
+        String key = series.metric().id + series.tags();
         if (gone.remove(key) == null) {
           bound.put(key, new Bound(series, register(series)));
         }
@@ -94,13 +94,13 @@ public final class WeirMetrics implements MeterBinder, AutoCloseable {
 
     private Meter register(Series series) {
       Tags own = tags.and(series.tags().toArray(String[]::new));
-      return series.meter().isCounter
-          ? FunctionCounter.builder(series.meter().id, series, Series::read)
-              .description(series.meter().help)
+      return series.metric().isCounter
+          ? FunctionCounter.builder(series.metric().id, series, Series::read)
+              .description(series.metric().help)
               .tags(own)
               .register(registry)
-          : Gauge.builder(series.meter().id, series, Series::read)
-              .description(series.meter().help)
+          : Gauge.builder(series.metric().id, series, Series::read)
+              .description(series.metric().help)
               .tags(own)
               .register(registry);
     }

@@ -9,25 +9,28 @@ import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** Each client's response bytes a second: a token bucket in which the writer waits for its turn. */
+/**
+ * Limits each client's response bytes a second, with a token bucket at which the writing thread
+ * waits.
+ */
 public final class BandwidthLimiter {
-  private static final int LARGEST_STEP = 64 << 10;
+  private static final int MAX_STEP = 64 << 10;
   private static final int STEPS_A_SECOND = 20;
-  private static final long LONGEST_WAIT = TimeUnit.DAYS.toMicros(1);
+  private static final long MAX_WAIT = TimeUnit.DAYS.toMicros(1);
 
   private final Counter counter;
   private final int step;
   private final Store store;
-  private final Waiters waiting;
+  private final Waiters waiters;
 
-  public BandwidthLimiter(String rule, long bytesPerSecond, Store store, Waiters waiting) {
-    this.step = (int) Math.max(1, Math.min(bytesPerSecond / STEPS_A_SECOND, LARGEST_STEP));
+  public BandwidthLimiter(String rule, long bytesPerSecond, Store store, Waiters waiters) {
+    this.step = (int) Math.max(1, Math.min(bytesPerSecond / STEPS_A_SECOND, MAX_STEP));
     long burst = Math.max(2L * step, 2 * bytesPerSecond / STEPS_A_SECOND);
     this.counter =
         Counters.hidden(
             rule, "bandwidth", Limit.of(bytesPerSecond, Duration.ofSeconds(1)).burst(burst));
     this.store = store;
-    this.waiting = waiting;
+    this.waiters = waiters;
   }
 
   public Counter counter() {
@@ -56,10 +59,10 @@ public final class BandwidthLimiter {
         return true;
       }
       hasBegun = true;
-      return waiting.sleep(pay());
+      return waiters.sleep(pay());
     }
 
-    /** Leaves the last bytes for the client's next response to wait for. */
+    /** Charges the last bytes without waiting. The client's next response waits for them. */
     public void end() {
       if (owed > 0) {
         pay();
@@ -67,7 +70,7 @@ public final class BandwidthLimiter {
     }
 
     private long pay() {
-      var charge = new Charge(counter, client, owed, LONGEST_WAIT);
+      var charge = new Charge(counter, client, owed, MAX_WAIT);
       owed = 0;
       store.charge(charge);
       return charge.turnIn();

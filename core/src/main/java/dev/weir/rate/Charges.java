@@ -4,13 +4,16 @@ import dev.weir.store.Charge;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** What several charges say together. */
+/** Helpers that compare and combine charges. */
 public final class Charges {
   static final long MICROS_PER_SECOND = 1_000_000;
 
   private Charges() {}
 
-  /** The one with the fewest permits left, of {@code known} and these; of equals, the slowest. */
+  /**
+   * The charge with the fewest permits left, among {@code known} and these. In a tie, the one that
+   * resets last.
+   */
   public static @Nullable Charge tightest(@Nullable Charge known, Charge[] charges) {
     Charge tightest = known;
     for (Charge charge : charges) {

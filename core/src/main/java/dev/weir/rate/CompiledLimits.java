@@ -13,7 +13,10 @@ import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Limits that a request must all pass, ready to be charged and described. */
+/**
+ * The limits of one plan of a rule, which a request must all pass. It makes their charges, and the
+ * text of their headers.
+ */
 public final class CompiledLimits {
   /** For the two headers that seldom differ from one request to the next. */
   public final CachedNumberText limitText = new CachedNumberText();
@@ -63,7 +66,7 @@ public final class CompiledLimits {
     return only;
   }
 
-  /** Asks the store for a lone charge of the {@link #only} counter. */
+  /** Charges the {@link #only} counter, without the store's look-up of it. */
   public void chargeOnly(Charge charge) {
     direct.accept(charge);
   }

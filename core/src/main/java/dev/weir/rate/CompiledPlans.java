@@ -1,5 +1,7 @@
 package dev.weir.rate;
 
+import static java.util.function.UnaryOperator.identity;
+
 import dev.weir.rule.Limit;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.internal.Caller;
@@ -14,7 +16,8 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,45 +25,39 @@ import org.jspecify.annotations.Nullable;
 public final class CompiledPlans {
   private final RuleDefinition rule;
   private final @Nullable Plans plans;
-  private final CompiledLimits usual;
+  private final CompiledLimits withoutPlan;
   private final Map<String, CompiledLimits> byPlan = new HashMap<>();
-  private final CompiledLimits lenient;
+  private final CompiledLimits onPlanFailure;
   private final CompiledLimits messages;
   private final ThrottledLog failure = new ThrottledLog();
 
   public CompiledPlans(RuleDefinition rule, ZoneId zone, OnStoreFailure onFailure, Store store) {
     this.rule = rule;
     this.plans = rule.plans();
-    Function<Limit, Counter> counter = limit -> new Counter(rule.name(), limit, zone, onFailure);
-    Function<Stream<Counter>, CompiledLimits> rate =
-        all -> new CompiledLimits(rule.name(), all.toList(), store);
-    usual = rate.apply(rule.limits().stream().map(counter));
+    BiFunction<List<Limit>, UnaryOperator<Counter>, CompiledLimits> compile =
+        (limits, adjust) -> {
+          var counters =
+              limits.stream().map(each -> new Counter(rule.name(), each, zone, onFailure));
+          return new CompiledLimits(rule.name(), counters.map(adjust).toList(), store);
+        };
+    withoutPlan = compile.apply(rule.limits(), identity());
     if (plans != null) {
-      plans
-          .limits()
-          .forEach((plan, own) -> byPlan.put(plan, rate.apply(own.stream().map(counter))));
+      plans.limits().forEach((plan, own) -> byPlan.put(plan, compile.apply(own, identity())));
     }
-    lenient =
-        plans == null
-            ? usual
-            : rate.apply(
-                rule.limits().stream()
-                    .map(counter)
-                    .map(each -> each.limit().isQuota() ? Counters.unlimited(each) : each));
-    messages =
-        rate.apply(
-            rule.messages().stream().map(counter).map(each -> Counters.separate(each, "messages")));
+    UnaryOperator<Counter> liftQuota = c -> c.limit().isQuota() ? Counters.unlimited(c) : c;
+    onPlanFailure = plans == null ? withoutPlan : compile.apply(rule.limits(), liftQuota);
+    messages = compile.apply(rule.messages(), each -> Counters.separate(each, "messages"));
   }
 
-  /** The rate of a plan; the usual one for none, or for one that the rule does not list. */
+  /** The limits of a plan; the rule's own for none, or for a plan that it does not list. */
   public CompiledLimits of(@Nullable String plan) {
-    return plan == null ? usual : byPlan.getOrDefault(plan, usual);
+    return plan == null ? withoutPlan : byPlan.getOrDefault(plan, withoutPlan);
   }
 
-  /** The rate of a request. */
+  /** The limits of a request's plan. */
   public CompiledLimits of(Caller caller, CompiledCondition matched) {
     if (plans == null) {
-      return usual;
+      return withoutPlan;
     }
     try {
       return of(plans.of(caller, matched));
@@ -71,24 +68,27 @@ public final class CompiledPlans {
                   + " could not look a plan up: "
                   + ThrottledLog.describe(e)
                   + ". Such requests get its limit, but quotas of a day or more do not refuse them.");
-      return lenient;
+      return onPlanFailure;
     }
   }
 
-  /** The plan that has this rate; null for the usual one. */
-  public @Nullable String planOf(CompiledLimits rate) {
-    return byPlan.keySet().stream().filter(plan -> byPlan.get(plan) == rate).findAny().orElse(null);
+  /** The plan that has these limits; null for the rule's own. */
+  public @Nullable String planOf(CompiledLimits limits) {
+    return byPlan.keySet().stream()
+        .filter(plan -> byPlan.get(plan) == limits)
+        .findAny()
+        .orElse(null);
   }
 
-  /** The rate of WebSocket messages. */
+  /** The limits of WebSocket messages. */
   public CompiledLimits messages() {
     return messages;
   }
 
   /** The counters of all plans. Some may share a usage. */
   public List<Counter> counters() {
-    return Stream.concat(Stream.of(usual, messages), byPlan.values().stream())
-        .flatMap(rate -> rate.counters().stream())
+    return Stream.concat(Stream.of(withoutPlan, messages), byPlan.values().stream())
+        .flatMap(limits -> limits.counters().stream())
         .toList();
   }
 }

@@ -12,37 +12,38 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * The texts that clients are counted under. A short value is its own key, so that Java callers and
- * requests share a count. All other keys begin with a mark, which no such value does: different
- * clients never meet in one key, and no key is long.
+ * Makes the keys that clients are counted under. A short value is its own key, so that Java callers
+ * and requests share a count. All other keys begin with a NUL, which no such value does. So
+ * different clients never get the same key, and no key is long.
  */
 public final class Keys {
-  private static final char MARK = '\0';
-  private static final int LONGEST = 64;
+  private static final char PREFIX = '\0';
+  private static final int MAX_LENGTH = 64;
   private static final int HASH_BYTES = 16;
 
   private Keys() {}
 
   /** The key of one value. */
   public static String of(String value) {
-    boolean isPlain = value.length() <= LONGEST && (value.isEmpty() || value.charAt(0) != MARK);
-    return isPlain ? value : MARK + "#" + hash(value);
+    boolean isPlain =
+        value.length() <= MAX_LENGTH && (value.isEmpty() || value.charAt(0) != PREFIX);
+    return isPlain ? value : PREFIX + "#" + hash(value);
   }
 
-  /** The key of an address that stands in for a missing value. */
+  /** The key of an address, for a request that lacks the value that the rule counts by. */
   public static String ofAddress(String address) {
-    return MARK + "@" + address;
+    return PREFIX + "@" + address;
   }
 
   /** The key of two keys together. */
   public static String join(String first, String second) {
-    String joined = MARK + "+" + first.length() + ":" + first + second;
-    return joined.length() <= LONGEST ? joined : MARK + "*" + hash(joined);
+    String joined = PREFIX + "+" + first.length() + ":" + first + second;
+    return joined.length() <= MAX_LENGTH ? joined : PREFIX + "*" + hash(joined);
   }
 
   /** The key that a client's CORS preflights have to themselves. */
   public static String preflight(String key) {
-    return MARK + "?" + key;
+    return PREFIX + "?" + key;
   }
 
   /** 128 bits of SHA-256, in URL-safe Base64. */

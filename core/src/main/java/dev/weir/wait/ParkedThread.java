@@ -8,30 +8,30 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A parked thread, and the web application that it works for. A container shows that by the
- * thread's context class loader, which it takes back when the request has been answered.
+ * A parked thread, and the web application that it works for. The application is known by the
+ * thread's context class loader, which a container resets once the request has been answered.
  */
 public final class ParkedThread {
-  private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final long MAX_DISMISS_NANOS = TimeUnit.SECONDS.toNanos(2);
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-  /** Of every Weir, since an application may wait at one that it does not own. */
+  /** The threads of every Weir, since an application may wait at one that it does not own. */
   private static final Set<ParkedThread> ALL = ConcurrentHashMap.newKeySet();
 
-  private final Waiters at;
+  private final Waiters waiters;
   private final Thread thread = Thread.currentThread();
   private final @Nullable ClassLoader application = thread.getContextClassLoader();
   private volatile boolean isDismissed;
 
-  private ParkedThread(Waiters at) {
-    this.at = at;
+  private ParkedThread(Waiters waiters) {
+    this.waiters = waiters;
   }
 
-  /** The calling thread, until it leaves. */
-  static ParkedThread enter(Waiters at) {
-    var waiter = new ParkedThread(at);
-    ALL.add(waiter);
-    return waiter;
+  /** Registers the calling thread, until it calls {@link #leave}. */
+  static ParkedThread enter(Waiters waiters) {
+    var parked = new ParkedThread(waiters);
+    ALL.add(parked);
+    return parked;
   }
 
   void leave() {
@@ -42,8 +42,8 @@ public final class ParkedThread {
     return isDismissed;
   }
 
-  static void wakeAll(Waiters at) {
-    ALL.stream().filter(w -> w.at == at).forEach(w -> LockSupport.unpark(w.thread));
+  static void wakeAll(Waiters waiters) {
+    ALL.stream().filter(w -> w.waiters == waiters).forEach(w -> LockSupport.unpark(w.thread));
   }
 
   /**
@@ -58,11 +58,11 @@ public final class ParkedThread {
     Set<Thread> answering = new HashSet<>();
     long began = System.nanoTime();
     do {
-      for (ParkedThread waiter : ALL) {
-        if (waiter.application == application) {
-          waiter.isDismissed = true;
-          answering.add(waiter.thread);
-          LockSupport.unpark(waiter.thread);
+      for (ParkedThread parked : ALL) {
+        if (parked.application == application) {
+          parked.isDismissed = true;
+          answering.add(parked.thread);
+          LockSupport.unpark(parked.thread);
         }
       }
       answering.removeIf(t -> !t.isAlive() || t.getContextClassLoader() != application);
@@ -70,6 +70,6 @@ public final class ParkedThread {
         return;
       }
       LockSupport.parkNanos(POLL_NANOS);
-    } while (System.nanoTime() - began < LONGEST_NANOS);
+    } while (System.nanoTime() - began < MAX_DISMISS_NANOS);
   }
 }

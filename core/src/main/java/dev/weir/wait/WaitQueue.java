@@ -7,7 +7,11 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One rule's queue. A lone client may have all places, but cannot keep others out with them. */
+/**
+ * The places in one rule's queue, shared fairly between clients. One client may fill the queue
+ * while nobody else wants a place. When it is full, a newcomer takes over a place of the client
+ * that has the most.
+ */
 public final class WaitQueue {
   /** The place of one thread, which is unparked if it loses it. */
   public final class Place implements AutoCloseable {
@@ -29,15 +33,15 @@ public final class WaitQueue {
     }
   }
 
-  private final Waiters waiting;
+  private final Waiters waiters;
 
   /** Each client's places, the newest last. */
   private final Map<String, Deque<Place>> held = new HashMap<>();
 
   private int taken;
 
-  public WaitQueue(Waiters waiting) {
-    this.waiting = waiting;
+  public WaitQueue(Waiters waiters) {
+    this.waiters = waiters;
   }
 
   /**
@@ -47,7 +51,7 @@ public final class WaitQueue {
    * @return null if there is neither
    */
   public synchronized @Nullable Place enter(@Nullable String client, int length) {
-    if (taken < length && waiting.takePlace()) {
+    if (taken < length && waiters.takePlace()) {
       taken++;
     } else if (client == null || !takeOver(client)) {
       return null;
@@ -59,17 +63,20 @@ public final class WaitQueue {
     return place;
   }
 
-  /** Frees the newest place of the client with the most, unless that leaves it fewer than this. */
+  /**
+   * Frees the newest place of the client with the most, if that has at least two more than this
+   * one.
+   */
   private boolean takeOver(String client) {
-    Deque<Place> most = null;
+    Deque<Place> largest = null;
     for (Deque<Place> places : held.values()) {
-      most = most == null || places.size() > most.size() ? places : most;
+      largest = largest == null || places.size() > largest.size() ? places : largest;
     }
     Deque<Place> own = held.get(client);
-    if (most == null || most.size() < (own == null ? 0 : own.size()) + 2) {
+    if (largest == null || largest.size() < (own == null ? 0 : own.size()) + 2) {
       return false;
     }
-    Place lost = most.removeLast();
+    Place lost = largest.removeLast();
     lost.isLost = true;
     LockSupport.unpark(lost.thread);
     return true;
@@ -77,10 +84,10 @@ public final class WaitQueue {
 
   private synchronized void leave(Place place) {
     if (place.isLost) {
-      return; // Another has it now.
+      return; // Another thread has it now.
     }
     taken--;
-    waiting.freePlace();
+    waiters.freePlace();
     Deque<Place> own = held.get(place.client);
     if (own != null && own.remove(place) && own.isEmpty()) {
       held.remove(place.client);

@@ -6,14 +6,17 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
-/** All of an application's waiters: how many there may be, and how they are woken at its end. */
+/**
+ * Where an application's threads wait. It caps their number over all rules at {@code max-waiting},
+ * parks them by Weir's clock, and wakes them when Weir closes.
+ */
 public final class Waiters {
   /** A replaced clock gives no sign when it moves, so waiters look at it this often. */
   private static final long POLL_MICROS = 1000;
 
   private final Time time;
   private final AtomicInteger places = new AtomicInteger();
-  private volatile int most;
+  private volatile int max;
   private volatile boolean isClosed;
 
   public Waiters(Time time) {
@@ -21,13 +24,13 @@ public final class Waiters {
   }
 
   /** Sets {@code max-waiting}. */
-  public void allow(int most) {
-    this.most = most;
+  public void allow(int max) {
+    this.max = max;
   }
 
   boolean takePlace() {
-    int most = this.most;
-    return places.getAndUpdate(taken -> taken < most ? taken + 1 : taken) < most;
+    int max = this.max;
+    return places.getAndUpdate(taken -> taken < max ? taken + 1 : taken) < max;
   }
 
   void freePlace() {
@@ -41,19 +44,14 @@ public final class Waiters {
 
   /** Sleeps; false if an interrupt or the application's end cut that short. */
   public boolean sleep(long micros) {
-    return sleep(micros, () -> false);
-  }
-
-  /** The same, and false too if {@code givesUp} holds first, as {@link #await} looks for it. */
-  public boolean sleep(long micros, BooleanSupplier givesUp) {
     long until = now() + micros;
-    await(givesUp, until);
+    await(() -> false, until);
     return now() >= until;
   }
 
   /**
-   * Parks until the condition holds, which whoever makes it true follows with an unpark; or until
-   * the deadline, an interrupt (which stays set) or the application's end.
+   * Parks until the condition holds, the deadline passes, the thread is interrupted (which stays
+   * set) or the application stops. Whoever makes the condition true must unpark the thread.
    */
   public void await(BooleanSupplier condition, long deadline) {
     await(condition, () -> deadline);

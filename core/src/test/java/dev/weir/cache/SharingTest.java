@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -140,7 +141,11 @@ class SharingTest {
     List<String> names =
         Pattern.compile("`([^`]+)`").matcher(table).results().map(m -> m.group(1)).toList();
 
-    assertThat(names).containsExactlyInAnyOrderElementsOf(OrdinaryHeaders.names());
+    assertThat(names)
+        .containsExactlyInAnyOrderElementsOf(
+            Arrays.stream(OrdinaryHeaders.Category.values())
+                .flatMap(c -> c.names.stream())
+                .toList());
     for (String name : names) {
       String header = name.replace("*", "Any") + ": 0";
       site.serve(with(passing("/" + name), header), Page.ok("page"));

@@ -16,7 +16,7 @@ class BulkheadTest {
   @ValueSource(ints = {1, 3})
   void underStressNoSlotIsLostOrGivenTwice(int size) {
     var waiting = new Waiters(Time.system());
-    Bulkhead bulkhead = Bulkhead.of(size, waiting);
+    Bulkhead bulkhead = new Bulkhead(size, waiting);
     var inside = new AtomicInteger();
     var served = new AtomicInteger();
     Threads.together(

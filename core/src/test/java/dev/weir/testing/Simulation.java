@@ -1,6 +1,7 @@
 package dev.weir.testing;
 
 import dev.weir.concurrency.Bulkhead;
+import dev.weir.rule.internal.Overload;
 import dev.weir.store.Time;
 import dev.weir.testing.Story.Phase;
 import dev.weir.wait.Waiters;
@@ -72,7 +73,7 @@ public final class Simulation {
   /** The bulkhead of {@code concurrency: auto}. */
   public static Door auto(LongSupplier micros) {
     Time time = Time.of(() -> Instant.EPOCH.plusNanos(1000 * micros.getAsLong()));
-    Bulkhead bulkhead = Bulkhead.auto(new Waiters(time));
+    Bulkhead bulkhead = new Bulkhead(Overload.AUTO, new Waiters(time));
     return () -> {
       if (!bulkhead.tryEnter()) {
         return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.weir.fallback.internal;
 
+import static dev.weir.fallback.internal.WaitingRoom.GRACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.http.Refusal;
@@ -8,7 +9,6 @@ import dev.weir.http.Request;
 import dev.weir.rate.Charges;
 import dev.weir.rate.Keys;
 import dev.weir.rule.internal.Caller;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -52,12 +52,10 @@ final class TicketReply {
 
   private final String rule;
   private final String cookie;
-  private final Duration grace;
 
-  TicketReply(String rule, Duration grace) {
+  TicketReply(String rule) {
     this.rule = rule;
     this.cookie = "weir-ticket-" + Keys.hash(rule).substring(0, 8);
-    this.grace = grace;
   }
 
   /** A page can repeat only a GET, and a preflight is never repeated. */
@@ -86,10 +84,10 @@ final class TicketReply {
         .withHeader(
             "Set-Cookie",
             cookie
-                + ("=" + ticket + "; Path=" + path + "; Max-Age=" + (seconds + grace.toSeconds()))
+                + ("=" + ticket + "; Path=" + path + "; Max-Age=" + (seconds + GRACE.toSeconds()))
                 // Without a date, the JDK's client sends the cookie back in a form that Tomcat
                 // drops.
-                + ("; Expires=" + DATE.format(Instant.now().plusSeconds(seconds).plus(grace)))
+                + ("; Expires=" + DATE.format(Instant.now().plusSeconds(seconds).plus(GRACE)))
                 + "; HttpOnly; SameSite=Lax"
                 + (request.url().startsWith("https:") ? "; Secure" : ""));
   }

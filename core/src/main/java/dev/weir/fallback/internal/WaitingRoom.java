@@ -35,8 +35,10 @@ import org.jspecify.annotations.Nullable;
  * it, with no key to share.
  */
 public final class WaitingRoom {
-  /** Browsers wake a page in the background only once a minute. */
-  private static final Duration GRACE = Duration.ofMinutes(2);
+  /**
+   * How long a ticket is good after its turn. Browsers wake a background page only once a minute.
+   */
+  static final Duration GRACE = Duration.ofMinutes(2);
 
   private static final long GRACE_MICROS = GRACE.toSeconds() * 1_000_000;
   private static final long ANY_WAIT = TimeUnit.DAYS.toMicros(36_500);
@@ -83,7 +85,7 @@ public final class WaitingRoom {
     this.storeHash = storeHash;
     String rule = bucket.rule();
     Limit limit = bucket.limit();
-    replies = new TicketReply(rule, GRACE);
+    replies = new TicketReply(rule);
     microsPerPermit = (double) limit.periodMicros() / (double) limit.count();
     longestWait =
         (long)

@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
 /** The table of meters. They go by rule and never by client, so their number is bounded. */
 public final class Meters {
   /** A meter, under its name in Micrometer. */
-  public enum Meter {
+  public enum Metric {
     REQUESTS(true, "weir.requests", "Requests, calls and messages that a rule decided"),
     REFUSALS(true, "weir.refusals", "The refused and the degraded, by cause"),
     BANS(true, "weir.bans", "Bans that began on this node"),
@@ -30,7 +30,7 @@ public final class Meters {
     public final String id;
     public final String help;
 
-    Meter(boolean isCounter, String id, String help) {
+    Metric(boolean isCounter, String id, String help) {
       this.isCounter = isCounter;
       this.id = id;
       this.help = help;
@@ -41,8 +41,8 @@ public final class Meters {
     }
   }
 
-  /** One live value of a meter. In {@code tags}, keys and values take turns. */
-  public record Series(Meter meter, List<String> tags, LongSupplier value) {
+  /** One live value of a meter. In {@code tags}, keys and values alternate. */
+  public record Series(Metric metric, List<String> tags, LongSupplier value) {
     public long read() {
       return value.getAsLong();
     }
@@ -53,38 +53,38 @@ public final class Meters {
   /** The series of the rules that there are now. */
   public static List<Series> of(Control control) {
     List<Series> all = new ArrayList<>();
-    all.add(Meter.STORE_UP.of(() -> bit(!control.isStoreDown())));
-    all.add(Meter.RELOAD_FAILURES.of(control::failedReloads));
-    all.add(Meter.RELOAD_FAILING.of(() -> bit(control.reloadProblem().isPresent())));
-    all.add(Meter.OVERRIDES.of(() -> control.overrides().size()));
-    all.add(Meter.MASTER_SWITCH.of(() -> bit(control.isMasterSwitchOn())));
+    all.add(Metric.STORE_UP.of(() -> bit(!control.isStoreDown())));
+    all.add(Metric.RELOAD_FAILURES.of(control::failedReloads));
+    all.add(Metric.RELOAD_FAILING.of(() -> bit(control.reloadProblem().isPresent())));
+    all.add(Metric.OVERRIDES.of(() -> control.overrides().size()));
+    all.add(Metric.MASTER_SWITCH.of(() -> bit(control.isMasterSwitchOn())));
     control.rules().forEach(rule -> add(rule, all));
     return all;
   }
 
   private static void add(RuleStatus rule, List<Series> all) {
     String name = rule.name();
-    all.add(Meter.REQUESTS.of(rule::allowed, "outcome", "allowed", "rule", name));
-    all.add(Meter.REQUESTS.of(rule::refused, "outcome", "refused", "rule", name));
-    all.add(Meter.REQUESTS.of(rule::degraded, "outcome", "degraded", "rule", name));
-    all.add(Meter.REQUESTS.of(rule::wouldRefuse, "outcome", "would-refuse", "rule", name));
+    all.add(Metric.REQUESTS.of(rule::allowed, "outcome", "allowed", "rule", name));
+    all.add(Metric.REQUESTS.of(rule::refused, "outcome", "refused", "rule", name));
+    all.add(Metric.REQUESTS.of(rule::degraded, "outcome", "degraded", "rule", name));
+    all.add(Metric.REQUESTS.of(rule::wouldRefuse, "outcome", "would-refuse", "rule", name));
     for (Cause cause : Cause.values()) {
       String word = cause.name().toLowerCase(Locale.ROOT).replace('_', '-');
-      all.add(Meter.REFUSALS.of(() -> rule.refusals(cause), "cause", word, "rule", name));
+      all.add(Metric.REFUSALS.of(() -> rule.refusals(cause), "cause", word, "rule", name));
     }
-    all.add(Meter.COVERED.of(rule::failuresCovered, "rule", name));
-    all.add(Meter.WAITING.of(rule::waiting, "rule", name));
+    all.add(Metric.COVERED.of(rule::failuresCovered, "rule", name));
+    all.add(Metric.WAITING.of(rule::waiting, "rule", name));
     if (rule.canBan()) {
-      all.add(Meter.BANS.of(rule::bans, "rule", name));
+      all.add(Metric.BANS.of(rule::bans, "rule", name));
     }
     if (rule.slots() > 0) {
-      all.add(Meter.SLOTS.of(rule::slots, "rule", name));
-      all.add(Meter.SLOTS_USED.of(rule::inFlight, "rule", name));
+      all.add(Metric.SLOTS.of(rule::slots, "rule", name));
+      all.add(Metric.SLOTS_USED.of(rule::inFlight, "rule", name));
     }
     if (rule.breaker().isPresent()) {
       for (String state : List.of("closed", "open", "half-open")) {
         LongSupplier value = () -> bit(rule.breaker().filter(state::equals).isPresent());
-        all.add(Meter.BREAKER.of(value, "rule", name, "state", state));
+        all.add(Metric.BREAKER.of(value, "rule", name, "state", state));
       }
     }
   }

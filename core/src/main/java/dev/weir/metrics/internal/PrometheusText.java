@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.weir.Weir;
-import dev.weir.metrics.internal.Meters.Meter;
+import dev.weir.metrics.internal.Meters.Metric;
 import dev.weir.metrics.internal.Meters.Series;
 import java.util.List;
 import java.util.StringJoiner;
@@ -20,15 +20,15 @@ public final class PrometheusText {
   public static String of(Weir weir) {
     var text = new StringBuilder();
     Meters.of(weir.control()).stream()
-        .collect(groupingBy(Series::meter, TreeMap::new, toList()))
-        .forEach((meter, all) -> write(meter, all, text));
+        .collect(groupingBy(Series::metric, TreeMap::new, toList()))
+        .forEach((metric, all) -> write(metric, all, text));
     return text.toString();
   }
 
-  private static void write(Meter meter, List<Series> all, StringBuilder text) {
-    String name = meter.id.replace('.', '_') + (meter.isCounter ? "_total" : "");
-    text.append("# HELP %s %s\n".formatted(name, meter.help));
-    text.append("# TYPE %s %s\n".formatted(name, meter.isCounter ? "counter" : "gauge"));
+  private static void write(Metric metric, List<Series> all, StringBuilder text) {
+    String name = metric.id.replace('.', '_') + (metric.isCounter ? "_total" : "");
+    text.append("# HELP %s %s\n".formatted(name, metric.help));
+    text.append("# TYPE %s %s\n".formatted(name, metric.isCounter ? "counter" : "gauge"));
     for (Series series : all) {
       text.append(name).append(labels(series.tags()));
       text.append(' ').append(series.read()).append('\n');

@@ -20,10 +20,12 @@ public final class TopClients {
   private static final long SECOND = 1_000_000;
   private static final long RETENTION_MICROS = TimeUnit.HOURS.toMicros(1);
 
-  /** A client's key, and the label that an operator may see. */
-  public static final class Entry {
-    public final String client;
-    public final String label;
+  /** A client's key, the label that an operator may see, and how often it was refused. */
+  public record ClientCount(String client, String label, long count) {}
+
+  private static final class Cell {
+    private final String client;
+    private final String label;
     private final LongAdder count = new LongAdder();
     private final long createdAt;
 
@@ -31,55 +33,48 @@ public final class TopClients {
     private long collisions;
     private long seenAt;
 
-    private Entry(String client, String label, long now) {
+    private Cell(String client, String label, long now) {
       this.client = client;
       this.label = label;
       this.createdAt = now;
       this.seenAt = now;
       count.increment();
     }
-
-    public long count() {
-      return count.sum();
-    }
   }
 
-  private final AtomicReferenceArray<@Nullable Entry> table = new AtomicReferenceArray<>(SIZE);
+  private final AtomicReferenceArray<@Nullable Cell> table = new AtomicReferenceArray<>(SIZE);
 
   /** Times are microseconds since the epoch. */
   public void refused(String client, Supplier<String> label, long now) {
     int index = (client.hashCode() * 0x9e3779b9) >>> Integer.numberOfLeadingZeros(SIZE - 1);
-    Entry entry;
+    Cell cell;
     do {
-      entry = table.get(index);
-      if (entry != null && now - entry.seenAt < RETENTION_MICROS) {
-        if (entry.client.equals(client)) {
-          entry.count.increment();
-          if (now - entry.seenAt > SECOND) {
-            entry.seenAt = now;
+      cell = table.get(index);
+      if (cell != null && now - cell.seenAt < RETENTION_MICROS) {
+        if (cell.client.equals(client)) {
+          cell.count.increment();
+          if (now - cell.seenAt > SECOND) {
+            cell.seenAt = now;
           }
           return;
         }
         // A cell changes hands once a second at most, as a label takes time to make.
-        if (now - entry.createdAt < SECOND || ++entry.collisions <= entry.count()) {
+        if (now - cell.createdAt < SECOND || ++cell.collisions <= cell.count.sum()) {
           return;
         }
       }
-    } while (!table.compareAndSet(index, entry, new Entry(client, label.get(), now)));
+    } while (!table.compareAndSet(index, cell, new Cell(client, label.get(), now)));
   }
 
   /** Those that were refused within the last hour, the most refused first. */
-  public List<Entry> most(int howMany, long now) {
-    // By a copy of each count, which may change during the sort.
-    record Counted(Entry entry, long count) {}
+  public List<ClientCount> most(int howMany, long now) {
     return IntStream.range(0, SIZE)
         .mapToObj(table::get)
         .filter(Objects::nonNull)
-        .filter(entry -> now - entry.seenAt < RETENTION_MICROS)
-        .map(entry -> new Counted(entry, entry.count()))
-        .sorted(Comparator.comparingLong(Counted::count).reversed())
+        .filter(cell -> now - cell.seenAt < RETENTION_MICROS)
+        .map(cell -> new ClientCount(cell.client, cell.label, cell.count.sum()))
+        .sorted(Comparator.comparingLong(ClientCount::count).reversed())
         .limit(howMany)
-        .map(Counted::entry)
         .toList();
   }
 }
