@@ -167,7 +167,7 @@ public final class ServletRequestView implements RequestWithBody {
     }
     List<String> all = Collections.list(lines);
     all.add(0, first);
-    return all;
+    return Collections.unmodifiableList(all);
   }
 
   @Override
