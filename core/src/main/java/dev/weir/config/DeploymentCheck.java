@@ -1,5 +1,7 @@
 package dev.weir.config;
 
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.rule.Mode;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeploymentCheck {
   private static final String PATH_START = "(?<![^\\s,])";
+  private static final Pattern READS_CALLER = Pattern.compile("\\b(user|role|attribute|class)\\b");
   private static final List<PathSet> PROTECTED =
       List.of(PathSet.ofMapping("/WEB-INF/*"), PathSet.ofMapping("/META-INF/*"));
 
@@ -62,6 +65,7 @@ public final class DeploymentCheck {
         checkMessages(rule);
         checkPaths(rule, !areAllNamed || named.contains(rule.name()));
         checkEndpoints(rule);
+        checkLaterPlace(rule);
         warnOfLogin(rule);
         warnOfContextPath(rule, "match", match(rule));
         warnOfContextPath(rule, "except", rule.except());
@@ -226,6 +230,31 @@ public final class DeploymentCheck {
         .anyMatch(lifted -> lifted.covers(paths));
   }
 
+  private void checkLaterPlace(RuleDefinition rule) {
+    if (!settings.isPostponedAtFilter(rule)) {
+      return;
+    }
+    var check =
+        new LaterPlaceCheck(application.chain(), hasProvider(), paths -> isLifted(paths, rule));
+    for (String filter : filters(rule)) {
+      for (CompiledCondition condition : match(rule)) {
+        String advice = check.advice(rule.name(), filter, PathSet.of(condition));
+        if (advice != null) {
+          throw mistake(rule, keyThatReadsCaller(rule), advice);
+        }
+      }
+    }
+  }
+
+  /** For a rule that only {@code exempt} postpones, any key that gives the rule's line. */
+  private String keyThatReadsCaller(RuleDefinition rule) {
+    return Stream.of("by", "except", "match", "plan", "cost", "plans", "limit", "concurrency")
+        .filter(key -> find(rule, key) != null)
+        .min(
+            comparing(key -> !READS_CALLER.matcher(requireNonNull(find(rule, key)).shown()).find()))
+        .orElse("by");
+  }
+
   private void checkEndpoints(RuleDefinition rule) {
     WebSockets sockets = application.webSockets();
     if (sockets == null || !rule.needsConfigurator()) {
@@ -324,11 +353,14 @@ public final class DeploymentCheck {
     return names.stream().filter(name -> mayDecide(name, rule)).toList();
   }
 
-  /** Filters start before the provider does, so its jar must speak for it. */
   private boolean hasProvider(RuleDefinition rule) {
-    return mayDecide(Settings.PROVIDER, rule)
-        && (configuration.frontEnds().containsKey(Settings.PROVIDER)
-            || configuration.resources().exists("classpath:dev/weir/jaxrs/WeirFeature.class"));
+    return mayDecide(Settings.PROVIDER, rule) && hasProvider();
+  }
+
+  /** Filters start before the provider does, so its jar must speak for it. */
+  private boolean hasProvider() {
+    return configuration.frontEnds().containsKey(Settings.PROVIDER)
+        || configuration.resources().exists("classpath:dev/weir/jaxrs/WeirFeature.class");
   }
 
   private boolean mayDecide(String frontEnd, RuleDefinition rule) {

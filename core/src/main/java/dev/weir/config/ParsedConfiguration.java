@@ -48,6 +48,7 @@ public final class ParsedConfiguration {
         new Settings(
             rules.rules(),
             rules.decidedAt(),
+            rules.pinned(),
             List.copyOf(exempt),
             proxies,
             values.get(HEADERS).orElse(EnumSet.of(HeaderStyle.X_RATELIMIT)),

@@ -5,6 +5,7 @@ import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ final class RuleSet {
   private final Map<String, RuleSettings> settingsByRule = new LinkedHashMap<>();
   private final Map<String, RuleDefinition> rules = new LinkedHashMap<>();
   private final Map<String, String> decidedAt = new HashMap<>();
+  private final Set<String> pinned = new HashSet<>();
 
   RuleSet(Configuration configuration, Collection<Setting> shared) {
     shared.forEach(this::addShared);
@@ -99,6 +101,10 @@ final class RuleSet {
     return Map.copyOf(decidedAt);
   }
 
+  Set<String> pinned() {
+    return Set.copyOf(pinned);
+  }
+
   private RuleSettings settingsOf(String name) {
     return settingsByRule.computeIfAbsent(name, RuleSettings::new);
   }
@@ -145,6 +151,7 @@ final class RuleSet {
     if (List.of().equals(rule.match()) && !frontEnd.equals(Settings.PROVIDER)) {
       throw new IllegalArgumentException("a rule that matches none is never decided at a filter");
     }
+    pinned.add(name);
     String other = decidedAt.put(name, frontEnd);
     if (other != null && !other.equals(frontEnd)) {
       throw new IllegalArgumentException(

@@ -13,9 +13,9 @@ import dev.weir.rule.internal.Settings;
 import dev.weir.spi.Exchange;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,22 +44,12 @@ public final class HttpExchange extends Admission implements Exchange {
 
   @Override
   public void resume(Request request, Phase phase) {
-    decide(request, phase, null, Endpoint.PLAIN, any -> true);
+    decide(request, phase, null, Endpoint.PLAIN);
   }
 
-  /**
-   * Without a matcher, only the rules that were postponed are decided.
-   *
-   * @param comesAgain whether the request will be brought again after sign-in. If not, the rules
-   *     that read the caller run together with the others, so that Retry-After covers them all
-   */
-  void decide(
-      Request request,
-      Phase phase,
-      @Nullable RuleMatcher matcher,
-      Endpoint endpoint,
-      Predicate<Request> comesAgain) {
-    if (phase != Phase.BEFORE_SIGN_IN && phase != Phase.AFTER_SIGN_IN) {
+  /** Without a matcher, only the rules that were postponed are decided. */
+  void decide(Request request, Phase phase, @Nullable RuleMatcher matcher, Endpoint endpoint) {
+    if (phase != Phase.BEFORE_SIGN_IN && keepsCharges(phase)) {
       keepCharges();
     }
     if (phase == Phase.ERROR_PAGE) {
@@ -78,8 +68,7 @@ public final class HttpExchange extends Admission implements Exchange {
       boolean isAdmitted =
           postponed == null
               ? Pipeline.run(this) == null
-              : runWithPostponed(
-                  postponed, request, knowsCaller(phase) || !comesAgain.test(request));
+              : runWithPostponed(postponed, request, phase);
       if (isAdmitted) {
         admit(request);
       }
@@ -89,12 +78,14 @@ public final class HttpExchange extends Admission implements Exchange {
     }
   }
 
-  private static boolean knowsCaller(Phase phase) {
-    return phase == Phase.AFTER_SIGN_IN || phase == Phase.ANSWERED;
+  private boolean keepsCharges(Phase phase) {
+    return phase == Phase.FORWARDED_AFTER_SIGN_IN
+        ? rules().stream().anyMatch(rule -> rule.compiled.rule().guardsLogin())
+        : phase != Phase.AFTER_SIGN_IN;
   }
 
-  private boolean runWithPostponed(
-      PostponedRules postponed, Request request, boolean isCallerKnown) {
+  private boolean runWithPostponed(PostponedRules postponed, Request request, Phase phase) {
+    boolean isCallerKnown = phase != Phase.BEFORE_SIGN_IN && phase != Phase.FORWARDED;
     postponed.applyDue(request, isCallerKnown, /* ofBody= */ false, this);
     if (Pipeline.run(this) != null) {
       return false;
@@ -135,6 +126,11 @@ public final class HttpExchange extends Admission implements Exchange {
   @Override
   public boolean hasRulesLeft() {
     return postponed != null && !postponed.isEmpty() && !isExempt && reply() == null;
+  }
+
+  @Override
+  public List<String> rulesLeft() {
+    return postponed().names();
   }
 
   /** Once {@code exempt} holds for a request, it does for all that follows. */

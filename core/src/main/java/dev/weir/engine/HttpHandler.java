@@ -33,9 +33,13 @@ public final class HttpHandler implements RequestHandler {
       request.setAttribute(attribute, exchange);
       exchange.watchWrite(request);
     }
-    exchange.decide(
-        request, phase, matcher, endpoint, matcher.isProvider() ? any -> true : leadsToProvider);
+    exchange.decide(request, phase, matcher, endpoint);
     return exchange;
+  }
+
+  @Override
+  public boolean hasRuleFor(Request request) {
+    return matcher.hasRuleFor(request);
   }
 
   @Override

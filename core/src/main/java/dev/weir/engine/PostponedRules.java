@@ -28,6 +28,10 @@ final class PostponedRules {
     return items.isEmpty();
   }
 
+  List<String> names() {
+    return items.stream().map(item -> item.entry.compiled().rule().name()).distinct().toList();
+  }
+
   /** For an endpoint to which no rule applies. A filter's own rules still do. */
   void lift() {
     items.removeIf(item -> !item.entry.isOwn());

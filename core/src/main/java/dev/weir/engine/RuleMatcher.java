@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that one front end decides. It finds those that apply to a request. */
@@ -48,7 +49,7 @@ final class RuleMatcher {
     this.index = new RuleIndex(own.stream().map(entry -> entry.compiled.match).toList());
   }
 
-  boolean isProvider() {
+  private boolean isProvider() {
     return frontEnd.equals(Settings.PROVIDER);
   }
 
@@ -59,14 +60,8 @@ final class RuleMatcher {
     if (rule.mode() == Mode.OFF || (owner != null && !owner.equals(frontEnd))) {
       return;
     }
-    // Behind the sign-in, a rule that guards a login could no longer keep guesses from it.
-    boolean guardsLogin = rule.count() != null || rule.ban() != null;
-    boolean readsCaller =
-        rule.readsIdentity()
-            || (!guardsLogin
-                && settings.exempt().stream().anyMatch(CompiledCondition::readsIdentity));
     boolean needsCaller =
-        isProvider() ? readsCaller : owner == null && (readsCaller || rule.readsTemplate());
+        isProvider() ? settings.readsCaller(rule) : settings.isPostponedAtFilter(rule);
     boolean isOwn = owner != null && !isProvider();
     byName.put(rule.name(), new Entry(compiled, needsCaller, rule.readsBody(), isOwn));
   }
@@ -98,6 +93,23 @@ final class RuleMatcher {
             exchange.rules().size());
       }
     }
+  }
+
+  /** Goes by the method and the path alone, which no filter changes. */
+  boolean hasRuleFor(Request request) {
+    var caller = new Caller(request, settings.proxies());
+    return !excusesRoute(settings.exempt(), caller)
+        && Stream.of(entries)
+            .map(Entry::compiled)
+            .anyMatch(
+                compiled ->
+                    CompiledCondition.anyFitsRoute(compiled.match, caller)
+                        && !excusesRoute(compiled.rule().except(), caller));
+  }
+
+  private static boolean excusesRoute(List<CompiledCondition> excuses, Caller caller) {
+    return CompiledCondition.anyFitsRoute(
+        excuses.stream().filter(excuse -> !excuse.hasTerms()).toList(), caller);
   }
 
   /** Unlike an exemption, this does not follow a forward, nor cover a WebSocket at such a path. */

@@ -3,6 +3,7 @@ package dev.weir.spi;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.spi.RequestHandler.Phase;
+import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +25,14 @@ public interface Exchange {
   /** Whether the request goes on, with rules that wait for a {@link #resume}. */
   boolean hasRulesLeft();
 
+  /** The names of those rules, for the log. */
+  List<String> rulesLeft();
+
   /**
    * Decides the rules that were left until the caller is known. They see the method, path and
    * address that the request came with, and all else as it is in this one.
    *
-   * @param phase {@link Phase#AFTER_SIGN_IN}, or {@link Phase#ANSWERED}
+   * @param phase one in which the caller is known, or {@link Phase#ANSWERED}
    */
   void resume(Request request, Phase phase);
 }

@@ -107,6 +107,30 @@ public record FrontEnd(
   }
 
   /**
+   * One mapping of a filter or servlet that requests may come to.
+   *
+   * @param name that of the filter or servlet
+   * @param pattern as in a {@link Mapping}
+   */
+  public record ChainLink(Kind kind, String name, String pattern) {
+    /** What the filter or servlet does to a rule that waits until the caller is known. */
+    public enum Kind {
+      /** Postpones it. */
+      WEIR_FILTER,
+      /** Decides it. */
+      LAST_FILTER,
+      /** A JAX-RS runtime, which answers, and decides it if the provider is there. */
+      REST_FILTER,
+      /** A framework that answers from a filter, and so keeps the request from those behind it. */
+      ANSWERING_FILTER,
+      /** As {@link #REST_FILTER}. */
+      REST_SERVLET,
+      /** Any other servlet, which answers. */
+      SERVLET
+    }
+  }
+
+  /**
    * What is known of an application. The defaults suit a plain server that shows Weir every
    * request. Weir asks again at each reload, so the answers must not change.
    */
@@ -133,6 +157,14 @@ public record FrontEnd(
 
     /** The mappings of filters that may call one of Weir's that has yet to start. */
     default List<Mapping> otherFilters() {
+      return List.of();
+    }
+
+    /**
+     * The filters in the order in which they run, then the servlets in the order in which they are
+     * chosen. If it is empty, Weir trusts the front end to resume the rules that it postpones.
+     */
+    default List<ChainLink> chain() {
       return List.of();
     }
 

@@ -11,10 +11,7 @@ public interface RequestHandler {
 
   /** How far a request has come, which tells what its rules can know and still prevent. */
   enum Phase {
-    /**
-     * The caller may yet be signed in, so rules that read who it is are left for the provider, if
-     * the request is on its way there.
-     */
+    /** The caller may yet be signed in, so rules that read who it is are left for later. */
     BEFORE_SIGN_IN,
     /**
      * The same, in a later dispatch. A handler has run, so a refusal gives no earlier permit back.
@@ -22,6 +19,11 @@ public interface RequestHandler {
     FORWARDED,
     /** The caller is known, and the application has not run. */
     AFTER_SIGN_IN,
+    /**
+     * The same, but a filter has dispatched the request anew, as a sign-in may do for a wrong
+     * password. So a refusal gives no permit back if a rule that guards a login has taken one.
+     */
+    FORWARDED_AFTER_SIGN_IN,
     /**
      * Something has answered already, as a sign-in does for a wrong password. The request is
      * counted, but waits for nothing and takes no slot, and a refusal gives no earlier permit back.
@@ -54,6 +56,9 @@ public interface RequestHandler {
    * dispatch or through another front end, gets the same exchange, and no rule applies to it twice.
    */
   Exchange begin(Request request, Phase phase, Endpoint endpoint);
+
+  /** Whether a rule may apply to a request of this method and path. Nothing is counted. */
+  boolean hasRuleFor(Request request);
 
   /** Whether a request that a filter sees is on its way to the JAX-RS provider. */
   boolean leadsToProvider(Request request);

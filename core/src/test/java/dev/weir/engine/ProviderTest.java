@@ -73,9 +73,23 @@ class ProviderTest {
   }
 
   @Test
-  void whereNoProviderFollowsTheWaitCoversTheRulesThatReadTheCaller() {
+  void theFiltersRulesAreCountedAsAllowedWhereAnEndpointLiftsTheRest() {
+    start("limit: 0", "by: user", "rules.front.match: /*", "rules.front.limit: 9/h");
+    FakeRequest request = get("/api");
+
+    filter().begin(request, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
+
+    assertThat(provider.begin(request, Phase.BEFORE_SIGN_IN, Endpoint.UNLIMITED).reply()).isNull();
+    assertThat(weir.control().rules())
+        .filteredOn(rule -> rule.allowed() == 1)
+        .map(rule -> rule.name())
+        .containsExactly("front");
+  }
+
+  @Test
+  void theWaitCoversARuleThatReadsTheCallerWhereTheFilterDecidesIt() {
     start("limit: 1/min", "rules.a.match: /*", "rules.a.limit: 1/h", "rules.a.cost: attribute:a");
-    HttpHandler filter = filter();
+    HttpHandler filter = filter(new Parameter("decides", "a", "here"));
     filter.begin(get("/page"), Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
 
     Map<String, String> headers = new HashMap<>();

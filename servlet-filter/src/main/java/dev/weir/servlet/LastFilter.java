@@ -16,13 +16,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows the caches who the caller is to the servlet. Security frameworks sign a caller in by
- * wrapping the request, which a {@link WeirFilter} in front of them never sees. That matters only
- * for a caller who is signed in by no cookie or header that the caches heed, as with NTLM.
+ * Stands behind the application's filters, where it is known who the caller is. Security frameworks
+ * sign a caller in by wrapping the request, which a {@link WeirFilter} in front of them never sees.
+ * So that filter leaves the rules that read the caller to this one, which also shows the caller to
+ * the caches, and lets fallbacks answer for an {@code ASYNC} dispatch that fails.
  *
- * <p>It also lets the caches and files stand in for an {@code ASYNC} dispatch that no {@link
- * WeirFilter} is mapped for. In a WAR this filter registers itself; on an embedded server, map it
- * behind all others.
+ * <p>In a WAR this filter registers itself. On an embedded server, map it behind all others, for
+ * {@code REQUEST}, {@code FORWARD} and {@code ASYNC}. It has no settings.
  */
 public final class LastFilter implements Filter, ServletContainerInitializer {
   @Override
@@ -41,8 +41,18 @@ public final class LastFilter implements Filter, ServletContainerInitializer {
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
+    if (PendingRules.mayExist()) {
+      PendingRules.decide(request, response, (req, res) -> callServlet(req, res, chain));
+    } else {
+      callServlet(request, response, chain);
+    }
+  }
+
+  private static void callServlet(
+      ServletRequest request, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
     if (request.getDispatcherType() == DispatcherType.ASYNC && !AsyncDispatch.isRunning(request)) {
-      AsyncDispatch.run((same, its) -> showCaller(same, its, chain), request, response);
+      AsyncDispatch.run((req, res) -> showCaller(req, res, chain), request, response);
     } else {
       showCaller(request, response, chain);
     }

@@ -4,11 +4,8 @@ import dev.weir.Weir;
 import dev.weir.engine.CountMark;
 import dev.weir.engine.HttpExchange;
 import dev.weir.engine.HttpHandler;
-import dev.weir.fallback.internal.FallbackChain;
-import dev.weir.http.Reply;
 import dev.weir.servlet.support.ServletDeployment;
 import dev.weir.servlet.support.ServletRequestView;
-import dev.weir.servlet.support.ServletResponses;
 import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
@@ -29,13 +26,20 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Applies Weir's rules to the requests that it is mapped to. Settings come from its init-params,
  * from context-params that begin with {@code weir.}, and from {@code /WEB-INF/weir.yaml}.
+ *
+ * <p>Map it in front of the application's sign-in. It leaves the rules that read who the caller is
+ * to {@link LastFilter} or to the JAX-RS provider, unless its {@code decides} names them.
  */
 public final class WeirFilter implements Filter {
   /**
@@ -44,11 +48,13 @@ public final class WeirFilter implements Filter {
    */
   public static final String CLOCK = ServletDeployment.CLOCK;
 
-  private final ThrottledLog missedProvider = new ThrottledLog();
+  private final ThrottledLog missedLastFilter = new ThrottledLog();
   private final @Nullable Weir given;
   private final List<String> decides;
+  private final Set<DispatcherType> lastFilterSees = EnumSet.of(DispatcherType.REQUEST);
+  private String name = "";
   private @Nullable ServletDeployment deployment;
-  private @Nullable HttpHandler gate;
+  private @Nullable HttpHandler handler;
   private @Nullable Handshakes handshakes;
 
   /** A filter on the application's Weir, which is closed on undeploy. */
@@ -90,6 +96,7 @@ public final class WeirFilter implements Filter {
     ServletContext context = config.getServletContext();
     var deployment = new ServletDeployment(context);
     this.deployment = deployment;
+    this.name = config.getFilterName();
     List<Parameter> parameters = new ArrayList<>(FilterParameters.of(config));
     if (!decides.isEmpty()) {
       parameters.add(new Parameter("decides", String.join(",", decides), "new WeirFilter"));
@@ -99,19 +106,26 @@ public final class WeirFilter implements Filter {
           given != null
               ? deployment.adopt(given)
               : deployment.weir(() -> FilterParameters.ofAll(context, config));
-      var sockets = new FrontEnd.WebSockets(Endpoints.hasContainer(context), Endpoints.of(context));
-      gate =
-          weir.handler(
-              FrontEnd.named(config.getFilterName())
-                  .with(parameters)
-                  .in(deployment.describe(sockets)));
-      handshakes = Handshakes.join(config);
+      FrontEnd self = FrontEnd.named(name).with(parameters);
+      Supplier<HttpHandler> join =
+          () -> weir.handler(self.in(deployment.describe(webSockets(context))));
+      HttpHandler handler = join.get();
+      this.handler = handler;
+      deployment.filterStarted(name, join::get);
+      Stream.of(DispatcherType.FORWARD, DispatcherType.ASYNC)
+          .filter(deployment::hasLastFilterFor)
+          .forEach(lastFilterSees::add);
+      handshakes = Handshakes.join(config, handler, PendingRules::decideForUpgrade);
       deployment.startConsoleEarly();
       ErrorPageListener.listen(context);
     } catch (IllegalArgumentException e) {
       destroy(); // which the container leaves out for a filter that did not start
       throw new ServletException("Weir cannot start. " + e.getMessage(), e);
     }
+  }
+
+  private static FrontEnd.WebSockets webSockets(ServletContext context) {
+    return new FrontEnd.WebSockets(Endpoints.hasContainer(context), Endpoints.of(context));
   }
 
   @Override
@@ -122,25 +136,22 @@ public final class WeirFilter implements Filter {
       chain.doFilter(req, res);
       return;
     }
-    HttpHandler gate =
-        Objects.requireNonNull(this.gate, "the filter's init method has not been called");
+    HttpHandler handler =
+        Objects.requireNonNull(this.handler, "the filter's init method has not been called");
     var view = new ServletRequestView(request, response);
-    HttpExchange exchange = gate.begin(view, phase(request), Endpoint.PLAIN);
-    boolean isOutermost = exchange.claimEnd();
-    Throwable thrown = null;
-    try {
-      if (handshakes != null) {
-        chain = handshakes.around(chain, request, view, exchange);
-      }
-      answer(gate, exchange, view, response, chain);
-    } catch (Throwable e) {
-      thrown = e;
-      throw e;
-    } finally {
-      if (isOutermost) {
-        Ends.report(gate, exchange, view, response, thrown);
+    HttpExchange exchange = handler.begin(view, phase(request), Endpoint.PLAIN);
+    FilterChain rest = handshakes == null ? chain : handshakes.around(chain, name, view, exchange);
+    if (exchange.hasRulesLeft() && request.getDispatcherType() != DispatcherType.ERROR) {
+      if (lastFilterSees.contains(request.getDispatcherType())
+          || handler.leadsToProvider(view)
+          || PendingRules.areWaiting(request, exchange)) {
+        rest = new PendingRules(handler, exchange, missedLastFilter).around(rest);
+      } else {
+        // A later dispatch of a request whose caller is known, with no later place to wait for.
+        exchange.resume(view, Phase.AFTER_SIGN_IN);
       }
     }
+    Decisions.carryOut(handler, exchange, view, response, rest);
   }
 
   private static Phase phase(HttpServletRequest request) {
@@ -149,53 +160,6 @@ public final class WeirFilter implements Filter {
       return Phase.BEFORE_SIGN_IN;
     }
     return type == DispatcherType.ERROR ? Phase.ERROR_PAGE : Phase.FORWARDED;
-  }
-
-  private void answer(
-      HttpHandler gate,
-      HttpExchange exchange,
-      ServletRequestView view,
-      HttpServletResponse response,
-      FilterChain chain)
-      throws IOException, ServletException {
-    HttpServletRequest request = view.request();
-    Reply reply = exchange.reply();
-    if (reply != null) {
-      ServletResponses.send(exchange, reply, request, response);
-      return;
-    }
-    // The provider may yet refuse, and could not take the headers of "proceed" back.
-    String witness =
-        exchange.isDegraded() && gate.leadsToProvider(view)
-            ? FallbackChain.HEADER
-            : ServletResponses.describe(exchange, request, response);
-    try {
-      Wrappers.passOn(gate, exchange, view, response, chain);
-    } finally {
-      ServletResponses.restore(witness, exchange, request, response);
-    }
-    if (exchange.hasRulesLeft() && !request.isAsyncStarted()) {
-      decideAnswered(exchange, view, response);
-    }
-  }
-
-  /** Decides for the provider, when a filter on the way to it has answered. */
-  private void decideAnswered(
-      HttpExchange exchange, ServletRequestView view, HttpServletResponse response)
-      throws IOException {
-    exchange.resume(view, Phase.ANSWERED);
-    Reply reply = exchange.reply();
-    if (reply == null) {
-      ServletResponses.describe(exchange, view.request(), response);
-    } else if (!response.isCommitted()) {
-      ServletResponses.startOver(response);
-      ServletResponses.send(exchange, reply, view.request(), response);
-    } else if (response.getStatus() < HttpServletResponse.SC_BAD_REQUEST) {
-      missedProvider.sampled(
-          count ->
-              "Weir could not refuse a request: it left a rule to the JAX-RS provider, and something else"
-                  + " answered. Register WeirFeature in each JAX-RS application, or name the rule in a filter's decides.");
-    }
   }
 
   @Override

@@ -1,18 +1,13 @@
 package dev.weir.websocket;
 
-import jakarta.servlet.FilterConfig;
-import jakarta.servlet.FilterRegistration;
+import static dev.weir.websocket.Reflection.get;
+
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRequest;
 import java.lang.reflect.Method;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 
 /** What no standard offers, through the methods of classes that a WAR cannot link to. */
 final class Containers {
-  private static final String JETTYS_FILTER =
-      "org\\.eclipse\\.jetty\\.ee\\d+\\.websocket\\.servlet\\.WebSocketUpgradeFilter";
   private static final String JETTYS_INJECTOR = "org.eclipse.jetty.util.DecoratedObjectFactory";
   private static final String JETTYS_UPGRADE =
       "org.eclipse.jetty.server.HttpStream.upgradeConnection";
@@ -21,46 +16,6 @@ final class Containers {
       "org.apache.tomcat.websocket.pojo.PojoMessageHandlerWholeBase";
 
   private Containers() {}
-
-  /** Jetty puts its upgrade filter first, where no other filter would see a handshake. */
-  static void upgradeBehind(FilterConfig filter) {
-    ServletContext context = filter.getServletContext();
-    for (FilterRegistration other : context.getFilterRegistrations().values()) {
-      if (String.valueOf(other.getClassName()).matches(JETTYS_FILTER)) {
-        try {
-          move(context, other.getName(), filter.getFilterName());
-        } catch (ReflectiveOperationException e) {
-          throw new IllegalArgumentException(
-              "This Jetty does not let its WebSocketUpgradeFilter be put behind Weir's filter.", e);
-        }
-      }
-    }
-  }
-
-  private static void move(ServletContext context, String upgrader, String weir)
-      throws ReflectiveOperationException {
-    Object servlets =
-        get(get(get(context, "getContext"), "getServletContextHandler"), "getServletHandler");
-    Object[] mappings = ((Object[]) get(servlets, "getFilterMappings")).clone();
-    String[] names = new String[mappings.length];
-    for (int i = 0; i < names.length; i++) {
-      // A filter on a servlet's name runs behind all on paths, so a move would only show
-      // handshakes to the application's other filters.
-      boolean isOnPaths =
-          get(mappings[i], "getPathSpecs") instanceof String[] paths && paths.length > 0;
-      names[i] = isOnPaths ? (String) get(mappings[i], "getFilterName") : "";
-    }
-    List<String> order = Arrays.asList(names);
-    int from = order.indexOf(upgrader);
-    int to = order.lastIndexOf(weir);
-    if (from >= 0 && from < to) {
-      Collections.rotate(Arrays.asList(mappings).subList(from, to + 1), -1);
-      servlets
-          .getClass()
-          .getMethod("setFilterMappings", mappings.getClass())
-          .invoke(servlets, (Object) mappings);
-    }
-  }
 
   /** Jetty has answered a handshake when the filters return, and opens the socket after that. */
   static void cancelUpgrade(ServletRequest request) {
@@ -74,10 +29,6 @@ final class Containers {
     } catch (Exception e) {
       throw new IllegalStateException("Weir cannot close a refused WebSocket", e);
     }
-  }
-
-  private static Object get(Object target, String getter) throws ReflectiveOperationException {
-    return target.getClass().getMethod(getter).invoke(target);
   }
 
   /** The container injects the endpoint that it is given, which is Weir's and not this one. */

@@ -1,9 +1,10 @@
 package dev.weir.websocket;
 
+import static dev.weir.websocket.Reflection.field;
+import static dev.weir.websocket.Reflection.get;
+
 import jakarta.servlet.ServletContext;
-import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Endpoints {
   static final String CONTAINER = "jakarta.websocket.server.ServerContainer";
 
-  private static final String JETTYS = "org.eclipse.jetty.websocket.core.server.WebSocketMappings";
+  static final String JETTYS = "org.eclipse.jetty.websocket.core.server.WebSocketMappings";
   private static final String CONFIGURATOR = "dev.weir.websocket.WeirConfigurator";
 
   private Endpoints() {}
@@ -80,17 +81,5 @@ public final class Endpoints {
 
   private static Collection<?> values(Object map) {
     return ((Map<?, ?>) map).values();
-  }
-
-  private static Object field(Object target, String name) throws ReflectiveOperationException {
-    Field field = target.getClass().getDeclaredField(name);
-    field.setAccessible(true);
-    return field.get(target);
-  }
-
-  private static Object get(Object target, String getter) throws ReflectiveOperationException {
-    Method method = target.getClass().getMethod(getter);
-    method.setAccessible(true); // The class that declares it need not be public.
-    return method.invoke(target);
   }
 }

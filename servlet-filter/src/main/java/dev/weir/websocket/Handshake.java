@@ -92,7 +92,8 @@ final class Handshake {
 
   private MessageLimiter converse() {
     if (exchange.hasRulesLeft()) {
-      exchange.resume(request, Phase.AFTER_SIGN_IN); // It will never come to the JAX-RS provider.
+      all.reportPending(exchange.rulesLeft());
+      exchange.resume(request, Phase.AFTER_SIGN_IN);
     }
     return exchange.tracker().converse();
   }

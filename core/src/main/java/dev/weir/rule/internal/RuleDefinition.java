@@ -113,6 +113,11 @@ public record RuleDefinition(
         || conditions().anyMatch(CompiledCondition::readsIdentity);
   }
 
+  /** Whether the rule is of the kind that limits failed attempts to sign in. */
+  public boolean guardsLogin() {
+    return count != null || ban != null;
+  }
+
   /** Whether the rule reads a field of the body. */
   public boolean readsBody() {
     return sources().anyMatch(CompiledSource::isOfBody);

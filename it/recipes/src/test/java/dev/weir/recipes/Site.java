@@ -1,6 +1,7 @@
 package dev.weir.recipes;
 
 import dev.weir.FakeClock;
+import dev.weir.servlet.LastFilter;
 import dev.weir.servlet.WeirFilter;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
@@ -66,6 +67,7 @@ final class Site implements AutoCloseable {
     var definition = new FilterDef();
     definition.setFilterName("filter-" + context.findFilterDefs().length);
     definition.setFilter(filter);
+    definition.setFilterClass(filter.getClass().getName());
     context.addFilterDef(definition);
     var mapping = new FilterMap();
     mapping.setFilterName(definition.getFilterName());
@@ -96,6 +98,7 @@ final class Site implements AutoCloseable {
           }
         });
     context.addServletMappingDecoded("/", "application");
+    filter(new LastFilter()); // as a WAR has by itself
     tomcat.start();
     return visitor();
   }

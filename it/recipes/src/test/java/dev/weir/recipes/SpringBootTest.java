@@ -41,8 +41,7 @@ class SpringBootTest {
   }
 
   @Test
-  void oneFilterCountsUsersAndTheOtherGuardsThePasswordCheck(@TempDir Path classes)
-      throws Exception {
+  void usersAreCountedApartAndThePasswordCheckIsGuarded(@TempDir Path classes) throws Exception {
     try (var boot = start(classes)) {
       Visitor visitor = boot.visitor();
       for (String user : List.of("ann", "bob")) {

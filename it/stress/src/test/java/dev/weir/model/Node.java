@@ -63,7 +63,8 @@ final class Node implements AutoCloseable {
                   case "getContextPath", "getServerInfo" -> "";
                   default -> Fakes.attributes(attributes, method, arguments);
                 });
-    filter = new WeirFilter(weir);
+    // All in one place, also those that read an attribute, so that one Retry-After covers them.
+    filter = new WeirFilter(weir, rules.stream().map(RuleSpec::name).toArray(String[]::new));
     Map<String, Object> config = Map.of("getFilterName", "weir", "getServletContext", context);
     filter.init(Fakes.of(FilterConfig.class, (method, arguments) -> config.get(method)));
   }

@@ -1,5 +1,6 @@
 package dev.weir.servlet.support;
 
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletContext;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,7 +21,13 @@ record ContainerSettings(List<FilterMapping> mappings, String login) {
 
   /** No dispatcher means {@code REQUEST}. */
   record FilterMapping(
-      String filter, List<String> urlPatterns, List<String> servlets, List<String> dispatchers) {}
+      String filter, List<String> urlPatterns, List<String> servlets, List<String> dispatchers) {
+    boolean isFor(DispatcherType type) {
+      return dispatchers.isEmpty()
+          ? type == DispatcherType.REQUEST
+          : dispatchers.contains(type.name());
+    }
+  }
 
   /** Returns null for any other container. */
   static @Nullable ContainerSettings of(ServletContext context) {
@@ -38,14 +45,13 @@ record ContainerSettings(List<FilterMapping> mappings, String login) {
       throws ReflectiveOperationException {
     var mappings = new ArrayList<FilterMapping>();
     for (Object mapping : items(get(context, "findFilterMaps"))) {
-      boolean isForAll =
-          Boolean.TRUE.equals(get(mapping, "getMatchAllUrlPatterns"))
-              || Boolean.TRUE.equals(get(mapping, "getMatchAllServletNames"));
+      boolean isForAllPaths = Boolean.TRUE.equals(get(mapping, "getMatchAllUrlPatterns"));
+      boolean isForAllServlets = Boolean.TRUE.equals(get(mapping, "getMatchAllServletNames"));
       mappings.add(
           new FilterMapping(
               String.valueOf(get(mapping, "getFilterName")),
-              isForAll ? List.of("/*") : texts(get(mapping, "getURLPatterns")),
-              texts(get(mapping, "getServletNames")),
+              isForAllPaths ? List.of("/*") : texts(get(mapping, "getURLPatterns")),
+              isForAllServlets ? List.of("*") : texts(get(mapping, "getServletNames")),
               texts(get(mapping, "getDispatcherNames"))));
     }
     return new ContainerSettings(

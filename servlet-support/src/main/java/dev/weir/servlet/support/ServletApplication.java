@@ -2,8 +2,10 @@ package dev.weir.servlet.support;
 
 import dev.weir.servlet.support.ContainerSettings.FilterMapping;
 import dev.weir.spi.FrontEnd;
+import dev.weir.spi.FrontEnd.ChainLink;
 import dev.weir.spi.FrontEnd.Mapping;
 import dev.weir.spi.FrontEnd.WebSockets;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterRegistration;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRegistration;
@@ -20,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * Weir. Where that cannot be known, every path may.
  */
 final class ServletApplication implements FrontEnd.Application {
-  private static final String REST_RUNTIMES =
-      "org\\.(glassfish\\.jersey|jboss\\.resteasy|apache\\.cxf)\\..*";
-
   /** Filters that are known not to call a WeirFilter. */
   private static final String NO_DELEGATES =
       "(dev\\.weir\\.servlet|org\\.apache\\.(tomcat|catalina)|org\\.eclipse\\.jetty)\\..*";
@@ -30,16 +29,20 @@ final class ServletApplication implements FrontEnd.Application {
   private final String contextPath;
   private final @Nullable ContainerSettings container;
   private final @Nullable WebSockets webSockets;
+  private final List<ChainLink> chain;
   private final Map<String, List<String>> servlets = new HashMap<>();
   private final Map<String, List<Mapping>> filters = new HashMap<>();
   private final List<Mapping> otherFilters = new ArrayList<>();
   private final List<Mapping> rest = new ArrayList<>();
   private final List<String> consolePatterns = new ArrayList<>();
 
-  ServletApplication(ServletContext context, @Nullable WebSockets webSockets) {
+  ServletApplication(
+      ServletContext context, @Nullable WebSockets webSockets, boolean haveAllFiltersStarted) {
     this.contextPath = Objects.requireNonNullElse(context.getContextPath(), "");
     this.container = ContainerSettings.of(context);
     this.webSockets = webSockets;
+    // A filter that has yet to start may be the one that decides a rule.
+    this.chain = haveAllFiltersStarted ? Chain.of(context, container) : List.of();
     // Servlets first, as a filter may be mapped to one.
     context.getServletRegistrations().values().forEach(this::addServlet);
     context.getFilterRegistrations().values().forEach(this::addFilter);
@@ -52,16 +55,16 @@ final class ServletApplication implements FrontEnd.Application {
     servlets.put(servlet.getName(), patterns);
     if (ServletDeployment.isConsole(servlet)) {
       consolePatterns.addAll(patterns);
-    } else if (isRestRuntime(servlet.getClassName())) {
+    } else if (Chain.isRestRuntime(servlet)) {
       patterns.forEach(pattern -> rest.add(new Mapping(pattern, false)));
     }
   }
 
   private void addFilter(FilterRegistration filter) {
     String className = filter.getClassName();
-    if ("dev.weir.servlet.WeirFilter".equals(className)) {
+    if (Chain.isWeirFilter(filter)) {
       filters.put(filter.getName(), mappings(filter));
-    } else if (isRestRuntime(className)) {
+    } else if (Chain.isRestRuntime(filter)) {
       rest.addAll(mappings(filter));
     } else if (!String.valueOf(className).matches(NO_DELEGATES)) {
       otherFilters.addAll(mappings(filter));
@@ -80,9 +83,9 @@ final class ServletApplication implements FrontEnd.Application {
     }
     var found = new ArrayList<Mapping>();
     for (FilterMapping mapping : container.mappings()) {
-      List<String> dispatchers = mapping.dispatchers();
-      boolean seesForwards = dispatchers.contains("FORWARD") || dispatchers.contains("ASYNC");
-      boolean seesRequests = dispatchers.isEmpty() || dispatchers.contains("REQUEST");
+      boolean seesForwards =
+          mapping.isFor(DispatcherType.FORWARD) || mapping.isFor(DispatcherType.ASYNC);
+      boolean seesRequests = mapping.isFor(DispatcherType.REQUEST);
       if (mapping.filter().equals(filter.getName()) && (seesRequests || seesForwards)) {
         var patterns = new ArrayList<>(mapping.urlPatterns());
         for (String servlet : mapping.servlets()) {
@@ -93,19 +96,6 @@ final class ServletApplication implements FrontEnd.Application {
       }
     }
     return found;
-  }
-
-  private static boolean isRestRuntime(@Nullable String className) {
-    try {
-      ClassLoader loader = Thread.currentThread().getContextClassLoader();
-      Class<?> type = className == null ? null : Class.forName(className, false, loader);
-      while (type != null && !type.getName().matches(REST_RUNTIMES)) {
-        type = type.getSuperclass();
-      }
-      return type != null;
-    } catch (ClassNotFoundException | LinkageError e) {
-      return false; // One of the container's own, which it hides, or one that will never run.
-    }
   }
 
   @Override
@@ -126,6 +116,11 @@ final class ServletApplication implements FrontEnd.Application {
   @Override
   public List<Mapping> otherFilters() {
     return otherFilters;
+  }
+
+  @Override
+  public List<ChainLink> chain() {
+    return chain;
   }
 
   @Override

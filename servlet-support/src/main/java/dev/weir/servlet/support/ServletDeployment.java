@@ -3,6 +3,7 @@ package dev.weir.servlet.support;
 import dev.weir.Weir;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRegistration;
 import java.io.File;
@@ -29,6 +30,10 @@ public final class ServletDeployment {
 
   /** Holds the Weir too if it was built here, and so is to be closed here. */
   private static final String OWNED = WEIR + ".owned";
+
+  private static final String STARTED = WEIR + ".startedFilters";
+
+  private record StartedFilters(Map<String, Runnable> checks) {}
 
   private final ServletContext context;
 
@@ -89,10 +94,47 @@ public final class ServletDeployment {
   /** The application as it is now, or null where the container does not tell. */
   public FrontEnd.@Nullable Application describe(FrontEnd.@Nullable WebSockets webSockets) {
     try {
-      return new ServletApplication(context, webSockets);
+      return new ServletApplication(context, webSockets, haveAllFiltersStarted());
     } catch (UnsupportedOperationException e) {
       return null; // The container hides its registrations from a listener that was added in code.
     }
+  }
+
+  /**
+   * Notes that a WeirFilter has started. Once all have, each one's check runs, since only then is
+   * it known which rules they decide.
+   */
+  public void filterStarted(String name, Runnable check) {
+    var checks = new HashMap<>(startedFilters());
+    checks.put(name, check);
+    context.setAttribute(STARTED, new StartedFilters(checks));
+    if (haveAllFiltersStarted()) {
+      checks.values().forEach(Runnable::run);
+    }
+  }
+
+  private Map<String, Runnable> startedFilters() {
+    return context.getAttribute(STARTED) instanceof StartedFilters all ? all.checks : Map.of();
+  }
+
+  private boolean haveAllFiltersStarted() {
+    Map<String, Runnable> started = startedFilters();
+    return !started.isEmpty()
+        && context.getFilterRegistrations().values().stream()
+            .filter(Chain::isWeirFilter)
+            .allMatch(filter -> started.containsKey(filter.getName()));
+  }
+
+  /**
+   * Whether dispatches of this type come to a LastFilter; true where the container does not tell.
+   */
+  public boolean hasLastFilterFor(DispatcherType type) {
+    ContainerSettings container = ContainerSettings.of(context);
+    return container == null
+        || container.mappings().stream()
+            .anyMatch(
+                m ->
+                    m.isFor(type) && Chain.isLastFilter(context.getFilterRegistration(m.filter())));
   }
 
   /**
@@ -121,6 +163,7 @@ public final class ServletDeployment {
 
   /** Closes the Weir if it was built here. It stays in place, so that none is built again. */
   public void close() {
+    context.removeAttribute(STARTED);
     dismissWaiters();
     if (context.getAttribute(OWNED) instanceof Weir weir) {
       weir.close();

@@ -1,5 +1,6 @@
 package dev.weir.benchmarks.filter;
 
+import dev.weir.Weir;
 import dev.weir.benchmarks.harness.Axis;
 import dev.weir.benchmarks.harness.Quota;
 import dev.weir.benchmarks.limiter.Peers;
@@ -27,7 +28,11 @@ enum Contestant {
   Filter filter(Scenario scenario) {
     boolean isBehindProxy = scenario == Scenario.IPV4_ONE_PROXY;
     return switch (this) {
-      case WEIR -> new WeirFilter(Peers.weir(scenario.settings()).build());
+      case WEIR -> {
+        Weir weir = Peers.weir(scenario.settings()).build();
+        // The plan is an attribute, and the fake chain has no later place.
+        yield scenario == Scenario.PLANS ? new WeirFilter(weir, "api") : new WeirFilter(weir);
+      }
       case BUCKET4J ->
           new Bucket4jFilter(Quota.AMPLE, SynchronizationStrategy.LOCK_FREE, isBehindProxy);
       case BUCKET4J_SYNC ->

@@ -19,6 +19,7 @@ final class FakeContainer implements FilterConfig {
               switch (method.getName()) {
                 case "getAttribute" -> attributes.get(args[0]);
                 case "setAttribute" -> attributes.put(args[0], args[1]);
+                case "removeAttribute" -> attributes.remove(args[0]);
                 case "getContextPath" -> "";
                 case "getInitParameterNames" -> Collections.emptyEnumeration();
                 case "getServletRegistrations", "getFilterRegistrations" -> Map.of();

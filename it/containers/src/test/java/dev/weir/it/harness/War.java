@@ -114,6 +114,11 @@ public final class War {
     return filter(name, "dev.weir.servlet.WeirFilter", urlPattern, initParams);
   }
 
+  /** Maps Weir's last filter here, by hand. */
+  public War lastFilter() {
+    return filter("last", "dev.weir.servlet.LastFilter", "/*");
+  }
+
   public War filter(String className) {
     return filter(className, PACKAGE + className, "/*");
   }

@@ -17,6 +17,12 @@ public abstract class ServletSuite {
   class TwoFilters extends TwoFiltersSpec {}
 
   @Nested
+  class Identity extends IdentitySpec {}
+
+  @Nested
+  class LaterPlace extends LaterPlaceSpec {}
+
+  @Nested
   class Replay extends ReplaySpec {}
 
   @Nested

@@ -10,8 +10,11 @@ import dev.weir.it.harness.Platform;
 import dev.weir.it.harness.Rest;
 import dev.weir.it.harness.Talk;
 import dev.weir.it.harness.War;
+import java.io.IOException;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -410,7 +414,7 @@ abstract class WebSocketSpec {
   }
 
   @Test
-  void aRuleThatWasLeftToJaxRsIsDecidedInTheUpgrade(Deployer deployer) {
+  void aRuleByUserIsDecidedBeforeAnUpgradeOnTheProvidersPaths(Deployer deployer) {
     War war =
         deployer.bareWar().contextPath("/ws-rest").filter("IdentityFilter").weirFilter("weir");
     App rest =
@@ -420,7 +424,59 @@ abstract class WebSocketSpec {
       chat(keep(new Talk(rest, "/chat/a", user)), 1);
     }
 
-    assertThat(keep(new Talk(rest, "/chat/a", user)).hear()).isEqualTo("closed 1013");
+    assertThat(keep(new Talk(rest, "/chat/a", user)).status()).isEqualTo(429);
+  }
+
+  private static War inFrontOfTheSignIn(Deployer deployer, String contextPath) {
+    return deployer.bareWar().contextPath(contextPath).weirFilter("weir").filter("IdentityFilter");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/chat/a", "/unwatched"})
+  void oneFilterInFrontOfTheSignInCountsHandshakesByUser(String path, Deployer deployer) {
+    App one =
+        deployer.deploy(
+            inFrontOfTheSignIn(deployer, "/ws-" + path.length()).yaml("{by: user, limit: 1/h}"));
+
+    assertThat(List.of("ann", "ann", "bob", "intruder", "intruder"))
+        .map(name -> keep(new Talk(one, path, name)).status())
+        .containsExactly(101, 429, 101, 401, 429);
+    assertThat(one.log()).doesNotContain("decides");
+  }
+
+  @Test
+  void andConnectionsAndMessages(Deployer deployer) {
+    String rules = "{match: /chat/*, by: user, concurrency-per-client: 1, messages: 1/h}";
+    App one = deployer.deploy(inFrontOfTheSignIn(deployer, "/ws-one").yaml(rules));
+    Talk talk = keep(new Talk(one, "/chat/a", "ann"));
+
+    chat(talk, 1);
+    chat(keep(new Talk(one, "/chat/a", "bob")), 1);
+    assertThat(talk.say("hi").hear()).contains("too-many-messages");
+    assertThat(new Talk(one, "/chat/a", "ann").status()).isEqualTo(429);
+  }
+
+  @Test
+  void filtersSeeAHandshakeAsWithoutWeirUntilARuleConcernsIt(
+      Deployer deployer, @TempDir Path folder) throws IOException {
+    App without =
+        deployer.deploy(deployer.bareWar().contextPath("/ws-plain").filter("IdentityFilter"));
+    int usual = keep(new Talk(without, "/unwatched", "intruder")).status();
+    Path file = Files.writeString(folder.resolve("weir.yaml"), "{match: /api/*, limit: 1/h}");
+    War war =
+        deployer.bareWar().contextPath("/ws-edited").filter("IdentityFilter").weirFilter("weir");
+    App edited =
+        deployer.deploy(war.okServlet("/api/*").contextParam("weir.config", file.toString()));
+    assertThat(keep(new Talk(edited, "/chat/a", "intruder")).status()).isEqualTo(usual);
+    chat(keep(new Talk(edited, "/chat/a", user)), 2);
+
+    Files.writeString(file, "{match: [/api/*, /chat/*], by: user, limit: 2/h}");
+
+    until("the edit applies", () -> edited.get("/api/a").send().limit() == 2);
+    assertThat(List.of(1, 2, 3))
+        .map(i -> keep(new Talk(edited, "/chat/a", user)).status())
+        .containsExactly(101, 101, 429);
+    assertThat(keep(new Talk(edited, "/unwatched", "intruder")).status()).isEqualTo(usual);
   }
 
   @Test
