@@ -18,17 +18,8 @@ module dev.weir {
   exports dev.weir.store;
   exports dev.weir.body to
       dev.weir.servlet.support;
-  exports dev.weir.cache to
-      dev.weir.jaxrs,
-      dev.weir.servlet;
   exports dev.weir.config to
       dev.weir.console;
-  exports dev.weir.engine to
-      dev.weir.jaxrs,
-      dev.weir.servlet,
-      dev.weir.servlet.support;
-  exports dev.weir.fallback.internal to
-      dev.weir.servlet;
   exports dev.weir.metrics.internal to
       dev.weir.console;
 

@@ -7,13 +7,13 @@ import dev.weir.config.Setting;
 import dev.weir.config.Spelling;
 import dev.weir.control.Control;
 import dev.weir.control.internal.Setup;
-import dev.weir.engine.HttpHandler;
 import dev.weir.engine.LiveRule;
 import dev.weir.rule.Condition;
 import dev.weir.rule.HeaderStyle;
 import dev.weir.rule.OnStoreFailure;
 import dev.weir.rule.Rule;
 import dev.weir.spi.FrontEnd;
+import dev.weir.spi.RequestHandler;
 import dev.weir.store.StoreProvider;
 import dev.weir.store.Time;
 import dev.weir.wait.ParkedThread;
@@ -84,7 +84,7 @@ public final class Weir implements AutoCloseable {
    *
    * @throws IllegalArgumentException for a wrong setting, or a rule that cannot work there
    */
-  public HttpHandler handler(FrontEnd frontEnd) {
+  public RequestHandler handler(FrontEnd frontEnd) {
     return setup.join(frontEnd);
   }
 

@@ -1,5 +1,6 @@
 package dev.weir.cache;
 
+import dev.weir.spi.ResponseListener.Head;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.weir.cache;
 
 import dev.weir.http.Request;
+import dev.weir.spi.ResponseListener.Head;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;

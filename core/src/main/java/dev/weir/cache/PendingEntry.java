@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.weir.cache.OrdinaryHeaders.Category;
 import dev.weir.http.Reply;
+import dev.weir.spi.ResponseListener.Head;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

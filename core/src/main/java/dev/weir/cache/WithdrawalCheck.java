@@ -2,6 +2,7 @@ package dev.weir.cache;
 
 import dev.weir.cache.PageWithdrawal.Reason;
 import dev.weir.http.Request;
+import dev.weir.spi.ResponseListener.Head;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,34 +1,14 @@
 package dev.weir.engine;
 
-import dev.weir.fallback.internal.FallbackChain;
 import dev.weir.http.Refusal;
 import dev.weir.http.Reply;
 import java.time.Duration;
 import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The headers around an answer of Weir's own. */
-public final class AnswerHeaders {
-  /** The response header that lists {@link #EXPOSED}. */
-  public static final String EXPOSE = "Access-Control-Expose-Headers";
-
-  /** The headers that a script from another origin needs leave to read. */
-  public static final String EXPOSED =
-      "X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, RateLimit, RateLimit-Policy,"
-          + " Retry-After, Weir-Ticket, "
-          + FallbackChain.HEADER;
-
-  private static final Pattern OF_AN_ANSWER =
-      Pattern.compile(
-          "(?i)Content-(?!Security).*|ETag|Last-Modified|Expires|Location|Cache-Control|Retry-After|Weir-Fallback");
-
+final class AnswerHeaders {
   private AnswerHeaders() {}
-
-  /** Whether a header belongs to one answer, and must go when a reply replaces that. */
-  public static boolean isOfAnAnswer(String header) {
-    return OF_AN_ANSWER.matcher(header).matches();
-  }
 
   /** How long a refusal's ban lasts; 0 if it is none. */
   static long bannedSeconds(@Nullable Refusal refusal) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * makes the charges for the store, and keeps what has been taken, so that all of it can be given
  * back. If the rule refuses, it has the cause and the time to wait. Times are in microseconds.
  */
-public sealed class AppliedRule permits HttpAppliedRule, MessageLimiter.AppliedToMessage {
+public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedToMessage {
   static final Charge[] NO_CHARGES = {};
 
   private static final long GUESSED_RETRY_MICROS = 1_000_000;

@@ -2,7 +2,6 @@ package dev.weir.engine;
 
 import dev.weir.spi.Outcome;
 import dev.weir.spi.ThrottledLog;
-import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +12,9 @@ public abstract class Completion {
   private record Work(Consumer<Outcome> action, @Nullable Work earlier) {}
 
   private volatile @Nullable Work latest;
-  private volatile @Nullable Throwable cut;
+  private volatile @Nullable Outcome cut;
   private volatile @Nullable Outcome hidden;
-  private volatile @Nullable IOException failedWrite;
-  private volatile @Nullable Consumer<IOException> afterFailedWrite;
   private @Nullable Outcome outcome;
-  private boolean isClaimed;
 
   Completion() {}
 
@@ -41,58 +37,29 @@ public abstract class Completion {
   }
 
   /** Whether any work waits. If none does, a front end need not watch for the end. */
-  public final boolean needsEnd() {
+  final boolean needsEnd() {
     return latest != null;
   }
 
-  /** Whether the caller is the outermost front end, and so the one to call {@link #finish}. */
-  public final boolean claimEnd() {
-    boolean wasFree = !isClaimed;
-    isClaimed = true;
-    return wasFree;
-  }
-
-  /** Leaves the end to whichever front end a later dispatch meets. */
-  public final void releaseEnd() {
-    isClaimed = false;
-  }
-
   /** Notes what broke the body off, where that will not reach the one who reports; null forgets. */
-  public final void cutShort(@Nullable Throwable thrown) {
-    cut = thrown;
+  final void cutShort(@Nullable Outcome failure) {
+    cut = failure;
   }
 
   final boolean isCutShort() {
     return cut != null;
   }
 
-  /** Until the end, runs this at each write that fails, and now if one has. */
-  public final void onFailedWrite(Consumer<IOException> action) {
-    afterFailedWrite = action;
-    IOException thrown = failedWrite;
-    if (thrown != null) {
-      writeFailed(thrown);
-    }
-  }
-
-  final void writeFailed(IOException thrown) {
-    failedWrite = thrown;
-    Consumer<IOException> action = afterFailedWrite;
-    if (action != null && needsEnd()) {
-      run(() -> action.accept(thrown));
-    }
-  }
-
-  /** Notes a failure that a stand-in will hide from the one who reports. */
+  /** Notes a failure that a fallback will hide from the one who reports. */
   final void hide(Outcome failure) {
     hidden = failure;
   }
 
   /** Ends the request. Safe from any thread; only the first call counts. */
-  public final void finish(Outcome reported) {
-    Throwable cut = this.cut;
+  final void finish(Outcome reported) {
+    Outcome cut = this.cut;
     Outcome hidden = this.hidden;
-    Outcome ended = hidden != null ? hidden : cut == null ? reported : Outcome.cutShort(cut);
+    Outcome ended = hidden != null ? hidden : cut != null ? cut : reported;
     Work work;
     synchronized (this) {
       if (outcome != null) {

@@ -29,7 +29,7 @@ final class HttpAppliedRule extends AppliedRule {
   /** A body may give a key several values. Each is counted, but only the first takes a slot. */
   final boolean isExtraKey;
 
-  final @Nullable CacheLookup visit;
+  final @Nullable CacheLookup cacheLookup;
 
   private final Caller caller;
   private final CompiledCondition matched;
@@ -55,7 +55,7 @@ final class HttpAppliedRule extends AppliedRule {
     this.caller = caller;
     this.matched = matched;
     this.isExtraKey = first != null;
-    this.visit =
+    this.cacheLookup =
         compiled.cache != null && hasSteps() ? compiled.cache.lookUp(caller, client, store) : null;
     if (isExtraKey) {
       countNever();
@@ -186,7 +186,7 @@ final class HttpAppliedRule extends AppliedRule {
   }
 
   /** The answer in the place of an application that has failed, if the rule has one. */
-  @Nullable Reply standIn() {
+  @Nullable Reply replyToFailure() {
     Reply reply = compiled.fallback.answerFailure(this::replay);
     if (reply != null) {
       compiled.stats.failuresCovered(String.valueOf(reply.header(FallbackChain.HEADER)));
@@ -195,7 +195,9 @@ final class HttpAppliedRule extends AppliedRule {
   }
 
   private Optional<Reply> replay(BuiltInStep step) {
-    return visit == null ? Optional.empty() : visit.replay(step == BuiltInStep.SHARED_CACHE);
+    return cacheLookup == null
+        ? Optional.empty()
+        : cacheLookup.replay(step == BuiltInStep.SHARED_CACHE);
   }
 
   /** A new turn is only for a request that nothing else has refused. */

@@ -11,11 +11,16 @@ import dev.weir.rule.internal.Caller;
 import dev.weir.rule.internal.CompiledCondition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.spi.Exchange;
+import dev.weir.spi.MessageLimiter;
+import dev.weir.spi.Outcome;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
-import java.util.List;
+import dev.weir.spi.ResponseListener;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +39,6 @@ public final class HttpExchange extends Admission implements Exchange {
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
   private boolean isExempt;
-  private boolean hasReplacedAnswer;
   private boolean isEndClaimed;
 
   HttpExchange(Services services, Settings settings) {
@@ -44,7 +48,12 @@ public final class HttpExchange extends Admission implements Exchange {
 
   @Override
   public void resume(Request request, Phase phase) {
-    decide(request, phase, null, Endpoint.PLAIN);
+    if (knowsCaller(phase) && hasRulesLeft()) {
+      decide(request, phase, null, Endpoint.PLAIN);
+    }
+    if (tracker != null) {
+      tracker.recheckCaller(request);
+    }
   }
 
   /** Without a matcher, only the rules that were postponed are decided. */
@@ -78,6 +87,10 @@ public final class HttpExchange extends Admission implements Exchange {
     }
   }
 
+  private static boolean knowsCaller(Phase phase) {
+    return phase != Phase.BEFORE_SIGN_IN && phase != Phase.FORWARDED;
+  }
+
   private boolean keepsCharges(Phase phase) {
     return phase == Phase.FORWARDED_AFTER_SIGN_IN
         ? rules().stream().anyMatch(rule -> rule.compiled.rule().guardsLogin())
@@ -85,7 +98,7 @@ public final class HttpExchange extends Admission implements Exchange {
   }
 
   private boolean runWithPostponed(PostponedRules postponed, Request request, Phase phase) {
-    boolean isCallerKnown = phase != Phase.BEFORE_SIGN_IN && phase != Phase.FORWARDED;
+    boolean isCallerKnown = knowsCaller(phase);
     postponed.applyDue(request, isCallerKnown, /* ofBody= */ false, this);
     if (Pipeline.run(this) != null) {
       return false;
@@ -206,7 +219,6 @@ public final class HttpExchange extends Admission implements Exchange {
       return; // The first had the longer wait.
     }
     this.refusal = refusal;
-    this.hasReplacedAnswer = this.reply != null;
     this.reply = reply;
     if (reply.proceeds() && refusal != null) {
       request.setAttribute(DEGRADED, refusal.rule());
@@ -218,7 +230,7 @@ public final class HttpExchange extends Admission implements Exchange {
     return reply != null && !reply.proceeds();
   }
 
-  /** Whether a rule refused the request, and its {@code proceed} step let it go on. */
+  @Override
   public boolean isDegraded() {
     return reply != null && reply.proceeds();
   }
@@ -229,13 +241,7 @@ public final class HttpExchange extends Admission implements Exchange {
   }
 
   private @Nullable Reply replyToFailure() {
-    ResponseTracker tracker = this.tracker;
-    return tracker == null ? null : tracker.standIn;
-  }
-
-  /** Whether an earlier answer may have left headers on the response that are no longer true. */
-  public boolean hasReplacedAnswer() {
-    return hasReplacedAnswer;
+    return tracker == null ? null : tracker.replyToFailure;
   }
 
   @Override
@@ -271,26 +277,77 @@ public final class HttpExchange extends Admission implements Exchange {
     return known;
   }
 
-  /** Whether a rule may want anything of the response. */
-  public boolean isTracked() {
-    return tracker != null;
+  @Override
+  public @Nullable ResponseListener listen(@Nullable ResponseListener earlier) {
+    return tracker == null || reply() != null ? earlier : tracker.listen((ResponseWatcher) earlier);
   }
 
-  /** Whether any work waits for the end. If none does, a front end need not watch for it. */
-  public boolean needsEnd() {
-    ResponseTracker tracker = this.tracker;
-    return tracker != null && tracker.needsEnd();
+  @Override
+  public void finish(Outcome outcome) {
+    if (tracker != null) {
+      tracker.finish(outcome);
+    }
   }
 
-  /** Whether the caller is the outermost front end, and so the one to report the end. */
+  @Override
   public boolean claimEnd() {
     boolean wasFree = !isEndClaimed;
     isEndClaimed = true;
     return wasFree;
   }
 
-  /** Leaves the end to whichever front end a later dispatch meets. */
+  @Override
+  public boolean needsEnd() {
+    return tracker != null && tracker.needsEnd();
+  }
+
+  @Override
   public void releaseEnd() {
     isEndClaimed = false;
+  }
+
+  @Override
+  public void noteOutcome(Outcome outcome) {
+    if (tracker != null) {
+      tracker.noteOutcome(outcome);
+    }
+  }
+
+  @Override
+  public boolean holdsAnything() {
+    return tracker != null && tracker.holdsAnything();
+  }
+
+  @Override
+  public void beforeLastByte() {
+    if (tracker != null) {
+      tracker.beforeLastByte();
+    }
+  }
+
+  @Override
+  public void expectStatus(BooleanSupplier subscribe) {
+    SentStatus status = tracker == null ? null : tracker.sentStatus();
+    if (status != null) {
+      status.expect(subscribe);
+    }
+  }
+
+  @Override
+  public void reportStatus(int sent) {
+    SentStatus status = tracker == null ? null : tracker.sentStatus();
+    if (status != null) {
+      status.report(sent);
+    }
+  }
+
+  @Override
+  public void awaitsUpload(boolean isWaiting) {
+    rules().pauseBreakers(isWaiting);
+  }
+
+  @Override
+  public MessageLimiter upgrade() {
+    return new SocketLimiter(rules(), services);
   }
 }

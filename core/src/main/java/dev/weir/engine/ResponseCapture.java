@@ -1,91 +1,80 @@
 package dev.weir.engine;
 
-import dev.weir.cache.Head;
 import dev.weir.cache.PendingEntry;
 import dev.weir.cache.WithdrawalCheck;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.spi.Outcome;
-import dev.weir.spi.ThrottledLog;
+import dev.weir.spi.ResponseListener.Head;
+import dev.weir.spi.ResponseListener.Response;
+import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.System.Logger.Level;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the caches and files of the rules that were decided at one front end want of a response: a
- * copy if it is good, and to stand in if it is a failure. Both happen at that front end, so that a
- * replay passes the same filters as the bytes that were copied had ahead of them.
+ * Follows a response for the caches and files of the rules that were decided at one front end. A
+ * good response is copied and cached, one that says its page is gone drops the cached page, and a
+ * failure is replaced. All of it happens at that front end, so that a replay passes the same
+ * filters as the copied bytes had ahead of them.
  */
-public final class ResponseCapture {
+final class ResponseCapture {
+  private interface Step {
+    void run() throws IOException;
+  }
+
   private final ResponseTracker tracker;
-  private final List<HttpAppliedRule> rules = new ArrayList<>(1);
-  private List<WithdrawalCheck> checks = List.of();
-  private List<PendingEntry> copies = List.of();
-  private volatile @Nullable IntConsumer write;
-  private volatile boolean hasLooked;
+  private final List<HttpAppliedRule> rules = new ArrayList<>(0);
+  private final List<WithdrawalCheck> checks = new ArrayList<>(0);
+  private final List<PendingEntry> copies = new ArrayList<>(0);
+  private final AtomicBoolean hasBodyEnded = new AtomicBoolean();
+
+  /** Takes the status of a request that writes, which may drop pages. */
+  volatile @Nullable IntConsumer pendingWrite;
+
+  private volatile @Nullable Response response;
+  private volatile int checkedStatus;
+  private volatile boolean hasSoughtReply;
+  private volatile boolean isReplaced;
+  private boolean isClosed;
+
+  /** Takes the text of all writers to the copy. */
+  private @Nullable Writer encoder;
 
   ResponseCapture(ResponseTracker tracker) {
     this.tracker = tracker;
   }
 
-  void add(HttpAppliedRule rule, boolean mayCopy) {
+  void add(HttpAppliedRule rule) {
     rules.add(rule);
-    if (rule.visit == null || tracker.exchange().isDegraded()) {
+    if (rule.cacheLookup == null || tracker.exchange().isDegraded()) {
       return;
     }
-    WithdrawalCheck check = rule.visit.withdrawalCheck();
+    WithdrawalCheck check = rule.cacheLookup.withdrawalCheck();
     if (check == null) {
       return;
     }
     if (checks.isEmpty()) {
       tracker.onEnd(this::end);
     }
-    checks = plus(checks, check);
-    PendingEntry copy = mayCopy ? rule.visit.startEntry() : null;
+    checks.add(check);
+    PendingEntry copy = rule.cacheLookup.startEntry();
     if (copy != null) {
-      copies = plus(copies, copy);
+      copies.add(copy);
     }
   }
 
-  /** Takes on a write, whose status may drop pages. */
-  void add(IntConsumer write) {
-    this.write = write;
+  boolean isEmpty() {
+    return rules.isEmpty() && pendingWrite == null;
   }
 
-  private static <T> List<T> plus(List<T> list, T last) {
-    return list.isEmpty() ? List.of(last) : Stream.concat(list.stream(), Stream.of(last)).toList();
-  }
-
-  /** A denial that is thrown becomes a 401, a 403 or a redirect in a filter further out. */
-  private void end(Outcome outcome) {
-    copies.forEach(PendingEntry::requestEnded);
-    Throwable thrown = outcome.thrown();
-    int status = thrown != null && isDenial(thrown) ? 403 : outcome.status();
-    if (isOfApplication()) {
-      checks.forEach(check -> check.onResponse(status));
-    }
-  }
-
-  private static boolean isDenial(Throwable thrown) {
-    return Outcome.hasCause(thrown, FailureClassifier::isDenial);
-  }
-
-  /** Not if Weir has made the answer, or had the application make it cheaply. */
-  private boolean isOfApplication() {
-    return tracker.exchange().reply() == null && !tracker.exchange().isDegraded();
-  }
-
-  /** Whether the head is wanted, which may say that a kept page is gone. */
-  public boolean wantsHead() {
-    return !checks.isEmpty() || write != null;
-  }
-
-  /** Whether the body is wanted. Once it is not, it never is again. */
-  public boolean isCopying() {
+  boolean isCopying() {
     for (int i = 0; i < copies.size(); i++) {
       if (!copies.get(i).isOver()) {
         return true;
@@ -94,125 +83,209 @@ public final class ResponseCapture {
     return false;
   }
 
-  /** Notes who the caller has turned out to be. */
-  public void see(Request request) {
+  void recheckCaller(Request request) {
     for (int i = 0; i < checks.size(); i++) {
       checks.get(i).recheckCaller(request);
     }
   }
 
   /** Drops what the head withdraws, and spares the copying of a body that it rules out. */
-  public void check(Head head) {
-    hear(head);
-    tellWrite(head.status());
-    copies.forEach(copy -> copy.check(head));
+  void onHead(Response response) {
+    this.response = response;
+    if (isEmpty() || isReplaced || response.status() == checkedStatus) {
+      return;
+    }
+    int status = response.status();
+    checkedStatus = status;
+    if (status != 200) {
+      checkStatus(status);
+      discard(null);
+    } else if (!checks.isEmpty()) {
+      Head head = response.head();
+      checkHead(head);
+      copies.forEach(copy -> copy.check(head));
+    }
+    IntConsumer pendingWrite = this.pendingWrite;
+    if (pendingWrite != null) {
+      pendingWrite.accept(status);
+    }
   }
 
-  /** Drops what a status withdraws. To be called before the client can have it. */
-  public void check(int status) {
+  private void checkStatus(int status) {
     if (isOfApplication()) {
       checks.forEach(check -> check.onResponse(status));
     }
-    tellWrite(status);
   }
 
-  private void tellWrite(int status) {
-    IntConsumer write = this.write;
-    if (write != null) {
-      write.accept(status);
-    }
-  }
-
-  private void hear(Head head) {
+  private void checkHead(Head head) {
     if (isOfApplication()) {
       checks.forEach(check -> check.onResponse(head));
     }
   }
 
-  /** The bytes that the response has taken. */
-  public void write(byte[] bytes, int offset, int length) {
-    for (int i = 0; i < copies.size(); i++) {
-      copies.get(i).write(bytes, offset, length);
+  /** Not if Weir has made the answer, or had the application make it cheaply. */
+  private boolean isOfApplication() {
+    return tracker.exchange().reply() == null && !tracker.exchange().isDegraded();
+  }
+
+  /** After any failure the copy is discarded: an application may catch it, and end as usual. */
+  private void pass(Step step) throws IOException {
+    try {
+      step.run();
+    } catch (IOException | RuntimeException e) {
+      discard(null);
+      throw e;
     }
   }
 
-  /** The same as a stream. */
-  public OutputStream sink() {
-    return new OutputStream() {
+  OutputStream copy(OutputStream out) {
+    return new Copies() {
+      /**
+       * Copies first: a non-blocking write may bring on the next, or the end, on another thread.
+       */
       @Override
-      public void write(int b) {
-        write(new byte[] {(byte) b}, 0, 1);
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        if (!isClosed) {
+          super.write(bytes, offset, length);
+        }
+        pass(() -> out.write(bytes, offset, length));
       }
 
       @Override
-      public void write(byte[] bytes, int offset, int length) {
-        ResponseCapture.this.write(bytes, offset, length);
+      public void flush() throws IOException {
+        pass(out::flush);
+      }
+
+      @Override
+      public void close() throws IOException {
+        pass(out::close);
+        isClosed = true;
       }
     };
   }
 
-  /** The response has taken its bytes back. */
-  public void restart() {
+  /** The server's writer shows no bytes, so this encodes the text a second time. */
+  Writer copy(Writer out, String charset) {
+    return new Writer() {
+      @Override
+      public void write(char[] text, int offset, int length) throws IOException {
+        pass(() -> out.write(text, offset, length));
+        if (!isClosed && isCopying()) {
+          encoder(charset).write(text, offset, length);
+        }
+      }
+
+      @Override
+      public void flush() throws IOException {
+        pass(out::flush);
+      }
+
+      @Override
+      public void close() throws IOException {
+        pass(out::close);
+        isClosed = true;
+      }
+    };
+  }
+
+  private Writer encoder(String charset) throws IOException {
+    if (encoder == null) {
+      encoder = new OutputStreamWriter(new Copies(), charset);
+    }
+    return encoder;
+  }
+
+  private void closeEncoder() {
+    try {
+      if (encoder != null) {
+        encoder.close();
+      }
+    } catch (IOException e) {
+      discard(null);
+    }
+    encoder = null;
+  }
+
+  /** Writes to the copies alone. */
+  private class Copies extends OutputStream {
+    @Override
+    public void write(int b) throws IOException {
+      write(new byte[] {(byte) b}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      Objects.checkFromIndexSize(offset, length, bytes.length);
+      copies.forEach(copy -> copy.write(bytes, offset, length));
+    }
+  }
+
+  void restart() {
+    closeEncoder();
+    checkedStatus = 0;
     copies.forEach(PendingEntry::restart);
   }
 
-  /** The body is not whole. */
-  public void giveUp() {
-    copies.forEach(copy -> copy.abandon(null));
-  }
-
-  /** The same, for a reason that the operator should hear if the rule never keeps anything. */
-  public void giveUp(String reason) {
+  void discard(@Nullable String reason) {
     copies.forEach(copy -> copy.abandon(reason));
   }
 
-  /** The body has ended, but filters in front may still change the head that is to be kept. */
-  public void awaitHead() {
-    copies.forEach(PendingEntry::awaitHead);
+  /** Filters in front may still change the head that is to be cached. */
+  void onBodyEnd() {
+    Response response = this.response;
+    if (!checks.isEmpty() && response != null && !hasBodyEnded.getAndSet(true)) {
+      closeEncoder();
+      copies.forEach(PendingEntry::awaitHead);
+      response.whenFinal(this::complete);
+    }
   }
 
-  /** The body has ended. It is no good if a front end further in saw it break off. */
-  public void keep(Head head) {
+  /** The copy is no good if a front end further in saw the body break off. */
+  private void complete(Head head) {
     if (!isOfApplication() || tracker.isCutShort()) {
-      giveUp();
+      discard(null);
     }
-    hear(head);
+    checkHead(head);
     copies.forEach(copy -> copy.complete(head));
   }
 
-  /**
-   * Finds what to send in the place of an application that has failed before anything was sent.
-   * From then on that is the passage's reply, and the failure is how the request ends. Null if
-   * there is nothing, if the 5xx is Weir's own, or if the client has gone or been denied access.
-   */
-  public @Nullable Reply standIn(Outcome failure) {
-    giveUp();
-    if (hasLooked
+  /** A denial that is thrown becomes a 401, a 403 or a redirect in a filter further out. */
+  private void end(Outcome outcome) {
+    if (outcome.status() == 200) {
+      Completion.run(this::onBodyEnd);
+    }
+    copies.forEach(PendingEntry::requestEnded);
+    checkStatus(isDenial(outcome) ? 403 : outcome.status());
+  }
+
+  private static boolean isDenial(Outcome outcome) {
+    Throwable thrown = outcome.thrown();
+    return thrown != null && Outcome.hasCause(thrown, FailureClassifier::isDenial);
+  }
+
+  /** Null too if the failure is Weir's own reply. */
+  @Nullable Reply replyTo(Outcome failure) {
+    discard(null);
+    if (hasSoughtReply
         || tracker.exchange().reply() != null
         || failure.kind() == Outcome.Kind.CLIENT_GONE) {
       return null;
     }
-    hasLooked = true;
-    Throwable thrown = failure.thrown();
-    if (thrown != null && isDenial(thrown)) {
+    hasSoughtReply = true;
+    if (isDenial(failure)) {
       return null;
     }
     for (HttpAppliedRule rule : rules) {
-      if (rule.visit != null) {
-        rule.visit.fail(Math.max(failure.status(), 500));
+      if (rule.cacheLookup != null) {
+        rule.cacheLookup.fail(Math.max(failure.status(), 500));
       }
-      Reply reply = rule.standIn();
+      Reply reply = rule.replyToFailure();
       if (reply != null) {
-        tracker.standIn(reply, failure);
+        isReplaced = true;
+        tracker.replace(failure, reply);
         return reply;
       }
     }
     return null;
-  }
-
-  /** Logs an exception that the server will not see, as the server would have. */
-  public static void log(Throwable thrown) {
-    ThrottledLog.LOG.log(
-        Level.ERROR, "The application failed, and Weir answered in its place.", thrown);
   }
 }

@@ -4,35 +4,41 @@ import dev.weir.breaker.CallResult;
 import dev.weir.cache.Cache;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
 import dev.weir.store.Store;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the rules want of one request's response: its end, to give slots back; its status, to settle
- * loans; and its body, to cache it or to slow it down.
+ * What the rules need of one request's response: its end, to give slots back; its status, to settle
+ * loans; and its body, which each front end shows to a {@link ResponseWatcher}. A request that has
+ * met only limits has no tracker.
  */
 public final class ResponseTracker extends Completion {
   private final HttpExchange exchange;
 
-  /** What must hear a write's status before its client does, until a backup takes that on. */
+  /** Takes a write's status before its client has that, until a listener takes this on. */
   private @Nullable IntConsumer write;
 
   private final Services services;
-  private @Nullable CountMark counted;
+
+  /** The application's word that the request counts. The attributes may be gone by its end. */
+  private @Nullable AtomicBoolean counted;
+
   private volatile @Nullable SentStatus status;
   private volatile @Nullable FinishingMarks marks;
   private boolean isHead;
   private boolean isBodyWatched;
-  volatile @Nullable Reply standIn;
+  volatile @Nullable Reply replyToFailure;
 
-  /** How many of the rules a backup has been claimed for. */
-  private int backed;
+  /** How many of the rules a listener has been given. */
+  private int claimed;
 
-  private List<ResponseCapture> backups = List.of();
+  private final List<ResponseCapture> captures = new CopyOnWriteArrayList<>();
 
   ResponseTracker(HttpExchange exchange) {
     this.exchange = exchange;
@@ -55,11 +61,15 @@ public final class ResponseTracker extends Completion {
 
   /** For each decision that lets the request by. */
   void admitted(Request request) {
-    see(request); // A later front end may stand behind the authentication.
+    recheckCaller(request); // A later front end may stand behind the authentication.
     boolean waitsForEnd = false;
     for (AppliedRule rule : rules()) {
       if (rule.isLoan() && counted == null) {
-        counted = CountMark.of(request);
+        counted =
+            request.attribute(Exchange.COUNTED) instanceof AtomicBoolean earlier
+                ? earlier
+                : new AtomicBoolean();
+        request.setAttribute(Exchange.COUNTED, counted);
         status = new SentStatus();
       }
       waitsForEnd |= rule.needsEnd();
@@ -68,14 +78,14 @@ public final class ResponseTracker extends Completion {
       isHead = request.method().equals("HEAD");
       var marks = new FinishingMarks(services);
       this.marks = marks;
-      onEnd(outcome -> letGo(outcome, marks));
+      onEnd(outcome -> release(outcome, marks));
     }
   }
 
-  private void letGo(Outcome outcome, FinishingMarks marks) {
+  private void release(Outcome outcome, FinishingMarks marks) {
     this.marks = null;
     endHolds(outcome, marks);
-    CountMark counted = this.counted;
+    AtomicBoolean counted = this.counted;
     SentStatus status = this.status;
     if (counted == null || status == null) {
       marks.remove();
@@ -109,32 +119,38 @@ public final class ResponseTracker extends Completion {
     marks.removeFromBulkheads();
   }
 
-  private void settleLoans(CountMark counted, Outcome end, Outcome sent) {
+  private void settleLoans(AtomicBoolean counted, Outcome end, Outcome sent) {
     Store store = services.store.forOneRequest(); // The decision may have used up its time.
-    if (counted.isMarked()) {
+    if (counted.get()) {
       rules().keepLoans(store);
     } else if (!isOfApplication()) {
       rules().settleLoans(Outcome.UNKNOWN, store);
     } else {
-      rules().settleLoans(standIn == null ? sent : Outcome.of(Math.max(end.status(), 500)), store);
+      rules()
+          .settleLoans(
+              replyToFailure == null ? sent : Outcome.of(Math.max(end.status(), 500)), store);
     }
   }
 
   /** Null unless the request has loans, which go by the status that its client is sent. */
-  public @Nullable SentStatus sentStatus() {
+  @Nullable SentStatus sentStatus() {
     return status;
   }
 
-  /** Whether the request has slots or loans to give back at its end. */
-  public boolean holdsAnything() {
+  boolean holdsAnything() {
     return marks != null;
   }
 
-  /**
-   * To be called before the client may have the whole response, so that its next request waits for
-   * this one's end. A call that comes too early does little harm. Safe from any thread.
-   */
-  public void beforeLastByte() {
+  void noteOutcome(Outcome outcome) {
+    boolean isAnswered = outcome.kind() == Outcome.Kind.ANSWERED;
+    cutShort(isAnswered ? null : outcome);
+    SentStatus status = this.status;
+    if (isAnswered && status != null) {
+      status.answered(outcome.status());
+    }
+  }
+
+  void beforeLastByte() {
     FinishingMarks marks = this.marks;
     if (marks != null) {
       run(() -> marks.place(rules()));
@@ -142,7 +158,7 @@ public final class ResponseTracker extends Completion {
   }
 
   /** Whether the request is a HEAD that has something to give back. */
-  public boolean isHead() {
+  boolean isHead() {
     return isHead;
   }
 
@@ -161,63 +177,43 @@ public final class ResponseTracker extends Completion {
     return services.waiting.now();
   }
 
-  /** For a handshake that has succeeded: its connection takes over what the request holds. */
-  public MessageLimiter converse() {
-    return new MessageLimiter(rules(), services);
+  /** Gives a listener what the rules that were decided since the last call need. */
+  @Nullable ResponseWatcher listen(@Nullable ResponseWatcher earlier) {
+    ResponseWatcher watcher = earlier != null ? earlier : new ResponseWatcher(this);
+    boolean watchesBytes = marks != null && watcher.claimBytes(!isBodyWatched);
+    isBodyWatched |= watchesBytes;
+    // What has answered before the rules were decided is not the application's page.
+    if (!exchange.isAnswered()) {
+      claimFallbacks(watcher.capture);
+    }
+    return watchesBytes || watcher.hasFallback() ? watcher : earlier;
   }
 
-  /**
-   * Tells the breakers whether the request waits for its caller, which is not the service's time.
-   */
-  public void awaitsUpload(boolean isWaiting) {
-    rules().pauseBreakers(isWaiting);
-  }
-
-  /** What the rules met since the last call need to know of the response's body, if anything. */
-  public @Nullable BodyListener claimBody() {
-    BodyListener body = marks == null ? null : BodyListener.claim(this, !isBodyWatched);
-    isBodyWatched |= body != null;
-    return body;
-  }
-
-  /**
-   * What the caches and files of the rules met since the last call want of the response, if
-   * anything.
-   *
-   * @param earlier what this front end has from its last call, to add to
-   * @param mayCopy whether the front end will see the whole body
-   */
-  public @Nullable ResponseCapture claimBackup(@Nullable ResponseCapture earlier, boolean mayCopy) {
-    ResponseCapture backup = earlier;
+  private void claimFallbacks(ResponseCapture capture) {
     if (write != null) {
-      backup = backup != null ? backup : new ResponseCapture(this);
-      backup.add(write);
+      capture.pendingWrite = write;
       write = null;
     }
-    for (; backed < rules().size(); backed++) {
-      if (rules().get(backed) instanceof HttpAppliedRule rule
+    for (; claimed < rules().size(); claimed++) {
+      if (rules().get(claimed) instanceof HttpAppliedRule rule
           && rule.compiled.fallback.canAnswerFailure()
           && rule.hasSteps()) {
-        backup = backup != null ? backup : new ResponseCapture(this);
-        backup.add(rule, mayCopy);
+        capture.add(rule);
       }
     }
-    if (backup != null && !backups.contains(backup)) {
-      backups = Stream.concat(backups.stream(), Stream.of(backup)).toList();
+    if (!capture.isEmpty() && !captures.contains(capture)) {
+      captures.add(capture);
     }
-    return backup;
   }
 
   /** Shows the caches who the caller has turned out to be. */
-  public void see(Request request) {
-    for (int i = 0; i < backups.size(); i++) {
-      backups.get(i).see(request);
-    }
+  void recheckCaller(Request request) {
+    captures.forEach(capture -> capture.recheckCaller(request));
   }
 
   /** The breaker and {@code count} go by the failure, whatever the client is sent. */
-  void standIn(Reply reply, Outcome failure) {
+  void replace(Outcome failure, Reply reply) {
     hide(failure);
-    standIn = reply;
+    replyToFailure = reply;
   }
 }

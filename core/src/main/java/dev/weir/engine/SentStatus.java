@@ -2,52 +2,43 @@ package dev.weir.engine;
 
 import dev.weir.spi.Outcome;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
  * The status that a request's loans go by. Filters in front of Weir and error pages may set it
  * after the request has ended for Weir, so a front end that can learn it later says so.
  */
-public final class SentStatus {
+final class SentStatus {
   private final CompletableFuture<Integer> reported = new CompletableFuture<>();
   private volatile boolean isExpected;
   private volatile int answered;
-
-  SentStatus() {}
-
-  /** Whether nobody has reported the status, or promised to. */
-  public boolean isOpen() {
-    return !isExpected && !reported.isDone();
-  }
 
   boolean isPending() {
     return isExpected && !reported.isDone();
   }
 
-  /** Promises a {@link #report}. Until then the loans stay as they are. */
-  public void expect() {
-    isExpected = true;
+  /** Unless somebody has reported the status or promised to, asks for that promise. */
+  void expect(BooleanSupplier subscribe) {
+    if (!isExpected && !reported.isDone()) {
+      isExpected = subscribe.getAsBoolean();
+    }
   }
 
-  /** What the client is sent. Only the first call counts. */
-  public void report(int status) {
+  /** What the client is sent, or 0 if the request's end tells all. Only the first call counts. */
+  void report(int status) {
     reported.complete(status);
   }
 
-  /** Nobody will learn more than the request's end tells. */
-  public void giveUp() {
-    report(0);
-  }
-
   /** What the application has answered, for the case that its client does not stay for that. */
-  public void answered(int status) {
+  void answered(int status) {
     answered = status;
   }
 
   /** For a request that has ended: gives the action an answer with the status, or else the end. */
   void whenKnown(Outcome end, Consumer<Outcome> action) {
     if (!isExpected) {
-      giveUp();
+      report(0);
     }
     var unused =
         reported.thenAccept(status -> Completion.run(() -> action.accept(sent(status, end))));

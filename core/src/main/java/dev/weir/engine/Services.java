@@ -7,6 +7,7 @@ import dev.weir.observe.Event;
 import dev.weir.observe.internal.Events;
 import dev.weir.rate.Keys;
 import dev.weir.shared.SharedStore;
+import dev.weir.spi.ThrottledLog;
 import dev.weir.spi.internal.Daemons;
 import dev.weir.store.Store;
 import dev.weir.store.Time;
@@ -37,6 +38,8 @@ public final class Services {
   final Waiters waiting;
   final Events events = new Events();
   final Cache cache;
+  final ThrottledLog refusedSockets = new ThrottledLog();
+  final ThrottledLog unwatchedSockets = new ThrottledLog();
   final @Nullable ScheduledThreadPoolExecutor renewer;
 
   /** Apart from the renewer, since the application's code runs on it. */

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable answer that Weir sends in the application's place. */
@@ -19,6 +20,10 @@ public final class Reply {
   private static final String[] LISTS = {
     "Vary", "Link", "Content-Security-Policy", "Access-Control-Expose-Headers"
   };
+
+  private static final Pattern OF_AN_ANSWER =
+      Pattern.compile(
+          "(?i)Content-(?!Security).*|ETag|Last-Modified|Expires|Location|Cache-Control|Retry-After|Weir-Fallback");
 
   private final int status;
   private final List<Map.Entry<String, String>> headers;
@@ -76,6 +81,11 @@ public final class Reply {
   /** No reply: the request goes on to the application, marked as degraded. */
   public static Reply proceed() {
     return PROCEED;
+  }
+
+  /** Whether a header belongs to one answer, and must go when a reply replaces that answer. */
+  public static boolean isOfAnAnswer(String header) {
+    return OF_AN_ANSWER.matcher(header).matches();
   }
 
   /** This reply with another status. */

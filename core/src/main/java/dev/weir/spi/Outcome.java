@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: how a request ended.
+ * How a request ended.
  *
  * @param status the status that was sent; 0 for any other kind than {@code ANSWERED}
  * @param thrown what ended the request, where that is known
@@ -21,7 +21,7 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
           "org.apache.coyote.BadRequestException",
           "org.eclipse.jetty.io.EofException");
 
-  /** Internal: the ways to end. */
+  /** The ways to end. */
   public enum Kind {
     /** A response was sent, with any status. */
     ANSWERED,
@@ -63,7 +63,7 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
     return false;
   }
 
-  /** Internal: whether an exception or one of its causes passes the test. */
+  /** Whether an exception or one of its causes passes the test. */
   public static boolean hasCause(Throwable thrown, Predicate<Throwable> test) {
     Throwable cause = thrown;
     for (int i = 0; cause != null && i < MOST_CAUSES; i++, cause = cause.getCause()) {

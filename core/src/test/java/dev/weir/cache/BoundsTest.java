@@ -4,12 +4,14 @@ import static dev.weir.testing.Requests.passing;
 import static dev.weir.testing.Requests.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.ResponseCapture;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.ResponseListener;
 import dev.weir.testing.Requests;
 import dev.weir.testing.Site;
 import dev.weir.testing.Site.Page;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -85,24 +87,24 @@ class BoundsTest {
   }
 
   @Test
-  void copiesInProgressHaveHalfAtMostAndGiveItBack() {
+  void copiesInProgressHaveHalfAtMostAndGiveItBack() throws IOException {
     for (int i = 0; i < 9; i++) {
       keep("/kept?" + i, 19_000);
     }
     assertThat(countOf("/kept?", 9)).isEqualTo(9);
-    List<HttpExchange> slow = new ArrayList<>();
+    List<Exchange> slow = new ArrayList<>();
     int copying = 0;
     for (int i = 0; i < 50; i++) {
       slow.add(site.send(passing("/slow?" + i)).exchange());
-      ResponseCapture backup = slow.get(i).tracker().claimBackup(null, true);
-      backup.write(new byte[20_000], 0, 20_000);
-      copying += backup.isCopying() ? 1 : 0;
+      ResponseListener listener = slow.get(i).listen(null);
+      listener.copy(OutputStream.nullOutputStream()).write(new byte[20_000]);
+      copying += listener.isCopying() ? 1 : 0;
     }
 
     assertThat(copying).isEqualTo(5);
     assertThat(countOf("/kept?", 9)).isEqualTo(4);
 
-    slow.forEach(exchange -> exchange.tracker().finish(Outcome.UNKNOWN));
+    slow.forEach(exchange -> exchange.finish(Outcome.UNKNOWN));
     keep("/after", 20_000);
     assertThat(has("/after")).isTrue();
     assertThat(countOf("/slow?", 50)).isZero();

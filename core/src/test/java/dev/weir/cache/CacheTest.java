@@ -6,11 +6,11 @@ import static dev.weir.testing.Requests.site;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Weir;
-import dev.weir.engine.HttpHandler;
 import dev.weir.http.Reply;
 import dev.weir.observe.Event;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
@@ -164,9 +164,9 @@ class CacheTest {
   void noReplayTakesThePlaceOfAnAnswerThatAFilterHasGiven() {
     site = site("fallback: cache");
     keep("/a", "page");
-    HttpHandler gate = site.weir.handler(FrontEnd.named("front"));
+    RequestHandler handler = site.weir.handler(FrontEnd.named("front"));
 
-    assertThat(gate.begin(refused("/a"), Phase.ANSWERED, Endpoint.PLAIN).reply().status())
+    assertThat(handler.begin(refused("/a"), Phase.ANSWERED, Endpoint.PLAIN).reply().status())
         .isEqualTo(429);
   }
 
@@ -176,16 +176,14 @@ class CacheTest {
     site = site("fallback: cache");
     keep("/a", "page");
 
-    assertThat(standIn(new Exception(new NotYours()))).isNull();
-    assertThat(standIn(new java.nio.file.AccessDeniedException("a file"))).isNotNull();
+    assertThat(replyTo(new Exception(new NotYours()))).isNull();
+    assertThat(replyTo(new java.nio.file.AccessDeniedException("a file"))).isNotNull();
   }
 
-  private Reply standIn(Throwable thrown) {
+  private Reply replyTo(Throwable thrown) {
     return site.send(passing("/a"))
         .exchange()
-        .tracker()
-        .claimBackup(null, false)
-        .standIn(Outcome.thrown(thrown));
+.listen(null).onFailure(Outcome.thrown(thrown));
   }
 
   @Test
@@ -306,7 +304,7 @@ class CacheTest {
   void otherRulesWantNothingOfTheResponse(String fallback, String mode) {
     site = site(fallback, mode);
 
-    assertThat(site.send(passing("/a")).exchange().tracker().claimBackup(null, true)).isNull();
+    assertThat(site.send(passing("/a")).exchange().listen(null)).isNull();
   }
 
   @Test

@@ -7,8 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Request;
+import dev.weir.spi.ResponseListener;
+import dev.weir.spi.ResponseListener.Head;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Site;
@@ -231,11 +232,12 @@ class SharingTest {
     try (var gzip = new GZIPOutputStream(bytes)) {
       gzip.write("You are 203.0.113.7".getBytes(UTF_8));
     }
-    ResponseCapture backup =
-        site.send(passing("/a").from("203.0.113.7")).exchange().tracker().claimBackup(null, true);
-    backup.write(bytes.toByteArray(), 0, bytes.size());
-    backup.keep(
-        new Head(200, null, -1, name -> List.of(), List.of(Map.entry("Content-Encoding", "gzip"))));
+    ResponseListener listener =
+        site.send(passing("/a").from("203.0.113.7")).exchange().listen(null);
+    Site.respond(
+        listener,
+        new Head(200, null, -1, name -> List.of(), List.of(Map.entry("Content-Encoding", "gzip"))),
+        bytes.toByteArray());
 
     assertThat(gets("")).isFalse();
     assertThat(site.status(refused("/a").from("203.0.113.7"))).isEqualTo(200);
@@ -323,12 +325,13 @@ class SharingTest {
   @Test
   void aPageWithTheNonceOfAFilterInFrontIsNotKept() {
     for (String nonce : List.of("r4nd0m+n0nce", "other")) {
-      ResponseCapture backup =
-          site.send(passing("/" + nonce)).exchange().tracker().claimBackup(null, true);
+      ResponseListener listener = site.send(passing("/" + nonce)).exchange().listen(null);
       byte[] body = "<script nonce=\"r4nd0m+n0nce\">".getBytes(UTF_8);
-      backup.write(body, 0, body.length);
       var policy = Map.of("Content-Security-Policy", List.of("script-src 'nonce-" + nonce + "'"));
-      backup.keep(new Head(200, null, -1, name -> policy.getOrDefault(name, List.of()), List.of()));
+      Site.respond(
+          listener,
+          new Head(200, null, -1, name -> policy.getOrDefault(name, List.of()), List.of()),
+          body);
     }
 
     assertThat(site.status(refused("/r4nd0m+n0nce"))).isEqualTo(429);

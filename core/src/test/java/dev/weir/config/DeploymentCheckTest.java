@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.Weir;
-import dev.weir.engine.HttpHandler;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Application;
 import dev.weir.spi.FrontEnd.Mapping;
 import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.spi.FrontEnd.WebSockets;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.Eventually;
@@ -78,7 +78,7 @@ class DeploymentCheckTest {
     weir = Weir.builder().store(store).config(file.toString()).build();
   }
 
-  private HttpHandler start(String pattern, String yaml) throws IOException {
+  private RequestHandler start(String pattern, String yaml) throws IOException {
     map("weir", pattern);
     build(yaml);
     return weir.handler(FrontEnd.named("weir").in(shop));
@@ -223,13 +223,14 @@ class DeploymentCheckTest {
 
   @Test
   void anEditThatCannotApplyLeavesTheLastGoodRules() throws IOException {
-    HttpHandler gate = start("/api/*", rule("/api/*"));
+    RequestHandler handler = start("/api/*", rule("/api/*"));
 
     Files.writeString(folder.resolve("weir.yaml"), rule("/apis/*"));
 
     Eventually.until("the edit is read", () -> !logs.lines().isEmpty());
     assertThat(logs.lines().get(0)).contains("keeps the last good rules", "is mapped to /api/*");
-    assertThat(gate.begin(get("/api/a"), Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply()).isNotNull();
+    assertThat(handler.begin(get("/api/a"), Phase.AFTER_SIGN_IN, Endpoint.PLAIN).reply())
+        .isNotNull();
   }
 
   @Test

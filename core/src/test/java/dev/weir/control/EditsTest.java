@@ -6,7 +6,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Weir;
-import dev.weir.engine.MessageLimiter;
+import dev.weir.spi.MessageLimiter;
 import dev.weir.testing.Site;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ class EditsTest {
   @Test
   void aChangedCountOfMessagesKeepsAnOpenSocketsUsage() throws IOException {
     start("messages: 1/h");
-    MessageLimiter socket = site.send(get("/")).exchange().tracker().converse();
+    MessageLimiter socket = site.send(get("/")).exchange().upgrade();
     assertThat(socket.message()).isNull();
 
     edit("messages: 2/h");

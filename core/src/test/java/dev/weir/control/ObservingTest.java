@@ -77,7 +77,7 @@ class ObservingTest {
   @Test
   void aBreakersChangesAreEvents() {
     start("breaker.minimum-calls: 1", "breaker.probes: 1");
-    site.send(get("/")).exchange().tracker().finish(Outcome.of(500));
+    site.send(get("/")).exchange().finish(Outcome.of(500));
     assertThat(site.weir.control().rules().get(0).breaker()).contains("open");
     site.clock.advance(Duration.ofMinutes(1));
     send("/");

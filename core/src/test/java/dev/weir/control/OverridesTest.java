@@ -96,10 +96,10 @@ class OverridesTest {
     site.clock.advance(Duration.ofDays(1));
     assertThat(site.status(get("/stock"))).isEqualTo(503);
     control.override("rules.stock.breaker", "closed", "ann");
-    site.send(get("/stock")).exchange().tracker().finish(Outcome.of(500));
+    site.send(get("/stock")).exchange().finish(Outcome.of(500));
     assertThat(site.status(get("/stock"))).isEqualTo(200);
     control.undo("rules.stock.breaker", "ann");
-    site.send(get("/stock")).exchange().tracker().finish(Outcome.of(500));
+    site.send(get("/stock")).exchange().finish(Outcome.of(500));
     assertThat(site.status(get("/stock"))).isEqualTo(503);
   }
 

@@ -96,7 +96,7 @@ class ReloadTest {
         "rules:\n  a: {match: /a, concurrency: %s}\n  b: {match: /b, breaker: {minimum-calls: %s}}";
     start(rules.formatted(2, 1));
     List<Site.Answer> held = List.of(site.send(get("/a")), site.send(get("/a")));
-    site.send(get("/b")).exchange().tracker().finish(Outcome.of(500));
+    site.send(get("/b")).exchange().finish(Outcome.of(500));
     edit(rules.formatted(3, 9));
     Site.Answer third = site.send(get("/a"));
     assertThat(List.of(third.status(), site.status(get("/a")), site.status(get("/b"))))
@@ -127,7 +127,7 @@ class ReloadTest {
   @Test
   void anOpenSocketFollowsItsRuleUntilThatIsTakenAway() throws Exception {
     start("rules.chat: {match: /*, messages: 1/h}");
-    var socket = site.send(get("/")).exchange().tracker().converse();
+    var socket = site.send(get("/")).exchange().upgrade();
     socket.message();
     assertThat(socket.message()).isNotNull();
     edit("limit: 1/h");

@@ -56,7 +56,7 @@ class EndingTest {
   @Test
   void aBodyThatBrokeOffOutweighsItsStatus() {
     exchange.onEnd(outcome -> seen.add(outcome.kind()));
-    exchange.cutShort(new UncheckedIOException(new IOException("Broken pipe")));
+    exchange.cutShort(Outcome.cutShort(new UncheckedIOException(new IOException("Broken pipe"))));
     exchange.finish(Outcome.of(200));
 
     assertThat(seen).containsExactly(Outcome.Kind.CLIENT_GONE);

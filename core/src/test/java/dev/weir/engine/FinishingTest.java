@@ -5,12 +5,16 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.spi.MessageLimiter;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.ResponseListener;
+import dev.weir.spi.ResponseListener.Head;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -41,7 +45,7 @@ class FinishingTest {
   void workThatOutlastsTheWaitKeepsItsSlot(String key, int refusal) {
     site = new Site(key);
     Site.Answer first = site.send(get("/"));
-    first.exchange().tracker().beforeLastByte();
+    first.exchange().beforeLastByte();
 
     assertThat(site.status(get("/"))).isEqualTo(refusal);
 
@@ -53,7 +57,7 @@ class FinishingTest {
   void aFinishingSlotHasOneWaiter() throws Exception {
     site = new Site("concurrency: 1");
     Site.Answer first = site.send(get("/"));
-    first.exchange().tracker().beforeLastByte();
+    first.exchange().beforeLastByte();
     FutureTask<Integer> next = waiter(get("/"));
 
     assertThat(site.status(get("/"))).isEqualTo(503);
@@ -72,7 +76,7 @@ class FinishingTest {
             "rules.late.match: json:/kind=slow",
             "rules.late." + key);
     Site.Answer first = site.send(new FakeRequest("POST /").json("{\"kind\": \"slow\"}"));
-    first.exchange().tracker().beforeLastByte();
+    first.exchange().beforeLastByte();
     FutureTask<Integer> next = waiter(new FakeRequest("POST /").json("{\"kind\": \"slow\"}"));
 
     assertThat(site.weir.rule("all").inFlight()).isEqualTo(1);
@@ -86,7 +90,7 @@ class FinishingTest {
   void withoutAMarkARefusalTakesOneStoreCall() {
     site = new Site("concurrency-per-client: 1");
     Site.Answer earlier = site.send(get("/"));
-    earlier.exchange().tracker().beforeLastByte();
+    earlier.exchange().beforeLastByte();
     earlier.end();
     site.send(get("/"));
     int calls = site.provider.opened.calls();
@@ -100,7 +104,7 @@ class FinishingTest {
   @ValueSource(strings = {"concurrency: 1", "concurrency-per-client: 1"})
   void aHandshakeTriesAgainForASocketThatHasJustClosed(String key) {
     site = new Site(key, "limit: 100/h");
-    MessageLimiter closed = site.send(get("/")).exchange().tracker().converse();
+    MessageLimiter closed = site.send(get("/")).exchange().upgrade();
     int calls = site.provider.opened.calls();
     site.provider.opened.fault =
         () -> {
@@ -116,10 +120,10 @@ class FinishingTest {
   void aHeadGivesItsSlotBackOnceAndItsEndlessBodyIsStopped() throws IOException {
     site = new Site("concurrency: 1");
     Site.Answer head = site.send(new FakeRequest("HEAD /"));
-    BodyListener body = head.exchange().tracker().claimBody();
+    ResponseListener body = head.exchange().listen(null);
     OutputStream events = body.watch(OutputStream.nullOutputStream());
 
-    body.headSent(200);
+    body.onHead(() -> new Head(200, null, -1, name -> List.of(), List.of()));
     events.write(1);
     assertThat(site.status(get("/"))).isEqualTo(200);
 
@@ -133,7 +137,7 @@ class FinishingTest {
   void aStatusThatNobodyCanReportLeavesALoanChargedAfterAnException() {
     site = new Site("limit: 1/h", "count: 402");
 
-    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new IllegalStateException()));
+    site.send(get("/")).exchange().finish(Outcome.thrown(new IllegalStateException()));
 
     assertThat(site.status(get("/"))).isEqualTo(429);
   }

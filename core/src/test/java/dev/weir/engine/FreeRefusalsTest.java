@@ -4,6 +4,7 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.control.Usage;
+import dev.weir.spi.MessageLimiter;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
 import java.util.List;
@@ -52,8 +53,8 @@ class FreeRefusalsTest {
             "rules.wide.messages: 3/h",
             "rules.narrow.match: /narrow",
             "rules.narrow.messages: 1/h");
-    MessageLimiter underBoth = site.send(get("/narrow")).exchange().tracker().converse();
-    MessageLimiter underWide = site.send(get("/")).exchange().tracker().converse();
+    MessageLimiter underBoth = site.send(get("/narrow")).exchange().upgrade();
+    MessageLimiter underWide = site.send(get("/")).exchange().upgrade();
 
     assertThat(underBoth.message()).isNull();
     assertThat(underBoth.message()).isNotNull();

@@ -7,9 +7,11 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Limiter;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
@@ -65,7 +67,7 @@ class OverloadTest {
   @Test
   void aThrownDenialIsNoFailure() {
     site = new Site("breaker.minimum-calls: 1");
-    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new AccessDeniedException()));
+    site.send(get("/")).exchange().finish(Outcome.thrown(new AccessDeniedException()));
     assertThat(site.status(get("/"))).isEqualTo(200);
   }
 
@@ -254,14 +256,14 @@ class OverloadTest {
             "rules.narrow.match: /*",
             "rules.narrow.concurrency: 1",
             "rules.narrow.wait: 1s");
-    HttpHandler second = secondGate("narrow");
-    Callable<HttpExchange> both = throughBoth(second);
-    HttpExchange running = both.call();
-    FutureTask<HttpExchange> waiter = parked(both);
+    RequestHandler second = secondHandler("narrow");
+    Callable<Exchange> both = throughBoth(second);
+    Exchange running = both.call();
+    FutureTask<Exchange> waiter = parked(both);
     assertThat(rule("default").inFlight()).isEqualTo(1);
     Answer other = site.send(get("/"));
     assertThat(other.status()).isEqualTo(200);
-    running.tracker().finish(Outcome.of(200));
+    running.finish(Outcome.of(200));
     assertThat(waiter.get().reply()).isNull();
     assertThat(rule("default").inFlight()).isEqualTo(2);
   }
@@ -311,19 +313,15 @@ class OverloadTest {
             "rules.x.match: /x",
             "rules.x.mode: degrade");
     for (int i = 0; i < 20; i++) {
+      site.send(get("/")).exchange().finish(Outcome.cutShort(new IOException("Broken pipe")));
       site.send(get("/"))
           .exchange()
-          .tracker()
-          .finish(Outcome.cutShort(new IOException("Broken pipe")));
-      site.send(get("/"))
-          .exchange()
-          .tracker()
           .finish(Outcome.thrown(new RuntimeException(new ClientAbortException())));
-      site.send(get("/x")).exchange().tracker().finish(Outcome.of(503));
+      site.send(get("/x")).exchange().finish(Outcome.of(503));
     }
-    site.send(get("/")).exchange().tracker().finish(Outcome.of(500));
+    site.send(get("/")).exchange().finish(Outcome.of(500));
     assertThat(rule("default").isDegraded()).isFalse();
-    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new BadRequestException()));
+    site.send(get("/")).exchange().finish(Outcome.thrown(new BadRequestException()));
     assertThat(rule("default").isDegraded()).isTrue();
     site.clock.advance(ofSeconds(10));
     assertThat(site.send(get("/")).headers()).containsEntry("Retry-After", "20");
@@ -357,13 +355,13 @@ class OverloadTest {
   void aRequestThatIsAlreadyAnsweredIsCountedButHoldsAndWaitsForNothing() {
     site = new Site("limit: 1/s burst 2", "concurrency: 1", "wait: 1h");
     site.send(get("/"));
-    HttpHandler gate = site.weir.handler(FrontEnd.named("front"));
-    assertThat(gate.begin(get("/"), Phase.ANSWERED, Endpoint.PLAIN).reply()).isNull();
-    assertThat(gate.begin(get("/"), Phase.ANSWERED, Endpoint.PLAIN).reply().status())
+    RequestHandler handler = site.weir.handler(FrontEnd.named("front"));
+    assertThat(handler.begin(get("/"), Phase.ANSWERED, Endpoint.PLAIN).reply()).isNull();
+    assertThat(handler.begin(get("/"), Phase.ANSWERED, Endpoint.PLAIN).reply().status())
         .isEqualTo(429);
   }
 
-  private Callable<HttpExchange> throughBoth(HttpHandler second) {
+  private Callable<Exchange> throughBoth(RequestHandler second) {
     return () -> {
       FakeRequest request = get("/");
       site.send(request);
@@ -371,7 +369,7 @@ class OverloadTest {
     };
   }
 
-  private HttpHandler secondGate(String decides) {
+  private RequestHandler secondHandler(String decides) {
     return site.weir.handler(
         FrontEnd.named("second").with(List.of(new Parameter("decides", decides, "here"))));
   }
@@ -379,7 +377,7 @@ class OverloadTest {
   @Test
   void aRuleThatIsMetAfterTheEndKeepsNoSlot() {
     site = new Site("concurrency: 5", "rules.view.match: /*", "rules.view.concurrency: 2");
-    HttpHandler forward = secondGate("view");
+    RequestHandler forward = secondHandler("view");
     FakeRequest request = get("/");
     site.send(request).end();
     forward.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
@@ -397,10 +395,10 @@ class OverloadTest {
             "rules.e.concurrency: 1",
             "rules.e.wait: 5s",
             "rules.e.fallback: proceed");
-    HttpHandler second = secondGate("e");
-    Callable<HttpExchange> both = throughBoth(second);
-    both.call().tracker().claimBody().begin();
-    FutureTask<HttpExchange> waiter = parked(both);
+    RequestHandler second = secondHandler("e");
+    Callable<Exchange> both = throughBoth(second);
+    both.call().listen(null).watch(OutputStream.nullOutputStream()).flush();
+    FutureTask<Exchange> waiter = parked(both);
     site.clock.advance(ofSeconds(5));
     assertThat(waiter.get().isDegraded()).isTrue();
     assertThat(rule("default").inFlight()).isEqualTo(2);
@@ -457,15 +455,14 @@ class OverloadTest {
   @Test
   void aBodyThatIsNotSentIsNotSlowed() {
     site = new Site("concurrency: 9", "bandwidth: 1kB/s");
-    assertThat(site.send(new FakeRequest("HEAD /")).exchange().tracker().claimBody().isSlowed())
-        .isFalse();
+    assertThat(site.send(new FakeRequest("HEAD /")).exchange().listen(null).isTimed()).isFalse();
   }
 
   @Test
   void aShadowRuleNeitherRefusesNorHoldsAnybodyUp() {
     site = new Site("concurrency: 1", "wait: 1h", "bandwidth: 1B/s", "mode: shadow");
     Answer first = site.send(get("/"));
-    assertThat(first.exchange().tracker().claimBody()).isNull();
+    assertThat(first.exchange().listen(null)).isNull();
     site.send(get("/")).end();
     assertThat(rule("default").inFlight()).isEqualTo(1);
     first.end();
@@ -478,7 +475,7 @@ class OverloadTest {
     var sent = new ByteArrayOutputStream();
     List<FutureTask<Object>> downloads = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
-      OutputStream out = site.send(get("/")).exchange().tracker().claimBody().watch(sent);
+      OutputStream out = site.send(get("/")).exchange().listen(null).watch(sent);
       downloads.add(
           parked(
               () -> {

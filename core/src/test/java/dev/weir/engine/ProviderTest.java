@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.Weir;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Parameter;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.FakeRequest;
@@ -18,10 +19,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Which gate decides a rule, and the rules that handlers bring. */
+/** Which handler decides a rule, and the rules that handlers bring. */
 class ProviderTest {
   private Weir weir;
-  private HttpHandler provider;
+  private RequestHandler provider;
 
   private void start(String... settings) {
     var store = new MapStore.Provider();
@@ -34,7 +35,7 @@ class ProviderTest {
     provider = weir.handler(FrontEnd.provider(request -> request.path().equals("/api")));
   }
 
-  private HttpHandler filter(Parameter... parameters) {
+  private RequestHandler filter(Parameter... parameters) {
     return weir.handler(FrontEnd.named("filter").with(List.of(parameters)));
   }
 
@@ -89,7 +90,7 @@ class ProviderTest {
   @Test
   void theWaitCoversARuleThatReadsTheCallerWhereTheFilterDecidesIt() {
     start("limit: 1/min", "rules.a.match: /*", "rules.a.limit: 1/h", "rules.a.cost: attribute:a");
-    HttpHandler filter = filter(new Parameter("decides", "a", "here"));
+    RequestHandler filter = filter(new Parameter("decides", "a", "here"));
     filter.begin(get("/page"), Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
 
     Map<String, String> headers = new HashMap<>();

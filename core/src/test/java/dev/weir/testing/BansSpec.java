@@ -4,7 +4,7 @@ import static dev.weir.testing.Eventually.until;
 import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.engine.CountMark;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
 import dev.weir.testing.PolicyContract.Sites;
 import dev.weir.testing.Site.Answer;
@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,10 +32,7 @@ abstract class BansSpec {
   /** A request that the application answers with this status, if it gets it. */
   private Answer attempt(int status) {
     Answer answer = site.send(get("/login"));
-    answer
-        .exchange()
-        .tracker()
-        .finish(Outcome.of(answer.status() == 200 ? status : answer.status()));
+    answer.exchange().finish(Outcome.of(answer.status() == 200 ? status : answer.status()));
     return answer;
   }
 
@@ -65,12 +63,12 @@ abstract class BansSpec {
   @Test
   void anUnknownEndingAndAMarkedRequestStayCharged() {
     site = sites.start("limit: 5/15min", "count: 401");
-    site.send(get("/")).exchange().tracker().finish(Outcome.UNKNOWN);
-    site.send(get("/")).exchange().tracker().finish(Outcome.thrown(new IllegalStateException()));
+    site.send(get("/")).exchange().finish(Outcome.UNKNOWN);
+    site.send(get("/")).exchange().finish(Outcome.thrown(new IllegalStateException()));
     FakeRequest request = get("/");
     Answer answer = site.send(request);
-    CountMark.mark(request.attribute(CountMark.ATTRIBUTE), request::setAttribute);
-    answer.exchange().tracker().finish(Outcome.of(302));
+    ((AtomicBoolean) request.attribute(Exchange.COUNTED)).set(true);
+    answer.exchange().finish(Outcome.of(302));
     assertThat(used()).isEqualTo(3);
   }
 

@@ -31,7 +31,7 @@ public abstract class LoansSpec {
   }
 
   private static void end(List<Answer> requests, Outcome outcome) {
-    requests.forEach(request -> request.exchange().tracker().finish(outcome));
+    requests.forEach(request -> request.exchange().finish(outcome));
   }
 
   private Client client() {
@@ -101,7 +101,7 @@ public abstract class LoansSpec {
             "count: 402",
             "ban: 1d");
     for (int i = 0; i < 3; i++) {
-      site.send(get("/").with("Plan", "pro")).exchange().tracker().finish(Outcome.UNKNOWN);
+      site.send(get("/").with("Plan", "pro")).exchange().finish(Outcome.UNKNOWN);
     }
     site.clock.advance(ofSeconds(61));
     end(inFlight(1), Outcome.of(402));

@@ -4,19 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.FakeClock;
 import dev.weir.Weir;
-import dev.weir.cache.Head;
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
-import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
+import dev.weir.spi.ResponseListener;
+import dev.weir.spi.ResponseListener.Head;
 import dev.weir.store.StoreProvider;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -27,11 +28,10 @@ import java.util.stream.Stream;
 /** A Weir behind the least possible front end. */
 public final class Site {
   /** What a client would see. */
-  public record Answer(
-      int status, Map<String, String> headers, String body, HttpExchange exchange) {
+  public record Answer(int status, Map<String, String> headers, String body, Exchange exchange) {
     /** Ends the request, which until then is in flight. */
     public void end() {
-      exchange.tracker().finish(Outcome.of(status));
+      exchange.finish(Outcome.of(status));
     }
   }
 
@@ -67,7 +67,7 @@ public final class Site {
   public final FakeClock clock = new FakeClock(Instant.parse("2030-01-01T00:00:00Z"));
   public final MapStore.Provider provider = new MapStore.Provider();
   public final Weir weir;
-  private final HttpHandler gate;
+  private final RequestHandler handler;
 
   /** Takes settings as {@code key: value}. */
   public Site(String... settings) {
@@ -94,7 +94,7 @@ public final class Site {
     }
     weir = builder.store(store != null ? store : provider).clock(clock).build();
     try {
-      gate = weir.handler(FrontEnd.named("front"));
+      handler = weir.handler(FrontEnd.named("front"));
     } catch (RuntimeException e) {
       weir.close();
       throw e;
@@ -106,7 +106,7 @@ public final class Site {
   }
 
   public Answer send(FakeRequest request) {
-    return answer(gate.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN), 200, "live");
+    return answer(handler.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN), 200, "live");
   }
 
   /** A whole request, to its end, which the application answers with this page if it is asked. */
@@ -116,25 +116,33 @@ public final class Site {
 
   /** The same, with something that happens while the application works. */
   public Answer serve(Request request, Page page, Runnable meanwhile) {
-    HttpExchange exchange = gate.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
-    ResponseCapture backup =
-        exchange.reply() == null ? exchange.tracker().claimBackup(null, true) : null;
-    if (backup != null) {
+    Exchange exchange = handler.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
+    ResponseListener listener = exchange.listen(null);
+    if (listener != null) {
       meanwhile.run();
       if (page.status() >= 500) {
-        backup.standIn(Outcome.of(page.status()));
+        listener.onFailure(Outcome.of(page.status()));
       }
-      byte[] body = page.body().getBytes(UTF_8);
-      backup.write(body, 0, body.length);
-      backup.see(request);
-      backup.keep(page.head());
+      exchange.resume(request, Phase.AFTER_SIGN_IN);
+      respond(listener, page.head(), page.body().getBytes(UTF_8));
     }
     Answer answer = answer(exchange, page.status(), page.body());
     answer.end();
     return answer;
   }
 
-  private static Answer answer(HttpExchange exchange, int status, String live) {
+  /** Shows a listener a whole response. */
+  public static void respond(ResponseListener listener, Head head, byte[] body) {
+    listener.onHead(() -> head);
+    try {
+      listener.copy(OutputStream.nullOutputStream()).write(body);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    listener.onBodyEnd();
+  }
+
+  private static Answer answer(Exchange exchange, int status, String live) {
     Map<String, String> headers = new HashMap<>();
     exchange.writeHeaders(headers::put);
     Reply reply = exchange.reply();

@@ -73,20 +73,20 @@ final class Cxf implements RestRuntime {
   }
 
   @Override
-  public void watch(Visit visit) {
-    current().getInterceptorChain().add(new OnFault(visit));
-    if (visit.isOutermost()) {
-      current().getInterceptorChain().add(new AfterResponse(visit));
+  public void watch(RestExchange rest) {
+    current().getInterceptorChain().add(new OnFault(rest));
+    if (rest.isOutermost()) {
+      current().getInterceptorChain().add(new AfterResponse(rest));
     }
   }
 
   /** Stands at the start of the chain, through which a fault unwinds. */
   private static final class OnFault extends AbstractPhaseInterceptor<Message> {
-    private final Visit visit;
+    private final RestExchange rest;
 
-    OnFault(Visit visit) {
+    OnFault(RestExchange rest) {
       super(Phase.RECEIVE);
-      this.visit = visit;
+      this.rest = rest;
     }
 
     @Override
@@ -96,17 +96,17 @@ final class Cxf implements RestRuntime {
     public void handleFault(Message message) {
       Outcome failure = Outcome.thrown(message.getContent(Exception.class));
       try {
-        if (visit.view().server() instanceof ServletServerRequest servlet
-            && visit.standIn(failure)) {
+        if (rest.view().server() instanceof ServletServerRequest servlet
+            && rest.fallBack(failure)) {
           // CXF has logged the exception, and would now throw it at the container.
           message.getInterceptorChain().setFaultObserver(fault -> {});
-          servlet.send(visit.exchange());
+          servlet.send(rest.exchange());
         }
       } catch (IOException e) {
         // The client has gone.
       } finally {
-        if (visit.isOutermost()) {
-          visit.exchange().tracker().finish(failure);
+        if (rest.isOutermost()) {
+          rest.exchange().finish(failure);
         }
       }
     }
@@ -114,18 +114,18 @@ final class Cxf implements RestRuntime {
 
   /** Stands behind the step that writes the response. */
   private static final class AfterResponse extends AbstractPhaseInterceptor<Message> {
-    private final Visit visit;
+    private final RestExchange rest;
 
-    AfterResponse(Visit visit) {
+    AfterResponse(RestExchange rest) {
       super(Phase.POST_INVOKE);
       addAfter(OutgoingChainInterceptor.class.getName());
-      this.visit = visit;
+      this.rest = rest;
     }
 
     @Override
     public void handleMessage(Message message) {
-      if (!visit.view().server().finishLater(visit)) {
-        visit.finish();
+      if (!rest.view().server().finishLater(rest)) {
+        rest.finish();
       }
     }
   }

@@ -81,9 +81,9 @@ final class Jersey implements RestRuntime {
   }
 
   @Override
-  public void watch(Visit visit) {
-    var request = (ContainerRequest) visit.view().request();
-    request.setWriter(new JerseyWriter(request.getResponseWriter(), visit));
+  public void watch(RestExchange rest) {
+    var request = (ContainerRequest) rest.view().request();
+    request.setWriter(new JerseyWriter(request.getResponseWriter(), rest));
   }
 
   public static final class Shutdown extends AbstractContainerLifecycleListener {

@@ -2,11 +2,12 @@ package dev.weir.jaxrs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.ResponseCapture;
 import dev.weir.http.Reply;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.ThrottledLog;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import org.glassfish.jersey.server.ContainerRequest;
 import org.glassfish.jersey.server.ContainerResponse;
@@ -14,37 +15,37 @@ import org.glassfish.jersey.server.spi.ContainerResponseWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finishes a visit when Jersey hands the response back to the server. Jersey's own events come too
- * early for chunked output and SSE.
+ * Finishes an exchange when Jersey hands the response back to the server. Jersey's own events come
+ * too early for chunked output and SSE.
  *
  * <p>When a client has gone, Jersey may never hand it back, nor complete a suspended request. So
  * that ending is reported from here even behind a servlet filter, which would wait for ever.
  */
 final class JerseyWriter implements ContainerResponseWriter {
   private final ContainerResponseWriter writer;
-  private final Visit visit;
+  private final RestExchange rest;
   private volatile boolean isSuspended;
   private volatile boolean hasBegun;
   private volatile int status;
-  private volatile boolean hasStoodIn;
+  private volatile boolean isReplaced;
 
-  JerseyWriter(ContainerResponseWriter writer, Visit visit) {
+  JerseyWriter(ContainerResponseWriter writer, RestExchange rest) {
     this.writer = writer;
-    this.visit = visit;
+    this.rest = rest;
   }
 
   @Override
   public void commit() {
-    if (hasStoodIn) {
+    if (isReplaced) {
       return;
     }
     try {
-      visit.exchange().tracker().beforeLastByte();
+      rest.exchange().beforeLastByte();
       writer.commit();
     } finally {
-      visit.sendsStatus(status);
-      if (visit.isOutermost()) {
-        visit.finish();
+      rest.sendsStatus(status);
+      if (rest.isOutermost()) {
+        rest.finish();
       }
     }
   }
@@ -52,12 +53,12 @@ final class JerseyWriter implements ContainerResponseWriter {
   @Override
   public void failure(Throwable error) {
     try {
-      if (!hasBegun && visit.standIn(Outcome.thrown(error)) && visit.takeReply()) {
-        standIn(error);
-      } else if (!hasStoodIn) {
-        visit.exchange().tracker().beforeLastByte();
+      if (!hasBegun && rest.fallBack(Outcome.thrown(error)) && rest.takeReply()) {
+        sendFallback(error);
+      } else if (!isReplaced) {
+        rest.exchange().beforeLastByte();
         if (!hasBegun) {
-          visit.sendsStatus(500);
+          rest.sendsStatus(500);
         }
         writer.failure(error);
       }
@@ -67,13 +68,14 @@ final class JerseyWriter implements ContainerResponseWriter {
   }
 
   /** Jersey gives an unmapped exception to the server before any response filter has seen it. */
-  private void standIn(Throwable error) {
-    hasStoodIn = true;
-    ResponseCapture.log(error);
-    Reply reply = requireNonNull(visit.exchange().reply());
-    var request = (ContainerRequest) visit.view().request();
+  private void sendFallback(Throwable error) {
+    isReplaced = true;
+    ThrottledLog.LOG.log(
+        Level.ERROR, "The application failed, and Weir answered in its place.", error);
+    Reply reply = requireNonNull(rest.exchange().reply());
+    var request = (ContainerRequest) rest.view().request();
     var response = new ContainerResponse(request, Responses.of(reply));
-    Responses.describe(visit, request, response.getHeaders());
+    Responses.describe(rest, request, response.getHeaders());
     try {
       OutputStream body = writer.writeResponseStatusAndHeaders(reply.contentLength(), response);
       if (body != null && !request.getMethod().equals("HEAD")) {
@@ -86,27 +88,28 @@ final class JerseyWriter implements ContainerResponseWriter {
   }
 
   private void fail(Throwable error) {
-    if (visit.isOutermost() || isSuspended) {
-      visit.exchange().tracker().finish(Outcome.thrown(error));
+    if (rest.isOutermost() || isSuspended) {
+      rest.exchange().finish(Outcome.thrown(error));
     }
   }
 
   @Override
   public @Nullable OutputStream writeResponseStatusAndHeaders(
       long contentLength, ContainerResponse response) {
-    if (hasStoodIn) {
+    if (isReplaced) {
       return OutputStream.nullOutputStream();
     }
     hasBegun = true;
     status = response.getStatus();
-    if (visit.exchange().tracker().isHead() || contentLength == 0) {
-      visit.exchange().tracker().beforeLastByte();
+    boolean isHead = rest.exchange().holdsAnything() && rest.view().method().equals("HEAD");
+    if (isHead || contentLength == 0) {
+      rest.exchange().beforeLastByte();
     }
     OutputStream body = writer.writeResponseStatusAndHeaders(contentLength, response);
-    if (body != null && visit.exchange().tracker().isHead() && response.isChunked()) {
+    if (body != null && isHead && response.isChunked()) {
       sendHead(body);
     }
-    return body == null ? null : new Body(body);
+    return body == null ? null : rest.watchClient(body, this::fail);
   }
 
   /** Jersey drops a HEAD's flushes with its bytes, so the head of a stream would never be sent. */
@@ -116,7 +119,7 @@ final class JerseyWriter implements ContainerResponseWriter {
     } catch (IOException e) {
       // The client has gone, and its slots come back all the same.
     }
-    visit.sendHead(status);
+    rest.sendHead();
   }
 
   @Override
@@ -133,26 +136,5 @@ final class JerseyWriter implements ContainerResponseWriter {
   @Override
   public boolean enableResponseBuffering() {
     return writer.enableResponseBuffering();
-  }
-
-  /** Notices a client that has gone. */
-  private final class Body extends WatchedOutput {
-    Body(OutputStream out) {
-      super(out);
-    }
-
-    @Override
-    void watch(Call call) throws IOException {
-      try {
-        call.run();
-      } catch (IOException e) {
-        visit.exchange().tracker().cutShort(e);
-        if (!visit.isWritingEntity()) {
-          visit.loseClient();
-          fail(e);
-        }
-        throw e;
-      }
-    }
   }
 }

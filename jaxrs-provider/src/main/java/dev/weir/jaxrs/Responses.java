@@ -2,9 +2,8 @@ package dev.weir.jaxrs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.AnswerHeaders;
-import dev.weir.engine.HttpExchange;
 import dev.weir.http.Reply;
+import dev.weir.spi.Exchange;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.core.MultivaluedMap;
@@ -37,7 +36,7 @@ final class Responses {
    * The exchange's reply. A replay is empty until {@link #replace}, since the application's
    * response filters have already worked on it once.
    */
-  static Response of(HttpExchange exchange) {
+  static Response of(Exchange exchange) {
     Reply reply = requireNonNull(exchange.reply());
     return reply.isReplay() ? Response.ok().build() : of(reply);
   }
@@ -55,13 +54,11 @@ final class Responses {
   }
 
   /** Puts the exchange's reply in the place of another answer. */
-  static void replace(ContainerResponseContext response, HttpExchange exchange) {
+  static void replace(ContainerResponseContext response, Exchange exchange) {
     Reply reply = requireNonNull(exchange.reply());
     Response answer = of(reply);
     MultivaluedMap<String, Object> headers = response.getHeaders();
-    List.copyOf(headers.keySet()).stream()
-        .filter(AnswerHeaders::isOfAnAnswer)
-        .forEach(headers::remove);
+    List.copyOf(headers.keySet()).stream().filter(Reply::isOfAnAnswer).forEach(headers::remove);
     response.setEntity(answer.getEntity(), new Annotation[0], answer.getMediaType());
     response.setStatus(reply.status());
     if (!reply.isReplay()) {
@@ -77,20 +74,19 @@ final class Responses {
 
   /** Sets Weir's headers. Runtimes differ in how they merge theirs with a servlet filter's. */
   static void describe(
-      Visit visit, ContainerRequestContext request, MultivaluedMap<String, Object> headers) {
-    ServerRequest.OuterHeaders outer = visit.view().server().outerHeaders();
-    String witness =
-        visit
-            .exchange()
-            .writeHeaders(outer == null || visit.isOutermost() ? headers::putSingle : outer::set);
-    if (witness == null || request.getHeaders().getFirst("Origin") == null) {
+      RestExchange rest, ContainerRequestContext request, MultivaluedMap<String, Object> headers) {
+    ServerRequest.OuterHeaders outer = rest.view().server().outerHeaders();
+    String written =
+        rest.exchange()
+            .writeHeaders(outer == null || rest.isOutermost() ? headers::putSingle : outer::set);
+    if (written == null || request.getHeaders().getFirst("Origin") == null) {
       return;
     }
-    List<Object> exposed = headers.get(AnswerHeaders.EXPOSE);
+    List<Object> exposed = headers.get(Exchange.EXPOSE_HEADER);
     if (outer != null && exposed == null) {
-      outer.addOnce(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
-    } else if (exposed == null || !exposed.contains(AnswerHeaders.EXPOSED)) {
-      headers.add(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
+      outer.addOnce(Exchange.EXPOSE_HEADER, Exchange.EXPOSED);
+    } else if (exposed == null || !exposed.contains(Exchange.EXPOSED)) {
+      headers.add(Exchange.EXPOSE_HEADER, Exchange.EXPOSED);
     }
   }
 }

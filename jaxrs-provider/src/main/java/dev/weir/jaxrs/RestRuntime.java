@@ -73,12 +73,9 @@ interface RestRuntime {
   /** A property of the request that this thread serves. */
   @Nullable Object currentProperty(String name);
 
-  /**
-   * Sees to it that the visit's exchange is finished when its response has ended, unless a filter
-   * will.
-   */
-  void watch(Visit visit);
+  /** Sees to it that the exchange is finished when its response has ended, unless a filter will. */
+  void watch(RestExchange rest);
 
-  /** Called for a watched visit each time that it passes the response filters. */
-  default void responding(Visit visit) {}
+  /** Called for a watched request each time that it passes the response filters. */
+  default void responding(RestExchange rest) {}
 }

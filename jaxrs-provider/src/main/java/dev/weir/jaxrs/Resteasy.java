@@ -64,17 +64,17 @@ final class Resteasy implements RestRuntime {
   }
 
   @Override
-  public void watch(Visit visit) {
-    if (!visit.isOutermost()) {
+  public void watch(RestExchange rest) {
+    if (!rest.isOutermost()) {
       return;
     }
-    var end = new End(visit, current().getAsyncContext());
+    var end = new End(rest, current().getAsyncContext());
     current().setAttribute(END, end);
     ResteasyContext.getRequiredContextData(Cleanables.class).addCleanable(end::dispatched);
   }
 
   @Override
-  public void responding(Visit visit) {
+  public void responding(RestExchange rest) {
     // Resuming drops the clean-up of a dispatch that has not returned yet.
     if (current().getAttribute(END) instanceof End end && end.async.isSuspended()) {
       end.dispatched();
@@ -82,25 +82,25 @@ final class Resteasy implements RestRuntime {
   }
 
   private static final class End {
-    private final Visit visit;
+    private final RestExchange rest;
     private final ResteasyAsynchronousContext async;
     private final AtomicBoolean isSettled = new AtomicBoolean();
 
-    End(Visit visit, ResteasyAsynchronousContext async) {
-      this.visit = visit;
+    End(RestExchange rest, ResteasyAsynchronousContext async) {
+      this.rest = rest;
       this.async = async;
     }
 
     void dispatched() {
-      if (isSettled.getAndSet(true) || visit.view().server().finishLater(visit)) {
+      if (isSettled.getAndSet(true) || rest.view().server().finishLater(rest)) {
         return;
       }
       if (async.isSuspended()) {
-        async.getAsyncResponse().register((CompletionCallback) thrown -> visit.finish());
-      } else if (visit.isAnswered()) {
-        visit.finish();
+        async.getAsyncResponse().register((CompletionCallback) thrown -> rest.finish());
+      } else if (rest.isAnswered()) {
+        rest.finish();
       } else {
-        visit.exchange().tracker().finish(Outcome.thrown(null));
+        rest.exchange().finish(Outcome.thrown(null));
       }
     }
   }

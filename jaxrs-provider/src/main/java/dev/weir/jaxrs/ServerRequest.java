@@ -1,7 +1,7 @@
 package dev.weir.jaxrs;
 
-import dev.weir.engine.HttpExchange;
 import dev.weir.http.Request;
+import dev.weir.spi.Exchange;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import java.net.URI;
 import java.security.cert.X509Certificate;
@@ -94,13 +94,16 @@ interface ServerRequest {
     return null;
   }
 
-  /** If the server still holds the request open, finishes the visit after that and says true. */
-  default boolean finishLater(Visit visit) {
+  /** If the server still holds the request open, finishes the exchange after that and says true. */
+  default boolean finishLater(RestExchange rest) {
     return false;
   }
 
+  /** Tells the exchange before the last byte, if the server sends that after the runtime's end. */
+  default void watchLastByte(Exchange exchange) {}
+
   /** Returns whether the server will tell the exchange which status it sends. */
-  default boolean reportsStatus(HttpExchange exchange) {
+  default boolean reportsStatus(Exchange exchange) {
     return false;
   }
 

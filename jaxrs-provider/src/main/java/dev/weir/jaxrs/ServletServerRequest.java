@@ -1,15 +1,14 @@
 package dev.weir.jaxrs;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.SentStatus;
 import dev.weir.http.Request;
+import dev.weir.servlet.support.CompletionListener;
 import dev.weir.servlet.support.FinalHeaders;
 import dev.weir.servlet.support.InjectedRequest;
 import dev.weir.servlet.support.ServletRequests;
 import dev.weir.servlet.support.ServletResponses;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
 import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -124,7 +123,7 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
   }
 
   /** Sends the exchange's reply past the runtime. */
-  void send(HttpExchange exchange) throws IOException {
+  void send(Exchange exchange) throws IOException {
     response().setContentType(null); // that of the failed answer, as the reply may have none
     ServletResponses.write(exchange, Objects.requireNonNull(exchange.reply()), request, response());
   }
@@ -175,57 +174,48 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
   }
 
   @Override
-  public boolean reportsStatus(HttpExchange exchange) {
+  public boolean reportsStatus(Exchange exchange) {
     HttpServletResponse own = ServletResponses.innermost(response());
-    Runnable report =
-        () -> {
-          SentStatus sent = exchange.tracker().sentStatus();
-          if (sent != null) {
-            sent.report(own.getStatus());
-          }
-        };
-    return FinalHeaders.watch(request, report, exchange.tracker()::beforeLastByte);
+    return FinalHeaders.watch(request, () -> exchange.reportStatus(own.getStatus()));
+  }
+
+  @Override
+  public void watchLastByte(Exchange exchange) {
+    FinalHeaders.beforeLastByteOnJetty(request, exchange::beforeLastByte);
   }
 
   @Override
   public boolean whenHeadersAreFinal(Consumer<OuterHeaders> action) {
     HttpServletResponse own = ServletResponses.innermost(response());
     return FinalHeaders.watch(
-        request,
-        () -> action.accept(new ServletServerRequest(request, () -> own, inject)),
-        () -> {});
+        request, () -> action.accept(new ServletServerRequest(request, () -> own, inject)));
   }
 
   @Override
-  public boolean finishLater(Visit visit) {
+  public boolean finishLater(RestExchange rest) {
     if (!request.isAsyncStarted()) {
       return false;
     }
-    request.getAsyncContext().addListener(new Completion(visit));
+    request
+        .getAsyncContext()
+        .addListener(
+            new CompletionListener() {
+              @Override
+              public void onComplete(AsyncEvent event) {
+                rest.finish();
+              }
+
+              @Override
+              public void onError(AsyncEvent event) {
+                Throwable thrown = event.getThrowable();
+                if (thrown != null) {
+                  rest.exchange().noteOutcome(Outcome.cutShort(thrown));
+                }
+                if (isLostClient(thrown)) {
+                  rest.loseClient();
+                }
+              }
+            });
     return true;
-  }
-
-  private record Completion(Visit visit) implements AsyncListener {
-    @Override
-    public void onComplete(AsyncEvent event) {
-      visit.finish();
-    }
-
-    @Override
-    public void onError(AsyncEvent event) {
-      Throwable thrown = event.getThrowable();
-      visit.exchange().tracker().cutShort(thrown);
-      if (thrown == null || Outcome.hasCause(thrown, IOException.class::isInstance)) {
-        visit.loseClient();
-      }
-    }
-
-    @Override
-    public void onTimeout(AsyncEvent event) {}
-
-    @Override
-    public void onStartAsync(AsyncEvent event) {
-      event.getAsyncContext().addListener(this); // Each new cycle drops its listeners.
-    }
   }
 }

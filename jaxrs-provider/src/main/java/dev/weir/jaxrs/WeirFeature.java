@@ -1,11 +1,10 @@
 package dev.weir.jaxrs;
 
 import dev.weir.Weir;
-import dev.weir.engine.CountMark;
-import dev.weir.engine.HttpHandler;
 import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.FrontEnd.Mapping;
+import dev.weir.spi.RequestHandler;
 import jakarta.ws.rs.ConstrainedTo;
 import jakarta.ws.rs.RuntimeType;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -15,6 +14,7 @@ import jakarta.ws.rs.core.FeatureContext;
 import jakarta.ws.rs.ext.Provider;
 import jakarta.ws.rs.ext.Providers;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,14 +52,19 @@ public final class WeirFeature implements Feature, AutoCloseable {
   /** Keeps the current request charged under rules with a {@code count}, whatever its status. */
   public static void count(Providers providers) {
     // A resource runs after all rules have been met, and those with a count have set the attribute.
-    CountMark.mark(
-        FeatureState.in(providers).runtime().currentProperty(CountMark.ATTRIBUTE),
-        (name, value) -> {});
+    if (FeatureState.in(providers).runtime().currentProperty(Exchange.COUNTED)
+        instanceof AtomicBoolean counted) {
+      counted.set(true);
+    }
   }
 
   /** The same, for a filter. */
   public static void count(ContainerRequestContext request) {
-    CountMark.mark(request.getProperty(CountMark.ATTRIBUTE), request::setProperty);
+    if (request.getProperty(Exchange.COUNTED) instanceof AtomicBoolean counted) {
+      counted.set(true);
+    } else {
+      request.setProperty(Exchange.COUNTED, new AtomicBoolean(true));
+    }
   }
 
   @Override
@@ -88,9 +93,9 @@ public final class WeirFeature implements Feature, AutoCloseable {
       if (!host.hasServletContext() && !mayHaveFilter) {
         provider = standalone(provider, weir, context, runtime);
       }
-      HttpHandler gate = weir.handler(provider);
+      RequestHandler handler = weir.handler(provider);
       var annotations = new EndpointAnnotations(weir.annotatedRules());
-      new Checkpoints(gate, annotations, runtime).register(context, host);
+      new RestFilters(handler, annotations, runtime).register(context, host);
       var check = new AnnotationCheck(annotations, onMistake);
       context.register(check);
       context.register(new FeatureState(weir, runtime).new Resolver());

@@ -25,7 +25,7 @@ final class AsyncDispatch {
     request.setAttribute(ATTRIBUTE, true);
     ends.forEach(AsyncEnd::enterDispatch);
     try {
-      withStandIns(chain, response).doFilter(request, response);
+      withFallbacks(chain, response).doFilter(request, response);
     } finally {
       request.setAttribute(ATTRIBUTE, before);
       ends.forEach(AsyncEnd::leaveDispatch);
@@ -33,11 +33,11 @@ final class AsyncDispatch {
   }
 
   /** As in the first dispatch, the filter nearest to the servlet has the first try. */
-  private static FilterChain withStandIns(FilterChain chain, ServletResponse layer) {
-    BackedResponse backed = BackedResponse.within(layer);
-    return backed == null
+  private static FilterChain withFallbacks(FilterChain chain, ServletResponse layer) {
+    WatchedResponse watched = WatchedResponse.withFallback(layer);
+    return watched == null
         ? chain
-        : withStandIns(
-            (request, response) -> backed.guard(chain, request, response), backed.getResponse());
+        : withFallbacks(
+            (request, response) -> watched.guard(chain, request, response), watched.getResponse());
   }
 }

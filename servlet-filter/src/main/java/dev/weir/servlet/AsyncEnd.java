@@ -1,50 +1,75 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.HttpExchange;
+import dev.weir.servlet.support.CompletionListener;
+import dev.weir.servlet.support.FinalHeaders;
 import dev.weir.servlet.support.JettyStream;
 import dev.weir.servlet.support.ServletRequests;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
 import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reports the end of a request that has gone async. Containers follow a timeout or an error with
- * completion, so those do not finish it.
- */
-final class AsyncEnd implements AsyncListener {
+/** Reports the end of a request that has gone async. */
+final class AsyncEnd extends CompletionListener {
   private static final String ATTRIBUTE = AsyncEnd.class.getName();
 
   /** One for each Weir that holds something for the request. */
-  private record All(List<AsyncEnd> ends) {}
+  private static final class All {
+    final List<AsyncEnd> ends = new CopyOnWriteArrayList<>();
 
-  private final HttpExchange exchange;
-  private final ServletRequest request;
+    /** It may come before the request has gone async. */
+    volatile @Nullable IOException failedWrite;
+
+    static All of(ServletRequest request) {
+      All all = request.getAttribute(ATTRIBUTE) instanceof All known ? known : new All();
+      request.setAttribute(ATTRIBUTE, all);
+      return all;
+    }
+  }
+
+  private final Exchange exchange;
+  private final HttpServletRequest request;
   private final HttpServletResponse response;
   private final AtomicInteger dispatches = new AtomicInteger();
-  private volatile boolean endsAtFailedWrite;
+
+  /** Set if a failed write is to end the request. */
+  private volatile @Nullable All failedWrites;
+
   private volatile @Nullable Outcome failure;
 
   AsyncEnd(
-      HttpExchange exchange,
+      Exchange exchange,
       HttpServletRequest request,
       HttpServletResponse response,
       @Nullable Throwable thrown) {
     this.exchange = exchange;
     this.request = ServletRequests.innermost(request);
     this.response = response;
-    this.failure = thrown == null ? null : Ends.outcome(response, thrown);
+    this.failure = thrown == null ? null : RequestEnd.outcome(response, thrown);
   }
 
   static List<AsyncEnd> of(ServletRequest request) {
     return request.getAttribute(ATTRIBUTE) instanceof All all ? all.ends : List.of();
+  }
+
+  /** Whom a response tells of a failed write, maybe when the request can no longer be asked. */
+  static Consumer<IOException> onFailedWrite(HttpServletRequest request, Exchange exchange) {
+    if (!exchange.holdsAnything() || !JettyStream.isJetty(ServletRequests.innermost(request))) {
+      return thrown -> {};
+    }
+    All all = All.of(request);
+    return thrown -> {
+      all.failedWrite = thrown;
+      all.ends.forEach(AsyncEnd::endIfWriteFailed);
+    };
   }
 
   /**
@@ -53,15 +78,11 @@ final class AsyncEnd implements AsyncListener {
    * @param isForProvider whether the provider watches the writes, which knows if the work goes on
    */
   void watchContainer(boolean isForProvider) {
-    request.setAttribute(
-        ATTRIBUTE, new All(Stream.concat(of(request).stream(), Stream.of(this)).toList()));
-    if (JettyStream.isJetty(request)) {
-      // Other containers call their async listeners before they send the last byte.
-      JettyStream.watch(request, () -> {}, exchange.tracker()::beforeLastByte);
-      if (!isForProvider) {
-        endsAtFailedWrite = true;
-        exchange.tracker().onFailedWrite(this::endIfWriteFailed);
-      }
+    All all = All.of(request);
+    all.ends.add(this);
+    if (FinalHeaders.beforeLastByteOnJetty(request, exchange::beforeLastByte) && !isForProvider) {
+      failedWrites = all;
+      endIfWriteFailed();
     }
   }
 
@@ -70,17 +91,21 @@ final class AsyncEnd implements AsyncListener {
   }
 
   void leaveDispatch() {
-    if (dispatches.decrementAndGet() == 0 && endsAtFailedWrite) {
-      exchange.tracker().onFailedWrite(this::endIfWriteFailed);
-    }
+    dispatches.decrementAndGet();
+    endIfWriteFailed();
   }
 
   /**
    * Tomcat completes a request whose write has failed. Jetty leaves it open, for ever if the sender
    * just stops. In a dispatch that Weir is not mapped for, the request is not async.
    */
-  private void endIfWriteFailed(IOException thrown) {
-    if (dispatches.get() == 0 && request.isAsyncStarted()) {
+  private void endIfWriteFailed() {
+    All all = failedWrites;
+    IOException thrown = all == null ? null : all.failedWrite;
+    if (thrown != null
+        && dispatches.get() == 0
+        && exchange.needsEnd()
+        && request.isAsyncStarted()) {
       fail(thrown);
       finish();
     }
@@ -88,24 +113,24 @@ final class AsyncEnd implements AsyncListener {
 
   /** The container's error page may be complete before the request is. */
   void beforeErrorPage() {
-    exchange.tracker().beforeLastByte();
+    exchange.beforeLastByte();
   }
 
   private void fail(@Nullable Throwable thrown) {
-    if (thrown == null || Outcome.hasCause(thrown, IOException.class::isInstance)) {
-      Ends.keepStatusOfLostClient(exchange, response);
+    if (isLostClient(thrown)) {
+      RequestEnd.keepStatusOfLostClient(exchange, response);
     }
     if (failure == null) {
-      failure = thrown == null ? Outcome.UNKNOWN : Ends.outcome(response, thrown);
+      failure = thrown == null ? Outcome.UNKNOWN : RequestEnd.outcome(response, thrown);
     }
   }
 
   private void finish() {
     Outcome failure = this.failure;
     try {
-      exchange.tracker().finish(failure != null ? failure : Outcome.of(response.getStatus()));
+      exchange.finish(failure != null ? failure : Outcome.of(response.getStatus()));
     } finally {
-      exchange.tracker().finish(Outcome.UNKNOWN); // if the response could not be asked
+      exchange.finish(Outcome.UNKNOWN); // if the response could not be asked
     }
   }
 
@@ -122,10 +147,5 @@ final class AsyncEnd implements AsyncListener {
   @Override
   public void onTimeout(AsyncEvent event) {
     beforeErrorPage();
-  }
-
-  @Override
-  public void onStartAsync(AsyncEvent event) {
-    event.getAsyncContext().addListener(this); // Each new cycle drops its listeners.
   }
 }

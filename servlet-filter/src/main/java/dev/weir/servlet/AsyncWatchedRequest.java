@@ -1,6 +1,7 @@
 package dev.weir.servlet;
 
 import dev.weir.servlet.support.AsyncRequestWrapper;
+import dev.weir.servlet.support.ServletResponses;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
@@ -30,7 +31,7 @@ final class AsyncWatchedRequest extends HttpServletRequestWrapper {
         return super.startAsync();
       }
     }
-    return startAsync(layer, response.withoutOtherWrappers());
+    return startAsync(layer, new WatchedResponse(response, ServletResponses.innermost(response)));
   }
 
   private static boolean hasOwnStartAsync(ServletRequestWrapper wrapper) {

@@ -1,8 +1,7 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
-import dev.weir.fallback.internal.FallbackChain;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.RequestHandler;
 import dev.weir.http.Reply;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
@@ -18,8 +17,8 @@ final class Decisions {
 
   /** Sends the refusal or calls the chain. The outermost filter then reports the request's end. */
   static void carryOut(
-      HttpHandler handler,
-      HttpExchange exchange,
+      RequestHandler handler,
+      Exchange exchange,
       ServletRequestView view,
       HttpServletResponse response,
       FilterChain chain)
@@ -33,14 +32,14 @@ final class Decisions {
       throw e;
     } finally {
       if (isOutermost) {
-        Ends.report(handler, exchange, view, response, thrown);
+        RequestEnd.report(handler, exchange, view, response, thrown);
       }
     }
   }
 
   private static void answer(
-      HttpHandler handler,
-      HttpExchange exchange,
+      RequestHandler handler,
+      Exchange exchange,
       ServletRequestView view,
       HttpServletResponse response,
       FilterChain chain)
@@ -52,14 +51,14 @@ final class Decisions {
       return;
     }
     // The provider may yet refuse, and could not take the headers of "proceed" back.
-    String witness =
+    String written =
         exchange.isDegraded() && handler.leadsToProvider(view)
-            ? FallbackChain.HEADER
+            ? Exchange.FALLBACK_HEADER
             : ServletResponses.describe(exchange, request, response);
     try {
-      Wrappers.passOn(handler, exchange, view, response, chain);
+      WatchedChain.run(handler, exchange, view, response, chain);
     } finally {
-      ServletResponses.restore(witness, exchange, request, response);
+      ServletResponses.restore(written, exchange, request, response);
     }
   }
 }

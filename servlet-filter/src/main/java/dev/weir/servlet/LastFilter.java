@@ -61,13 +61,13 @@ public final class LastFilter implements Filter, ServletContainerInitializer {
   private static void showCaller(
       ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    BackedResponse backed = BackedResponse.within(response);
-    if (backed == null || !(request instanceof HttpServletRequest shown)) {
+    WatchedResponse watched = WatchedResponse.withFallback(response);
+    if (watched == null || !(request instanceof HttpServletRequest shown)) {
       chain.doFilter(request, response);
       return;
     }
-    backed.see(shown);
+    watched.recheckCaller(shown);
     chain.doFilter(request, response);
-    backed.see(shown);
+    watched.recheckCaller(shown);
   }
 }

@@ -1,7 +1,8 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
+import dev.weir.servlet.support.CompletionListener;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.RequestHandler;
 import dev.weir.http.Reply;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
@@ -38,8 +39,8 @@ final class PendingRules {
   /** Spares applications without such rules a look at each request's attributes. */
   private static volatile boolean mayExist;
 
-  private final HttpHandler handler;
-  private final HttpExchange exchange;
+  private final RequestHandler handler;
+  private final Exchange exchange;
   private final ThrottledLog missed;
 
   /** Those of an earlier filter or dispatch, which may belong to another Weir. */
@@ -47,7 +48,7 @@ final class PendingRules {
 
   private boolean hasArrived;
 
-  PendingRules(HttpHandler handler, HttpExchange exchange, ThrottledLog missed) {
+  PendingRules(RequestHandler handler, Exchange exchange, ThrottledLog missed) {
     this.handler = handler;
     this.exchange = exchange;
     this.missed = missed;
@@ -62,7 +63,7 @@ final class PendingRules {
   }
 
   /** Whether an earlier dispatch has left rules that have not come to the last filter yet. */
-  static boolean areWaiting(ServletRequest request, HttpExchange exchange) {
+  static boolean areWaiting(ServletRequest request, Exchange exchange) {
     for (PendingRules rules = latest(request); rules != null; rules = rules.earlier) {
       if (rules.exchange == exchange) {
         return !rules.hasArrived;
@@ -236,7 +237,7 @@ final class PendingRules {
   }
 
   /** Counts a request that has been completed with no dispatch to the last filter. */
-  private final class AsyncAnswer implements AsyncListener {
+  private final class AsyncAnswer extends CompletionListener {
     private final HttpServletRequest request;
     private final HttpServletResponse response;
 
@@ -253,17 +254,9 @@ final class PendingRules {
       }
       // The filter had nothing to watch for when its dispatch returned.
       if (exchange.claimEnd() && exchange.needsEnd()) {
-        exchange.tracker().finish(Outcome.of(response.getStatus()));
+        exchange.finish(Outcome.of(response.getStatus()));
       }
     }
-
-    @Override
-    public void onStartAsync(AsyncEvent event) {
-      event.getAsyncContext().addListener(this); // Each new cycle drops its listeners.
-    }
-
-    @Override
-    public void onTimeout(AsyncEvent event) {}
 
     @Override
     public void onError(AsyncEvent event) {}

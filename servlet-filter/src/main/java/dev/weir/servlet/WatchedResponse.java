@@ -1,134 +1,294 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.BodyListener;
+import dev.weir.http.Reply;
+import dev.weir.servlet.support.FinalHeaders;
+import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler.Phase;
+import dev.weir.spi.ResponseListener;
+import dev.weir.spi.ThrottledLog;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletOutputStream;
-import jakarta.servlet.WriteListener;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.ServletResponseWrapper;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.nio.CharBuffer;
-import java.nio.charset.Charset;
+import java.lang.System.Logger.Level;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a {@link BodyListener} of all that is written. It writes through, and holds nothing back.
+ * Shows the application's response to a {@link ResponseListener}, and sends the fallback if the
+ * application fails. It writes through, and holds nothing back. A 5xx is replaced at the last
+ * moment, when the application writes or ends, since it may still change its status before that.
  */
-final class WatchedResponse extends HttpServletResponseWrapper {
-  private interface Write {
+final class WatchedResponse extends HeadRecordingResponse {
+  interface Step {
     void run() throws IOException;
   }
 
-  /** Too many only makes the last byte seem to come early, which saves encoding all text twice. */
-  private static final long MOST_BYTES_PER_CHAR = 4;
+  final ResponseListener listener;
+  final Consumer<IOException> onFailedWrite;
+  boolean isClosed;
+  boolean isNonBlocking;
 
-  private final BodyListener body;
+  private final HttpServletRequest request;
+  private final DispatcherType dispatch;
+
+  /** Set by a filter in front that will compress whatever it is given. */
+  private final @Nullable String encodingInFront;
+
+  /** Null unless this response may be replaced. */
+  private @Nullable FallbackRequest fallbackRequest;
+
   private @Nullable WatchedStream stream;
+  private @Nullable WatchedWriter writer;
+  private boolean wasForwarded;
 
-  /** The bytes that writers have sent since the client was last seen to be there. */
-  private long unchecked;
+  /** The 5xx that the application has set, or 0. */
+  private volatile int failure;
 
-  WatchedResponse(HttpServletResponse response, BodyListener body) {
-    super(response);
-    this.body = body;
+  WatchedResponse(
+      HttpServletRequest request,
+      HttpServletResponse response,
+      Exchange exchange,
+      ResponseListener listener) {
+    super(response, exchange, new RecordedHead(response, listener));
+    this.listener = listener;
+    this.request = request;
+    this.dispatch = request.getDispatcherType();
+    this.onFailedWrite = AsyncEnd.onFailedWrite(request, exchange);
+    this.encodingInFront = listener.hasFallback() ? response.getHeader("Content-Encoding") : null;
   }
 
-  /** The container's own response, watched by the same body. */
-  WatchedResponse withoutOtherWrappers() {
-    return new WatchedResponse(ServletResponses.innermost(this), body);
+  /** Another wrapper for the same listener, which is never replaced. */
+  WatchedResponse(WatchedResponse first, HttpServletResponse response) {
+    super(response, first.exchange, first.head);
+    this.listener = first.listener;
+    this.request = first.request;
+    this.dispatch = first.dispatch;
+    this.onFailedWrite = first.onFailedWrite;
+    this.encodingInFront = null;
+  }
+
+  /** The first of a response's wrappers that has a fallback, if any. */
+  static @Nullable WatchedResponse withFallback(ServletResponse response) {
+    ServletResponse layer = response;
+    for (; layer instanceof ServletResponseWrapper wrapper; layer = wrapper.getResponse()) {
+      if (layer instanceof WatchedResponse watched && watched.fallbackRequest != null) {
+        return watched;
+      }
+    }
+    return null;
+  }
+
+  /** Runs the rest of the chain, with the request wrapped only as far as the listener needs. */
+  void serve(FilterChain chain) throws IOException, ServletException {
+    HttpServletRequest timed =
+        listener.isTimed() ? new UploadTimingRequest(request, this, exchange) : null;
+    if (!listener.hasFallback()) {
+      chain.doFilter(timed != null ? timed : new AsyncWatchedRequest(request, this), this);
+      return;
+    }
+    fallbackRequest = new FallbackRequest(timed != null ? timed : request, this);
+    guard(chain, fallbackRequest, this);
+    head.whenFinal = this::whenHeadIsFinal;
+    if (request.isAsyncStarted()) {
+      recheckCaller(request);
+      // Jetty tells of the end only when the client has the response.
+      FinalHeaders.whenKnown(request, this, () -> listener.onHead(head));
+    } else {
+      head.beforeOutput();
+      listener.onBodyEnd();
+    }
+  }
+
+  /** A filter in front may yet add no-store or a cookie. */
+  private void whenHeadIsFinal(Runnable action) {
+    recheckCaller(request);
+    if (!listener.isCopying() || !FinalHeaders.whenKnown(request, this, action)) {
+      action.run();
+    }
+  }
+
+  /** Shows the caches who the caller is by now, while the request can still be asked. */
+  void recheckCaller(HttpServletRequest shown) {
+    exchange.resume(new ServletRequestView(shown, this), Phase.BEFORE_SIGN_IN);
+  }
+
+  /** Runs one dispatch. An exception that a fallback has answered goes no further. */
+  void guard(FilterChain chain, ServletRequest itsRequest, ServletResponse itsResponse)
+      throws IOException, ServletException {
+    try {
+      chain.doFilter(itsRequest, itsResponse);
+      if (!itsRequest.isAsyncStarted()) {
+        replaceIfFailed();
+      }
+    } catch (IOException | ServletException | RuntimeException e) {
+      if (fallbackRequest == null || !replaceAndLog(e)) {
+        throw e;
+      }
+      fallbackRequest.completeIfAsync();
+    }
+  }
+
+  /** As {@link #replace}. The container will not see the exception, and so cannot log it. */
+  boolean replaceAndLog(Throwable thrown) throws IOException {
+    if (replace(Outcome.thrown(thrown))) {
+      ThrottledLog.LOG.log(
+          Level.ERROR, "The application failed, and Weir answered in its place.", thrown);
+    }
+    return isReplaced;
+  }
+
+  /** As {@link #replace}, if the application has set a 5xx. */
+  boolean replaceIfFailed() throws IOException {
+    return failure != 0 ? replace(Outcome.of(failure)) : isReplaced;
+  }
+
+  /**
+   * Sends the fallback if there is one, and returns whether that has been done, now or before. A
+   * non-blocking response may be in the middle of a write, which nothing can take back.
+   */
+  boolean replace(Outcome outcome) throws IOException {
+    listener.discardCopy(null);
+    boolean isPossible = fallbackRequest != null && !isNonBlocking && !isCommitted();
+    Reply reply = isPossible ? listener.onFailure(outcome) : null;
+    if (reply != null) {
+      failure = Math.max(outcome.status(), SC_INTERNAL_SERVER_ERROR);
+      isReplaced = true;
+      var below = new WatchedResponse(this, (HttpServletResponse) getResponse());
+      ServletResponses.startOver(below);
+      if (encodingInFront != null) {
+        below.setHeader("Content-Encoding", encodingInFront);
+      }
+      ServletResponses.write(exchange, reply, request, below);
+      below.flushBuffer();
+    }
+    return isReplaced;
+  }
+
+  /** Comes before each step that may send something. False if a fallback is sent in its place. */
+  boolean beforeOutput() throws IOException {
+    if (!replaceIfFailed()) {
+      head.beforeOutput();
+    }
+    return !isReplaced;
+  }
+
+  /**
+   * The same for a write. Tomcat drops one after a forward, and shows no more of that than this.
+   */
+  boolean beforeWrite() throws IOException {
+    if (!isClosed && listener.isCopying()) {
+      DispatcherType now = request.getDispatcherType();
+      wasForwarded |= now == DispatcherType.FORWARD && dispatch != now;
+      if (wasForwarded && now == dispatch && !request.isAsyncStarted()) {
+        listener.discardCopy(null);
+      }
+    }
+    return beforeOutput();
+  }
+
+  /** Takes a step that tells the application if it fails, as a writer's do not. */
+  void send(Step step) throws IOException {
+    if (beforeOutput()) {
+      try {
+        step.run();
+      } catch (IOException e) {
+        onFailedWrite.accept(e);
+        throw e;
+      }
+    }
+  }
+
+  void write(Step step) throws IOException {
+    if (beforeWrite()) {
+      send(step);
+    }
   }
 
   @Override
-  public void flushBuffer() throws IOException {
-    beforeFlush();
-    send(super::flushBuffer);
+  public int getStatus() {
+    return isReplaced ? failure : super.getStatus();
   }
 
-  private void send(Write write) throws IOException {
-    try {
-      write.run();
-    } catch (IOException e) {
-      body.writeFailed(e);
-      throw e;
+  @Override
+  public void setStatus(int status) {
+    if (isReplaced) {
+      return;
     }
-    afterWrite();
-  }
-
-  private void beforeFlush() throws IOException {
-    body.begin();
-    body.count(0);
-    int status = getStatus();
-    if (status == SC_NO_CONTENT || status == SC_NOT_MODIFIED) {
-      body.beforeLastByte();
+    super.setStatus(status);
+    if (status >= SC_INTERNAL_SERVER_ERROR && head.hasOutput()) {
+      listener.discardCopy(null); // even where it is too late for the client to hear
     }
-  }
-
-  private void afterWrite() {
-    if (body.awaitsHead() && isCommitted()) {
-      body.headSent(getStatus());
-    }
+    // Not the argument, which an include ignores.
+    int now = super.getStatus();
+    failure = now >= SC_INTERNAL_SERVER_ERROR ? now : 0;
+    head.changed();
   }
 
   @Override
   public void sendRedirect(String location) throws IOException {
-    body.beforeLastByte();
-    super.sendRedirect(location);
+    if (!isReplaced) {
+      head.beforeRedirect();
+      exchange.beforeLastByte();
+      super.sendRedirect(location);
+    }
   }
 
   @Override
   public void sendError(int status) throws IOException {
-    body.beforeLastByte();
-    super.sendError(status);
+    sendError(status, () -> super.sendError(status));
   }
 
   @Override
   public void sendError(int status, @Nullable String message) throws IOException {
-    body.beforeLastByte();
-    super.sendError(status, message);
+    sendError(status, () -> super.sendError(status, message));
+  }
+
+  private void sendError(int status, Step step) throws IOException {
+    listener.discardCopy(null);
+    failure = isReplaced ? failure : 0;
+    if (status >= SC_INTERNAL_SERVER_ERROR
+        && request.getDispatcherType() != DispatcherType.INCLUDE) {
+      replace(Outcome.of(status));
+    }
+    if (!isReplaced) {
+      exchange.beforeLastByte();
+      step.run();
+    }
   }
 
   @Override
-  public void setContentLength(int length) {
-    body.setLength(Integer.toString(length));
-    super.setContentLength(length);
+  public void flushBuffer() throws IOException {
+    send(() -> WatchedStream.inOneStep(listener, 0, super::flushBuffer).flush());
   }
 
   @Override
-  public void setContentLengthLong(long length) {
-    body.setLength(Long.toString(length));
-    super.setContentLengthLong(length);
+  public void reset() {
+    if (!isReplaced) {
+      super.reset();
+      head.reset();
+      listener.onReset();
+      failure = 0;
+      writer = null; // which may have been closed
+    }
   }
 
   @Override
-  public void setHeader(String name, @Nullable String value) {
-    noteLength(name, value);
-    super.setHeader(name, value);
-  }
-
-  @Override
-  public void addHeader(String name, @Nullable String value) {
-    noteLength(name, value);
-    super.addHeader(name, value);
-  }
-
-  @Override
-  public void setIntHeader(String name, int value) {
-    noteLength(name, Integer.toString(value));
-    super.setIntHeader(name, value);
-  }
-
-  @Override
-  public void addIntHeader(String name, int value) {
-    noteLength(name, Integer.toString(value));
-    super.addIntHeader(name, value);
-  }
-
-  private void noteLength(String name, @Nullable String value) {
-    if ("Content-Length".equalsIgnoreCase(name)) {
-      body.setLength(value);
+  public void resetBuffer() {
+    if (!isReplaced) {
+      super.resetBuffer();
+      listener.onReset();
     }
   }
 
@@ -136,154 +296,20 @@ final class WatchedResponse extends HttpServletResponseWrapper {
   public ServletOutputStream getOutputStream() throws IOException {
     ServletOutputStream target = super.getOutputStream();
     if (stream == null || stream.target != target) {
-      stream = new WatchedStream(target);
+      stream = new WatchedStream(target, this);
     }
     return stream;
   }
 
   @Override
   public PrintWriter getWriter() throws IOException {
+    if (isReplaced) {
+      return new PrintWriter(Writer.nullWriter());
+    }
     PrintWriter target = super.getWriter();
-    return new Printer(new WatchedWriter(target, Charset.forName(getCharacterEncoding())), target) {
-      @Override
-      public boolean checkError() {
-        boolean hasFailed = super.checkError() || body.isStopped() || target.checkError();
-        if (hasFailed && isCommitted()) {
-          body.writeFailed(new IOException("the client has gone"));
-        }
-        return hasFailed;
-      }
-    };
-  }
-
-  private final class WatchedStream extends ServletOutputStream {
-    final ServletOutputStream target;
-    private final OutputStream watched;
-    private boolean isNonBlocking;
-
-    WatchedStream(ServletOutputStream target) {
-      this.target = target;
-      this.watched = body.watch(target);
+    if (writer == null || writer.target != target) {
+      writer = new WatchedWriter(target, this);
     }
-
-    @Override
-    public void write(int b) throws IOException {
-      send(() -> watched.write(b));
-    }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) throws IOException {
-      if (isNonBlocking) { // where each isReady allows one write only
-        body.await(length);
-        body.count(length);
-        send(() -> target.write(bytes, offset, length));
-      } else {
-        send(() -> watched.write(bytes, offset, length));
-      }
-    }
-
-    /** Containers differ in how they encode this. */
-    @Override
-    public void print(@Nullable String text) throws IOException {
-      int length = String.valueOf(text).length();
-      body.await(length);
-      body.count(MOST_BYTES_PER_CHAR * length);
-      send(() -> target.print(text));
-    }
-
-    @Override
-    public void flush() throws IOException {
-      beforeFlush();
-      send(target::flush);
-    }
-
-    @Override
-    public void close() throws IOException {
-      send(watched::close);
-    }
-
-    @Override
-    public boolean isReady() {
-      return target.isReady();
-    }
-
-    @Override
-    public void setWriteListener(WriteListener listener) {
-      isNonBlocking = true;
-      target.setWriteListener(
-          new WriteListener() {
-            @Override
-            public void onWritePossible() throws IOException {
-              listener.onWritePossible();
-            }
-
-            @Override
-            public void onError(Throwable thrown) {
-              try {
-                listener.onError(thrown);
-              } finally {
-                if (thrown instanceof IOException failure) {
-                  body.writeFailed(failure);
-                }
-              }
-            }
-          });
-    }
-  }
-
-  private final class WatchedWriter extends Writer {
-    private final PrintWriter target;
-    private final Charset charset;
-
-    WatchedWriter(PrintWriter target, Charset charset) {
-      this.target = target;
-      this.charset = charset;
-    }
-
-    @Override
-    public void write(char[] text, int offset, int length) throws IOException {
-      for (int done = 0, now; done < length; done += now) {
-        now = Math.min(length - done, body.step());
-        if (done + now < length && Character.isHighSurrogate(text[offset + done + now - 1])) {
-          now++; // Half a pair has no encoding.
-        }
-        if (body.isSlowed()) {
-          await(charset.encode(CharBuffer.wrap(text, offset + done, now)).remaining());
-        }
-        body.begin();
-        body.count(MOST_BYTES_PER_CHAR * now);
-        target.write(text, offset + done, now);
-      }
-      afterWrite();
-    }
-
-    /**
-     * The container's writer hides a lost client, who would hold the slot to the end. Asking it
-     * flushes, so that is done once for each step, and never to a response that can still be reset.
-     */
-    private void await(int bytes) throws IOException {
-      if (unchecked >= body.step() && isCommitted()) {
-        if (target.checkError()) {
-          throw new IOException("the client has gone");
-        }
-        unchecked = 0;
-      }
-      unchecked += bytes;
-      body.await(bytes);
-    }
-
-    @Override
-    public void flush() throws IOException {
-      beforeFlush();
-      target.flush();
-      afterWrite();
-    }
-
-    @Override
-    public void close() {
-      body.beforeLastByte();
-      target.close();
-      afterWrite();
-    }
+    return writer;
   }
 }

@@ -1,9 +1,9 @@
 package dev.weir.servlet;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import dev.weir.Weir;
-import dev.weir.engine.CountMark;
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.RequestHandler;
 import dev.weir.servlet.support.ServletDeployment;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.spi.Exchange;
@@ -54,7 +54,7 @@ public final class WeirFilter implements Filter {
   private final Set<DispatcherType> lastFilterSees = EnumSet.of(DispatcherType.REQUEST);
   private String name = "";
   private @Nullable ServletDeployment deployment;
-  private @Nullable HttpHandler handler;
+  private @Nullable RequestHandler handler;
   private @Nullable Handshakes handshakes;
 
   /** A filter on the application's Weir, which is closed on undeploy. */
@@ -88,7 +88,11 @@ public final class WeirFilter implements Filter {
 
   /** Keeps the request charged under rules with a {@code count}, whatever its status will be. */
   public static void count(ServletRequest request) {
-    CountMark.mark(request.getAttribute(CountMark.ATTRIBUTE), request::setAttribute);
+    if (request.getAttribute(Exchange.COUNTED) instanceof AtomicBoolean counted) {
+      counted.set(true);
+    } else {
+      request.setAttribute(Exchange.COUNTED, new AtomicBoolean(true));
+    }
   }
 
   @Override
@@ -107,9 +111,9 @@ public final class WeirFilter implements Filter {
               ? deployment.adopt(given)
               : deployment.weir(() -> FilterParameters.ofAll(context, config));
       FrontEnd self = FrontEnd.named(name).with(parameters);
-      Supplier<HttpHandler> join =
+      Supplier<RequestHandler> join =
           () -> weir.handler(self.in(deployment.describe(webSockets(context))));
-      HttpHandler handler = join.get();
+      RequestHandler handler = join.get();
       this.handler = handler;
       deployment.filterStarted(name, join::get);
       Stream.of(DispatcherType.FORWARD, DispatcherType.ASYNC)
@@ -136,10 +140,10 @@ public final class WeirFilter implements Filter {
       chain.doFilter(req, res);
       return;
     }
-    HttpHandler handler =
+    RequestHandler handler =
         Objects.requireNonNull(this.handler, "the filter's init method has not been called");
     var view = new ServletRequestView(request, response);
-    HttpExchange exchange = handler.begin(view, phase(request), Endpoint.PLAIN);
+    Exchange exchange = handler.begin(view, phase(request), Endpoint.PLAIN);
     FilterChain rest = handshakes == null ? chain : handshakes.around(chain, name, view, exchange);
     if (exchange.hasRulesLeft() && request.getDispatcherType() != DispatcherType.ERROR) {
       if (lastFilterSees.contains(request.getDispatcherType())

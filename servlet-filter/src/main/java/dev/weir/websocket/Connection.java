@@ -1,7 +1,7 @@
 package dev.weir.websocket;
 
-import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Refusal;
+import dev.weir.spi.MessageLimiter;
 import jakarta.websocket.CloseReason;
 import jakarta.websocket.CloseReason.CloseCode;
 import jakarta.websocket.CloseReason.CloseCodes;
@@ -23,7 +23,7 @@ final class Connection {
   private static final Map<Session, Session> VIEWS = new ConcurrentHashMap<>();
 
   private final Session session;
-  private final MessageLimiter conversation;
+  private final MessageLimiter limiter;
   private final Function<Refusal, @Nullable String> warnings;
   private final Inbox inbox;
   private final Outbox outbox;
@@ -37,9 +37,9 @@ final class Connection {
   private volatile @Nullable Object warnedOf;
 
   Connection(
-      Session session, MessageLimiter conversation, Function<Refusal, @Nullable String> warnings) {
+      Session session, MessageLimiter limiter, Function<Refusal, @Nullable String> warnings) {
     this.session = session;
-    this.conversation = conversation;
+    this.limiter = limiter;
     this.warnings = warnings;
     this.inbox = new Inbox(session, this::admits);
     this.outbox = new Outbox(session.getBasicRemote(), session.getAsyncRemote());
@@ -85,7 +85,7 @@ final class Connection {
     if (hasEnded) {
       return false; // Its close is under way.
     }
-    Refusal refusal = conversation.message();
+    Refusal refusal = limiter.message();
     if (refusal == null) {
       if (warnedOf != null) {
         warnedOf = null;
@@ -115,7 +115,7 @@ final class Connection {
     hasEnded = true;
     VIEWS.remove(session);
     outbox.close();
-    conversation.end();
+    limiter.end();
   }
 
   void destroyDecoders() {

@@ -1,9 +1,9 @@
 package dev.weir.websocket;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Reply;
 import dev.weir.http.Request;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.MessageLimiter;
 import dev.weir.spi.RequestHandler.Phase;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -21,21 +21,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class Handshake {
   /** What outlasts the request. */
-  record Accepted(MessageLimiter conversation, Handshakes all) {}
+  record Accepted(MessageLimiter limiter, Handshakes all) {}
 
   private static final ThreadLocal<Handshake> CURRENT = new ThreadLocal<>();
 
   private final Handshakes all;
-  private final HttpExchange exchange;
+  private final Exchange exchange;
   private final Request request;
-  private @Nullable MessageLimiter conversation;
+  private @Nullable MessageLimiter limiter;
   private boolean isLeftToInnerFilter;
   private boolean isChecked;
 
   /** The status of a handshake that must not open a socket; else 0. */
   private int refusal;
 
-  Handshake(Handshakes all, HttpExchange exchange, Request request) {
+  Handshake(Handshakes all, Exchange exchange, Request request) {
     this.all = all;
     this.exchange = exchange;
     this.request = request;
@@ -81,8 +81,8 @@ final class Handshake {
 
   /** From here on, the slots are the connection's. */
   Accepted accept() {
-    MessageLimiter accepted = converse();
-    conversation = accepted;
+    MessageLimiter accepted = newLimiter();
+    limiter = accepted;
     all.keep(accepted);
     if (exchange.reply() != null) {
       accepted.end();
@@ -90,36 +90,33 @@ final class Handshake {
     return new Accepted(accepted, all);
   }
 
-  private MessageLimiter converse() {
+  private MessageLimiter newLimiter() {
     if (exchange.hasRulesLeft()) {
       all.reportPending(exchange.rulesLeft());
       exchange.resume(request, Phase.AFTER_SIGN_IN);
     }
-    return exchange.tracker().converse();
+    return exchange.upgrade();
   }
 
   private void finish(boolean isUpgraded) {
-    if (conversation != null && isUpgraded) {
-      conversation.endUnlessOpened();
-    } else if (conversation != null) {
-      conversation.end();
+    if (limiter != null && isUpgraded) {
+      limiter.endUnlessOpened();
+    } else if (limiter != null) {
+      limiter.end();
     }
   }
 
   /** An upgrade that has not met the configurator needs rules that can do without it. */
   private boolean mayOpen() {
-    if (conversation == null && !isLeftToInnerFilter && !isChecked) {
+    if (limiter == null && !isLeftToInnerFilter && !isChecked) {
       isChecked = true;
-      MessageLimiter unwatched = converse();
+      MessageLimiter unwatched = newLimiter();
       unwatched.end();
       Reply reply = exchange.reply();
       if (reply != null) {
         refusal = reply.status();
-      } else if (unwatched.needsConfigurator()) {
+      } else if (!unwatched.mayGoUnwatched()) {
         refusal = HttpServletResponse.SC_INTERNAL_SERVER_ERROR;
-        all.reportRefused(unwatched.rules());
-      } else {
-        all.reportUnwatched(unwatched.rules());
       }
     }
     return refusal == 0;

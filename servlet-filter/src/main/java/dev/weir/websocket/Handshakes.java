@@ -1,8 +1,8 @@
 package dev.weir.websocket;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
-import dev.weir.engine.MessageLimiter;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.RequestHandler;
+import dev.weir.spi.MessageLimiter;
 import dev.weir.http.Request;
 import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.Filter;
@@ -28,12 +28,10 @@ public final class Handshakes {
 
   final ServletContext context;
 
-  /** The conversations that have not ended, each with what ends it at an undeploy. */
-  private final Map<MessageLimiter, Runnable> conversations = new ConcurrentHashMap<>();
+  /** The limiters that have not ended, each with what ends it at an undeploy. */
+  private final Map<MessageLimiter, Runnable> limiters = new ConcurrentHashMap<>();
 
   private final ThrottledLog pending = new ThrottledLog();
-  private final ThrottledLog refused = new ThrottledLog();
-  private final ThrottledLog unwatched = new ThrottledLog();
 
   final Filter pendingRules;
   volatile boolean isTomcatPrepared;
@@ -49,7 +47,7 @@ public final class Handshakes {
    * @param pendingRules decides the rules that have waited until the caller is known
    */
   public static @Nullable Handshakes join(
-      FilterConfig filter, HttpHandler handler, Filter pendingRules) {
+      FilterConfig filter, RequestHandler handler, Filter pendingRules) {
     ServletContext context = filter.getServletContext();
     if (!Endpoints.hasContainer(context) && context.getAttribute(JETTYS_OWN) == null) {
       return null;
@@ -66,7 +64,7 @@ public final class Handshakes {
   }
 
   /** The chain for an admitted request: the same one, unless the request is a handshake. */
-  public FilterChain around(FilterChain chain, String filter, Request view, HttpExchange exchange) {
+  public FilterChain around(FilterChain chain, String filter, Request view, Exchange exchange) {
     if (view.header(VERSION_HEADER) == null) {
       return chain;
     }
@@ -80,13 +78,13 @@ public final class Handshakes {
     };
   }
 
-  void keep(MessageLimiter conversation) {
-    conversations.put(conversation, conversation::end);
-    conversation.onEnd(() -> conversations.remove(conversation));
+  void keep(MessageLimiter limiter) {
+    limiters.put(limiter, limiter::end);
+    limiter.onEnd(() -> limiters.remove(limiter));
   }
 
-  void atUndeploy(MessageLimiter conversation, Runnable close) {
-    conversations.replace(conversation, close);
+  void atUndeploy(MessageLimiter limiter, Runnable close) {
+    limiters.replace(limiter, close);
   }
 
   void reportPending(List<String> rules) {
@@ -97,29 +95,8 @@ public final class Handshakes {
                 + String.join(",", rules));
   }
 
-  void reportRefused(List<String> rules) {
-    refused.sampled(
-        count ->
-            "Weir refused a WebSocket that it cannot limit as the rules "
-                + rules
-                + " ask: its endpoint has no WeirConfigurator. Give it one, or add its path to"
-                + " their except. Handshakes so far: "
-                + count);
-  }
-
-  void reportUnwatched(List<String> rules) {
-    if (!rules.isEmpty()) {
-      unwatched.once(
-          () ->
-              "To Weir's rules "
-                  + rules
-                  + ", a WebSocket without WeirConfigurator is one request, which ends with its"
-                  + " handshake. Give the endpoint that configurator to count open connections.");
-    }
-  }
-
   /** Tomcat would close the sockets when the store is gone, and Jetty would leave them open. */
   public void close() {
-    conversations.values().forEach(Runnable::run);
+    limiters.values().forEach(Runnable::run);
   }
 }

@@ -2,8 +2,8 @@ package dev.weir.websocket;
 
 import static dev.weir.websocket.Reflection.get;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.RequestHandler;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletRequests;
 import dev.weir.spi.RequestHandler.Endpoint;
@@ -38,7 +38,7 @@ final class JettyUpgradeFilter implements Filter {
   private static final String PUT_OFF = JettyUpgradeFilter.class.getName();
 
   /** One path mapping of a WeirFilter behind this filter, and its position among all mappings. */
-  private record WeirMapping(String filter, HttpHandler handler, Object mapping, int position) {}
+  private record WeirMapping(String filter, RequestHandler handler, Object mapping, int position) {}
 
   /** The attribute of a handshake that has been put off. */
   private static final class PutOff {
@@ -62,7 +62,7 @@ final class JettyUpgradeFilter implements Filter {
   }
 
   /** For a WeirFilter that starts. Does nothing in other containers. */
-  static void join(Handshakes handshakes, String filter, HttpHandler handler) {
+  static void join(Handshakes handshakes, String filter, RequestHandler handler) {
     for (FilterRegistration other : handshakes.context.getFilterRegistrations().values()) {
       if (String.valueOf(other.getClassName()).matches(CLASS)) {
         try {
@@ -89,7 +89,7 @@ final class JettyUpgradeFilter implements Filter {
     return (JettyUpgradeFilter) field.get(holder);
   }
 
-  private void addMappings(Object servlets, String ownName, String filter, HttpHandler handler)
+  private void addMappings(Object servlets, String ownName, String filter, RequestHandler handler)
       throws ReflectiveOperationException {
     Object[] mappings = (Object[]) get(servlets, "getFilterMappings");
     Object first = null;
@@ -111,7 +111,7 @@ final class JettyUpgradeFilter implements Filter {
 
   /** The chain behind a WeirFilter. It upgrades at once if no later place needs the handshake. */
   static FilterChain behind(
-      String filter, FilterChain chain, ServletRequest request, HttpExchange exchange) {
+      String filter, FilterChain chain, ServletRequest request, Exchange exchange) {
     if (!(request.getAttribute(PUT_OFF) instanceof PutOff putOff)) {
       return chain;
     }
@@ -167,7 +167,7 @@ final class JettyUpgradeFilter implements Filter {
       chain.doFilter(request, response);
     } else {
       // The endpoint may have Weir's configurator, which needs a handshake even without rules.
-      HttpExchange noRules = last.handler.begin(view, Phase.BEFORE_SIGN_IN, Endpoint.UNLIMITED);
+      Exchange noRules = last.handler.begin(view, Phase.BEFORE_SIGN_IN, Endpoint.UNLIMITED);
       new Handshake(handshakes, noRules, view).run(upgrade, request, response);
     }
   }

@@ -38,14 +38,14 @@ public final class LimitedEndpoint extends Endpoint {
     var handshake =
         (Handshake.Accepted) Objects.requireNonNull(config.getUserProperties().remove(ADMITTED));
     session.getUserProperties().remove(ADMITTED);
-    if (!handshake.conversation().open()) {
+    if (!handshake.limiter().open()) {
       Connection.close(session, CloseCodes.TRY_AGAIN_LATER, "Try again later");
       return;
     }
-    var connection = new Connection(session, handshake.conversation(), warnings);
+    var connection = new Connection(session, handshake.limiter(), warnings);
     handshake
         .all()
-        .atUndeploy(handshake.conversation(), () -> connection.end(CloseCodes.GOING_AWAY, ""));
+        .atUndeploy(handshake.limiter(), () -> connection.end(CloseCodes.GOING_AWAY, ""));
     try {
       ServletContext context = handshake.all().context;
       Containers.inject(context, instance);

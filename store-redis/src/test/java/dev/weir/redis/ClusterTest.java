@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Limiter;
 import dev.weir.Weir;
-import dev.weir.engine.HttpHandler;
 import dev.weir.redis.testing.RedisCluster;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.redis.testing.Relay;
 import dev.weir.spi.FrontEnd;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.store.Shelves;
@@ -90,7 +90,7 @@ class ClusterTest {
             "rules.all.match: /*",
             "rules.all.by: global",
             "rules.all.limit: 32/h");
-    HttpHandler gate = weir.handler(FrontEnd.named("front"));
+    RequestHandler handler = weir.handler(FrontEnd.named("front"));
     var passed = new AtomicIntegerArray(10);
 
     Threads.together(
@@ -98,7 +98,8 @@ class ClusterTest {
         user -> {
           for (int i = 0; i < 12; i++) {
             boolean passes =
-                gate.begin(
+                handler
+                        .begin(
                             get("/").with("User", "user" + user),
                             Phase.AFTER_SIGN_IN,
                             Endpoint.PLAIN)

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.control.Control;
-import dev.weir.engine.HttpExchange;
 import dev.weir.observe.Event;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
 import dev.weir.spi.RequestHandler.Endpoint;
@@ -43,7 +43,7 @@ class SharedPolicyTest {
     return nodes.build(Weir.builder().store(redis.url()), settings);
   }
 
-  private static HttpExchange send(Weir node, FakeRequest request) {
+  private static Exchange send(Weir node, FakeRequest request) {
     return node.handler(FrontEnd.named("front"))
         .begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
   }
@@ -53,15 +53,15 @@ class SharedPolicyTest {
     String[] login = {"limit: 5/15min", "count: 401", "ban: 1h"};
     List<Weir> two = List.of(node(login), node(login));
     for (int i = 0; i < 20; i++) {
-      send(two.get(i % 2), get("/")).tracker().finish(Outcome.of(200));
+      send(two.get(i % 2), get("/")).finish(Outcome.of(200));
     }
     var reached = new AtomicInteger();
     Threads.together(
         60,
         thread -> {
-          HttpExchange exchange = send(two.get(thread % 2), get("/"));
+          Exchange exchange = send(two.get(thread % 2), get("/"));
           reached.addAndGet(exchange.reply() == null ? 1 : 0);
-          exchange.tracker().finish(Outcome.of(401));
+          exchange.finish(Outcome.of(401));
         });
     assertThat(reached).hasValue(5);
     until(

@@ -7,6 +7,7 @@ import dev.weir.http.Reply;
 import dev.weir.http.Request;
 import dev.weir.rule.internal.BuiltInStep;
 import dev.weir.rule.internal.RuleDefinition;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.ThrottledLog;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FallbackChain {
   /** Names the step that answered. */
-  public static final String HEADER = "Weir-Fallback";
+  public static final String HEADER = Exchange.FALLBACK_HEADER;
 
   private record GuardedStep(DegradationResponder responder, ThrottledLog failure) {
     @Nullable Reply attempt(Function<DegradationResponder, Optional<Reply>> answer) {

@@ -58,19 +58,14 @@ public final class FinalHeaders implements ServletRequestListener {
       action.run();
       return true;
     }
-    return watch(request, action, () -> {});
+    return watch(request, action);
   }
 
-  /**
-   * As {@link #whenKnown}, but also waits if the response is committed.
-   *
-   * @param beforeLastByte runs before the response's last byte is sent, on Jetty alone
-   */
-  public static boolean watch(
-      HttpServletRequest request, Runnable action, Runnable beforeLastByte) {
+  /** As {@link #whenKnown}, but also waits if the response is committed. */
+  public static boolean watch(HttpServletRequest request, Runnable action) {
     ServletRequest own = ServletRequests.innermost(request);
     if (JettyStream.isJetty(own)) {
-      return JettyStream.watch(own, action, beforeLastByte);
+      return JettyStream.watch(own, action, () -> {});
     }
     if (!hasListener(request)) {
       return false;
@@ -86,6 +81,19 @@ public final class FinalHeaders implements ServletRequestListener {
         };
     own.setAttribute(ATTRIBUTE, both);
     return true;
+  }
+
+  /**
+   * Runs an action before Jetty sends the last byte, and returns whether this is Jetty. Other
+   * containers call their async listeners before that byte.
+   */
+  public static boolean beforeLastByteOnJetty(HttpServletRequest request, Runnable action) {
+    ServletRequest own = ServletRequests.innermost(request);
+    boolean isJetty = JettyStream.isJetty(own);
+    if (isJetty) {
+      JettyStream.watch(own, () -> {}, action);
+    }
+    return isJetty;
   }
 
   /** A listener hears nothing of a request that another application has passed on. */

@@ -1,8 +1,7 @@
 package dev.weir.servlet.support;
 
-import dev.weir.engine.AnswerHeaders;
-import dev.weir.engine.HttpExchange;
 import dev.weir.http.Reply;
+import dev.weir.spi.Exchange;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServletRequest;
@@ -20,38 +19,38 @@ public final class ServletResponses {
 
   /** Sets Weir's headers, and returns the name of one of them if there are any. */
   public static @Nullable String describe(
-      HttpExchange exchange, HttpServletRequest request, HttpServletResponse response) {
-    String witness = exchange.writeHeaders(response::setHeader);
-    if (witness != null
+      Exchange exchange, HttpServletRequest request, HttpServletResponse response) {
+    String written = exchange.writeHeaders(response::setHeader);
+    if (written != null
         && request.getHeader("Origin") != null
-        && !response.getHeaders(AnswerHeaders.EXPOSE).contains(AnswerHeaders.EXPOSED)) {
-      response.addHeader(AnswerHeaders.EXPOSE, AnswerHeaders.EXPOSED);
+        && !response.getHeaders(Exchange.EXPOSE_HEADER).contains(Exchange.EXPOSED)) {
+      response.addHeader(Exchange.EXPOSE_HEADER, Exchange.EXPOSED);
     }
-    return witness;
+    return written;
   }
 
   /** Sets the headers again if the application has reset the response, and it is not too late. */
   public static void restore(
-      @Nullable String witness,
-      HttpExchange exchange,
+      @Nullable String written,
+      Exchange exchange,
       HttpServletRequest request,
       HttpServletResponse response) {
-    if (witness != null
+    if (written != null
         && !request.isAsyncStarted()
         && !response.isCommitted()
-        && !response.containsHeader(witness)) {
+        && !response.containsHeader(written)) {
       describe(exchange, request, response);
     }
   }
 
   /** Answers in the application's place. Not by sendError, which brings the container's page. */
   public static void send(
-      HttpExchange exchange, Reply reply, HttpServletRequest request, HttpServletResponse response)
+      Exchange exchange, Reply reply, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     if (response.isCommitted()) {
       return;
     }
-    if (exchange.hasReplacedAnswer()
+    if (response.containsHeader(Exchange.FALLBACK_HEADER) // of an earlier "proceed"
         || request.getDispatcherType() != DispatcherType.REQUEST
         || hasGivenWriter(response)) {
       startOver(response);
@@ -70,7 +69,7 @@ public final class ServletResponses {
 
   /** The same, on a response that holds no other answer. */
   public static void write(
-      HttpExchange exchange, Reply reply, HttpServletRequest request, HttpServletResponse response)
+      Exchange exchange, Reply reply, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     response.setStatus(reply.status());
     describe(exchange, request, response);
@@ -84,7 +83,7 @@ public final class ServletResponses {
 
   /** Drops the answer that was begun, with its writer, and keeps all other headers. */
   public static void startOver(HttpServletResponse response) {
-    reset(response, AnswerHeaders::isOfAnAnswer);
+    reset(response, Reply::isOfAnAnswer);
   }
 
   /**

@@ -20,10 +20,10 @@ import dev.weir.benchmarks.harness.Visitor;
 import dev.weir.benchmarks.http.Server;
 import dev.weir.benchmarks.http.TomcatServer;
 import dev.weir.benchmarks.limiter.Peers;
-import dev.weir.engine.MessageLimiter;
 import dev.weir.http.Request;
 import dev.weir.redis.testing.RedisServer;
 import dev.weir.spi.FrontEnd;
+import dev.weir.spi.MessageLimiter;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import java.lang.reflect.InvocationHandler;
@@ -148,8 +148,7 @@ public final class WebSocketSuite implements Suite {
     MessageLimiter conversation =
         weir.handler(FrontEnd.named("chat"))
             .begin(handshake, Phase.AFTER_SIGN_IN, Endpoint.PLAIN)
-            .tracker()
-            .converse();
+            .upgrade();
     return () -> Verify.verify(conversation.message() == null, "A message was refused");
   }
 

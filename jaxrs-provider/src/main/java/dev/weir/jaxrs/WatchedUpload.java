@@ -4,13 +4,13 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A request's body, which tells its visit when it is waited for, and if it breaks off. */
-final class Upload extends FilterInputStream {
-  private final Visit visit;
+/** A request's body, which tells the exchange when it is waited for, and if it breaks off. */
+final class WatchedUpload extends FilterInputStream {
+  private final RestExchange rest;
 
-  Upload(InputStream in, Visit visit) {
+  WatchedUpload(InputStream in, RestExchange rest) {
     super(in);
-    this.visit = visit;
+    this.rest = rest;
   }
 
   @Override
@@ -21,14 +21,14 @@ final class Upload extends FilterInputStream {
 
   @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
-    visit.exchange().tracker().awaitsUpload(true);
+    rest.exchange().awaitsUpload(true);
     try {
       return in.read(bytes, offset, length);
     } catch (IOException e) {
-      visit.loseUpload(e);
+      rest.loseUpload(e);
       throw e;
     } finally {
-      visit.exchange().tracker().awaitsUpload(false);
+      rest.exchange().awaitsUpload(false);
     }
   }
 }

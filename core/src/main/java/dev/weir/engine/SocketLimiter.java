@@ -3,6 +3,7 @@ package dev.weir.engine;
 import dev.weir.breaker.CallResult;
 import dev.weir.http.Refusal;
 import dev.weir.rule.Mode;
+import dev.weir.spi.MessageLimiter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -10,10 +11,10 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A connection that outlasts its handshake: it keeps that request's slots, and sends messages. */
-public final class MessageLimiter {
+/** Keeps the slots of a WebSocket's handshake, and takes its messages through the pipeline. */
+final class SocketLimiter implements MessageLimiter {
   /** The request is gone by the first message, so what is needed of it is kept. */
-  private record Party(LiveRule rule, String client, String label) {}
+  private record RuleKey(LiveRule rule, String client, String label) {}
 
   private enum State {
     ANSWERED,
@@ -24,21 +25,21 @@ public final class MessageLimiter {
   private static final long SECONDS_TO_OPEN = 5;
 
   private final Services services;
-  private final List<Party> parties = new ArrayList<>(1);
+  private final List<RuleKey> keys = new ArrayList<>(1);
   private final List<HeldResources> holds = new ArrayList<>(1);
   private State state = State.ANSWERED;
   private @Nullable Future<?> expiry;
   private volatile Runnable afterEnd = () -> {};
 
-  MessageLimiter(List<AppliedRule> met, Services services) {
+  SocketLimiter(List<AppliedRule> rules, Services services) {
     this.services = services;
-    for (AppliedRule rule : met) {
+    for (AppliedRule rule : rules) {
       if (rule instanceof HttpAppliedRule request && !request.isExtraKey) {
-        parties.add(new Party(rule.compiled.live, rule.client, rule.label()));
+        keys.add(new RuleKey(rule.compiled.live, rule.client, rule.label()));
       }
     }
     // Only now, since reading a label may throw, and the request must then still have its holds.
-    for (AppliedRule rule : met) {
+    for (AppliedRule rule : rules) {
       if (rule.held != null) {
         rule.held.answered();
         holds.add(rule.held);
@@ -47,17 +48,14 @@ public final class MessageLimiter {
     }
   }
 
-  /**
-   * Takes one message through the {@code messages} limits and the bans of the handshake's rules, as
-   * they are now. Returns null if it may pass. Safe from any thread.
-   */
+  @Override
   public @Nullable Refusal message() {
     var admission = new Admission(services, Stage.CHARGE_ONLY);
-    for (int i = 0; i < parties.size(); i++) {
-      Party party = parties.get(i);
-      CompiledRule compiled = party.rule.compiled();
+    for (int i = 0; i < keys.size(); i++) {
+      RuleKey key = keys.get(i);
+      CompiledRule compiled = key.rule.compiled();
       if (limitsMessages(compiled)) {
-        admission.add(new AppliedToMessage(compiled, party.client, party.label));
+        admission.add(new AppliedToMessage(compiled, key.client, key.label));
       }
     }
     AppliedRule refused = Pipeline.run(admission);
@@ -75,9 +73,9 @@ public final class MessageLimiter {
   }
 
   /** The names of the rules that limit its messages or keep a slot for it. */
-  public List<String> rules() {
-    return parties.stream()
-        .map(party -> party.rule.compiled())
+  private List<String> limitingRules() {
+    return keys.stream()
+        .map(key -> key.rule.compiled())
         .filter(
             compiled ->
                 limitsMessages(compiled)
@@ -87,12 +85,31 @@ public final class MessageLimiter {
         .toList();
   }
 
-  /** Whether a rule forbids a socket whose messages and close Weir does not see. */
-  public boolean needsConfigurator() {
-    return parties.stream().anyMatch(party -> party.rule.compiled().rule().needsConfigurator());
+  @Override
+  public boolean mayGoUnwatched() {
+    List<String> rules = limitingRules();
+    if (keys.stream().anyMatch(key -> key.rule.compiled().rule().needsConfigurator())) {
+      services.refusedSockets.sampled(
+          count ->
+              "Weir refused a WebSocket that it cannot limit as the rules "
+                  + rules
+                  + " ask: its endpoint has no WeirConfigurator. Give it one, or add its path to"
+                  + " their except. Handshakes so far: "
+                  + count);
+      return false;
+    }
+    if (!rules.isEmpty()) {
+      services.unwatchedSockets.once(
+          () ->
+              "To Weir's rules "
+                  + rules
+                  + ", a WebSocket without WeirConfigurator is one request, which ends with its"
+                  + " handshake. Give the endpoint that configurator to count open connections.");
+    }
+    return true;
   }
 
-  /** Nobody is told of an upgrade that fails once it is answered, so the socket has a deadline. */
+  @Override
   public synchronized void endUnlessOpened() {
     if (state == State.ANSWERED) {
       try {
@@ -105,24 +122,24 @@ public final class MessageLimiter {
 
   private void expire() {
     if (advance(State.ANSWERED, State.ENDED)) {
-      letGo();
+      release();
     }
   }
 
-  /** Says that the socket is open. Returns false if that comes too late. */
+  @Override
   public boolean open() {
     return advance(State.ANSWERED, State.OPEN);
   }
 
-  /** Sets the one action that follows the end. */
+  @Override
   public void onEnd(Runnable action) {
     afterEnd = action;
   }
 
-  /** Gives the slots back. Safe from any thread; only the first call counts. */
+  @Override
   public void end() {
     if (advance(State.ANSWERED, State.ENDED) || advance(State.OPEN, State.ENDED)) {
-      letGo();
+      release();
     }
   }
 
@@ -138,7 +155,7 @@ public final class MessageLimiter {
     return true;
   }
 
-  private void letGo() {
+  private void release() {
     holds.forEach(held -> held.end(CallResult.NEUTRAL));
     afterEnd.run();
   }

@@ -1,7 +1,7 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.HttpExchange;
 import dev.weir.servlet.support.AsyncRequestWrapper;
+import dev.weir.spi.Exchange;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
@@ -19,24 +19,24 @@ import org.jspecify.annotations.Nullable;
  * The request of a {@link WatchedResponse}. It tells when the application waits for the upload, or
  * a slow sender could open a breaker for everyone.
  */
-final class WatchedRequest extends AsyncRequestWrapper {
+final class UploadTimingRequest extends AsyncRequestWrapper {
   private interface Read<T extends @Nullable Object, E extends Exception> {
     T run() throws E;
   }
 
-  private final HttpExchange exchange;
-  private @Nullable WatchedStream stream;
+  private final Exchange exchange;
+  private @Nullable TimedStream stream;
   private @Nullable BufferedReader reader;
   private volatile boolean isNonBlocking;
 
-  WatchedRequest(HttpServletRequest request, WatchedResponse response, HttpExchange exchange) {
+  UploadTimingRequest(HttpServletRequest request, WatchedResponse response, Exchange exchange) {
     super(request, response);
     this.exchange = exchange;
   }
 
   private void blocks(boolean isWaiting) {
     if (!isNonBlocking) {
-      exchange.tracker().awaitsUpload(isWaiting);
+      exchange.awaitsUpload(isWaiting);
     }
   }
 
@@ -107,15 +107,15 @@ final class WatchedRequest extends AsyncRequestWrapper {
   @Override
   public ServletInputStream getInputStream() throws IOException {
     if (stream == null) {
-      stream = new WatchedStream(super.getInputStream());
+      stream = new TimedStream(super.getInputStream());
     }
     return stream;
   }
 
-  private final class WatchedStream extends ServletInputStream {
+  private final class TimedStream extends ServletInputStream {
     private final ServletInputStream source;
 
-    WatchedStream(ServletInputStream source) {
+    TimedStream(ServletInputStream source) {
       this.source = source;
     }
 
@@ -154,28 +154,28 @@ final class WatchedRequest extends AsyncRequestWrapper {
     @Override
     public void setReadListener(ReadListener listener) {
       isNonBlocking = true;
-      exchange.tracker().awaitsUpload(true);
+      exchange.awaitsUpload(true);
       source.setReadListener(
           new ReadListener() {
             @Override
             public void onDataAvailable() throws IOException {
-              exchange.tracker().awaitsUpload(false);
+              exchange.awaitsUpload(false);
               try {
                 listener.onDataAvailable();
               } finally {
-                exchange.tracker().awaitsUpload(true);
+                exchange.awaitsUpload(true);
               }
             }
 
             @Override
             public void onAllDataRead() throws IOException {
-              exchange.tracker().awaitsUpload(false);
+              exchange.awaitsUpload(false);
               listener.onAllDataRead();
             }
 
             @Override
             public void onError(Throwable thrown) {
-              exchange.tracker().awaitsUpload(false);
+              exchange.awaitsUpload(false);
               listener.onError(thrown);
             }
           });

@@ -1,9 +1,9 @@
 package dev.weir.jaxrs;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
 import dev.weir.http.Reply;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -19,22 +19,22 @@ import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
 
 /**
- * The places where a request meets Weir. They are global, as some runtimes bind nothing to the
- * methods of sub-resources, and none to a request that matches no method. They are public, since
- * runtimes call them by reflection.
+ * The filters and interceptors in which a request meets Weir. They are global, as some runtimes
+ * bind nothing to the methods of sub-resources, and none to a request that matches no method. They
+ * are public, since runtimes call them by reflection.
  */
-final class Checkpoints {
+final class RestFilters {
   private static final int OUTERMOST = 1;
   // One less than RESTEasy's own filter, which opens an SSE response.
   private static final int INNERMOST = Integer.MAX_VALUE - 1;
 
-  private final HttpHandler gate;
-  private final EndpointAnnotations handlers;
+  private final RequestHandler handler;
+  private final EndpointAnnotations annotations;
   private final RestRuntime runtime;
 
-  Checkpoints(HttpHandler gate, EndpointAnnotations handlers, RestRuntime runtime) {
-    this.gate = gate;
-    this.handlers = handlers;
+  RestFilters(RequestHandler handler, EndpointAnnotations annotations, RestRuntime runtime) {
+    this.handler = handler;
+    this.annotations = annotations;
     this.runtime = runtime;
   }
 
@@ -54,14 +54,14 @@ final class Checkpoints {
     return new RestRequestView(request, runtime.serverRequest(request));
   }
 
-  private void passOrAbort(Visit visit, ContainerRequestContext request) {
+  private void passOrAbort(RestExchange rest, ContainerRequestContext request) {
     try {
-      visit.claimBackup();
+      rest.listen();
     } finally {
-      visit.watchIfNeeded(runtime);
+      rest.watchIfNeeded(runtime);
     }
-    if (visit.takeReply()) {
-      request.abortWith(Responses.of(visit.exchange()));
+    if (rest.takeReply()) {
+      request.abortWith(Responses.of(rest.exchange()));
     }
   }
 
@@ -80,9 +80,9 @@ final class Checkpoints {
     public void filter(ContainerRequestContext request) {
       RestRequestView view = view(request);
       if (!view.server().isPartOfAnswer()) {
-        Endpoint handler = handlers.of(request, runtime);
+        Endpoint endpoint = annotations.of(request, runtime);
         passOrAbort(
-            Visit.begin(view, handler, gate.begin(view, Phase.BEFORE_SIGN_IN, handler)), request);
+            RestExchange.begin(view, handler.begin(view, Phase.BEFORE_SIGN_IN, endpoint)), request);
       }
     }
   }
@@ -91,15 +91,12 @@ final class Checkpoints {
   public final class AfterAuthentication implements ContainerRequestFilter {
     @Override
     public void filter(ContainerRequestContext request) {
-      Visit visit = Visit.of(request);
-      if (visit == null) {
+      RestExchange rest = RestExchange.of(request);
+      if (rest == null) {
         return;
       }
-      if (visit.exchange().hasRulesLeft()) {
-        visit.exchange().resume(visit.view().on(request), Phase.AFTER_SIGN_IN);
-      }
-      visit.exchange().tracker().see(visit.view().on(request));
-      passOrAbort(visit, request);
+      rest.resume(request, Phase.AFTER_SIGN_IN);
+      passOrAbort(rest, request);
     }
   }
 
@@ -108,9 +105,9 @@ final class Checkpoints {
     @Override
     public Object aroundReadFrom(ReaderInterceptorContext context) throws IOException {
       UnsearchedForm.refuse(context);
-      if (context.getProperty(Visit.PROPERTY) instanceof Visit visit
-          && visit.exchange().needsEnd()) {
-        context.setInputStream(new Upload(context.getInputStream(), visit));
+      if (context.getProperty(RestExchange.PROPERTY) instanceof RestExchange rest
+          && rest.exchange().needsEnd()) {
+        context.setInputStream(new WatchedUpload(context.getInputStream(), rest));
       }
       return context.proceed();
     }
@@ -120,10 +117,10 @@ final class Checkpoints {
   public static final class BeforeResponseFilters implements ContainerResponseFilter {
     @Override
     public void filter(ContainerRequestContext request, ContainerResponseContext response) {
-      Visit visit = Visit.of(request);
-      if (visit != null) {
-        visit.watchEvents(response);
-        visit.beginCopy(response);
+      RestExchange rest = RestExchange.of(request);
+      if (rest != null) {
+        rest.watchEvents(response);
+        rest.beginEntity(response);
       }
     }
   }
@@ -132,36 +129,36 @@ final class Checkpoints {
   public final class OnResponse implements ContainerResponseFilter {
     @Override
     public void filter(ContainerRequestContext request, ContainerResponseContext response) {
-      Visit visit = Visit.of(request);
-      if (visit == null) {
+      RestExchange rest = RestExchange.of(request);
+      if (rest == null) {
         RestRequestView view = view(request);
         if (view.server().isPartOfAnswer()) {
           return;
         }
-        visit = Visit.begin(view, Endpoint.PLAIN, gate.begin(view, Phase.ANSWERED, Endpoint.PLAIN));
-      } else if (visit.exchange().hasRulesLeft()) {
-        visit.exchange().resume(visit.view().on(request), Phase.ANSWERED);
+        rest = RestExchange.begin(view, handler.begin(view, Phase.ANSWERED, Endpoint.PLAIN));
+      } else if (rest.exchange().hasRulesLeft()) {
+        rest.resume(request, Phase.ANSWERED);
       }
-      visit.watchIfNeeded(runtime); // before anything can throw
-      HttpExchange exchange = visit.exchange();
+      rest.watchIfNeeded(runtime); // before anything can throw
+      Exchange exchange = rest.exchange();
       if (response.getStatus() >= 500) {
-        visit.standIn(Outcome.of(response.getStatus()));
+        rest.fallBack(Outcome.of(response.getStatus()));
       }
       Reply reply = exchange.reply();
-      if (visit.takeReply() || (reply != null && reply.isReplay())) {
+      if (rest.takeReply() || (reply != null && reply.isReplay())) {
         Responses.replace(response, exchange);
       }
-      exchange.tracker().see(visit.view().on(request));
-      EntityCopy copy = visit.copy();
-      if (copy != null) {
-        copy.filtered(response);
+      rest.resume(request, Phase.ANSWERED); // only to show the caches the caller
+      WatchedEntity entity = rest.entity();
+      if (entity != null) {
+        entity.filtered(response);
       }
-      Responses.describe(visit, request, response.getHeaders());
-      if (visit.needsWatching()) {
-        visit.expect(Outcome.of(response.getStatus()));
-        visit.watchBody(response);
-        if (visit.watchIfNeeded(runtime)) {
-          runtime.responding(visit);
+      Responses.describe(rest, request, response.getHeaders());
+      if (rest.needsWatching()) {
+        rest.answer(response.getStatus());
+        rest.watchBody(response);
+        if (rest.watchIfNeeded(runtime)) {
+          runtime.responding(rest);
         }
       }
     }
@@ -177,26 +174,27 @@ final class Checkpoints {
         replay.write(context.getOutputStream()); // The other interceptors have had these bytes.
         return;
       }
-      if (!(context.getProperty(Visit.PROPERTY) instanceof Visit visit && visit.needsWatching())) {
+      if (!(context.getProperty(RestExchange.PROPERTY) instanceof RestExchange rest
+          && rest.needsWatching())) {
         context.proceed();
         return;
       }
-      visit.setWritingEntity(true);
-      EntityCopy copy = visit.copy();
+      rest.setWritingEntity(true);
+      WatchedEntity entity = rest.entity();
       try {
-        if (copy == null) {
+        if (entity == null) {
           context.proceed();
         } else {
-          copy.proceed(context);
+          entity.proceed(context);
         }
-        if (!Visit.isEventStream(context.getMediaType())) {
-          visit.exchange().tracker().beforeLastByte();
+        if (!RestExchange.isEventStream(context.getMediaType())) {
+          rest.exchange().beforeLastByte();
         }
       } catch (IOException | RuntimeException | Error e) {
-        visit.breakOff(e, context.getHeaders().keySet());
+        rest.breakOff(e, context.getHeaders().keySet());
         throw e;
       } finally {
-        visit.setWritingEntity(false);
+        rest.setWritingEntity(false);
       }
     }
   }

@@ -13,19 +13,19 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a {@link BackedResponse} stand in when an async request fails. A timeout or an error is the
- * application's to answer first, and containers do not tell whether a listener has, so its
- * listeners and their calls pass through here.
+ * Lets a {@link WatchedResponse} send its fallback when an async request fails. A timeout or an
+ * error is the application's to answer first, and containers do not tell whether a listener has, so
+ * its listeners and their calls pass through here.
  */
-final class BackedAsync implements AsyncContext {
-  private final BackedResponse response;
+final class FallbackAsyncContext implements AsyncContext {
+  private final WatchedResponse response;
   private volatile AsyncContext target;
   private volatile @Nullable Relay last;
 
   /** Whether this cycle has been completed or dispatched. */
   private volatile boolean isSettled;
 
-  BackedAsync(AsyncContext target, BackedResponse response) {
+  FallbackAsyncContext(AsyncContext target, WatchedResponse response) {
     this.target = target;
     this.response = response;
   }
@@ -50,7 +50,7 @@ final class BackedAsync implements AsyncContext {
   @Override
   public void complete() {
     try {
-      response.standInIfFailed();
+      response.replaceIfFailed();
     } catch (IOException e) {
       // The client has gone, and the request must still end.
     }
@@ -129,7 +129,8 @@ final class BackedAsync implements AsyncContext {
   }
 
   /**
-   * Tells one of the application's listeners. The last of them then stands in, if none answered.
+   * Tells one of the application's listeners. The last of them then sends the fallback, if none
+   * answered.
    */
   private final class Relay implements AsyncListener {
     private final @Nullable AsyncListener listener;
@@ -140,26 +141,24 @@ final class BackedAsync implements AsyncContext {
 
     @Override
     public void onTimeout(AsyncEvent event) throws IOException {
-      response.backup().giveUp();
+      response.listener.discardCopy(null);
       if (listener != null) {
         listener.onTimeout(own(event));
       }
-      if (isLeftToWeir()) {
-        response.standIn(Outcome.of(HttpServletResponse.SC_INTERNAL_SERVER_ERROR));
-        if (response.isReplaced()) {
-          complete();
-        }
+      if (isLeftToWeir()
+          && response.replace(Outcome.of(HttpServletResponse.SC_INTERNAL_SERVER_ERROR))) {
+        complete();
       }
     }
 
     @Override
     public void onError(AsyncEvent event) throws IOException {
-      response.backup().giveUp();
+      response.listener.discardCopy(null);
       if (listener != null) {
         listener.onError(own(event));
       }
       Throwable thrown = event.getThrowable();
-      if (thrown != null && isLeftToWeir() && response.answerFor(thrown)) {
+      if (thrown != null && isLeftToWeir() && response.replaceAndLog(thrown)) {
         complete();
       }
     }
@@ -186,7 +185,7 @@ final class BackedAsync implements AsyncContext {
 
     private AsyncEvent own(AsyncEvent event) {
       return new AsyncEvent(
-          BackedAsync.this,
+          FallbackAsyncContext.this,
           event.getSuppliedRequest(),
           event.getSuppliedResponse(),
           event.getThrowable());

@@ -7,12 +7,14 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import org.jspecify.annotations.Nullable;
 
-/** The request of a {@link BackedResponse}, whose async context is a {@link BackedAsync}. */
-final class BackedRequest extends AsyncRequestWrapper {
-  private final BackedResponse response;
-  private volatile @Nullable BackedAsync async;
+/**
+ * The request of a {@link WatchedResponse}, whose async context is a {@link FallbackAsyncContext}.
+ */
+final class FallbackRequest extends AsyncRequestWrapper {
+  private final WatchedResponse response;
+  private volatile @Nullable FallbackAsyncContext async;
 
-  BackedRequest(HttpServletRequest request, BackedResponse response) {
+  FallbackRequest(HttpServletRequest request, WatchedResponse response) {
     super(request, response);
     this.response = response;
   }
@@ -21,11 +23,12 @@ final class BackedRequest extends AsyncRequestWrapper {
   public AsyncContext startAsync(ServletRequest request, ServletResponse itsResponse) {
     // These are the application's outermost wrappers, which may show who is signed in.
     if (request instanceof HttpServletRequest inner) {
-      response.see(inner);
+      response.recheckCaller(inner);
     }
     AsyncContext started = super.startAsync(request, itsResponse);
-    BackedAsync known = async;
-    BackedAsync current = known != null ? known : new BackedAsync(started, response);
+    FallbackAsyncContext known = async;
+    FallbackAsyncContext current =
+        known != null ? known : new FallbackAsyncContext(started, response);
     current.begin(started);
     async = current;
     return current;
@@ -34,13 +37,13 @@ final class BackedRequest extends AsyncRequestWrapper {
   @Override
   public AsyncContext getAsyncContext() {
     AsyncContext below = super.getAsyncContext();
-    BackedAsync known = async;
+    FallbackAsyncContext known = async;
     return known != null && known.wraps(below) ? known : below;
   }
 
   /** For a dispatch that threw, which the container would have completed had it heard of that. */
   void completeIfAsync() {
-    BackedAsync known = async;
+    FallbackAsyncContext known = async;
     if (known != null && isAsyncStarted()) {
       known.completeIfOpen();
     }

@@ -1,23 +1,22 @@
 package dev.weir.servlet;
 
-import dev.weir.engine.HttpExchange;
-import dev.weir.engine.HttpHandler;
-import dev.weir.engine.SentStatus;
 import dev.weir.servlet.support.FinalHeaders;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 
 /** Reports the end of a request whose dispatch has returned to the outermost filter. */
-final class Ends {
-  private Ends() {}
+final class RequestEnd {
+  private RequestEnd() {}
 
   static void report(
-      HttpHandler gate,
-      HttpExchange exchange,
+      RequestHandler handler,
+      Exchange exchange,
       ServletRequestView view,
       HttpServletResponse response,
       @Nullable Throwable thrown) {
@@ -30,30 +29,21 @@ final class Ends {
       if (thrown != null && Outcome.thrown(thrown).kind() == Outcome.Kind.CLIENT_GONE) {
         keepStatusOfLostClient(exchange, response);
       }
-      learnStatus(exchange, request, response);
+      HttpServletResponse own = ServletResponses.innermost(response);
+      Runnable report = () -> exchange.reportStatus(own.getStatus());
+      exchange.expectStatus(() -> FinalHeaders.whenKnown(request, own, report));
       if (request.isAsyncStarted()) {
         var end = new AsyncEnd(exchange, request, response, thrown);
         request.getAsyncContext().addListener(end);
-        if (exchange.tracker().holdsAnything()) {
-          end.watchContainer(gate.leadsToProvider(view));
+        if (exchange.holdsAnything()) {
+          end.watchContainer(handler.leadsToProvider(view));
         }
       } else {
-        exchange.tracker().finish(outcome(response, thrown));
+        exchange.finish(outcome(response, thrown));
       }
     } catch (Throwable e) {
-      exchange.tracker().finish(Outcome.UNKNOWN);
+      exchange.finish(Outcome.UNKNOWN);
       throw e;
-    }
-  }
-
-  private static void learnStatus(
-      HttpExchange exchange, HttpServletRequest request, HttpServletResponse response) {
-    SentStatus sent = exchange.tracker().sentStatus();
-    if (sent != null && sent.isOpen()) {
-      HttpServletResponse own = ServletResponses.innermost(response);
-      if (FinalHeaders.whenKnown(request, response, () -> sent.report(own.getStatus()))) {
-        sent.expect();
-      }
     }
   }
 
@@ -61,17 +51,11 @@ final class Ends {
    * The container's error for a client that has hung up says nothing of what it had tried, so the
    * application's status counts, if there is one yet. Otherwise hanging up would make a guess free.
    */
-  static void keepStatusOfLostClient(HttpExchange exchange, HttpServletResponse response) {
-    SentStatus sent = exchange.tracker().sentStatus();
-    if (sent != null) {
-      HttpServletResponse own = ServletResponses.innermost(response);
-      int status = own.getStatus();
-      if (own.isCommitted() || (status > HttpServletResponse.SC_OK && status < 500)) {
-        sent.report(status);
-      } else {
-        sent.giveUp();
-      }
-    }
+  static void keepStatusOfLostClient(Exchange exchange, HttpServletResponse response) {
+    HttpServletResponse own = ServletResponses.innermost(response);
+    int status = own.getStatus();
+    boolean isKnown = own.isCommitted() || (status > HttpServletResponse.SC_OK && status < 500);
+    exchange.reportStatus(isKnown ? status : 0);
   }
 
   static Outcome outcome(HttpServletResponse response, @Nullable Throwable thrown) {
