@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request that an operator describes, to see which rules it would meet. */
@@ -49,11 +48,6 @@ final class ExplainedRequest implements Request {
   }
 
   @Override
-  public String contextPath() {
-    return "";
-  }
-
-  @Override
   public @Nullable String query() {
     return pathAndQuery.length < 2 ? null : pathAndQuery[1];
   }
@@ -74,11 +68,6 @@ final class ExplainedRequest implements Request {
   }
 
   @Override
-  public @Nullable String header(String name) {
-    return headers(name).stream().findFirst().orElse(null);
-  }
-
-  @Override
   public List<String> headers(String name) {
     return headers.getOrDefault(name, List.of());
   }
@@ -86,16 +75,6 @@ final class ExplainedRequest implements Request {
   @Override
   public Collection<String> headerNames() {
     return headers.keySet();
-  }
-
-  @Override
-  public @Nullable String cookie(String name) {
-    return headers("Cookie").stream()
-        .flatMap(line -> Stream.of(line.split(";\\s*")))
-        .filter(cookie -> cookie.startsWith(name + "="))
-        .map(cookie -> cookie.substring(name.length() + 1))
-        .findFirst()
-        .orElse(null);
   }
 
   @Override
@@ -109,20 +88,10 @@ final class ExplainedRequest implements Request {
   }
 
   @Override
-  public @Nullable String session() {
-    return null;
-  }
-
-  @Override
   public @Nullable Object attribute(String name) {
     return null;
   }
 
   @Override
   public void setAttribute(String name, Object value) {}
-
-  @Override
-  public <T> @Nullable T unwrap(Class<T> type) {
-    return null;
-  }
 }

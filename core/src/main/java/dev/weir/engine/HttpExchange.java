@@ -16,11 +16,10 @@ import dev.weir.spi.Outcome;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.spi.ResponseListener;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,6 +3,7 @@ package dev.weir.http;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An HTTP request, whichever front end received it. Valid only during the call it is passed to. */
@@ -33,13 +34,18 @@ public interface Request {
   }
 
   /** Where the application is deployed, as {@code /shop}; empty at the root. */
-  String contextPath();
+  default String contextPath() {
+    return "";
+  }
 
   /** The query string, not decoded. */
   @Nullable String query();
 
   /** The host name that was asked for, without the port. */
-  String host();
+  default String host() {
+    String host = header("Host");
+    return host == null ? "" : host.replaceFirst(":\\d+$", "");
+  }
 
   /** The scheme, host, port and path as they came to this server, not decoded; no query. */
   String url();
@@ -68,7 +74,10 @@ public interface Request {
   }
 
   /** The first value of a header. */
-  @Nullable String header(String name);
+  default @Nullable String header(String name) {
+    List<String> lines = headers(name);
+    return lines.isEmpty() ? null : lines.get(0);
+  }
 
   /** Every line of a header, in order. */
   List<String> headers(String name);
@@ -77,16 +86,29 @@ public interface Request {
   Collection<String> headerNames();
 
   /** The value of the first cookie of this name. */
-  @Nullable String cookie(String name);
+  default @Nullable String cookie(String name) {
+    return headers("Cookie").stream()
+        .flatMap(line -> Stream.of(line.split(";\\s*")))
+        .filter(cookie -> cookie.startsWith(name + "="))
+        .map(cookie -> cookie.substring(name.length() + 1))
+        .findFirst()
+        .orElse(null);
+  }
 
-  /** The name of the signed-in user. */
-  @Nullable String user();
+  /** The name of the signed-in user. The default suits a server that signs nobody in. */
+  default @Nullable String user() {
+    return null;
+  }
 
   /** Whether the signed-in user holds this role. */
-  boolean hasRole(String role);
+  default boolean hasRole(String role) {
+    return false;
+  }
 
   /** The id of the caller's live session; never an id that the caller made up. */
-  @Nullable String session();
+  default @Nullable String session() {
+    return null;
+  }
 
   /** A request attribute. */
   @Nullable Object attribute(String name);
@@ -95,7 +117,9 @@ public interface Request {
   void setAttribute(String name, Object value);
 
   /** The front end's own request, as {@code unwrap(HttpServletRequest.class)}, if it is one. */
-  <T> @Nullable T unwrap(Class<T> type);
+  default <T> @Nullable T unwrap(Class<T> type) {
+    return null;
+  }
 
   /**
    * Makes a {@link #path()} from a URL's path, where the server does not. It decodes the path, and

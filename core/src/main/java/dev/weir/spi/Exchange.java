@@ -80,8 +80,8 @@ public interface Exchange {
 
   /**
    * Shows the request again, further on its way. Caches note who the caller is by now. In a phase
-   * after the sign-in, or {@link Phase#ANSWERED}, the rules that were left are decided too. They see
-   * the method, path and address that the request came with, and all else as it is in this one.
+   * after the sign-in, or {@link Phase#ANSWERED}, the rules that were left are decided too. They
+   * see the method, path and address that the request came with, and all else as it is in this one.
    */
   void resume(Request request, Phase phase);
 

@@ -4,9 +4,11 @@ import dev.weir.http.Reply;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,25 @@ public interface ResponseListener {
       long length,
       Function<String, Collection<String>> all,
       List<Map.Entry<String, String>> own) {
+
+    /**
+     * For a server that keeps the headers in a map whose keys ignore case.
+     *
+     * @param inFront the keys that were there before the application ran
+     */
+    public static Head of(int status, Map<String, List<String>> headers, Set<String> inFront) {
+      List<Map.Entry<String, String>> own = new ArrayList<>();
+      headers.forEach(
+          (name, lines) -> {
+            if (!inFront.contains(name)) {
+              lines.forEach(line -> own.add(Map.entry(name, line)));
+            }
+          });
+      Function<String, Collection<String>> all = name -> headers.getOrDefault(name, List.of());
+      String type = all.apply("Content-Type").stream().findFirst().orElse(null);
+      String length = all.apply("Content-Length").stream().findFirst().orElse(null);
+      return new Head(status, type, parseLength(length), all, own);
+    }
 
     /** The value of a {@code Content-Length}; -1 if it is missing or no length. */
     public static long parseLength(@Nullable String value) {

@@ -181,9 +181,7 @@ class CacheTest {
   }
 
   private Reply replyTo(Throwable thrown) {
-    return site.send(passing("/a"))
-        .exchange()
-.listen(null).onFailure(Outcome.thrown(thrown));
+    return site.send(passing("/a")).exchange().listen(null).onFailure(Outcome.thrown(thrown));
   }
 
   @Test

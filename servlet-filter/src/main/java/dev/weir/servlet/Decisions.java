@@ -1,10 +1,10 @@
 package dev.weir.servlet;
 
-import dev.weir.spi.Exchange;
-import dev.weir.spi.RequestHandler;
 import dev.weir.http.Reply;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.RequestHandler;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

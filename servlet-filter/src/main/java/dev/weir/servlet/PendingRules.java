@@ -1,16 +1,15 @@
 package dev.weir.servlet;
 
-import dev.weir.servlet.support.CompletionListener;
-import dev.weir.spi.Exchange;
-import dev.weir.spi.RequestHandler;
 import dev.weir.http.Reply;
+import dev.weir.servlet.support.CompletionListener;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
+import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;

@@ -1,9 +1,9 @@
 package dev.weir.websocket;
 
-import dev.weir.spi.Exchange;
-import dev.weir.spi.RequestHandler;
-import dev.weir.spi.MessageLimiter;
 import dev.weir.http.Request;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.MessageLimiter;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;

@@ -2,10 +2,10 @@ package dev.weir.websocket;
 
 import static dev.weir.websocket.Reflection.get;
 
-import dev.weir.spi.Exchange;
-import dev.weir.spi.RequestHandler;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletRequests;
+import dev.weir.spi.Exchange;
+import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import jakarta.servlet.Filter;
