@@ -1,72 +1,99 @@
 package dev.weir.config;
 
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.rule.internal.PathSet;
+import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.spi.FrontEnd.ChainLink;
 import dev.weir.spi.FrontEnd.ChainLink.Kind;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Checks that a rule which a filter postpones will be decided. It follows the rule's requests down
  * the chain from that filter: they must come to {@code LastFilter} or to the JAX-RS provider before
  * anything else answers them.
- *
- * @param isLifted whether the rule never applies on these paths
  */
-record LaterPlaceCheck(List<ChainLink> chain, boolean hasProvider, Predicate<PathSet> isLifted) {
+record LaterPlaceCheck(List<ChainLink> chain, Routes routes, Findings findings) {
+  private static final Pattern READS_CALLER = Pattern.compile("\\b(user|role|attribute|class)\\b");
   private static final String MISSING =
       "the rule \"%1$s\" is decided once it is known who the caller is, behind the application's"
           + " filters, and %3$s. Register dev.weir.servlet.LastFilter %4$s, on /*, async-supported"
           + " and for REQUEST, FORWARD and ASYNC%5$s. Or, if the caller is known at the filter"
           + " \"%2$s\" already, give that the init-param decides = %1$s";
 
-  /** What to add, or null if nothing is missing. */
-  @Nullable String advice(String rule, String filter, PathSet paths) {
+  void check(RuleDefinition rule) {
+    if (chain.isEmpty() || !routes.settings().isPostponedAtFilter(rule)) {
+      return;
+    }
+    for (String filter : routes.filters(rule)) {
+      Routes.match(rule).forEach(condition -> check(rule, filter, PathSet.of(condition)));
+    }
+  }
+
+  private void check(RuleDefinition rule, String filter, PathSet paths) {
     boolean isInChain = false;
     for (int i = 0; i < chain.size(); i++) {
       ChainLink link = chain.get(i);
       if (link.kind() == Kind.WEIR_FILTER && link.name().equals(filter)) {
         isInChain = true;
-        String advice = follow(rule, filter, paths, PathSet.ofMapping(link.pattern()), i + 1);
-        if (advice != null) {
-          return advice;
-        }
+        follow(rule, filter, paths, PathSet.ofMapping(link.pattern()), i + 1);
       }
     }
-    // A filter that a framework calls in its own way may be anywhere, and see any path.
-    return isInChain || chain.isEmpty() ? null : follow(rule, filter, paths, paths, 0);
+    if (!isInChain) {
+      // A filter that a framework calls in its own way may be anywhere, and see any path.
+      follow(rule, filter, paths, paths, 0);
+    }
   }
 
-  private @Nullable String follow(
-      String rule, String filter, PathSet paths, PathSet mapped, int start) {
-    if (!mapped.overlaps(paths) || isLifted.test(paths)) {
-      return null;
+  private void follow(
+      RuleDefinition rule, String filter, PathSet paths, PathSet mapped, int start) {
+    if (!mapped.overlaps(paths) || routes.isLifted(paths, rule)) {
+      return;
     }
     for (ChainLink link : chain.subList(start, chain.size())) {
       PathSet linked = PathSet.ofMapping(link.pattern());
       if (link.kind() == Kind.WEIR_FILTER
           || !linked.overlaps(paths)
           || !linked.overlaps(mapped)
-          || isLifted.test(linked)) {
+          || routes.isLifted(linked, rule)) {
         continue;
       }
       if (!decides(link)) {
-        return missing(rule, filter, link);
+        throw missing(rule, filter, link);
       }
       if (linked.covers(paths) || linked.covers(mapped)) {
-        return null;
+        return;
       }
     }
-    return missing(rule, filter, null);
+    throw missing(rule, filter, null);
   }
 
   private boolean decides(ChainLink link) {
     return link.kind() == Kind.LAST_FILTER
-        || (hasProvider && (link.kind() == Kind.REST_FILTER || link.kind() == Kind.REST_SERVLET));
+        || (routes.hasProvider()
+            && (link.kind() == Kind.REST_FILTER || link.kind() == Kind.REST_SERVLET));
   }
 
-  private static String missing(String rule, String filter, @Nullable ChainLink answering) {
+  private SettingException missing(RuleDefinition rule, String filter, @Nullable ChainLink link) {
+    return findings.mistake(rule, keyThatReadsCaller(rule), advice(rule.name(), filter, link));
+  }
+
+  /** For a rule that only {@code exempt} postpones, any key that gives the rule's line. */
+  private String keyThatReadsCaller(RuleDefinition rule) {
+    return Stream.of("by", "except", "match", "plan", "cost", "plans", "limit", "concurrency")
+        .filter(key -> findings.find(rule, key) != null)
+        .min(
+            comparing(
+                key ->
+                    !READS_CALLER.matcher(requireNonNull(findings.find(rule, key)).shown()).find()))
+        .orElse("by");
+  }
+
+  private static String advice(String rule, String filter, @Nullable ChainLink answering) {
     if (answering == null
         || answering.kind() == Kind.SERVLET
         || answering.kind() == Kind.REST_SERVLET) {

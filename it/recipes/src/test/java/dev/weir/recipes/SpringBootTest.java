@@ -47,7 +47,9 @@ class SpringBootTest {
       for (String user : List.of("ann", "bob")) {
         assertRefusedBy("api", after(60, 200, () -> orders(visitor, user, "right")));
       }
-      assertRefusedBy("address", after(80, 401, () -> orders(visitor, "ann", "wrong")));
+      // Those that are turned away count as their address's. Only the front rule spares the check.
+      assertRefusedBy("api", after(60, 401, () -> orders(visitor, "ann", "wrong")));
+      assertRefusedBy("address", after(19, 429, () -> orders(visitor, "ann", "wrong")));
     }
   }
 

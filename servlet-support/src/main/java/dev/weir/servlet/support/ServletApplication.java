@@ -42,7 +42,7 @@ final class ServletApplication implements FrontEnd.Application {
     this.container = ContainerSettings.of(context);
     this.webSockets = webSockets;
     // A filter that has yet to start may be the one that decides a rule.
-    this.chain = haveAllFiltersStarted ? Chain.of(context, container) : List.of();
+    this.chain = haveAllFiltersStarted ? FilterOrder.of(context, container) : List.of();
     // Servlets first, as a filter may be mapped to one.
     context.getServletRegistrations().values().forEach(this::addServlet);
     context.getFilterRegistrations().values().forEach(this::addFilter);
@@ -55,16 +55,16 @@ final class ServletApplication implements FrontEnd.Application {
     servlets.put(servlet.getName(), patterns);
     if (ServletDeployment.isConsole(servlet)) {
       consolePatterns.addAll(patterns);
-    } else if (Chain.isRestRuntime(servlet)) {
+    } else if (FilterOrder.isRestRuntime(servlet)) {
       patterns.forEach(pattern -> rest.add(new Mapping(pattern, false)));
     }
   }
 
   private void addFilter(FilterRegistration filter) {
     String className = filter.getClassName();
-    if (Chain.isWeirFilter(filter)) {
+    if (FilterOrder.isWeirFilter(filter)) {
       filters.put(filter.getName(), mappings(filter));
-    } else if (Chain.isRestRuntime(filter)) {
+    } else if (FilterOrder.isRestRuntime(filter)) {
       rest.addAll(mappings(filter));
     } else if (!String.valueOf(className).matches(NO_DELEGATES)) {
       otherFilters.addAll(mappings(filter));

@@ -121,7 +121,7 @@ public final class ServletDeployment {
     Map<String, Runnable> started = startedFilters();
     return !started.isEmpty()
         && context.getFilterRegistrations().values().stream()
-            .filter(Chain::isWeirFilter)
+            .filter(FilterOrder::isWeirFilter)
             .allMatch(filter -> started.containsKey(filter.getName()));
   }
 
@@ -134,7 +134,8 @@ public final class ServletDeployment {
         || container.mappings().stream()
             .anyMatch(
                 m ->
-                    m.isFor(type) && Chain.isLastFilter(context.getFilterRegistration(m.filter())));
+                    m.isFor(type)
+                        && FilterOrder.isLastFilter(context.getFilterRegistration(m.filter())));
   }
 
   /**

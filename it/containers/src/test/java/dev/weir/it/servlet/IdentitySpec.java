@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import dev.weir.it.harness.App;
 import dev.weir.it.harness.Call;
 import dev.weir.it.harness.Deployer;
+import dev.weir.it.harness.Held;
 import dev.weir.it.harness.Response;
 import dev.weir.it.harness.War;
 import java.io.IOException;
@@ -222,6 +223,18 @@ abstract class IdentitySpec {
     assertThat(List.of(lighter.send(), lighter.send()))
         .map(Response::body)
         .containsExactly("ok", "degraded");
+  }
+
+  @Test
+  void slotsAreHeldByUserAndComeBack(Deployer deployer) throws IOException {
+    War war = deployer.bareWar().weirFilter("weir", "by=user", "concurrency-per-client=1");
+    App slots = deployer.deploy(war.filter("IdentityFilter").servlet("EndingServlet", "/ends/*"));
+    Held ann = new Held(slots, slots.get("/ends/plain").user("ann")).started();
+    Held bob = new Held(slots, slots.get("/ends/plain").user("bob")).started();
+
+    assertThat(slots.get("/ends/plain").user("ann").status()).isEqualTo(429);
+    assertThat(List.of(ann.release(), bob.release())).map(Response::status).containsOnly(200);
+    slots.awaitLoad("");
   }
 
   @Test

@@ -113,6 +113,23 @@ abstract class LaterPlaceSpec {
         .contains("decides = account");
   }
 
+  @Test
+  void soItWillInARuntimeThatIsAFilter(Deployer deployer) {
+    War war = embedded(deployer).runtime(Rest.JERSEY_3).property("parts", "WeirFeature,OkResource");
+    war.xml(
+        """
+        <filter><filter-name>rest</filter-name><filter-class>org.glassfish.jersey.servlet.ServletContainer</filter-class>
+        <init-param><param-name>jakarta.ws.rs.Application</param-name>
+        <param-value>dev.weir.it.app.rest.TestApplication</param-value></init-param></filter>
+        <filter-mapping><filter-name>rest</filter-name><url-pattern>/*</url-pattern></filter-mapping>
+        """);
+    App app = deployer.deploy(war.yaml(RULES));
+
+    assertCountsByUser(app, 2);
+    assertThat(app.get("/api/a").user("cat").send().limit()).isEqualTo(2);
+    assertThat(app.get("/api/a").user("ann").send().limit()).isEqualTo(2);
+  }
+
   private static War withJersey(Deployer deployer) {
     return embedded(deployer)
         .runtime(Rest.JERSEY_3)

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells an application's filters and servlets apart, and puts them in the order of a request. */
-final class Chain {
+final class FilterOrder {
   private static final String REST_RUNTIMES =
       "org\\.(glassfish\\.jersey|jboss\\.resteasy|apache\\.cxf)\\..*";
 
@@ -33,7 +33,7 @@ final class Chain {
           "spark.servlet.SparkFilter",
           "org.apache.tapestry5.*TapestryFilter");
 
-  private Chain() {}
+  private FilterOrder() {}
 
   /** Empty for a context that knows of no filter, as a test's mock does. */
   static List<ChainLink> of(ServletContext context, @Nullable ContainerSettings container) {
@@ -102,7 +102,7 @@ final class Chain {
       servlet.getMappings().forEach(p -> links.add(new ChainLink(kind, servlet.getName(), p)));
     }
     return links.stream()
-        .sorted(comparing(ChainLink::pattern, comparingInt(Chain::precedence).reversed()))
+        .sorted(comparing(ChainLink::pattern, comparingInt(FilterOrder::precedence).reversed()))
         .map(
             link ->
                 link.pattern().equals("/") ? new ChainLink(link.kind(), link.name(), "/*") : link)
