@@ -12,6 +12,7 @@ import dev.weir.model.Attempt.State;
 import dev.weir.model.FakeExchange.Fault;
 import dev.weir.observe.Event;
 import dev.weir.rule.Limit;
+import dev.weir.servlet.LastFilter;
 import dev.weir.servlet.WeirFilter;
 import jakarta.servlet.FilterConfig;
 import jakarta.servlet.ServletContext;
@@ -35,6 +36,7 @@ final class Node implements AutoCloseable {
   private final Path file;
   private final Weir weir;
   private final WeirFilter filter;
+  private final LastFilter lastFilter = new LastFilter();
   private final ServletContext context;
   private final BlockingQueue<Event> reloads = new LinkedBlockingQueue<>();
   private final Map<String, List<Limit>> overriddenLimits = new HashMap<>();
@@ -42,7 +44,9 @@ final class Node implements AutoCloseable {
   private List<RuleSpec> written;
   private int edits;
 
-  Node(Path file, List<RuleSpec> rules, Weir.Builder builder) throws IOException, ServletException {
+  /** {@code decidesAll} keeps the rules that read an attribute at the first filter. */
+  Node(Path file, List<RuleSpec> rules, Weir.Builder builder, boolean decidesAll)
+      throws IOException, ServletException {
     this.file = file;
     this.written = rules;
     write(yaml(rules));
@@ -63,8 +67,8 @@ final class Node implements AutoCloseable {
                   case "getContextPath", "getServerInfo" -> "";
                   default -> Fakes.attributes(attributes, method, arguments);
                 });
-    // All in one place, also those that read an attribute, so that one Retry-After covers them.
-    filter = new WeirFilter(weir, rules.stream().map(RuleSpec::name).toArray(String[]::new));
+    String[] names = rules.stream().map(RuleSpec::name).toArray(String[]::new);
+    filter = decidesAll ? new WeirFilter(weir, names) : new WeirFilter(weir);
     Map<String, Object> config = Map.of("getFilterName", "weir", "getServletContext", context);
     filter.init(Fakes.of(FilterConfig.class, (method, arguments) -> config.get(method)));
   }
@@ -127,7 +131,12 @@ final class Node implements AutoCloseable {
   /** Returns when the attempt is refused, has ended or is left in flight. */
   void serve(Attempt attempt) throws IOException, ServletException {
     switch (attempt.input.kind()) {
-      case REQUEST -> new FakeExchange(attempt, context).run(filter);
+      case REQUEST ->
+          new FakeExchange(attempt, context)
+              .run(
+                  (request, response, servlet) ->
+                      filter.doFilter(
+                          request, response, (req, res) -> lastFilter.doFilter(req, res, servlet)));
       case ACQUIRE -> acquire(attempt, attempt.input);
       case CALL -> call(attempt, attempt.input);
     }

@@ -63,7 +63,7 @@ final class Run {
         builder.secret("s3cret").storeTimeout(Duration.ofMinutes(1));
         rules = random.nextBoolean() ? rules : draw();
         note("node" + count + " starts with " + Node.yaml(rules));
-        nodes.add(new Node(folder.resolve("node" + count), rules, builder));
+        nodes.add(new Node(folder.resolve("node" + count), rules, builder, decidesAll()));
       }
       int reloadAt =
           random.nextInt(4 * STEPS); // A reload takes real time, so not every run has one.
@@ -253,9 +253,15 @@ final class Run {
     for (int i = 0; i < 75 && last.state == State.ENDED; i++) {
       last = send(node, input);
     }
-    // Rules that read the body are asked only once the others have let the request by.
+    // Rules that read the body or the caller are asked only once the others have let it by.
     boolean isOneStage =
-        last.rules.stream().map(rule -> rule.keys().readsBody()).distinct().count() == 1;
+        last.rules.stream()
+                .map(
+                    rule ->
+                        List.of(rule.keys().readsBody(), rule.keys().hasCost() && !decidesAll()))
+                .distinct()
+                .count()
+            == 1;
     if (last.state != State.REFUSED || last.retryAfter == null || !isOneStage) {
       return;
     }
@@ -263,6 +269,11 @@ final class Run {
     check(!Promises.hasRoom(last), 3, "%s was told to wait for too long", last);
     advance(1_000_000);
     check(send(node, input).isAdmitted(), 3, "%s came back as told, in vain", last);
+  }
+
+  /** In every third run, rules with a cost attribute are left to the last filter. */
+  private boolean decidesAll() {
+    return seed % 3 != 0;
   }
 
   private List<RuleSpec> draw() {
