@@ -53,8 +53,8 @@ final class PendingRules {
     this.missed = missed;
   }
 
-  static boolean mayExist() {
-    return mayExist;
+  static boolean existFor(ServletRequest request) {
+    return mayExist && latest(request) != null;
   }
 
   private static @Nullable PendingRules latest(ServletRequest request) {
@@ -92,7 +92,8 @@ final class PendingRules {
     for (PendingRules each = mayRefuse ? latest(request) : null;
         each != null;
         each = each.earlier) {
-      all = each.decidedBefore(all, mayMeetProvider);
+      each.hasArrived = true;
+      all = each.exchange.hasRulesLeft() ? each.decidedBefore(all, mayMeetProvider) : all;
     }
     // Containers send files faster to a response that is not wrapped.
     ServletResponse bare = response;
@@ -104,7 +105,6 @@ final class PendingRules {
 
   private FilterChain decidedBefore(FilterChain chain, boolean mayMeetProvider) {
     return (request, response) -> {
-      hasArrived = true;
       var view = new ServletRequestView((HttpServletRequest) request, response);
       if (!exchange.hasRulesLeft() || (mayMeetProvider && handler.leadsToProvider(view))) {
         chain.doFilter(request, response);
@@ -131,8 +131,8 @@ final class PendingRules {
     request.setAttribute(ATTRIBUTE, this);
     try {
       chain.doFilter(request, new EarlyAnswerResponse(request, response));
-    } catch (IOException | ServletException | RuntimeException e) {
-      if (!leave(request, response, /* hasThrown= */ true)) {
+    } catch (Throwable e) {
+      if (!leave(request, response, /* hasThrown= */ true) || e instanceof Error) {
         throw e;
       }
       REPLACED_EXCEPTION.sampled(
@@ -161,9 +161,6 @@ final class PendingRules {
   /** Returns whether a refusal has replaced the answer. */
   private boolean decideAnswered(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    if (!exchange.hasRulesLeft()) {
-      return false;
-    }
     exchange.resume(new ServletRequestView(request, response), Phase.ANSWERED);
     Reply reply = exchange.reply();
     if (response.isCommitted()) {
@@ -192,7 +189,7 @@ final class PendingRules {
     missed.once(
         () ->
             ("A request was answered with %d before Weir could decide the rules %s, which wait until"
-                    + " the caller is known, so it was counted afterwards and as nobody's. Unless that"
+                    + " the caller is known, so it was counted afterwards, with no user. Unless that"
                     + " was the sign-in's own answer, %s, or give a WeirFilter behind the sign-in the"
                     + " init-param decides = %s.")
                 .formatted(response.getStatus(), rules, advice, String.join(",", rules)));
@@ -209,7 +206,8 @@ final class PendingRules {
 
     /** Once async, another thread may be calling, and the exchange is for one at a time. */
     private boolean isRefused() throws IOException {
-      return !request.isAsyncStarted()
+      return exchange.hasRulesLeft()
+          && !request.isAsyncStarted()
           && decideAnswered(request, (HttpServletResponse) getResponse());
     }
 

@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -110,11 +109,9 @@ public final class WeirFilter implements Filter {
               ? deployment.adopt(given)
               : deployment.weir(() -> FilterParameters.ofAll(context, config));
       FrontEnd self = FrontEnd.named(name).with(parameters);
-      Supplier<RequestHandler> join =
-          () -> weir.handler(self.in(deployment.describe(webSockets(context))));
-      RequestHandler handler = join.get();
+      RequestHandler handler = weir.handler(self.in(describe(context)));
       this.handler = handler;
-      deployment.filterStarted(name, join::get);
+      deployment.filterStarted(name, () -> weir.handler(self.in(describe(context))));
       Stream.of(DispatcherType.FORWARD, DispatcherType.ASYNC)
           .filter(deployment::hasLastFilterFor)
           .forEach(lastFilterSees::add);
@@ -127,8 +124,9 @@ public final class WeirFilter implements Filter {
     }
   }
 
-  private static FrontEnd.WebSockets webSockets(ServletContext context) {
-    return new FrontEnd.WebSockets(Endpoints.hasContainer(context), Endpoints.of(context));
+  private static FrontEnd.@Nullable Application describe(ServletContext context) {
+    var sockets = new FrontEnd.WebSockets(Endpoints.hasContainer(context), Endpoints.of(context));
+    return new ServletDeployment(context).describe(sockets);
   }
 
   @Override

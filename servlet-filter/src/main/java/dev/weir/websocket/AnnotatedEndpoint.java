@@ -47,7 +47,7 @@ final class AnnotatedEndpoint extends Endpoint {
   private final EndpointConfig config;
   private final Map<String, String> path;
 
-  /** Takes what an {@code @OnMessage} method throws. */
+  /** Takes argument an {@code @OnMessage} method throws. */
   private final Consumer<Throwable> onThrow;
 
   AnnotatedEndpoint(
@@ -77,12 +77,12 @@ final class AnnotatedEndpoint extends Endpoint {
   @Override
   public void onOpen(Session session, EndpointConfig config) {
     methods(OnMessage.class).forEach(method -> listen(session, new Callback(method, session)));
-    tell(OnOpen.class, session, null);
+    callAll(OnOpen.class, session, null);
   }
 
   @Override
   public void onClose(Session session, CloseReason reason) {
-    tell(OnClose.class, session, reason);
+    callAll(OnClose.class, session, reason);
   }
 
   @Override
@@ -90,21 +90,22 @@ final class AnnotatedEndpoint extends Endpoint {
     if (methods(OnError.class).findAny().isEmpty()) {
       ThrottledLog.LOG.log(Level.WARNING, type.getName() + " has no @OnError for this:", thrown);
     }
-    tell(OnError.class, session, thrown);
+    callAll(OnError.class, session, thrown);
   }
 
   private Stream<Method> methods(Class<? extends Annotation> annotation) {
     return METHODS.get(type).stream().filter(method -> method.isAnnotationPresent(annotation));
   }
 
-  private void tell(Class<? extends Annotation> event, Session session, @Nullable Object what) {
-    methods(event).forEach(method -> new Callback(method, session).call(what, true));
+  private void callAll(
+      Class<? extends Annotation> event, Session session, @Nullable Object argument) {
+    methods(event).forEach(method -> new Callback(method, session).call(argument, true));
   }
 
   private void listen(Session session, Callback callback) {
-    Class<?> payload = Types.boxed(callback.method.getParameterTypes()[callback.payload]);
+    Class<?> payload = MessageTypes.boxed(callback.method.getParameterTypes()[callback.payload]);
     if (callback.last >= 0) {
-      session.addMessageHandler(payload, (part, last) -> callback.answer(part, last));
+      session.addMessageHandler(payload, (part, last) -> callback.callAndReply(part, last));
       return;
     }
     boolean isDecoded =
@@ -113,14 +114,14 @@ final class AnnotatedEndpoint extends Endpoint {
         List.of(byte[].class, ByteBuffer.class, InputStream.class).contains(payload)
             || hasDecoder(payload, Decoder.Binary.class)
             || hasDecoder(payload, Decoder.BinaryStream.class);
-    if (Types.parser(payload) != null && !isDecoded && !isBinary) {
-      session.addMessageHandler(String.class, (String text) -> callback.parseAndAnswer(text));
+    if (MessageTypes.parser(payload) != null && !isDecoded && !isBinary) {
+      session.addMessageHandler(String.class, (String text) -> callback.parseAndReply(text));
     } else {
-      session.addMessageHandler(payload, message -> callback.answer(message, true));
+      session.addMessageHandler(payload, message -> callback.callAndReply(message, true));
     }
-    long most = callback.method.getAnnotation(OnMessage.class).maxMessageSize();
-    if (most >= 0 && !payload.equals(PongMessage.class)) {
-      int size = (int) Math.min(most, Integer.MAX_VALUE);
+    long maxSize = callback.method.getAnnotation(OnMessage.class).maxMessageSize();
+    if (maxSize >= 0 && !payload.equals(PongMessage.class)) {
+      int size = (int) Math.min(maxSize, Integer.MAX_VALUE);
       if (isBinary) {
         session.setMaxBinaryMessageBufferSize(size);
       }
@@ -132,16 +133,16 @@ final class AnnotatedEndpoint extends Endpoint {
 
   private boolean hasDecoder(Class<?> payload, Class<?> kind) {
     return config.getDecoders().stream()
-        .map(decoder -> Types.argument(decoder, kind))
+        .map(decoder -> MessageTypes.argument(decoder, kind))
         .anyMatch(decoded -> decoded != null && payload.isAssignableFrom(decoded));
   }
 
   private static @Nullable Object parse(@Nullable String text, Class<?> type) {
-    Function<String, Object> parser = Types.parser(type);
+    Function<String, Object> parser = MessageTypes.parser(type);
     try {
       return text == null || parser == null ? null : parser.apply(text);
     } catch (NumberFormatException | IndexOutOfBoundsException e) {
-      throw Calls.rethrow(new DecodeException(text, "Not a " + type.getSimpleName(), e));
+      throw Invocations.rethrow(new DecodeException(text, "Not a " + type.getSimpleName(), e));
     }
   }
 
@@ -171,7 +172,7 @@ final class AnnotatedEndpoint extends Endpoint {
           fixed[i] = session;
         } else if (EndpointConfig.class.isAssignableFrom(wanted)) {
           fixed[i] = config;
-        } else if (Types.boxed(wanted).equals(Boolean.class)) {
+        } else if (MessageTypes.boxed(wanted).equals(Boolean.class)) {
           last = i;
         } else {
           payload = i;
@@ -183,22 +184,22 @@ final class AnnotatedEndpoint extends Endpoint {
       }
     }
 
-    @Nullable Object call(@Nullable Object what, boolean isLast) {
+    @Nullable Object call(@Nullable Object argument, boolean isLast) {
       @Nullable Object[] arguments = fixed.clone();
       if (payload >= 0) {
-        arguments[payload] = what;
+        arguments[payload] = argument;
       }
       if (last >= 0) {
         arguments[last] = isLast;
       }
-      return Calls.invoke(method, instance, arguments);
+      return Invocations.invoke(method, instance, arguments);
     }
 
-    void parseAndAnswer(String text) {
-      answer(parse(text, method.getParameterTypes()[payload]), true);
+    void parseAndReply(String text) {
+      callAndReply(parse(text, method.getParameterTypes()[payload]), true);
     }
 
-    void answer(@Nullable Object message, boolean isLast) {
+    void callAndReply(@Nullable Object message, boolean isLast) {
       try {
         send(call(message, isLast));
       } catch (Exception e) {

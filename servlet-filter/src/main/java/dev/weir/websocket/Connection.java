@@ -17,60 +17,66 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One open socket: what becomes of its messages, and the session that the application is shown. */
+/**
+ * One open socket. It checks each message against the limits, and warns or closes. The application
+ * gets a proxy of the session, which wraps its handlers and its sends.
+ */
 final class Connection {
-  /** So that a broadcast to {@code getOpenSessions} takes turns with the warnings too. */
-  private static final Map<Session, Session> VIEWS = new ConcurrentHashMap<>();
+  /**
+   * By the container's session, so that a broadcast to {@code getOpenSessions} uses the proxies
+   * too.
+   */
+  private static final Map<Session, Session> PROXIES = new ConcurrentHashMap<>();
 
   private final Session session;
   private final MessageLimiter limiter;
   private final Function<Refusal, @Nullable String> warnings;
-  private final Inbox inbox;
-  private final Outbox outbox;
+  private final MessageHandlers handlers;
+  private final MessageSender sender;
   private final RemoteEndpoint.Basic basic;
   private final RemoteEndpoint.Async async;
-  private final Session view;
+  private final Session proxy;
 
   private volatile boolean hasEnded;
 
   /** The wait in the last warning, unless a message has passed since. */
-  private volatile @Nullable Object warnedOf;
+  private volatile @Nullable Object lastWarnedWait;
 
   Connection(
       Session session, MessageLimiter limiter, Function<Refusal, @Nullable String> warnings) {
     this.session = session;
     this.limiter = limiter;
     this.warnings = warnings;
-    this.inbox = new Inbox(session, this::admits);
-    this.outbox = new Outbox(session.getBasicRemote(), session.getAsyncRemote());
-    this.basic = Calls.proxy(RemoteEndpoint.Basic.class, outbox::callBasic);
-    this.async = Calls.proxy(RemoteEndpoint.Async.class, outbox::callAsync);
-    this.view = Calls.proxy(Session.class, this::call);
-    VIEWS.put(session, view);
+    this.handlers = new MessageHandlers(session, this::admits);
+    this.sender = new MessageSender(session.getBasicRemote(), session.getAsyncRemote());
+    this.basic = Invocations.proxy(RemoteEndpoint.Basic.class, sender::callBasic);
+    this.async = Invocations.proxy(RemoteEndpoint.Async.class, sender::callAsync);
+    this.proxy = Invocations.proxy(Session.class, this::call);
+    PROXIES.put(session, proxy);
   }
 
-  Session view() {
-    return view;
+  Session proxy() {
+    return proxy;
   }
 
   private @Nullable Object call(Method method, Object[] arguments) {
     return switch (method.getName()) {
       case "getBasicRemote" -> basic;
       case "getAsyncRemote" -> async;
-      case "getMessageHandlers" -> inbox.handlers();
+      case "getMessageHandlers" -> handlers.handlers();
       case "addMessageHandler" -> {
-        inbox.add(method, arguments);
+        handlers.add(method, arguments);
         yield null;
       }
       case "removeMessageHandler" -> {
-        inbox.remove((MessageHandler) arguments[0]);
+        handlers.remove((MessageHandler) arguments[0]);
         yield null;
       }
       case "getOpenSessions" ->
           session.getOpenSessions().stream()
-              .map(other -> VIEWS.getOrDefault(other, other))
+              .map(other -> PROXIES.getOrDefault(other, other))
               .collect(Collectors.toSet());
-      default -> Calls.invoke(method, session, arguments);
+      default -> Invocations.invoke(method, session, arguments);
     };
   }
 
@@ -78,7 +84,7 @@ final class Connection {
   boolean admitsError(Throwable thrown) {
     boolean isUndecoded =
         thrown instanceof DecodeException || thrown.getCause() instanceof DecodeException;
-    return inbox.hasHandlerThrown() || !isUndecoded || hasEnded || admits();
+    return handlers.hasHandlerThrown() || !isUndecoded || hasEnded || admits();
   }
 
   private boolean admits() {
@@ -87,8 +93,8 @@ final class Connection {
     }
     Refusal refusal = limiter.message();
     if (refusal == null) {
-      if (warnedOf != null) {
-        warnedOf = null;
+      if (lastWarnedWait != null) {
+        lastWarnedWait = null;
       }
       return true;
     }
@@ -96,11 +102,11 @@ final class Connection {
       String length =
           refusal.retryAfter().map(wait -> " for " + wait.toSeconds() + " s").orElse("");
       end(CloseCodes.VIOLATED_POLICY, "Banned" + length);
-    } else if (!refusal.retryAfter().equals(warnedOf)) {
-      warnedOf = refusal.retryAfter();
+    } else if (!refusal.retryAfter().equals(lastWarnedWait)) {
+      lastWarnedWait = refusal.retryAfter();
       String warning = warnings.apply(refusal);
       if (warning != null) {
-        outbox.warn(warning);
+        sender.warn(warning);
       }
     }
     return false;
@@ -113,13 +119,13 @@ final class Connection {
 
   void end() {
     hasEnded = true;
-    VIEWS.remove(session);
-    outbox.close();
+    PROXIES.remove(session);
+    sender.close();
     limiter.end();
   }
 
   void destroyDecoders() {
-    inbox.destroyDecoders();
+    handlers.destroyDecoders();
   }
 
   static void close(Session session, CloseCode code, String reason) {

@@ -16,16 +16,18 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A handshake on its way from one filter to the endpoint's configurator. That is shown no request
- * attributes, but runs on the same thread.
+ * One handshake, on its way from a filter to the endpoint's configurator. A configurator cannot
+ * read request attributes, but it runs on the same thread, so a thread-local carries this. If the
+ * upgrade happens without Weir's configurator and a rule needs that, the socket is kept from
+ * opening.
  */
 final class Handshake {
-  /** What outlasts the request. */
-  record Accepted(MessageLimiter limiter, Handshakes all) {}
+  /** What the connection gets from its handshake. */
+  record Accepted(MessageLimiter limiter, Handshakes handshakes) {}
 
   private static final ThreadLocal<Handshake> CURRENT = new ThreadLocal<>();
 
-  private final Handshakes all;
+  private final Handshakes handshakes;
   private final Exchange exchange;
   private final Request request;
   private @Nullable MessageLimiter limiter;
@@ -35,8 +37,8 @@ final class Handshake {
   /** The status of a handshake that must not open a socket; else 0. */
   private int refusal;
 
-  Handshake(Handshakes all, Exchange exchange, Request request) {
-    this.all = all;
+  Handshake(Handshakes handshakes, Exchange exchange, Request request) {
+    this.handshakes = handshakes;
     this.exchange = exchange;
     this.request = request;
   }
@@ -61,7 +63,7 @@ final class Handshake {
           status == HttpServletResponse.SC_SWITCHING_PROTOCOLS
               || (status == HttpServletResponse.SC_OK && request.method().equals("CONNECT"));
       if (isUpgraded && !isLeftToInnerFilter && !mayOpen()) {
-        Containers.cancelUpgrade(req);
+        ContainerQuirks.cancelUpgrade(req);
       }
     } catch (IOException | ServletException | RuntimeException e) {
       if (refusal == 0 || response.isCommitted()) {
@@ -83,16 +85,16 @@ final class Handshake {
   Accepted accept() {
     MessageLimiter accepted = newLimiter();
     limiter = accepted;
-    all.keep(accepted);
+    handshakes.keep(accepted);
     if (exchange.reply() != null) {
       accepted.end();
     }
-    return new Accepted(accepted, all);
+    return new Accepted(accepted, handshakes);
   }
 
   private MessageLimiter newLimiter() {
     if (exchange.hasRulesLeft()) {
-      all.reportPending(exchange.rulesLeft());
+      handshakes.reportPending(exchange.rulesLeft());
       exchange.resume(request, Phase.AFTER_SIGN_IN);
     }
     return exchange.upgrade();

@@ -16,15 +16,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: what an application's filters do for WebSocket. Nothing that they reach from here names
- * a type of that API, which the container may lack.
+ * Internal: the WebSocket handshakes and open sockets of one application, which all of its
+ * WeirFilters share. Nothing that a filter reaches from here names a type of the WebSocket API,
+ * since the container may lack it.
  */
 public final class Handshakes {
   /** Marks a handshake. Unlike {@code Upgrade}, it is there on HTTP/2 as well. */
   static final String VERSION_HEADER = "Sec-WebSocket-Version";
 
   private static final String ATTRIBUTE = Handshakes.class.getName();
-  private static final String JETTYS_OWN = "org.eclipse.jetty.websocket.core.WebSocketComponents";
+  private static final String JETTY_COMPONENTS =
+      "org.eclipse.jetty.websocket.core.WebSocketComponents";
 
   final ServletContext context;
 
@@ -49,7 +51,7 @@ public final class Handshakes {
   public static @Nullable Handshakes join(
       FilterConfig filter, RequestHandler handler, Filter pendingRules) {
     ServletContext context = filter.getServletContext();
-    if (!Endpoints.hasContainer(context) && context.getAttribute(JETTYS_OWN) == null) {
+    if (!Endpoints.hasContainer(context) && context.getAttribute(JETTY_COMPONENTS) == null) {
       return null;
     }
     synchronized (Handshakes.class) {

@@ -44,17 +44,17 @@ public final class LimitedEndpoint extends Endpoint {
     }
     var connection = new Connection(session, handshake.limiter(), warnings);
     handshake
-        .all()
+        .handshakes()
         .atUndeploy(handshake.limiter(), () -> connection.end(CloseCodes.GOING_AWAY, ""));
     try {
-      ServletContext context = handshake.all().context;
-      Containers.inject(context, instance);
+      ServletContext context = handshake.handshakes().context;
+      ContainerQuirks.inject(context, instance);
       Endpoint endpoint =
           instance instanceof Endpoint programmatic
               ? programmatic
               : new AnnotatedEndpoint(type, instance, session, config, this::onMessageThrew);
       open = new Open(context, connection, endpoint);
-      endpoint.onOpen(connection.view(), config);
+      endpoint.onOpen(connection.proxy(), config);
     } catch (Throwable thrown) {
       // Not every container reports the close of a connection that it failed to open.
       connection.end();
@@ -72,9 +72,9 @@ public final class LimitedEndpoint extends Endpoint {
     if (open != null) {
       open.connection.end();
       try {
-        open.endpoint.onClose(open.connection.view(), reason);
+        open.endpoint.onClose(open.connection.proxy(), reason);
       } finally {
-        Containers.destroy(open.context, instance);
+        ContainerQuirks.destroy(open.context, instance);
         open.connection.destroyDecoders();
       }
     }
@@ -88,8 +88,8 @@ public final class LimitedEndpoint extends Endpoint {
   /** To the container this is a programmatic endpoint, which any exception would close. */
   private void onMessageThrew(Throwable thrown) {
     ServletContext context = Objects.requireNonNull(open).context;
-    if (!Containers.staysOpen(context, thrown instanceof EncodeException)) {
-      throw Calls.rethrow(thrown);
+    if (!ContainerQuirks.staysOpen(context, thrown instanceof EncodeException)) {
+      throw Invocations.rethrow(thrown);
     }
     report(thrown, true);
   }
@@ -98,7 +98,7 @@ public final class LimitedEndpoint extends Endpoint {
     Open open = this.open;
     try {
       if (open != null && (isAdmitted || open.connection.admitsError(thrown))) {
-        open.endpoint.onError(open.connection.view(), thrown);
+        open.endpoint.onError(open.connection.proxy(), thrown);
       }
     } catch (Throwable e) {
       // Tomcat would drop the socket and never report its close, so the slots would be lost.

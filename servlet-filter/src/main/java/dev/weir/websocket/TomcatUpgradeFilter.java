@@ -29,7 +29,7 @@ record TomcatUpgradeFilter(Filter original, Handshakes handshakes) implements Fi
       return;
     }
     try {
-      synchronized (Handshakes.class) {
+      synchronized (TomcatUpgradeFilter.class) {
         for (FilterRegistration filter : handshakes.context.getFilterRegistrations().values()) {
           if (CLASS.equals(filter.getClassName())) {
             wrap(

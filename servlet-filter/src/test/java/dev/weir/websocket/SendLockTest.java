@@ -8,39 +8,39 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(10)
-class TurnsTest {
-  private final Turns turns = new Turns();
+class SendLockTest {
+  private final SendLock lock = new SendLock();
 
   @Test
   void onlyTheLatestWarningWaitsAndItFollowsTheLastSend() {
-    turns.begin();
-    turns.begin();
+    lock.begin();
+    lock.begin();
 
-    assertThat(turns.offer("old")).isNull();
-    assertThat(turns.offer("new")).isNull();
-    assertThat(turns.end()).isNull();
-    assertThat(turns.end()).isEqualTo("new");
+    assertThat(lock.offer("old")).isNull();
+    assertThat(lock.offer("new")).isNull();
+    assertThat(lock.end()).isNull();
+    assertThat(lock.end()).isEqualTo("new");
   }
 
   @Test
   void sendsThatMustNotBlockFollowAWarningInTheirOrder() {
     List<Integer> sent = new ArrayList<>();
-    assertThat(turns.offer("slow")).isEqualTo("slow");
+    assertThat(lock.offer("slow")).isEqualTo("slow");
 
-    assertThat(turns.beginOrHold(() -> sent.add(1))).isFalse();
-    assertThat(turns.beginOrHold(() -> sent.add(2))).isFalse();
+    assertThat(lock.beginOrQueue(() -> sent.add(1))).isFalse();
+    assertThat(lock.beginOrQueue(() -> sent.add(2))).isFalse();
     assertThat(sent).isEmpty();
 
-    turns.warned();
+    lock.warningSent();
     assertThat(sent).containsExactly(1, 2);
-    assertThat(turns.beginOrHold(() -> sent.add(3))).isTrue();
+    assertThat(lock.beginOrQueue(() -> sent.add(3))).isTrue();
   }
 
   @Test
   void aSendThatMayBlockWaitsForAnotherThreadsWarning() throws InterruptedException {
-    assertThat(turns.offer("slow")).isEqualTo("slow");
-    turns.begin();
-    var sender = new Thread(turns::begin);
+    assertThat(lock.offer("slow")).isEqualTo("slow");
+    lock.begin();
+    var sender = new Thread(lock::begin);
 
     sender.start();
     while (sender.isAlive() && sender.getState() != Thread.State.TIMED_WAITING) {
@@ -48,7 +48,7 @@ class TurnsTest {
     }
     assertThat(sender.isAlive()).isTrue();
 
-    turns.warned();
+    lock.warningSent();
     sender.join();
   }
 }

@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The types in which handlers take messages and path parameters. */
-final class Types {
+final class MessageTypes {
   private static final Map<Class<?>, Function<String, Object>> PARSERS =
       Map.of(
           String.class, text -> text,
@@ -23,7 +23,7 @@ final class Types {
           Float.class, Float::valueOf,
           Double.class, Double::valueOf);
 
-  private Types() {}
+  private MessageTypes() {}
 
   /** Null unless the type is a string, a primitive or its box. */
   static @Nullable Function<String, Object> parser(Class<?> type) {

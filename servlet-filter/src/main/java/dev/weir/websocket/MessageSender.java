@@ -15,46 +15,53 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The application's sends and Weir's warnings, which go out on one socket by {@link Turns}. */
-final class Outbox {
+/**
+ * Sends the application's messages and Weir's warnings on one socket. It tells the {@link SendLock}
+ * where each message begins and ends, in all the ways to send one: blocking or not, whole, in parts
+ * or as a stream.
+ */
+final class MessageSender {
   private final RemoteEndpoint.Basic basic;
   private final RemoteEndpoint.Async async;
-  private final Turns turns = new Turns();
+  private final SendLock lock = new SendLock();
 
-  Outbox(RemoteEndpoint.Basic basic, RemoteEndpoint.Async async) {
+  MessageSender(RemoteEndpoint.Basic basic, RemoteEndpoint.Async async) {
     this.basic = basic;
     this.async = async;
   }
 
-  /** It blocks the thread that reads, so a client that takes no warnings gets no more read. */
+  /**
+   * Blocks the reading thread, so nothing more is read from a client that does not read its
+   * warnings.
+   */
   void warn(String text) {
-    warnNow(turns.offer(text));
+    warnBlocking(lock.offer(text));
   }
 
   void close() {
-    turns.close();
+    lock.close();
   }
 
-  private void warnNow(@Nullable String warning) {
+  private void warnBlocking(@Nullable String warning) {
     if (warning != null) {
       try {
         basic.sendText(warning);
       } catch (IOException | RuntimeException e) {
         // The container reports a broken connection itself.
       } finally {
-        turns.warned();
+        lock.warningSent();
       }
     }
   }
 
   /** For a container's callback, which must not block. */
-  private void warnSoon(@Nullable String warning) {
+  private void warnAsync(@Nullable String warning) {
     if (warning != null) {
-      turns.handOver();
+      lock.releaseThread();
       try {
-        async.sendText(warning, result -> turns.warned());
+        async.sendText(warning, result -> lock.warningSent());
       } catch (RuntimeException e) {
-        turns.warned();
+        lock.warningSent();
       }
     }
   }
@@ -62,16 +69,16 @@ final class Outbox {
   @Nullable Object callBasic(Method method, Object[] arguments) {
     String name = method.getName();
     if (!isMessage(name) && !name.startsWith("getSend")) {
-      return Calls.invoke(method, basic, arguments);
+      return Invocations.invoke(method, basic, arguments);
     }
-    turns.begin();
+    lock.begin();
     Object result = null;
     try {
-      result = Calls.invoke(method, basic, arguments);
-      turns.setBetweenParts(arguments.length == 2 && arguments[1].equals(false));
+      result = Invocations.invoke(method, basic, arguments);
+      lock.setBetweenParts(arguments.length == 2 && arguments[1].equals(false));
     } finally {
       if (result == null) {
-        warnNow(turns.end());
+        warnBlocking(lock.end());
       }
     }
     if (result instanceof Writer writer) {
@@ -83,7 +90,7 @@ final class Outbox {
   @SuppressWarnings("FutureReturnValueIgnored") // The proxy returns it as a Future.
   @Nullable Object callAsync(Method method, Object[] arguments) {
     if (!isMessage(method.getName())) {
-      return Calls.invoke(method, async, arguments);
+      return Invocations.invoke(method, async, arguments);
     }
     if (arguments.length == 2) {
       send(method.getName(), arguments[0], (SendHandler) arguments[1]);
@@ -112,7 +119,7 @@ final class Outbox {
       throw new IllegalArgumentException(method + " takes no null");
     }
     var hasEnded = new AtomicBoolean();
-    Runnable end = () -> warnSoon(hasEnded.getAndSet(true) ? null : turns.end());
+    Runnable end = () -> warnAsync(hasEnded.getAndSet(true) ? null : lock.end());
     SendHandler watched =
         result -> {
           end.run();
@@ -126,7 +133,7 @@ final class Outbox {
             watched.onResult(new SendResult(e));
           }
         };
-    if (turns.beginOrHold(later)) {
+    if (lock.beginOrQueue(later)) {
       try {
         start(method, message, watched);
       } catch (RuntimeException e) {
@@ -145,7 +152,7 @@ final class Outbox {
   }
 
   private Writer watched(Writer writer) {
-    Closeable end = ending(writer);
+    Closeable end = closeAndEndSend(writer);
     return new FilterWriter(writer) {
       @Override
       public void close() throws IOException {
@@ -155,7 +162,7 @@ final class Outbox {
   }
 
   private OutputStream watched(OutputStream stream) {
-    Closeable end = ending(stream);
+    Closeable end = closeAndEndSend(stream);
     return new FilterOutputStream(stream) {
       @Override
       public void write(byte[] bytes, int offset, int length) throws IOException {
@@ -169,13 +176,13 @@ final class Outbox {
     };
   }
 
-  private Closeable ending(Closeable stream) {
+  private Closeable closeAndEndSend(Closeable stream) {
     var hasEnded = new AtomicBoolean();
     return () -> {
       try {
         stream.close();
       } finally {
-        warnNow(hasEnded.getAndSet(true) ? null : turns.end());
+        warnBlocking(hasEnded.getAndSet(true) ? null : lock.end());
       }
     };
   }

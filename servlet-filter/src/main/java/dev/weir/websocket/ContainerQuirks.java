@@ -6,8 +6,8 @@ import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRequest;
 import java.lang.reflect.Method;
 
-/** What no standard offers, through the methods of classes that a WAR cannot link to. */
-final class Containers {
+/** What Tomcat and Jetty each do for an endpoint, and no standard API offers. */
+final class ContainerQuirks {
   private static final String JETTYS_INJECTOR = "org.eclipse.jetty.util.DecoratedObjectFactory";
   private static final String JETTYS_UPGRADE =
       "org.eclipse.jetty.server.HttpStream.upgradeConnection";
@@ -15,7 +15,7 @@ final class Containers {
   private static final String TOMCATS_DECODING =
       "org.apache.tomcat.websocket.pojo.PojoMessageHandlerWholeBase";
 
-  private Containers() {}
+  private ContainerQuirks() {}
 
   /** Jetty has answered a handshake when the filters return, and opens the socket after that. */
   static void cancelUpgrade(ServletRequest request) {
@@ -33,12 +33,12 @@ final class Containers {
 
   /** The container injects the endpoint that it is given, which is Weir's and not this one. */
   static void inject(ServletContext context, Object endpoint) {
-    tell(context, TOMCATS_INJECTOR, "newInstance", endpoint);
-    tell(context, JETTYS_INJECTOR, "decorate", endpoint);
+    callInjector(context, TOMCATS_INJECTOR, "newInstance", endpoint);
+    callInjector(context, JETTYS_INJECTOR, "decorate", endpoint);
   }
 
   static void destroy(ServletContext context, Object endpoint) {
-    tell(context, TOMCATS_INJECTOR, "destroyInstance", endpoint);
+    callInjector(context, TOMCATS_INJECTOR, "destroyInstance", endpoint);
   }
 
   /**
@@ -57,18 +57,19 @@ final class Containers {
       try {
         Method onClose = base.getDeclaredMethod("onClose");
         onClose.setAccessible(true);
-        Calls.invoke(onClose, handler);
+        Invocations.invoke(onClose, handler);
       } catch (NoSuchMethodException e) {
         throw new IllegalStateException("Weir cannot have a WebSocket decoder destroyed", e);
       }
     }
   }
 
-  private static void tell(ServletContext context, String attribute, String verb, Object endpoint) {
+  private static void callInjector(
+      ServletContext context, String attribute, String method, Object endpoint) {
     Object injector = context.getAttribute(attribute);
     if (injector != null) {
       try {
-        Calls.invoke(injector.getClass().getMethod(verb, Object.class), injector, endpoint);
+        Invocations.invoke(injector.getClass().getMethod(method, Object.class), injector, endpoint);
       } catch (NoSuchMethodException e) {
         throw new IllegalStateException("Weir cannot have a WebSocket endpoint injected", e);
       }

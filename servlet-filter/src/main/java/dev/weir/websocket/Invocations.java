@@ -6,15 +6,15 @@ import java.lang.reflect.Proxy;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reflection that is not seen: what a method throws comes out as it is. */
-final class Calls {
+/** Reflective calls and proxies that let an exception through unwrapped. */
+final class Invocations {
   interface Interceptor {
     @Nullable Object call(Method method, Object[] arguments) throws Exception;
   }
 
   private static final Object[] NONE = {};
 
-  private Calls() {}
+  private Invocations() {}
 
   static @Nullable Object invoke(Method method, Object target, @Nullable Object... arguments) {
     try {
@@ -36,7 +36,7 @@ final class Calls {
   static <T> T proxy(Class<T> type, Interceptor interceptor) {
     return type.cast(
         Proxy.newProxyInstance(
-            Calls.class.getClassLoader(),
+            Invocations.class.getClassLoader(),
             new Class<?>[] {type},
             (proxy, method, arguments) ->
                 method.getName().equals("equals")

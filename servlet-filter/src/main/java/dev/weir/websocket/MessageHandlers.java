@@ -16,17 +16,20 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
-/** A connection's message handlers, each behind a check. */
-final class Inbox {
+/**
+ * The application's message handlers on one connection, each wrapped so that it gets only the
+ * messages that the limits admit.
+ */
+final class MessageHandlers {
   private final Session session;
   private final BooleanSupplier admits;
 
-  /** The application's handlers, by those that the container has in their place. */
+  /** The application's handlers, by the wrappers that the container holds. */
   private final Map<MessageHandler, MessageHandler> handlers = new ConcurrentHashMap<>(2);
 
   private volatile boolean hasHandlerThrown;
 
-  Inbox(Session session, BooleanSupplier admits) {
+  MessageHandlers(Session session, BooleanSupplier admits) {
     this.session = session;
     this.admits = admits;
   }
@@ -42,29 +45,30 @@ final class Inbox {
         (Class<Object>)
             (isTyped
                 ? arguments[0]
-                : Types.argument(handler.getClass(), isWhole ? Whole.class : Partial.class));
+                : MessageTypes.argument(handler.getClass(), isWhole ? Whole.class : Partial.class));
     if (type == null) {
       throw new IllegalStateException(
           handler.getClass().getName()
               + " does not say what it handles. Use addMessageHandler(Class, handler).");
     }
     if (isWhole) {
-      var own = (Whole<Object>) handler;
-      Whole<Object> checked = PongMessage.class.equals(type) ? own : new CheckedWhole(own);
+      var original = (Whole<Object>) handler;
+      Whole<Object> checked =
+          PongMessage.class.equals(type) ? original : new CheckedWhole(original);
       session.addMessageHandler(type, checked);
     } else {
       session.addMessageHandler(type, new CheckedParts((Partial<Object>) handler));
     }
     // Tomcat wraps a handler whose messages it converts, and removes it only by that wrapper.
-    session.getMessageHandlers().forEach(held -> handlers.putIfAbsent(held, handler));
+    session.getMessageHandlers().forEach(registered -> handlers.putIfAbsent(registered, handler));
   }
 
   void remove(MessageHandler handler) {
     handlers.forEach(
-        (held, own) -> {
-          if (own.equals(handler)) {
-            session.removeMessageHandler(held);
-            handlers.remove(held);
+        (registered, original) -> {
+          if (original.equals(handler)) {
+            session.removeMessageHandler(registered);
+            handlers.remove(registered);
           }
         });
   }
@@ -74,17 +78,17 @@ final class Inbox {
   }
 
   void destroyDecoders() {
-    handlers.keySet().forEach(Containers::destroyDecoders);
+    handlers.keySet().forEach(ContainerQuirks::destroyDecoders);
   }
 
-  /** Whether the error at hand is of a message that has been counted. Says so once. */
+  /** Whether a handler has thrown since the last call. If so, its message has been counted. */
   boolean hasHandlerThrown() {
     boolean has = hasHandlerThrown;
     hasHandlerThrown = false;
     return has;
   }
 
-  /** The next message is behind the rest of this one. */
+  /** Reads a refused stream to its end, or the next message could not be read. */
   private static void skip(Object message) {
     try {
       if (message instanceof InputStream bytes) {
@@ -99,10 +103,10 @@ final class Inbox {
 
   /** Public, since containers call handlers by reflection. */
   public final class CheckedWhole implements Whole<Object> {
-    private final Whole<Object> own;
+    private final Whole<Object> original;
 
-    CheckedWhole(Whole<Object> own) {
-      this.own = own;
+    CheckedWhole(Whole<Object> original) {
+      this.original = original;
     }
 
     @Override
@@ -112,7 +116,7 @@ final class Inbox {
         return;
       }
       try {
-        own.onMessage(message);
+        original.onMessage(message);
       } catch (Exception e) {
         hasHandlerThrown = true;
         throw e;
@@ -122,12 +126,12 @@ final class Inbox {
 
   /** A message is decided at its first part. */
   public final class CheckedParts implements Partial<Object> {
-    private final Partial<Object> own;
+    private final Partial<Object> original;
     private boolean isFirst = true;
     private boolean isAdmitted;
 
-    CheckedParts(Partial<Object> own) {
-      this.own = own;
+    CheckedParts(Partial<Object> original) {
+      this.original = original;
     }
 
     @Override
@@ -137,7 +141,7 @@ final class Inbox {
       }
       isFirst = isLast;
       if (isAdmitted) {
-        own.onMessage(part, isLast);
+        original.onMessage(part, isLast);
       }
     }
   }
