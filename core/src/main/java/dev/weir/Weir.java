@@ -46,11 +46,8 @@ public final class Weir implements AutoCloseable {
 
   private final AtomicBoolean isClosed = new AtomicBoolean();
 
-  private Weir(
-      Configuration configuration,
-      @Nullable StoreProvider provider,
-      @Nullable InstantSource clock) {
-    setup = new Setup(configuration, provider, clock == null ? Time.system() : Time.of(clock));
+  private Weir(Setup setup) {
+    this.setup = setup;
   }
 
   /** Begins with no settings but those of {@code weir.yaml}, if the class path has one. */
@@ -257,7 +254,9 @@ public final class Weir implements AutoCloseable {
      * @throws IllegalArgumentException for a wrong setting, with its place and its value
      */
     public Weir build() {
-      return new Weir(configuration(resources, new LinkedHashMap<>(frontEnds)), provider, clock);
+      Configuration configuration = configuration(resources, new LinkedHashMap<>(frontEnds));
+      return new Weir(
+          new Setup(configuration, provider, clock == null ? Time.system() : Time.of(clock)));
     }
 
     /**

@@ -39,8 +39,8 @@ final class BanList {
   Charge check(Store store, String client) {
     if (!unshared.isEmpty()) {
       share(store, client);
-      if (!store
-          .isDown()) { // And one other, or the bans of clients who never return would stay local.
+      // And one other, or the bans of clients who never return would stay local.
+      if (!store.isDown()) {
         unshared.keySet().stream().findAny().ifPresent(other -> share(store, other));
       }
     }

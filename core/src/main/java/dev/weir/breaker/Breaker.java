@@ -111,11 +111,8 @@ public final class Breaker {
     if (from instanceof ClosedState) {
       opened.sampled(
           count ->
-              "The breaker of Weir's rule \""
-                  + rule
-                  + "\" has opened ("
-                  + count
-                  + " times so far).");
+              "The breaker of Weir's rule \"%s\" has opened (%s times so far)."
+                  .formatted(rule, count));
     }
   }
 }

@@ -209,24 +209,15 @@ public final class Bulkhead {
         size = sampler.limit();
       }
     } finally {
-      free();
+      inFlight--;
+      handOver();
       lock.unlock();
     }
   }
 
   /** Frees a slot without sampling its latency. */
   public void leave() {
-    lock.lock();
-    try {
-      free();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private void free() {
-    inFlight--;
-    handOver();
+    leave(UNTIMED, false);
   }
 
   private void handOver() {

@@ -59,11 +59,9 @@ final class AmountParser {
           "expected a whole number", isGrouped ? text.replaceAll("\\D", "") : null);
     }
     var number = new BigInteger(text.replace("_", ""));
-    if (number.bitLength() >= Long.SIZE
-        || number.longValue() < least
-        || number.longValue() > most) {
-      throw new IllegalArgumentException("expected a number from " + least + " to " + most);
-    }
+    require(
+        number.bitLength() < Long.SIZE && number.longValue() >= least && number.longValue() <= most,
+        "expected a number from " + least + " to " + most);
     return number.longValue();
   }
 
@@ -93,10 +91,9 @@ final class AmountParser {
           "expected a size, as 500kB or 2MiB", text.matches("\\d+ *[kKMG]") ? text + "B" : null);
     }
     double bytes = scaled(parts.group(1), parts.group(2));
-    if (bytes < (double) least || bytes > (double) most) {
-      throw new IllegalArgumentException(
-          "expected a size from " + least / 1000 + "kB to " + most / 1_000_000 + "MB");
-    }
+    forbid(
+        bytes < (double) least || bytes > (double) most,
+        "expected a size from " + least / 1000 + "kB to " + most / 1_000_000 + "MB");
     return (long) bytes;
   }
 

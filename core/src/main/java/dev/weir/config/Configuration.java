@@ -59,14 +59,10 @@ public record Configuration(
       return this;
     }
     if (config == null) {
-      config =
-          USUAL_FILES.stream()
-              .filter(resources::exists)
-              .findFirst()
-              .map(usual -> Setting.of("config", usual, "the default"))
-              .orElse(null);
+      String usual = USUAL_FILES.stream().filter(resources::exists).findFirst().orElse("none");
+      config = Setting.of("config", usual, "the default");
     }
-    if (config == null || SettingsTable.CONFIG.parse("config", config, resources).equals("none")) {
+    if (SettingsTable.CONFIG.parse("config", config, resources).equals("none")) {
       return withRulesFile(null);
     }
     return file != null && file.isNamedBy(config)

@@ -84,14 +84,10 @@ final class LimitParser {
     try {
       return parser.apply(parts.group(group).strip());
     } catch (InvalidValueException e) {
-      String text = parts.group();
+      String before = parts.group().substring(0, parts.start(group));
+      String after = parts.group().substring(parts.end(group));
       throw InvalidValueException.suggesting(
-          String.valueOf(e.getMessage()),
-          e.meant() == null
-              ? null
-              : text.substring(0, parts.start(group))
-                  + e.meant()
-                  + text.substring(parts.end(group)));
+          String.valueOf(e.getMessage()), e.meant() == null ? null : before + e.meant() + after);
     }
   }
 }

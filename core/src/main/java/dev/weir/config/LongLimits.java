@@ -35,11 +35,8 @@ public final class LongLimits {
     if (rule.plans() != null) {
       rule.plans().limits().forEach((plan, limits) -> byKey.put("plans." + plan, limits));
     }
-    return byKey.entrySet().stream()
-        .filter(entry -> entry.getValue().stream().anyMatch(LongLimits::isLong))
-        .map(Map.Entry::getKey)
-        .findFirst()
-        .orElse(null);
+    byKey.values().removeIf(limits -> limits.stream().noneMatch(LongLimits::isLong));
+    return byKey.keySet().stream().findFirst().orElse(null);
   }
 
   private static boolean isLong(Limit limit) {

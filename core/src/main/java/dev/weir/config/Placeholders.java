@@ -33,10 +33,9 @@ public final class Placeholders {
         return value.strip();
       }
     }
-    if (parts.group(2) == null) {
-      throw new IllegalArgumentException(
-          name + " is unset or empty, both as a system property and in the environment");
-    }
+    forbid(
+        parts.group(2) == null,
+        name + " is unset or empty, both as a system property and in the environment");
     return parts.group(2);
   }
 }

@@ -1,5 +1,8 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+import static dev.weir.rule.internal.Preconditions.require;
+
 import dev.weir.spi.FrontEnd;
 import dev.weir.spi.ThrottledLog;
 import java.io.File;
@@ -93,17 +96,13 @@ public final class Resources {
       throw new IllegalArgumentException(
           "there is no such file; give a /WEB-INF/ path, a path on disk or classpath:NAME");
     }
-    if (url.getPath().endsWith("/")) {
-      throw new IllegalArgumentException("that is a directory, not a file");
-    }
+    forbid(url.getPath().endsWith("/"), "that is a directory, not a file");
     try {
       URLConnection connection = url.openConnection();
       connection.setUseCaches(false); // or a jar stays open after undeploy
       try (InputStream in = connection.getInputStream()) {
         byte[] content = in.readNBytes(most + 1);
-        if (content.length > most) {
-          throw new IllegalArgumentException("the file is larger than " + (most >> 20) + " MiB");
-        }
+        forbid(content.length > most, "the file is larger than " + (most >> 20) + " MiB");
         return content;
       }
     } catch (IOException e) {
@@ -114,9 +113,7 @@ public final class Resources {
   <T> T instantiate(String name, Class<T> type) {
     try {
       Class<?> found = Class.forName(name, true, loader);
-      if (!type.isAssignableFrom(found)) {
-        throw new IllegalArgumentException("the class must implement " + type.getName());
-      }
+      require(type.isAssignableFrom(found), "the class must implement " + type.getName());
       return type.cast(found.getConstructor().newInstance());
     } catch (ClassNotFoundException e) {
       throw new IllegalArgumentException(

@@ -3,6 +3,7 @@ package dev.weir.config;
 import dev.weir.rule.BreakerSettings;
 import dev.weir.rule.Rule;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A rule's builder while settings are parsed into it. A breaker is gathered from several keys. */
@@ -24,12 +25,9 @@ final class RuleDraft {
     setting.apply(given -> entry.parse(key, given, resources).accept(this));
   }
 
-  BreakerSettings breaker() {
-    return breaker;
-  }
-
   /** Null wins over any other key, so that a parameter can switch off the file's breaker. */
-  void setBreaker(@Nullable BreakerSettings changed) {
+  void changeBreaker(Function<BreakerSettings, @Nullable BreakerSettings> change) {
+    BreakerSettings changed = change.apply(breaker);
     isBreakerOff |= changed == null;
     breaker = Objects.requireNonNullElse(changed, breaker);
     builder.breaker(isBreakerOff ? null : breaker);

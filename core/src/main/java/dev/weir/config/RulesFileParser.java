@@ -63,20 +63,16 @@ final class RulesFileParser {
       int depth = 0;
       for (Parser events = parser(text); events.hasNext(); ) {
         Event event = events.next();
-        depth +=
-            event instanceof CollectionStartEvent
-                ? 1
-                : event instanceof CollectionEndEvent ? -1 : 0;
+        depth += event instanceof CollectionStartEvent ? 1 : 0;
+        depth -= event instanceof CollectionEndEvent ? 1 : 0;
         checkDepth(depth, event.getStartMark());
       }
       return new Composer(YAML, parser(text)).getSingleNode();
     } catch (MarkedYamlEngineException e) {
       // Its own message quotes the lines around, which may hold a password.
       Optional<Mark> mark = e.getProblemMark();
-      throw fail(
-          mark,
-          YamlAdvice.on(
-              e, text.lines().skip(mark.map(Mark::getLine).orElse(0)).findFirst().orElse("")));
+      String line = text.lines().skip(mark.map(Mark::getLine).orElse(0)).findFirst().orElse("");
+      throw fail(mark, YamlAdvice.on(e, line));
     } catch (YamlEngineException e) {
       throw new SettingException(
           name + ": the file holds characters that YAML does not allow; save it as UTF-8 text.");

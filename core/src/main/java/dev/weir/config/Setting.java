@@ -9,18 +9,15 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A key and its value as they were written, and where. */
-public final class Setting {
-  private final String key;
-  private final List<String> items;
-  private final boolean isList;
-  private final String place;
-
-  Setting(String key, List<String> items, boolean isList, String place) {
-    this.key = key.strip();
-    this.items = items.stream().map(item -> item.replaceAll("[\\h\\v]", " ").strip()).toList();
-    this.isList = isList;
-    this.place = place;
+/**
+ * A key and its value as they were written, and where.
+ *
+ * @param items the items of a YAML list, or else the whole value as the only one
+ */
+public record Setting(String key, List<String> items, boolean isList, String place) {
+  public Setting {
+    key = key.strip();
+    items = items.stream().map(item -> item.replaceAll("[\\h\\v]", " ").strip()).toList();
   }
 
   /** A setting from a parameter; {@code place} reads like {@code init-param of filter "weir"}. */
@@ -30,18 +27,6 @@ public final class Setting {
 
   public static List<Setting> of(List<Parameter> parameters) {
     return parameters.stream().map(p -> of(p.key(), p.value(), p.place())).toList();
-  }
-
-  String key() {
-    return key;
-  }
-
-  String place() {
-    return place;
-  }
-
-  List<String> items() {
-    return items;
   }
 
   boolean hasSameValue(Setting other) {
@@ -133,5 +118,11 @@ public final class Setting {
     boolean isSecret =
         Spelling.closest(key.substring(key.lastIndexOf('.') + 1), secretKeys) != null;
     return isSecret ? "***" : Secrets.hide(isList ? items.toString() : items.get(0));
+  }
+
+  /** Leaves the value out, as it may be a secret. */
+  @Override
+  public String toString() {
+    return place + ": " + Secrets.hide(key);
   }
 }

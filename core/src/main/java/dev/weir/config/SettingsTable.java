@@ -245,7 +245,7 @@ final class SettingsTable {
 
     void ofBreaker(
         Shape shape, BiFunction<BreakerSettings, SettingValue, @Nullable BreakerSettings> parser) {
-      addRuleKey(shape, value -> draft -> draft.setBreaker(parser.apply(draft.breaker(), value)));
+      addRuleKey(shape, value -> draft -> draft.changeBreaker(old -> parser.apply(old, value)));
     }
 
     private void addRuleKey(Shape shape, Function<SettingValue, Consumer<RuleDraft>> parser) {

@@ -34,12 +34,8 @@ final class SourceParser {
     String[] parts = text.split(":", 2);
     String kind = Spelling.oneOf(parts[0].strip(), ALL);
     String name = parts.length == 2 ? parts[1].strip() : "";
-    if (NAMED.contains(kind) == name.isEmpty()) {
-      throw new IllegalArgumentException(
-          name.isEmpty()
-              ? "this source needs a name, as header:X-Api-Key"
-              : "this source takes no name");
-    }
+    forbid(NAMED.contains(kind) && name.isEmpty(), "this source needs a name, as header:X-Api-Key");
+    forbid(PLAIN.contains(kind) && !name.isEmpty(), "this source takes no name");
     forbid(
         name.contains(" ") && !kind.equals("header") && !kind.equals("cookie"),
         "a name has no spaces, and sources are joined with +");

@@ -1,5 +1,7 @@
 package dev.weir.config;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,9 +43,7 @@ final class Tokenizer {
 
   private static int closing(String text, char closer, int from) {
     int at = text.indexOf(closer, from);
-    if (at < 0) {
-      throw new IllegalArgumentException("a closing " + closer + " is missing");
-    }
+    forbid(at < 0, "a closing " + closer + " is missing");
     return at;
   }
 }

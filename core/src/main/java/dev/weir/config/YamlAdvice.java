@@ -29,10 +29,8 @@ final class YamlAdvice {
     }
     Matcher spaced = SPACED.matcher(line);
     if (spaced.find()) {
-      return "YAML takes a colon and a space for a new key: write "
-          + spaced.group(1)
-          + ":"
-          + spaced.group(2);
+      return "YAML takes a colon and a space for a new key: write %s:%s"
+          .formatted(spaced.group(1), spaced.group(2));
     }
     if (error.getProblem().contains("another document")) {
       return "a rules file holds one YAML document; remove the ---";

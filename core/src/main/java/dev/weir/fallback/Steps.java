@@ -1,5 +1,8 @@
 package dev.weir.fallback;
 
+import static dev.weir.rule.internal.Preconditions.forbid;
+import static dev.weir.rule.internal.Preconditions.require;
+
 import dev.weir.fallback.internal.StaticFile;
 import dev.weir.http.DegradationResponder;
 import dev.weir.http.Refusal;
@@ -35,9 +38,9 @@ public final class Steps {
 
   /** Static content with this status. A write, which did not happen, keeps the refusal's. */
   public static DegradationResponder file(String contentType, byte[] content, int status) {
-    if (status / 100 == 3 || status == 204 || status == 205 || status == 206) {
-      throw new IllegalArgumentException("a response with that status cannot carry a file");
-    }
+    forbid(
+        status / 100 == 3 || status == 204 || status == 205 || status == 206,
+        "a response with that status cannot carry a file");
     return new StaticFile(Reply.of(status, contentType, content), true);
   }
 
@@ -87,10 +90,9 @@ public final class Steps {
   }
 
   private static URI parse(String target) {
-    if (!target.matches("(?i)https?://[^/].*|/(?!/).*")) {
-      throw new IllegalArgumentException(
-          "a redirect goes to an http(s):// URL, or to a path in the application such as /busy");
-    }
+    require(
+        target.matches("(?i)https?://[^/].*|/(?!/).*"),
+        "a redirect goes to an http(s):// URL, or to a path in the application such as /busy");
     try {
       return new URI(target);
     } catch (URISyntaxException e) {

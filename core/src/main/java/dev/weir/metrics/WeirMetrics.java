@@ -85,11 +85,8 @@ public final class WeirMetrics implements MeterBinder, AutoCloseable {
           bound.put(key, new Bound(series, register(series)));
         }
       }
-      gone.forEach(
-          (key, old) -> {
-            registry.remove(old.meter);
-            bound.remove(key);
-          });
+      gone.values().forEach(old -> registry.remove(old.meter));
+      bound.keySet().removeAll(gone.keySet());
     }
 
     private Meter register(Series series) {

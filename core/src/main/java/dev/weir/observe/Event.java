@@ -36,10 +36,7 @@ public record Event(Kind kind, @Nullable String rule, @Nullable String client, S
   // Not the generated one: on Java 17, the JDK's cache of it holds the application's class loader.
   @Override
   public String toString() {
-    return kind
-        + (rule == null ? "" : " " + rule)
-        + (client == null ? "" : " " + client)
-        + ": "
-        + detail;
+    String about = (rule == null ? "" : " " + rule) + (client == null ? "" : " " + client);
+    return kind + about + ": " + detail;
   }
 }

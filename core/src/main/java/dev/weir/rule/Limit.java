@@ -105,14 +105,11 @@ public final class Limit {
    * bucket with room for a hundred periods.
    */
   public Limit widest() {
-    return isBucket()
-        ? new Limit(
-            algorithm,
-            count,
-            periodMicros,
-            0,
-            Math.max(capacity, Math.min(100 * count, largestBurst())))
-        : new Limit(algorithm, MAX_COUNT, periodMicros, months, MAX_COUNT);
+    if (!isBucket()) {
+      return new Limit(algorithm, MAX_COUNT, periodMicros, months, MAX_COUNT);
+    }
+    long burst = Math.max(capacity, Math.min(100 * count, largestBurst()));
+    return new Limit(algorithm, count, periodMicros, 0, burst);
   }
 
   /** The largest burst that this rate can have. */

@@ -1,5 +1,7 @@
 package dev.weir.control.internal;
 
+import static dev.weir.rule.internal.Preconditions.require;
+
 import dev.weir.config.LongLimits;
 import dev.weir.config.OverrideParser;
 import dev.weir.config.Spelling;
@@ -59,9 +61,7 @@ final class OverriddenRules {
   void check(Change change, Collection<Change> all) {
     String name = ruleOf(change);
     if (name == null) {
-      if (!change.value().equals("degrade")) {
-        throw new IllegalArgumentException("The master switch is set to degrade, or undone.");
-      }
+      require(change.value().equals("degrade"), "The master switch is set to degrade, or undone.");
       return;
     }
     RuleDefinition rule = engine.written(name);

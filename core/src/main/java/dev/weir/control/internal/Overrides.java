@@ -125,10 +125,8 @@ public final class Overrides {
 
   private void announce(Change change, String what) {
     ThrottledLog.LOG.log(Level.INFO, "Weir's override " + what + ".");
-    engine
-        .services()
-        .events()
-        .publish(Event.Kind.OVERRIDE, OverriddenRules.ruleOf(change), null, what);
+    String rule = OverriddenRules.ruleOf(change);
+    engine.services().events().publish(Event.Kind.OVERRIDE, rule, null, what);
   }
 
   private void share(String key) {

@@ -9,13 +9,14 @@ import dev.weir.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The overrides in the shared store. */
@@ -64,14 +65,9 @@ final class SharedOverrides {
   }
 
   private Map<String, Change> stored() {
-    Map<String, Change> stored = new HashMap<>();
-    for (Map.Entry<String, byte[]> entry : shelves.all(SHELF).entrySet()) {
-      Change change = decode(entry.getKey(), entry.getValue());
-      if (change != null) {
-        stored.put(change.key(), change);
-      }
-    }
-    return stored;
+    return shelves.all(SHELF).entrySet().stream()
+        .flatMap(entry -> Stream.ofNullable(decode(entry.getKey(), entry.getValue())))
+        .collect(Collectors.toMap(Change::key, change -> change));
   }
 
   /** The stored form: the value, who, since and until, on a line each. Later lines are ignored. */

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an {@code AcceptHeader} header. */
+/** Reads an {@code Accept} header. */
 final class AcceptHeader {
   private static final Pattern WEIGHT = Pattern.compile(";\\s*+q=([01](?:\\.\\d{0,3})?)");
 

@@ -32,10 +32,8 @@ public final class FallbackChain {
       } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
         failure.once(
             () ->
-                "Weir skips the fallback "
-                    + responder.getClass().getName()
-                    + " when it throws "
-                    + ThrottledLog.describe(e));
+                "Weir skips the fallback %s when it throws %s"
+                    .formatted(responder.getClass().getName(), ThrottledLog.describe(e)));
         return null;
       }
     }

@@ -7,14 +7,7 @@ import dev.weir.http.Request;
 import java.util.Optional;
 
 /** The step {@code file}, which answers with static content. */
-public final class StaticFile implements DegradationResponder {
-  private final Reply reply;
-  private final boolean hasOwnStatus;
-
-  public StaticFile(Reply reply, boolean hasOwnStatus) {
-    this.reply = reply;
-    this.hasOwnStatus = hasOwnStatus;
-  }
+public record StaticFile(Reply reply, boolean hasOwnStatus) implements DegradationResponder {
 
   @Override
   public Optional<Reply> respond(Request request, Refusal refusal) {

@@ -6,7 +6,6 @@ import static dev.weir.rule.internal.Preconditions.require;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /** The query parameters, cookies and headers that make no difference to a response. */
 public final class CacheIgnore {
@@ -94,15 +93,5 @@ public final class CacheIgnore {
       }
     }
     return false;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof CacheIgnore ignore && items.equals(ignore.items);
-  }
-
-  @Override
-  public int hashCode() {
-    return items.hashCode();
   }
 }
