@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** Logs once why a rule has cached nothing, unless it has cached something by then. */
+/** Logs once why a rule has cached nothing so far, and once that a page is not for others. */
 final class NothingCachedWarning {
   /** A caller chooses these names, so only a few plain ones are logged. */
   private static final Pattern SAFE_TO_LOG = Pattern.compile("\\w+:[\\w.-]{1,64}");
@@ -15,6 +15,7 @@ final class NothingCachedWarning {
   private static final Pattern INITIAL = Pattern.compile("(?<=[:-])[a-z]");
 
   private final ThrottledLog notice = new ThrottledLog();
+  private final ThrottledLog unsearchable = new ThrottledLog();
   private final String title;
   private volatile boolean hasCached;
 
@@ -26,6 +27,14 @@ final class NothingCachedWarning {
     if (!hasCached) {
       notice.once(() -> title + " has cached nothing so far: " + reason.get() + ".");
     }
+  }
+
+  void logUnsearchable() {
+    unsearchable.once(
+        () ->
+            title
+                + " cannot search a compressed page for its caller's address and headers, so others"
+                + " do not get it. Send Cache-Control: public, or compress in front of Weir.");
   }
 
   void suppress() {

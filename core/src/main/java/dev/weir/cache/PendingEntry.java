@@ -183,7 +183,7 @@ public final class PendingEntry {
     var search = new ResponseSearch(content.headers(), body);
     if (hasAny(search, cacheability.outerNonces())) {
       abandon(
-          "the page holds a nonce of the Content-Security-Policy of a filter that also runs for a replay,"
+          "the page may hold a nonce of the Content-Security-Policy of a filter that also runs for a replay,"
               + " and would then set another; set the policy behind Weir");
       return;
     }
@@ -223,6 +223,9 @@ public final class PendingEntry {
     }
     Set<String> echoed =
         wider == Audience.PUBLIC ? Set.of() : EchoedHeaders.in(search, identity, url);
+    if (search.hasGivenUp()) {
+      rule.warning.logUnsearchable();
+    }
     impliedVary.addAll(echoed);
     CacheEntry entry = entry(wider, content, cacheability, impliedVary);
     entry.isLocalOnly = !echoed.isEmpty();

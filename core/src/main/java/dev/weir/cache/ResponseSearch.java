@@ -1,6 +1,7 @@
 package dev.weir.cache;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -17,7 +18,10 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
 
-/** Searches a response's headers and decompressed body for texts, a chunk at a time. */
+/**
+ * Searches a response's headers and decompressed body for texts, a chunk at a time. A body that
+ * cannot be read to its end is taken to hold every text.
+ */
 final class ResponseSearch {
   private static final int CHUNK = 16 * 1024;
 
@@ -33,12 +37,14 @@ final class ResponseSearch {
   private static final int MIN_WORD = 3;
 
   private static final int MAX_INFLATION = 50;
+  private static final int ALWAYS_SEARCHED_BYTES = 1 << 20;
   private static final Pattern ESCAPE =
       Pattern.compile("%\\p{XDigit}{2}|&#?\\w{2,6};|\\\\u\\p{XDigit}{4}");
   private static final Pattern NO_WORD = Pattern.compile("\\P{Alnum}+");
 
   private final List<Map.Entry<String, String>> headers;
   private final byte[] body;
+  private boolean hasGivenUp;
 
   ResponseSearch(List<Map.Entry<String, String>> headers, byte[] body) {
     this.headers = headers;
@@ -91,17 +97,27 @@ final class ResponseSearch {
     try (InputStream in = decoded()) {
       byte[] chunk = new byte[OVERLAP + CHUNK];
       int kept = 0;
-      long left = (long) MAX_INFLATION * body.length;
-      for (int read; left > 0 && (read = in.readNBytes(chunk, kept, CHUNK)) > 0; left -= read) {
+      long left = Math.max(ALWAYS_SEARCHED_BYTES, (long) MAX_INFLATION * body.length);
+      for (int read; (read = in.readNBytes(chunk, kept, CHUNK)) > 0; left -= read) {
+        if (left <= 0) {
+          throw new IOException("inflates too far");
+        }
         int length = kept + read;
-        search(new String(chunk, 0, length, ISO_8859_1), tests, found);
+        // Without its zeros, ASCII in UTF-16 or UTF-32 reads as in any other charset.
+        search(new String(chunk, 0, length, ISO_8859_1).replace("\0", ""), tests, found);
         kept = Math.min(length, OVERLAP);
         System.arraycopy(chunk, length - kept, chunk, 0, kept);
       }
     } catch (IOException e) {
-      // The body is not what its encoding says, so no client can read more of it either.
+      hasGivenUp = true;
+      found.addAll(tests.keySet());
     }
     return found;
+  }
+
+  /** Whether {@link #find} could not read the body to its end. */
+  boolean hasGivenUp() {
+    return hasGivenUp;
   }
 
   private static void search(
@@ -120,12 +136,12 @@ final class ResponseSearch {
         headers.stream()
             .filter(header -> header.getKey().equalsIgnoreCase("Content-Encoding"))
             .map(header -> header.getValue().strip().toLowerCase(Locale.ROOT))
-            .findFirst()
-            .orElse("");
+            .collect(joining(","));
     return switch (encoding) {
+      case "", "identity" -> in;
       case "gzip", "x-gzip" -> new GZIPInputStream(in);
       case "deflate" -> new InflaterInputStream(in);
-      default -> in;
+      default -> throw new IOException("unknown encoding");
     };
   }
 }

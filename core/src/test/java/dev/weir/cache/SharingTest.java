@@ -220,6 +220,20 @@ class SharingTest {
   }
 
   @Test
+  void aBodyThatCannotBeSearchedIsForOthersOnlyIfItIsPublic() {
+    try (var logs = new Logs()) {
+      site.serve(passing("/a").from("203.0.113.7"), Page.ok("packed", "Content-Encoding: br"));
+
+      assertThat(gets("")).isFalse();
+      assertThat(site.status(refused("/a").from("203.0.113.7"))).isEqualTo(200);
+      assertThat(logs.lines()).singleElement().asString().contains("Cache-Control: public");
+    }
+    site.serve(passing("/b"), Page.ok("packed", "Content-Encoding: br", "Cache-Control: public"));
+
+    assertThat(site.status(refused("/b").from("198.51.100.99"))).isEqualTo(200);
+  }
+
+  @Test
   void norInAHeader() {
     site.serve(passing("/a").from("203.0.113.7"), Page.ok("page", "X-You: 203.0.113.7"));
 
