@@ -1,5 +1,7 @@
 package dev.weir.engine;
 
+import static dev.weir.spi.RequestWithBody.UNSEARCHED_FORM;
+
 import dev.weir.body.BadBodyException;
 import dev.weir.http.Request;
 import dev.weir.rule.Mode;
@@ -62,14 +64,20 @@ final class PostponedRules {
 
   private static void apply(Item item, Caller caller, HttpExchange exchange) {
     CompiledRule compiled = item.entry.compiled();
+    boolean isShadow = compiled.rule().mode() == Mode.SHADOW;
+    Request request = caller.request();
+    boolean clearsUnsearched = isShadow && !Boolean.TRUE.equals(request.attribute(UNSEARCHED_FORM));
     try {
       if (!item.entry.needsCaller() || !exchange.isExempt(caller)) {
         RuleMatcher.apply(compiled, caller, item.named, exchange);
       }
     } catch (BadBodyException bad) {
-      if (compiled.rule().mode() != Mode.SHADOW && !exchange.isAnswered()) {
+      if (!isShadow && !exchange.isAnswered()) {
         throw bad;
       }
+    }
+    if (clearsUnsearched && request.attribute(UNSEARCHED_FORM) != null) {
+      request.setAttribute(UNSEARCHED_FORM, false); // It would lead to a 413.
     }
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface RequestWithBody extends Request {
   /**
-   * The request attribute that is set when a body was too large to search for a form's field, and
+   * The request attribute that is true when a body was too large to search for a form's field, and
    * was let through because its Content-Type is not a form's. A framework that would parse it as a
    * form anyway must be kept from that.
    */

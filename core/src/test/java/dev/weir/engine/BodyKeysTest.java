@@ -1,9 +1,12 @@
 package dev.weir.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.spi.RequestWithBody;
 import dev.weir.testing.FakeRequest;
 import dev.weir.testing.Site;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -70,6 +73,32 @@ class BodyKeysTest {
         new Site(
             "limit: 2/h", "rules.sms.match: /*", "rules.sms.by: form:to", "rules.sms.limit: 1/h");
     assertThat(statuses(site, "to=a", "to=a", "to=b", "to=c")).containsExactly(200, 429, 200, 429);
+  }
+
+  private static boolean mustNotBeParsed(String... settings) {
+    FakeRequest request =
+        new FakeRequest("POST /").body("text/plain", "p&".repeat(10_001).getBytes(UTF_8));
+    assertThat(new Site(settings).status(request)).isEqualTo(200);
+    return Boolean.TRUE.equals(request.attribute(RequestWithBody.UNSEARCHED_FORM));
+  }
+
+  @Test
+  void onlyAnEnforcedRuleKeepsAnUnsearchedFormFromTheApplication() {
+    assertThat(mustNotBeParsed("limit: 1/h", "by: form:u")).isTrue();
+    assertThat(mustNotBeParsed("limit: 1/h", "by: form:u", "mode: shadow")).isFalse();
+    assertThat(mustNotBeParsed("limit: 1/h", "except: form:u=a", "mode: shadow")).isFalse();
+    for (String shadow : List.of("a", "b")) {
+      assertThat(
+              mustNotBeParsed(
+                  "rules.a.match: /*",
+                  "rules.a.by: form:u",
+                  "rules.a.limit: 1/h",
+                  "rules.b.match: /*",
+                  "rules.b.by: form:u",
+                  "rules.b.limit: 1/h",
+                  "rules." + shadow + ".mode: shadow"))
+          .isTrue();
+    }
   }
 
   @Test

@@ -17,7 +17,7 @@ final class UnsearchedForm {
   static void refuse(ReaderInterceptorContext context) {
     Class<?> type = context.getType();
     if ((type == Form.class || type == MultivaluedMap.class)
-        && context.getProperty(RequestWithBody.UNSEARCHED_FORM) != null) {
+        && Boolean.TRUE.equals(context.getProperty(RequestWithBody.UNSEARCHED_FORM))) {
       throw new ClientErrorException(Status.REQUEST_ENTITY_TOO_LARGE);
     }
   }
