@@ -3,9 +3,7 @@ package dev.weir.jaxrs;
 import dev.weir.Weir;
 import dev.weir.servlet.support.ServletDeployment;
 import dev.weir.spi.FrontEnd;
-import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.ServletContext;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,14 +26,7 @@ final class ServletHost extends Host {
             ? given
             : ProviderInitializer.current();
     var servlets = new RuntimeServlets(runtimePackage);
-    if (context == null) {
-      ThrottledLog.LOG.log(
-          Level.WARNING,
-          "Weir's JAX-RS provider was shown no servlet context. It reads no /WEB-INF/weir.yaml and no"
-              + " context-params, and shares a Weir with a filter only if both are given it.");
-      return new Host(servlets);
-    }
-    return new ServletHost(context, servlets);
+    return context == null ? new Host(servlets) : new ServletHost(context, servlets);
   }
 
   @Override

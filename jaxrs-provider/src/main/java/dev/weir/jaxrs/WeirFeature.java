@@ -15,6 +15,7 @@ import jakarta.ws.rs.ext.Provider;
 import jakarta.ws.rs.ext.Providers;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,8 +89,11 @@ public final class WeirFeature implements Feature, AutoCloseable {
         context.register(new JerseyHead(), Integer.MAX_VALUE); // after any override of the method
       }
       // CXF may be in a container that it does not show, and so behind a filter.
-      boolean mayHaveFilter =
-          runtime instanceof Cxf && RestRuntime.has("dev.weir.servlet.WeirFilter");
+      boolean mayHideContext = runtime instanceof Cxf && RestRuntime.hasServletApi();
+      if (mayHideContext && !host.hasServletContext() && given == null) {
+        context.register(new UnusedSettingsCheck(Set.copyOf(configuration.getPropertyNames())));
+      }
+      boolean mayHaveFilter = mayHideContext && RestRuntime.has("dev.weir.servlet.WeirFilter");
       if (!host.hasServletContext() && !mayHaveFilter) {
         provider = standalone(provider, weir, context, runtime);
       }

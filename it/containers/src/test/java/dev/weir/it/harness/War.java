@@ -38,6 +38,7 @@ public final class War {
   private boolean hasProvider;
   private boolean discovers;
   private boolean hasLastFilter = true;
+  private boolean hasProviderInitializer = true;
   private Rest runtime;
   private String contextPath;
 
@@ -55,6 +56,12 @@ public final class War {
   /** As on an embedded server, where nothing registers Weir's last filter. */
   public War withoutLastFilter() {
     hasLastFilter = false;
+    return this;
+  }
+
+  /** As on an embedded server, where nothing runs the provider's initializer. */
+  public War withoutProviderInitializer() {
+    hasProviderInitializer = false;
     return this;
   }
 
@@ -244,11 +251,14 @@ public final class War {
         "/WEB-INF/web.xml",
         """
         <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0" metadata-complete="%s">
-        <absolute-ordering><name>weir</name><name>weir_console</name>%s</absolute-ordering>
+        <absolute-ordering>%s<name>weir_console</name>%s</absolute-ordering>
         %s</web-app>
         """
             .formatted(
-                !hasProvider && !discovers, discovers ? tag("name", "weir_filter") : "", webXml));
+                !hasProvider && !discovers,
+                hasProviderInitializer ? tag("name", "weir") : "",
+                discovers ? tag("name", "weir_filter") : "",
+                webXml));
     try {
       Files.copy(Path.of("target", "weir-test-app.war"), war);
       try (FileSystem zip = FileSystems.newFileSystem(war, Map.of("noCompression", true))) {
