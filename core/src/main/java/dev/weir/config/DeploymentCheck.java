@@ -6,6 +6,7 @@ import dev.weir.rule.internal.CompiledSource;
 import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.spi.FrontEnd.Application;
+import dev.weir.spi.FrontEnd.ChainLink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -50,6 +51,7 @@ public final class DeploymentCheck {
         paths.check(rule, !areAllNamed || named.contains(rule.name()));
         sockets.checkEndpoints(rule);
         laterPlace.check(rule);
+        warnOfUnseenCallers(rule);
         warnOfLogin(rule);
         paths.warnOfContextPath(rule, "match", Routes.match(rule));
         paths.warnOfContextPath(rule, "except", rule.except());
@@ -79,6 +81,22 @@ public final class DeploymentCheck {
         .anyMatch(CompiledCondition::readsAddress)) {
       throw findings.mistake(
           rule, "ip", advice.formatted("Take ip= out of match, except and exempt"));
+    }
+  }
+
+  /** Few filters sign a caller in by what no header shows, so this does not stop the start. */
+  private void warnOfUnseenCallers(RuleDefinition rule) {
+    List<ChainLink> chain = application.chain();
+    if (rule.cache() != null
+        && !routes.filters(rule).isEmpty()
+        && !application.otherFilters().isEmpty()
+        && !chain.isEmpty()
+        && chain.stream().noneMatch(link -> link.kind() == ChainLink.Kind.LAST_FILTER)) {
+      String reason =
+          "if a filter behind Weir's signs callers in by their connection or address, as NTLM does,"
+              + " the cache can give their pages to others. Register dev.weir.servlet.LastFilter"
+              + " behind all filters, on /*, async-supported and for REQUEST, FORWARD and ASYNC";
+      findings.warn(findings.mistake(rule, "fallback", reason));
     }
   }
 

@@ -70,6 +70,15 @@ abstract class LaterPlaceSpec {
   }
 
   @Test
+  void aCacheThatCannotSeeWhoIsSignedInLaterIsWarnedOf(Deployer deployer) {
+    String cache = "{limit: 1/h, fallback: shared-cache}";
+
+    assertThat(deployer.deploy(embedded(deployer).yaml(cache)).log()).containsOnlyOnce("NTLM");
+    assertThat(deployer.deploy(embedded(deployer).lastFilter().yaml(cache)).log())
+        .doesNotContain("NTLM");
+  }
+
+  @Test
   void aLastFilterThatIsMappedByHandWillDo(Deployer deployer) {
     assertCountsByUser(
         deployer.deploy(embedded(deployer).lastFilter().okServlet("/*").yaml(RULES)), 2);
@@ -128,6 +137,29 @@ abstract class LaterPlaceSpec {
     assertCountsByUser(app, 2);
     assertThat(app.get("/api/a").user("cat").send().limit()).isEqualTo(2);
     assertThat(app.get("/api/a").user("ann").send().limit()).isEqualTo(2);
+  }
+
+  @Test
+  void anApplicationThatLacksTheFeatureIsReported(Deployer deployer) {
+    War war =
+        withJersey(deployer)
+            .lastFilter()
+            .yaml(RULES.replace("/api/*", "/bare/*"))
+            .xml(
+                """
+                <servlet><servlet-name>bare</servlet-name>
+                <servlet-class>org.glassfish.jersey.servlet.ServletContainer</servlet-class>
+                <init-param><param-name>jersey.config.server.provider.classnames</param-name>
+                <param-value>dev.weir.it.app.rest.Plain</param-value></init-param>
+                <init-param><param-name>jersey.config.disableMetainfServicesLookup</param-name>
+                <param-value>true</param-value></init-param></servlet>
+                <servlet-mapping><servlet-name>bare</servlet-name>
+                <url-pattern>/bare/*</url-pattern></servlet-mapping>
+                """);
+    App app = deployer.deploy(war);
+
+    assertThat(app.get("/bare/plain").statuses(2)).containsOnly(200);
+    until("it is logged", () -> app.log().contains("register WeirFeature in each"));
   }
 
   private static War withJersey(Deployer deployer) {
