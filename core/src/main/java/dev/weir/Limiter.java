@@ -51,13 +51,13 @@ public final class Limiter extends Calls {
 
   private Decision tryAcquire(CompiledRule compiled, String key, long cost) {
     check(key, cost);
-    CompiledLimits rate = compiled.rates().of(plan);
-    Counter only = Pipeline.onlyCounter(compiled, rate);
+    CompiledLimits limits = compiled.plans().of(plan);
+    Counter only = Pipeline.onlyCounter(compiled, limits);
     if (only == null) {
       return decide(new Acquisition(rule, key, plan, cost, null));
     }
     var single = new ChargeDecision.Single(only, compiled.client(key), cost);
-    Pipeline.chargeOnly(compiled, rate, single);
+    Pipeline.chargeOnly(compiled, limits, single);
     return single;
   }
 

@@ -18,8 +18,8 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.weir");
 
-  /** From the ground up. Packages on one floor do not know each other. */
-  private static final List<List<String>> FLOORS =
+  /** From the ground up. Packages of one layer do not know each other. */
+  private static final List<List<String>> LAYERS =
       List.of(
           List.of("dev.weir.http"),
           List.of("dev.weir.spi"),
@@ -53,34 +53,34 @@ class ArchitectureTest {
                 "io.micrometer..",
                 "org.jspecify..",
                 "org.snakeyaml.."));
-    for (List<String> floor : FLOORS) {
-      for (String room : floor) {
+    for (List<String> layer : LAYERS) {
+      for (String name : layer) {
         List<String> allowed = new ArrayList<>(below);
-        allowed.addAll(withInternals(List.of(room)));
+        allowed.addAll(withInternals(List.of(name)));
         classes()
             .that()
-            .resideInAnyPackage(room, room + ".internal")
+            .resideInAnyPackage(name, name + ".internal")
             .should()
             .onlyDependOnClassesThat()
             .resideInAnyPackage(allowed.toArray(String[]::new))
             .allowEmptyShould(true)
             .check(CORE);
       }
-      below.addAll(withInternals(floor));
+      below.addAll(withInternals(layer));
     }
   }
 
-  /** An exported package keeps what is not API in a package of its own, on the same floor. */
+  /** An exported package keeps what is not API in a package of its own, in the same layer. */
   private static List<String> withInternals(List<String> packages) {
     return packages.stream().flatMap(name -> Stream.of(name, name + ".internal")).toList();
   }
 
   @Test
-  void everyPackageHasAFloor() {
+  void everyPackageHasALayer() {
     classes()
         .should()
         .resideInAnyPackage(
-            withInternals(FLOORS.stream().flatMap(List::stream).toList()).toArray(String[]::new))
+            withInternals(LAYERS.stream().flatMap(List::stream).toList()).toArray(String[]::new))
         .check(CORE);
   }
 

@@ -68,7 +68,7 @@ public final class Client {
 
   /** Resets the usage to zero, under every plan. A ban stays. */
   public void reset() {
-    for (Counter counter : rule.compiled().rates().counters()) {
+    for (Counter counter : rule.compiled().plans().counters()) {
       Refunds.giveBack(store, counter, key, Limit.MAX_COUNT);
       Counter unconfirmed = rule.compiled().unconfirmed(counter);
       if (unconfirmed != null) {
@@ -114,7 +114,7 @@ public final class Client {
   }
 
   private List<Counter> counters() {
-    return rule.compiled().rates().of(plan).counters();
+    return rule.compiled().plans().of(plan).counters();
   }
 
   private static Duration duration(long micros) {

@@ -79,7 +79,7 @@ public final class Acquisition extends Admission implements LiveRule.ChangeListe
       rule.refuseForNow(Cause.BUSY);
       return true;
     }
-    askedAt = rule.longestWait > 0 ? services.waiting.now() : 0;
+    askedAt = rule.longestWait > 0 ? services.waiters.now() : 0;
     isBehindOthers = refuseIfBehindOthers(rule);
     return isBehindOthers;
   }
@@ -90,7 +90,7 @@ public final class Acquisition extends Admission implements LiveRule.ChangeListe
     if (ahead == 0) {
       return false;
     }
-    Charge[] usage = rule.rate.charges(rule.client, 0);
+    Charge[] usage = rule.limits.charges(rule.client, 0);
     long soonest = 0;
     if (usage.length > 0) {
       store.charge(usage);
@@ -136,7 +136,7 @@ public final class Acquisition extends Admission implements LiveRule.ChangeListe
 
   /** Sleeps until there may be room, or the rule has changed. Returns whether to try again. */
   private boolean sleep(AppliedRule refused) {
-    Waiters waiting = services.waiting;
+    Waiters waiters = services.waiters;
     try (Place place = refused.compiled.enterQueue(refused.client)) {
       if (place == null) {
         return false;
@@ -147,12 +147,12 @@ public final class Acquisition extends Admission implements LiveRule.ChangeListe
               live.compiled() != refused.compiled
                   || (isBehindOthers && live.lines.permitsAhead(client, this) == 0);
       long until = isBehindOthers ? waitEnd(refused) : askedAt + refused.retryIn();
-      waiting.await(() -> place.isLost() || isDue.getAsBoolean(), until);
-      boolean hasSlept = waiting.now() >= until;
+      waiters.await(() -> place.isLost() || isDue.getAsBoolean(), until);
+      boolean hasSlept = waiters.now() >= until;
       return (hasSlept || isDue.getAsBoolean())
           && !place.isLost()
           && !thread.isInterrupted()
-          && !waiting.isClosed();
+          && !waiters.isClosed();
     }
   }
 

@@ -138,7 +138,7 @@ class Admission {
     if (rule.longestWait == 0) {
       return 0;
     }
-    long now = services.waiting.now();
+    long now = services.waiters.now();
     waitingSince = waitingSince == NOT_WAITING ? now : waitingSince;
     return Math.max(0, rule.longestWait - (now - waitingSince));
   }

@@ -28,14 +28,14 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
   private static final long GUESSED_RETRY_MICROS = 1_000_000;
 
   final CompiledRule compiled;
-  final CompiledLimits rate;
+  final CompiledLimits limits;
   final String client;
   final long cost;
 
   /** The rule's {@code wait}, or a Java caller's timeout. */
   final long longestWait;
 
-  /** One for each limit of the rate, and then those for bans, loans and the like. */
+  /** One for each limit, and then those for bans, loans and the like. */
   Charge[] charges = NO_CHARGES;
 
   /** Null while nothing has to be given back at the end. */
@@ -50,9 +50,9 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
   private long retryIn;
 
   AppliedRule(
-      CompiledRule compiled, CompiledLimits rate, String client, long cost, long longestWait) {
+      CompiledRule compiled, CompiledLimits limits, String client, long cost, long longestWait) {
     this.compiled = compiled;
-    this.rate = rate;
+    this.limits = limits;
     this.client = client;
     this.cost = cost;
     this.longestWait = longestWait;
@@ -65,7 +65,7 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
 
   /** For a rule that matches and asks nothing. */
   static AppliedRule skipped(CompiledRule compiled) {
-    var rule = new AppliedRule(compiled, compiled.rates().of(null), "", 0, 0);
+    var rule = new AppliedRule(compiled, compiled.plans().of(null), "", 0, 0);
     rule.skip();
     return rule;
   }
@@ -132,9 +132,9 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
 
   /** Each attempt has charges of its own. */
   void makeCharges(Store store) {
-    charges = rate.charges(client, cost);
+    charges = limits.charges(client, cost);
     hasReservedTurns = false;
-    if (compiled.rule().count() != null && rate != compiled.rates().messages()) {
+    if (compiled.rule().count() != null && limits != compiled.plans().messages()) {
       loans = new Loans(compiled, charges, isLoan());
     }
     if (banCheck != null) {
@@ -286,7 +286,7 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
   /** Tells the breaker how a call has gone whose work still holds its slot. */
   public final void report(CallResult result) {
     if (held != null) {
-      held.endTicket(result);
+      held.endBreakerCall(result);
     }
   }
 

@@ -116,7 +116,7 @@ final class AppliedRules extends AbstractList<AppliedRule> {
   void pauseBreakers(boolean isPaused) {
     for (int i = 0; i < size(); i++) {
       HeldResources held = get(i).held;
-      BreakerCall breakerCall = held == null ? null : held.ticket;
+      BreakerCall breakerCall = held == null ? null : held.breakerCall;
       if (breakerCall != null) {
         breakerCall.pause(isPaused);
       }

@@ -44,7 +44,7 @@ final class ChargeStage {
     for (int i = 0; i < rules.size(); i++) {
       charges = Charges.concat(charges, rules.get(i).wantedCharges(turnsOnly));
     }
-    if (charges.length > 0 && !take(charges, rules.get(0).rate, admission)) {
+    if (charges.length > 0 && !take(charges, rules.get(0).limits, admission)) {
       return slowest(rules);
     }
     for (int i = 0; i < rules.size(); i++) {
@@ -53,11 +53,11 @@ final class ChargeStage {
     return null;
   }
 
-  private static boolean take(Charge[] charges, CompiledLimits rate, Admission admission) {
+  private static boolean take(Charge[] charges, CompiledLimits limits, Admission admission) {
     if (charges.length == 1
-        && charges[0].counter() == rate.only()
+        && charges[0].counter() == limits.only()
         && admission.store == admission.services.store) {
-      rate.chargeOnly(charges[0]); // which saves the memory store a look-up
+      limits.chargeOnly(charges[0]); // which saves the memory store a look-up
       return charges[0].fits();
     }
     return admission.store.charge(charges);
@@ -131,13 +131,13 @@ final class ChargeStage {
             .filter(each -> each.getKey().turnIn() > 0)
             .map(each -> new ReservedTurn(each.getValue(), each.getKey()))
             .toList();
-    Waiters waiting = admission.services.waiting;
+    Waiters waiters = admission.services.waiters;
     try {
       turns.forEach(ReservedTurn::begin);
       LongSupplier due =
-          () -> turns.stream().mapToLong(ReservedTurn::due).max().orElseGet(waiting::now);
-      waiting.await(place::isLost, due);
-      if (due.getAsLong() <= waiting.now()) {
+          () -> turns.stream().mapToLong(ReservedTurn::due).max().orElseGet(waiters::now);
+      waiters.await(place::isLost, due);
+      if (due.getAsLong() <= waiters.now()) {
         return null;
       }
       turns.forEach(ReservedTurn::abandon);

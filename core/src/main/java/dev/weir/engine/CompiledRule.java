@@ -52,7 +52,7 @@ public final class CompiledRule {
 
   private final RuleDefinition rule;
   private final Services services;
-  private final CompiledPlans rates;
+  private final CompiledPlans plans;
   private final int queueLength;
   private final Map<Counter, LoanCounters> loanCounters = new ConcurrentHashMap<>();
 
@@ -66,12 +66,12 @@ public final class CompiledRule {
     OnStoreFailure onFailure =
         Objects.requireNonNullElse(rule.onStoreFailure(), settings.onStoreFailure());
     CompiledRule before = live.before();
-    rates = new CompiledPlans(rule, settings.zone(), onFailure, services.store);
+    plans = new CompiledPlans(rule, settings.zone(), onFailure, services.store);
     components =
         new RuleComponents(rule, onFailure, services, before == null ? null : before.components);
     keys = new KeyResolver(rule, settings.proxies(), services);
     fallback = new FallbackChain(rule);
-    room = room(rule.waitingRoom(), rates.of(null), services);
+    room = room(rule.waitingRoom(), plans.of(null), services);
     cache = rule.cache() == null ? null : services.cache.forRule(rule);
 
     Overload overload = rule.overload();
@@ -83,16 +83,16 @@ public final class CompiledRule {
 
     List<Stage> stages = Stream.of(Stage.ALL).filter(stage -> stage.isNeededBy(this)).toList();
     needsOnlyLimits =
-        stages.equals(List.of(Stage.CHARGE)) && counters().allMatch(rates.counters()::contains);
+        stages.equals(List.of(Stage.CHARGE)) && counters().allMatch(plans.counters()::contains);
     needsOnlyBreaker = stages.equals(List.of(Stage.BREAKER));
   }
 
   private static @Nullable WaitingRoom room(
-      @Nullable BuiltInStep step, CompiledLimits rate, Services services) {
+      @Nullable BuiltInStep step, CompiledLimits limits, Services services) {
     return step == null
         ? null
         : new WaitingRoom(
-            rate.counters().stream().filter(c -> c.limit().isBucket()).findAny().orElseThrow(),
+            limits.counters().stream().filter(c -> c.limit().isBucket()).findAny().orElseThrow(),
             step.longestWait(),
             services.storeKey);
   }
@@ -105,8 +105,8 @@ public final class CompiledRule {
     return services;
   }
 
-  public CompiledPlans rates() {
-    return rates;
+  public CompiledPlans plans() {
+    return plans;
   }
 
   public @Nullable Bans bans() {
@@ -119,7 +119,7 @@ public final class CompiledRule {
 
   Stream<Counter> counters() {
     return Stream.of(
-            rates.counters().stream(),
+            plans.counters().stream(),
             components.counters(),
             Stream.ofNullable(room).flatMap(WaitingRoom::counters))
         .flatMap(Function.identity());
@@ -156,7 +156,7 @@ public final class CompiledRule {
         timeout != null && mode == Mode.ENFORCE
             ? TimeUnit.MICROSECONDS.convert(timeout)
             : longestWait;
-    return new AppliedRule(this, rates.of(plan), client(key), cost, wait);
+    return new AppliedRule(this, plans.of(plan), client(key), cost, wait);
   }
 
   /** Whether the rule's mode, the load or its breaker would refuse now. */

@@ -63,7 +63,7 @@ public final class Engine {
     settings.rules().forEach(rule -> all.put(rule.name(), compile(rule)));
     declared.forEach((name, rule) -> all.computeIfAbsent(name, n -> compile(rule)));
     prepare(all);
-    services.waiting.allow(settings.maxWaiting());
+    services.waiters.allow(settings.maxWaiting());
     renewMatchers();
   }
 

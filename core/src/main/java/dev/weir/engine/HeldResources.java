@@ -9,13 +9,13 @@ import dev.weir.store.Charge;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** What one request holds under one rule until it ends: a lease, a slot and a breaker's ticket. */
+/** What one request holds under one rule until it ends: a lease, a slot and a breaker's call. */
 final class HeldResources {
   final RuleComponents of;
   final @Nullable Charge lease;
   final BandwidthLimiter.@Nullable Flow flow;
-  @Nullable BreakerCall ticket;
-  boolean isTicketWatched;
+  @Nullable BreakerCall breakerCall;
+  boolean isBreakerCallWatched;
   boolean isFlowWatched;
 
   private final AtomicBoolean hasEnded = new AtomicBoolean();
@@ -30,7 +30,7 @@ final class HeldResources {
     this.flow = of.bandwidth == null || !hasBody ? null : of.bandwidth.new Flow(client);
   }
 
-  /** For a second client of a request that has its slot and ticket under the first. */
+  /** For a second client of a request that has its slot under the first. */
   static HeldResources ofLease(RuleComponents of, String client) {
     var held = new HeldResources(of, client, false);
     held.isLeaseOnly = true;
@@ -53,14 +53,14 @@ final class HeldResources {
     return hasSlot || isLeaseOnly ? null : of.bulkhead;
   }
 
-  /** The breaker, while a ticket of it is lacking. */
-  @Nullable Breaker wantedTicket() {
-    return ticket != null || isLeaseOnly ? null : of.breaker;
+  /** The breaker, while it has not let the request through. */
+  @Nullable Breaker wantedBreaker() {
+    return breakerCall != null || isLeaseOnly ? null : of.breaker;
   }
 
   /** The request has gone well, and what follows it says nothing of the service. */
   void answered() {
-    endTicket(CallResult.SUCCESS);
+    endBreakerCall(CallResult.SUCCESS);
   }
 
   void gotSlot(Bulkhead bulkhead) {
@@ -68,24 +68,24 @@ final class HeldResources {
     began = bulkhead.now();
   }
 
-  /** Gives up the slot and the ticket for the time of a wait. */
+  /** Gives up the slot and the breaker's call for the time of a wait. */
   void releaseSlot() {
     leave(CallResult.NEUTRAL);
-    isTicketWatched = false;
+    isBreakerCallWatched = false;
   }
 
   /** The breaker hears first, so that the waiter who gets the slot finds it open if it now is. */
   private void leave(CallResult result) {
     try {
-      endTicket(result);
+      endBreakerCall(result);
     } finally {
       freeSlot(result);
     }
   }
 
-  void endTicket(CallResult result) {
-    BreakerCall held = ticket;
-    ticket = null;
+  void endBreakerCall(CallResult result) {
+    BreakerCall held = breakerCall;
+    breakerCall = null;
     if (held != null) {
       held.end(result);
     }

@@ -48,7 +48,7 @@ final class HttpAppliedRule extends AppliedRule {
       Store store) {
     super(
         compiled,
-        first != null ? first.rate : compiled.rates().of(caller, matched),
+        first != null ? first.limits : compiled.plans().of(caller, matched),
         client,
         compiled.keys.cost(caller),
         compiled.longestWait);
@@ -171,7 +171,7 @@ final class HttpAppliedRule extends AppliedRule {
   /** The answer to a refusal: that of the first fallback step that has one, or the plain one. */
   Reply fallBack(Refusal refusal, HttpExchange exchange) {
     String policy =
-        refusal.cause() == Cause.LIMIT ? rate.name(Charges.slowest(charges)) : refusal.rule();
+        refusal.cause() == Cause.LIMIT ? limits.name(Charges.slowest(charges)) : refusal.rule();
     return compiled.fallback.answer(
         caller.request(),
         refusal,

@@ -29,15 +29,15 @@ final class LimitHeaders {
   private static boolean writeTightest(
       AppliedRules rules, long bannedSeconds, BiConsumer<String, String> set) {
     Charge tightest = null;
-    CompiledLimits rate = null;
+    CompiledLimits limits = null;
     for (int i = 0; i < rules.size(); i++) {
       AppliedRule rule = rules.get(i);
       Charge tighter =
           rule.mode() == Mode.ENFORCE ? Charges.tightest(tightest, rule.charges) : tightest;
-      rate = tighter == tightest ? rate : rule.rate;
+      limits = tighter == tightest ? limits : rule.limits;
       tightest = tighter;
     }
-    if (tightest == null || rate == null) {
+    if (tightest == null || limits == null) {
       return false;
     }
     long remaining = bannedSeconds > 0 ? 0 : tightest.remaining();
@@ -45,9 +45,9 @@ final class LimitHeaders {
     if (bannedSeconds > 0) {
       reset = Math.max(reset, Charges.seconds(tightest.epoch()) + bannedSeconds);
     }
-    set.accept("X-RateLimit-Limit", rate.limitText.of(tightest.capacity()));
+    set.accept("X-RateLimit-Limit", limits.limitText.of(tightest.capacity()));
     set.accept("X-RateLimit-Remaining", Long.toString(remaining));
-    set.accept("X-RateLimit-Reset", rate.resetText.of(reset));
+    set.accept("X-RateLimit-Reset", limits.resetText.of(reset));
     return true;
   }
 
@@ -58,7 +58,7 @@ final class LimitHeaders {
     for (AppliedRule rule : rules) {
       boolean isExtraKey = rule instanceof HttpAppliedRule request && request.isExtraKey;
       if (rule.mode() == Mode.ENFORCE && rule.charges.length > 0 && !isExtraKey) {
-        rule.rate.describe(rule.charges, bannedSeconds, policy, state);
+        rule.limits.describe(rule.charges, bannedSeconds, policy, state);
       }
     }
     if (state.length() == 0) {

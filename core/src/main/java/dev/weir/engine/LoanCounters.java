@@ -34,7 +34,7 @@ record LoanCounters(Counter inFlight, @Nullable Counter unconfirmed) {
   /** How long a permit can stay in a bucket: its wait, and the refill of the slowest plan. */
   private static long longestInBucket(CompiledRule compiled, Counter permits) {
     long refill =
-        compiled.rates().counters().stream()
+        compiled.plans().counters().stream()
             .filter(counter -> counter.id().equals(permits.id()))
             .mapToLong(Counter::bucketLife)
             .max()

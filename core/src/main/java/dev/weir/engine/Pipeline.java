@@ -90,13 +90,13 @@ public final class Pipeline {
   }
 
   /** The counter for {@link #chargeOnly}, if one charge is all that {@code tryAcquire} needs. */
-  public static @Nullable Counter onlyCounter(CompiledRule compiled, CompiledLimits rate) {
-    return compiled.needsOnlyLimits && !compiled.live.lines.hasAny() ? rate.only() : null;
+  public static @Nullable Counter onlyCounter(CompiledRule compiled, CompiledLimits limits) {
+    return compiled.needsOnlyLimits && !compiled.live.lines.hasAny() ? limits.only() : null;
   }
 
   /** The shortcut for a rule that has an {@link #onlyCounter}. The charge tells the result. */
-  public static void chargeOnly(CompiledRule compiled, CompiledLimits rate, Charge charge) {
-    rate.chargeOnly(charge);
+  public static void chargeOnly(CompiledRule compiled, CompiledLimits limits, Charge charge) {
+    limits.chargeOnly(charge);
     if (charge.cost() == 0) {
       return;
     }

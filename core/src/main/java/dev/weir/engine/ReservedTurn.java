@@ -25,7 +25,7 @@ final class ReservedTurn implements LiveRule.ChangeListener {
   private final AppliedRule rule;
   private final @Nullable String plan;
   private final Store store;
-  private final Waiters waiting;
+  private final Waiters waiters;
   private final Charge receipt;
   private final long serial;
 
@@ -44,13 +44,13 @@ final class ReservedTurn implements LiveRule.ChangeListener {
   ReservedTurn(AppliedRule rule, Charge receipt) {
     this.rule = rule;
     this.compiled = rule.compiled;
-    this.plan = compiled.rates().planOf(rule.rate);
+    this.plan = compiled.plans().planOf(rule.limits);
     this.store = compiled.services().store();
-    this.waiting = compiled.services().waiting;
+    this.waiters = compiled.services().waiters;
     this.receipt = receipt;
     this.serial = receipt.serial();
     this.level = receipt;
-    this.due = waiting.now() + receipt.turnIn();
+    this.due = waiters.now() + receipt.turnIn();
   }
 
   void begin() {
@@ -63,20 +63,20 @@ final class ReservedTurn implements LiveRule.ChangeListener {
 
   @Override
   public synchronized void ruleChanged(CompiledRule next) {
-    long now = waiting.now();
+    long now = waiters.now();
     if (isOver || next == compiled || now >= due) {
       return;
     }
-    CompiledLimits before = compiled.rates().of(plan);
-    CompiledLimits rate = next.rates().of(plan);
+    CompiledLimits before = compiled.plans().of(plan);
+    CompiledLimits limits = next.plans().of(plan);
     compiled = next;
-    Counter same = rate.counters().stream().filter(this::isOwn).findAny().orElse(null);
-    if (rate.counters().isEmpty() || isLifted(next.rule().mode())) {
+    Counter same = limits.counters().stream().filter(this::isOwn).findAny().orElse(null);
+    if (limits.counters().isEmpty() || isLifted(next.rule().mode())) {
       due = now;
     } else if (same != null) {
       moveWithin(same);
     } else {
-      rate.counters().stream()
+      limits.counters().stream()
           .filter(counter -> counter.limit().isBucket() && !has(before, counter))
           .findFirst()
           .ifPresent(successor -> moveTo(successor, now));
@@ -92,8 +92,8 @@ final class ReservedTurn implements LiveRule.ChangeListener {
     return mode == Mode.OFF || mode == Mode.SHADOW;
   }
 
-  private static boolean has(CompiledLimits rate, Counter counter) {
-    return rate.counters().stream().anyMatch(own -> own.id().equals(counter.id()));
+  private static boolean has(CompiledLimits limits, Counter counter) {
+    return limits.counters().stream().anyMatch(own -> own.id().equals(counter.id()));
   }
 
   /** The bucket has drained at the old rate until now, and goes on at the new. */
@@ -114,7 +114,7 @@ final class ReservedTurn implements LiveRule.ChangeListener {
     bucket.reportBucket(
         bucket.at(), false, bucket.used() - behind, bucket.credit(), level.serial());
     level = bucket;
-    due = Math.min(due, waiting.now() + level.timeToDrain(level.used() - level.capacity()));
+    due = Math.min(due, waiters.now() + level.timeToDrain(level.used() - level.capacity()));
   }
 
   /** A new period or algorithm starts afresh, so the waiters take its first turns in order. */
@@ -123,7 +123,7 @@ final class ReservedTurn implements LiveRule.ChangeListener {
     if (store.charge(taken) && taken.isTaken()) {
       moreReceipts = Charges.concat(moreReceipts, taken);
       level = taken;
-      due = Math.min(due, waiting.now() + taken.turnIn());
+      due = Math.min(due, waiters.now() + taken.turnIn());
     }
   }
 

@@ -174,7 +174,7 @@ public final class ResponseTracker extends Completion {
   }
 
   long now() {
-    return services.waiting.now();
+    return services.waiters.now();
   }
 
   /** Gives a listener what the rules that were decided since the last call need. */

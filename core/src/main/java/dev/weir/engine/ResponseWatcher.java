@@ -71,14 +71,14 @@ final class ResponseWatcher implements ResponseListener {
       needsLastByte |= rule.compiled.components.finishing != null && rule.mode() == Mode.ENFORCE;
       HeldResources held = rule.held;
       if (held != null) {
-        if (!held.isTicketWatched && held.ticket != null && held.ticket.isTimed()) {
-          calls.add(held.ticket);
+        if (!held.isBreakerCallWatched && held.breakerCall != null && held.breakerCall.isTimed()) {
+          calls.add(held.breakerCall);
         }
         if (!held.isFlowWatched && held.flow != null && rule.mode() == Mode.ENFORCE) {
           flows.add(held.flow);
           step = Math.min(step, held.flow.step());
         }
-        held.isTicketWatched = true;
+        held.isBreakerCallWatched = true;
         held.isFlowWatched = true;
       }
     }

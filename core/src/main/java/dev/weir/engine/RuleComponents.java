@@ -41,8 +41,8 @@ final class RuleComponents {
       @Nullable RuleComponents before) {
     String name = rule.name();
     Overload overload = rule.overload();
-    Waiters waiting = services.waiting;
-    places = before != null ? before.places : new WaitQueue(waiting);
+    Waiters waiters = services.waiters;
+    places = before != null ? before.places : new WaitQueue(waiters);
     shedder = overload.shedAbove() == 0 ? null : services.load().above(overload.shedAbove());
     bans =
         rule.ban() == null
@@ -58,16 +58,16 @@ final class RuleComponents {
         perClient == 0
             ? null
             : new Leases(name, perClient, onFailure, services.store, services.renewer);
-    bulkhead = bulkhead(overload.concurrency(), waiting, before == null ? null : before.bulkhead);
+    bulkhead = bulkhead(overload.concurrency(), waiters, before == null ? null : before.bulkhead);
     finishing =
         leases == null && bulkhead == null && rule.count() == null
             ? null
-            : new FinishingRequests(name, perClient, waiting);
+            : new FinishingRequests(name, perClient, waiters);
     breaker = breaker(rule, services, before == null ? null : before.breaker);
     bandwidth =
         overload.bandwidth() == 0
             ? null
-            : new BandwidthLimiter(name, overload.bandwidth(), services.store, waiting);
+            : new BandwidthLimiter(name, overload.bandwidth(), services.store, waiters);
   }
 
   private static Duration longestPeriod(RuleDefinition rule) {
@@ -80,14 +80,14 @@ final class RuleComponents {
   }
 
   private static @Nullable Bulkhead bulkhead(
-      int slots, Waiters waiting, @Nullable Bulkhead before) {
+      int slots, Waiters waiters, @Nullable Bulkhead before) {
     if (before != null) {
       before.resize(slots == 0 ? Integer.MAX_VALUE : slots); // which lets its waiters in
     }
     if (slots == 0) {
       return null;
     }
-    return before != null ? before : new Bulkhead(slots, waiting);
+    return before != null ? before : new Bulkhead(slots, waiters);
   }
 
   private static @Nullable Breaker breaker(

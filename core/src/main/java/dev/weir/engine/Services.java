@@ -35,7 +35,7 @@ public final class Services {
   final UnaryOperator<String> storeKey;
 
   final Time time;
-  final Waiters waiting;
+  final Waiters waiters;
   final Events events = new Events();
   final Cache cache;
   final ThrottledLog refusedSockets = new ThrottledLog();
@@ -53,7 +53,7 @@ public final class Services {
     this.store = store;
     this.storeKey = storeKey;
     this.time = time;
-    this.waiting = new Waiters(time);
+    this.waiters = new Waiters(time);
     this.cache = new Cache(store, storeKey, time);
     if (store instanceof SharedStore shared) {
       shared.onOutage(
@@ -102,7 +102,7 @@ public final class Services {
   }
 
   void close() {
-    waiting.close();
+    waiters.close();
     // Calls that are still open would otherwise never end.
     List.copyOf(timeouts.getQueue()).forEach(Runnable::run);
     Daemons.stop(timeouts);

@@ -164,7 +164,7 @@ final class SocketLimiter implements MessageLimiter {
     private final String label;
 
     AppliedToMessage(CompiledRule compiled, String client, String label) {
-      super(compiled, compiled.rates().messages(), client, 1, 0);
+      super(compiled, compiled.plans().messages(), client, 1, 0);
       this.label = label;
     }
 

@@ -85,10 +85,10 @@ enum Stage {
   private static @Nullable AppliedRule enterBreakers(AppliedRules holders) {
     for (int i = 0; i < holders.size(); i++) {
       HeldResources held = holders.get(i).held;
-      Breaker breaker = held == null ? null : held.wantedTicket();
+      Breaker breaker = held == null ? null : held.wantedBreaker();
       if (held != null && breaker != null) {
-        held.ticket = breaker.enter();
-        if (held.ticket == null) {
+        held.breakerCall = breaker.enter();
+        if (held.breakerCall == null) {
           return holders.get(i).refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
         }
       }

@@ -41,8 +41,8 @@ public final class LastFilter implements Filter, ServletContainerInitializer {
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    if (PendingRules.existFor(request)) {
-      PendingRules.decide(request, response, (req, res) -> callServlet(req, res, chain));
+    if (RulesBehindSignIn.existFor(request)) {
+      RulesBehindSignIn.decide(request, response, (req, res) -> callServlet(req, res, chain));
     } else {
       callServlet(request, response, chain);
     }

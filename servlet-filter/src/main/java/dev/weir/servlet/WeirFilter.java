@@ -115,7 +115,7 @@ public final class WeirFilter implements Filter {
       Stream.of(DispatcherType.FORWARD, DispatcherType.ASYNC)
           .filter(deployment::hasLastFilterFor)
           .forEach(lastFilterSees::add);
-      handshakes = Handshakes.join(config, handler, PendingRules::decideForUpgrade);
+      handshakes = Handshakes.join(config, handler, RulesBehindSignIn::decideForUpgrade);
       deployment.startConsoleEarly();
       ErrorPageListener.listen(context);
     } catch (IllegalArgumentException e) {
@@ -145,14 +145,14 @@ public final class WeirFilter implements Filter {
     if (exchange.hasRulesLeft() && request.getDispatcherType() != DispatcherType.ERROR) {
       if (lastFilterSees.contains(request.getDispatcherType())
           || handler.leadsToProvider(view)
-          || PendingRules.areWaiting(request, exchange)) {
-        rest = new PendingRules(handler, exchange, missedLastFilter).around(rest);
+          || RulesBehindSignIn.areWaiting(request, exchange)) {
+        rest = new RulesBehindSignIn(handler, exchange, missedLastFilter).around(rest);
       } else {
         // A later dispatch of a request whose caller is known, with no later place to wait for.
         exchange.resume(view, Phase.AFTER_SIGN_IN);
       }
     }
-    Decisions.carryOut(handler, exchange, view, response, rest);
+    FilterDispatch.run(handler, exchange, view, response, rest);
   }
 
   private static Phase phase(HttpServletRequest request) {

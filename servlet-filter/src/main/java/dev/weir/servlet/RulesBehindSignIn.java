@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * counted on its way out, and a refusal replaces that answer unless it has been sent. A rule leaves
  * the exchange when it is decided, so only the first of these places counts it.
  */
-final class PendingRules {
-  private static final String ATTRIBUTE = PendingRules.class.getName();
+final class RulesBehindSignIn {
+  private static final String ATTRIBUTE = RulesBehindSignIn.class.getName();
   private static final ThrottledLog REPLACED_EXCEPTION = new ThrottledLog(Level.INFO);
 
   /** Spares applications without such rules a look at each request's attributes. */
@@ -43,11 +43,11 @@ final class PendingRules {
   private final ThrottledLog missed;
 
   /** Those of an earlier filter or dispatch, which may belong to another Weir. */
-  private @Nullable PendingRules earlier;
+  private @Nullable RulesBehindSignIn earlier;
 
   private boolean hasArrived;
 
-  PendingRules(RequestHandler handler, Exchange exchange, ThrottledLog missed) {
+  RulesBehindSignIn(RequestHandler handler, Exchange exchange, ThrottledLog missed) {
     this.handler = handler;
     this.exchange = exchange;
     this.missed = missed;
@@ -57,13 +57,13 @@ final class PendingRules {
     return mayExist && latest(request) != null;
   }
 
-  private static @Nullable PendingRules latest(ServletRequest request) {
-    return request.getAttribute(ATTRIBUTE) instanceof PendingRules rules ? rules : null;
+  private static @Nullable RulesBehindSignIn latest(ServletRequest request) {
+    return request.getAttribute(ATTRIBUTE) instanceof RulesBehindSignIn rules ? rules : null;
   }
 
   /** Whether an earlier dispatch has left rules that have not come to the last filter yet. */
   static boolean areWaiting(ServletRequest request, Exchange exchange) {
-    for (PendingRules rules = latest(request); rules != null; rules = rules.earlier) {
+    for (RulesBehindSignIn rules = latest(request); rules != null; rules = rules.earlier) {
       if (rules.exchange == exchange) {
         return !rules.hasArrived;
       }
@@ -89,7 +89,7 @@ final class PendingRules {
     DispatcherType type = request.getDispatcherType();
     boolean mayRefuse = type != DispatcherType.INCLUDE && type != DispatcherType.ERROR;
     FilterChain all = chain;
-    for (PendingRules each = mayRefuse ? latest(request) : null;
+    for (RulesBehindSignIn each = mayRefuse ? latest(request) : null;
         each != null;
         each = each.earlier) {
       each.hasArrived = true;
@@ -112,7 +112,7 @@ final class PendingRules {
       }
       boolean isFirstDispatch = request.getDispatcherType() == DispatcherType.REQUEST;
       exchange.resume(view, isFirstDispatch ? Phase.AFTER_SIGN_IN : Phase.FORWARDED_AFTER_SIGN_IN);
-      Decisions.carryOut(handler, exchange, view, (HttpServletResponse) response, chain);
+      FilterDispatch.run(handler, exchange, view, (HttpServletResponse) response, chain);
     };
   }
 

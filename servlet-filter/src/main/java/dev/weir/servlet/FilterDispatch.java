@@ -12,11 +12,11 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
 /** What a filter does once rules have been decided there, be it the first filter or the last. */
-final class Decisions {
-  private Decisions() {}
+final class FilterDispatch {
+  private FilterDispatch() {}
 
   /** Sends the refusal or calls the chain. The outermost filter then reports the request's end. */
-  static void carryOut(
+  static void run(
       RequestHandler handler,
       Exchange exchange,
       ServletRequestView view,
