@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>calls {@link #finish}, whatever was thrown.
  * </ol>
  *
- * <p>The other methods are optional, and each says which servers need it. For a request that has
- * met only limits, none of them allocates or does any work.
+ * <p>The other methods are optional: only some servers need them. For a request that has met only
+ * limits, {@code listen} returns null and {@code finish} does nothing.
  */
 public interface Exchange {
   /** The request attribute that names the rule whose {@code proceed} let the request go on. */
