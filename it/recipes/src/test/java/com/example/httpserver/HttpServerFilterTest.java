@@ -54,7 +54,7 @@ class HttpServerFilterTest {
       builder.set("rules.all." + parts[0], parts[1]);
     }
     weir = builder.build();
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     var filters = server.createContext("/", http -> application.handle(http)).getFilters();
     filters.add(
         new Filter() {
@@ -102,7 +102,7 @@ class HttpServerFilterTest {
 
   private HttpRequest.Builder request() {
     return HttpRequest.newBuilder(
-        URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/page"));
+        URI.create("http://localhost:" + server.getAddress().getPort() + "/page"));
   }
 
   private HttpResponse<String> send(HttpRequest.Builder request) throws Exception {
