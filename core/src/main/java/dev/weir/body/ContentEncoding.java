@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
@@ -20,6 +21,8 @@ final class ContentEncoding {
 
   private static final int ALWAYS_ALLOWED_BYTES = 32 << 10;
 
+  private static final Set<String> COMPRESSED = Set.of("gzip", "x-gzip", "deflate");
+
   private ContentEncoding() {}
 
   /** The body both as it came and decompressed, since the application may ignore the header. */
@@ -27,13 +30,24 @@ final class ContentEncoding {
     if (header.isEmpty() || body.length == 0) {
       return List.of(body);
     }
+    String coding = coding(header);
+    long allowedByRatio = Math.max(ALWAYS_ALLOWED_BYTES, (long) MAX_RATIO * body.length);
     var plain = new ByteArrayOutputStream();
     try {
-      if (!decompress(body, header, decompressing -> copy(decompressing, body, plain))) {
+      if (COMPRESSED.contains(coding)) {
+        decompress(body, coding, plain, Math.min(allowedByRatio, BufferedBody.MAX_BYTES) + 1);
+      } else if (!coding.isEmpty() && !coding.equals("identity")) {
         found.markUncertain();
       }
     } catch (IOException e) {
       found.markUncertain(); // A parser may have all that it needs before the damage.
+    }
+    if (plain.size() > BufferedBody.MAX_BYTES) {
+      throw BufferedBody.tooLarge();
+    }
+    if (plain.size() > allowedByRatio) {
+      throw new BadBodyException(
+          413, "The body inflates to more than " + MAX_RATIO + " times its size.");
     }
     return plain.size() == 0 ? List.of(body) : List.of(body, plain.toByteArray());
   }
@@ -41,10 +55,11 @@ final class ContentEncoding {
   /** The same for the start of a body, which may not decompress to any bytes yet. */
   static List<byte[]> decodeStart(byte[] start, List<String> header) {
     var plain = new ByteArrayOutputStream();
-    boolean isCompressed = start.length > 0 && coding(header).matches("gzip|x-gzip|deflate");
+    String coding = coding(header);
+    boolean isCompressed = start.length > 0 && COMPRESSED.contains(coding);
     try {
       if (isCompressed) {
-        decompress(start, header, decompressing -> copyStart(decompressing, plain));
+        decompress(start, coding, plain, BufferedBody.START_BYTES);
       }
     } catch (IOException e) {
       isCompressed = e instanceof EOFException || plain.size() > 0;
@@ -52,62 +67,34 @@ final class ContentEncoding {
     return isCompressed ? List.of(start, plain.toByteArray()) : List.of(start);
   }
 
-  private interface Copy {
-    void from(InputStream decompressing) throws IOException;
-  }
-
   private static String coding(List<String> header) {
     return String.join(",", header).strip().toLowerCase(Locale.ROOT);
   }
 
-  /** Says whether the coding is known. */
-  private static boolean decompress(byte[] body, List<String> header, Copy copy)
-      throws IOException {
-    switch (coding(header)) {
-      case "", "identity" -> {}
-      case "gzip", "x-gzip" -> copy.from(new GZIPInputStream(new ByteArrayInputStream(body)));
-      case "deflate" -> inflate(body, copy);
-      default -> {
-        return false;
-      }
+  /** Stops once {@code plain} has {@code enough} bytes. After a failure it has those before it. */
+  private static void decompress(
+      byte[] body, String coding, ByteArrayOutputStream plain, long enough) throws IOException {
+    var compressed = new ByteArrayInputStream(body);
+    if (!coding.equals("deflate")) {
+      copy(new GZIPInputStream(compressed), plain, enough);
+      return;
     }
-    return true;
-  }
-
-  /** Clients send "deflate" with and without the header of zlib, and runtimes take both. */
-  private static void inflate(byte[] body, Copy copy) throws IOException {
+    // Clients send "deflate" with and without the header of zlib, and runtimes take both.
     var inflater = new Inflater((body[0] & 0x0F) != 8);
     try {
-      copy.from(new InflaterInputStream(new ByteArrayInputStream(body), inflater));
+      copy(new InflaterInputStream(compressed, inflater), plain, enough);
     } finally {
       inflater.end();
     }
   }
 
-  private static void copyStart(InputStream decompressing, ByteArrayOutputStream plain)
+  private static void copy(InputStream decompressing, ByteArrayOutputStream plain, long enough)
       throws IOException {
     try (decompressing) {
       byte[] buffer = new byte[1024];
       int count;
-      while (plain.size() < BufferedBody.START_BYTES && (count = decompressing.read(buffer)) >= 0) {
+      while (plain.size() < enough && (count = decompressing.read(buffer)) >= 0) {
         plain.write(buffer, 0, count);
-      }
-    }
-  }
-
-  private static void copy(InputStream decompressing, byte[] body, ByteArrayOutputStream plain)
-      throws IOException {
-    try (decompressing) {
-      byte[] buffer = new byte[1024];
-      for (int count = decompressing.read(buffer); count >= 0; count = decompressing.read(buffer)) {
-        plain.write(buffer, 0, count);
-        if (plain.size() > BufferedBody.MAX_BYTES) {
-          throw BufferedBody.tooLarge();
-        }
-        if (plain.size() > Math.max(ALWAYS_ALLOWED_BYTES, (long) MAX_RATIO * body.length)) {
-          throw new BadBodyException(
-              413, "The body inflates to more than " + MAX_RATIO + " times its size.");
-        }
       }
     }
   }

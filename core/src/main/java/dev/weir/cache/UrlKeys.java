@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the key that a request's URL is cached under. */
-final class UrlKeys {
+record UrlKeys(CacheIgnore ignored) {
   /** Applications build links from these, trusted or not, so a forged one must change the key. */
   private static final String[] FORWARDED = {
     "X-Forwarded-Host",
@@ -21,12 +21,6 @@ final class UrlKeys {
   /** The parts of {@code Forwarded} that say who asks, and not for what. */
   private static final Pattern HOP =
       Pattern.compile("(?i)(?<![^;, ])(?:for|by)=(?:[\\w.:\\[\\]-]++|\"[\\w.:\\[\\]-]++\")");
-
-  private final CacheIgnore ignored;
-
-  UrlKeys(CacheIgnore ignored) {
-    this.ignored = ignored;
-  }
 
   String of(Request request) {
     String query = relevant(request.sentQuery());

@@ -10,14 +10,7 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Calls shelves that block on other threads, so that a caller can stop waiting for them. */
-final class BlockingShelvesAdapter implements AsyncShelves {
-  private final Shelves shelves;
-  private final ExecutorService pool;
-
-  BlockingShelvesAdapter(Shelves shelves, ExecutorService pool) {
-    this.shelves = shelves;
-    this.pool = pool;
-  }
+record BlockingShelvesAdapter(Shelves shelves, ExecutorService pool) implements AsyncShelves {
 
   @Override
   public Future<byte @Nullable []> get(Shelf shelf, String key) {

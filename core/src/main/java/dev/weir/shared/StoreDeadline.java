@@ -68,6 +68,17 @@ final class StoreDeadline {
     }
   }
 
+  /** As {@link #await}, and cancels a call that has no answer by then. */
+  <T extends @Nullable Object> T awaitOrCancel(Future<T> answer)
+      throws ExecutionException, TimeoutException {
+    try {
+      return await(answer);
+    } catch (TimeoutException e) {
+      answer.cancel(true);
+      throw e;
+    }
+  }
+
   /** Why a call has failed, in words that are safe to log. */
   static StoreException explain(Exception failure) {
     if (failure instanceof TimeoutException) {

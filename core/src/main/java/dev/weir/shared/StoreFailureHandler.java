@@ -8,14 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Decides the charges that the shared store did not, as their {@code on-store-failure} says. */
-final class StoreFailureHandler {
-  private final Store local;
-  private final ExhaustedClients exhausted;
-
-  StoreFailureHandler(Store local, ExhaustedClients exhausted) {
-    this.local = local;
-    this.exhausted = exhausted;
-  }
+record StoreFailureHandler(Store local, ExhaustedClients exhausted) {
 
   void prepare(List<Counter> counters) {
     local.prepare(counters.stream().map(Counter::share).toList());

@@ -89,13 +89,8 @@ final class TimeLimitedCharges {
   private boolean await(Action action, Charge[] charges, StoreDeadline deadline)
       throws ExecutionException, TimeoutException {
     Future<Boolean> answer = remote.send(action, charges);
-    try {
-      return deadline.await(answer);
-    } finally {
-      if (action != Action.REFUND && !answer.isDone()) { // A refund is still worth sending late.
-        answer.cancel(true);
-      }
-    }
+    // A refund is still worth sending late.
+    return action == Action.REFUND ? deadline.await(answer) : deadline.awaitOrCancel(answer);
   }
 
   private boolean probe(String client) {

@@ -70,14 +70,7 @@ final class TimeLimitedShelves {
       throw new StoreException("store-timeout is used up");
     }
     try {
-      Future<? extends T> answer = call.get();
-      try {
-        return deadline.await(answer);
-      } finally {
-        if (!answer.isDone()) {
-          answer.cancel(true);
-        }
-      }
+      return deadline.awaitOrCancel(call.get());
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
       StoreException cause = StoreDeadline.explain(e);
       if (!isDown(shelf)) {
