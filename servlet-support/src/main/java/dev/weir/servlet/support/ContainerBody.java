@@ -6,12 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.body.BufferedBody;
 import dev.weir.body.FormParser;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.ServletInputStream;
-import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.Part;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * and in other containers, the application gets a {@link ParsedFormRequest}.
  */
 final class ContainerBody {
-  private static final String JETTY_LIMITS = "org.eclipse.jetty.server.Request.";
-
   private final HttpServletRequest request;
   private final @Nullable TomcatInput tomcat;
   private final @Nullable JettyForms jetty;
@@ -99,7 +94,7 @@ final class ContainerBody {
       // Parse a small form now: an error page gets no wrapper that could do it on demand.
       boolean isSmallForm = FormParser.isUrlEncoded(contentType(request)) && body.rest() == null;
       if (isAmbiguous || (isSmallForm && !body.isEmpty())) {
-        parseOnJetty(jetty, request, body);
+        jetty.parse(body);
       }
       // Jetty reports broken parameters just once, which is left to the application.
       if (isAmbiguous && addParts(fields)) {
@@ -145,33 +140,5 @@ final class ContainerBody {
 
   private static List<String> valuesOf(@Nullable String name, Map<String, List<String>> fields) {
     return fields.computeIfAbsent(Objects.toString(name, ""), key -> new ArrayList<>(1));
-  }
-
-  /** Says whether the body has gone to the form, so that the stream is to be empty. */
-  static boolean parseOnJetty(JettyForms jetty, HttpServletRequest wrapped, BufferedBody body) {
-    HttpServletRequest request = ServletRequests.innermost(wrapped);
-    if (!FormParser.isMultipart(contentType(request))) {
-      jetty.parseFields(
-          body.replay(), limit(request, "maxFormKeys"), limit(request, "maxFormContentSize"));
-      return request.getAttribute(JettyForms.FIELDS) != null;
-    }
-    if (request.getAttribute(jetty.partsAttribute()) != null) {
-      return false;
-    }
-    jetty.parseParts(
-        new HttpServletRequestWrapper(request) {
-          @Override
-          public ServletInputStream getInputStream() {
-            return new ReplayedStream(this, body, () -> {});
-          }
-        });
-    return request.getAttribute(jetty.partsAttribute()) != null;
-  }
-
-  /** A negative number has Jetty use its default. */
-  private static int limit(ServletRequest request, String name) {
-    return request.getServletContext().getAttribute(JETTY_LIMITS + name) instanceof Integer limit
-        ? limit
-        : -1;
   }
 }

@@ -1,19 +1,14 @@
 package dev.weir.servlet.support;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.body.BufferedBody;
 import dev.weir.body.FormParser;
 import dev.weir.http.Request;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ReadListener;
-import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.Part;
-import java.io.IOException;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Map;
@@ -64,9 +59,7 @@ public final class InjectedRequest extends ReplayedRequest {
       String server = getServletContext().getServerInfo();
       if (FormParameters.isParsed(getMethod(), server)
           && FormParser.isUrlEncoded(getContentType())) {
-        var charset =
-            requireNonNullElse(
-                FormParser.charset(getCharacterEncoding()), FormParameters.defaultCharset(server));
+        var charset = charset(FormParameters.defaultCharset(server));
         var fields = FormParser.parameters(body, getContentType(), charset);
         if (!FormParameters.areAmong(fields, parameters, getQueryString())) {
           parameters = FormParameters.join(parameters, fields);
@@ -92,20 +85,9 @@ public final class InjectedRequest extends ReplayedRequest {
     return Collections.enumeration(getParameterMap().keySet());
   }
 
-  @Override
-  public Collection<Part> getParts() throws IOException, ServletException {
-    restoreParts();
-    return super.getParts();
-  }
-
-  @Override
-  public @Nullable Part getPart(String name) throws IOException, ServletException {
-    restoreParts();
-    return super.getPart(name);
-  }
-
   /** Lets the container parse a multipart form, unless it might find a part that Weir did not. */
-  private void restoreParts() {
+  @Override
+  void restoreParts() {
     String type = ServletRequests.contentType(this);
     if (arePartsRestored || !FormParser.isMultipart(type) || body.isEmpty() || body.isBroken()) {
       return;

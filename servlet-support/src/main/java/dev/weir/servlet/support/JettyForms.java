@@ -1,6 +1,11 @@
 package dev.weir.servlet.support;
 
+import dev.weir.body.BufferedBody;
+import dev.weir.body.FormParser;
+import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.InputStream;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
@@ -18,16 +23,17 @@ final class JettyForms {
   /** The class that parses a URL-encoded form, and the attribute with its result. */
   static final String FIELDS = "org.eclipse.jetty.server.FormFields";
 
+  private static final String LIMITS = "org.eclipse.jetty.server.Request.";
   private static final Set<String> READS = Set.of("read", "demand", "fail");
 
-  private final Object request;
+  private final HttpServletRequest request;
   private final Object coreRequest;
   private final Class<?> coreType;
   private final Constructor<?> newSource;
   private final Method parseFields;
   private final Method parseParts;
 
-  private JettyForms(ServletRequest request) throws ReflectiveOperationException {
+  private JettyForms(HttpServletRequest request) throws ReflectiveOperationException {
     this.request = request;
     coreRequest = Reflection.call(request, "getRequest");
     coreType = Reflection.load(request, "org.eclipse.jetty.server.Request");
@@ -42,7 +48,7 @@ final class JettyForms {
   }
 
   /** Takes a request without wrappers. Null unless it is of a Jetty with these parsers. */
-  static @Nullable JettyForms of(ServletRequest request) {
+  static @Nullable JettyForms of(HttpServletRequest request) {
     try {
       return JettyStream.isJetty(request) ? new JettyForms(request) : null;
     } catch (ReflectiveOperationException e) {
@@ -51,17 +57,35 @@ final class JettyForms {
   }
 
   /** Has Jetty forget that the stream was asked for, after which it takes no other charset. */
-  boolean releaseStream() {
+  void releaseStream() {
     try {
       Reflection.field(request, "_inputState").setInt(request, 0);
-      return true;
     } catch (ReflectiveOperationException e) {
-      return false;
+      // Weir's wrapper keeps the charset too.
     }
   }
 
+  /** Says whether the body has gone to the form, so that the stream is to be empty. */
+  boolean parse(BufferedBody body) {
+    if (!FormParser.isMultipart(ServletRequests.contentType(request))) {
+      parseFields(body.replay());
+      return request.getAttribute(FIELDS) != null;
+    }
+    if (hasParts()) {
+      return false;
+    }
+    parseParts(
+        new HttpServletRequestWrapper(request) {
+          @Override
+          public ServletInputStream getInputStream() {
+            return new ReplayedStream(this, body, () -> {});
+          }
+        });
+    return hasParts();
+  }
+
   /** Does nothing if Jetty takes no form with the request's method and type, or has it already. */
-  void parseFields(InputStream body, int maxFields, int maxBytes) {
+  private void parseFields(InputStream body) {
     try {
       Object source = newSource.newInstance(body);
       InvocationHandler withBody =
@@ -74,7 +98,7 @@ final class JettyForms {
                   : method.invoke(coreRequest, arguments);
       Object shown =
           Proxy.newProxyInstance(coreType.getClassLoader(), new Class<?>[] {coreType}, withBody);
-      parseFields.invoke(null, shown, maxFields, maxBytes);
+      parseFields.invoke(null, shown, limit("maxFormKeys"), limit("maxFormContentSize"));
     } catch (InvocationTargetException e) {
       // The charset is unknown, which Jetty finds again when the application asks.
     } catch (ReflectiveOperationException e) {
@@ -82,9 +106,15 @@ final class JettyForms {
     }
   }
 
-  /** The attribute that Jetty's parts are in, once they are parsed. */
-  String partsAttribute() {
-    return parseParts.getDeclaringClass().getName();
+  /** A negative number has Jetty use its default. */
+  private int limit(String name) {
+    Object limit = request.getServletContext().getAttribute(LIMITS + name);
+    return limit instanceof Integer number ? number : -1;
+  }
+
+  /** The attribute with the parts is named after their parser. */
+  private boolean hasParts() {
+    return request.getAttribute(parseParts.getDeclaringClass().getName()) != null;
   }
 
   /** Takes a wrapper whose stream has the body. Does nothing without a multipart-config. */

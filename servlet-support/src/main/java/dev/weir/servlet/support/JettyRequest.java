@@ -2,14 +2,11 @@ package dev.weir.servlet.support;
 
 import dev.weir.body.BufferedBody;
 import dev.weir.body.FormParser;
-import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.Part;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.Enumeration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +60,7 @@ final class JettyRequest extends ReplayedRequest {
   }
 
   private void parseForm() {
-    if (!isBodyTaken && ContainerBody.parseOnJetty(forms, this, body)) {
+    if (!isBodyTaken && forms.parse(body)) {
       isBodyTaken = true;
       // Versions differ in whether a stream that has been given out keeps the body.
       if (!hasStream() || body.rest() != null) {
@@ -97,18 +94,7 @@ final class JettyRequest extends ReplayedRequest {
   }
 
   @Override
-  public Collection<Part> getParts() throws IOException, ServletException {
-    parseParts();
-    return super.getParts();
-  }
-
-  @Override
-  public @Nullable Part getPart(String name) throws IOException, ServletException {
-    parseParts();
-    return super.getPart(name);
-  }
-
-  private void parseParts() {
+  void restoreParts() {
     if (FormParser.isMultipart(ServletRequests.contentType(this))) {
       parseForm();
     }

@@ -13,14 +13,12 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -124,10 +122,6 @@ final class ParsedFormRequest extends ReplayedRequest {
             || below.getDispatcherType() == DispatcherType.REQUEST)
         && FormParameters.areAmong(
             parsed, askContainer(below::getParameterMap, query -> query), below.getQueryString());
-  }
-
-  private Charset charset(Charset otherwise) {
-    return Objects.requireNonNullElse(FormParser.charset(getCharacterEncoding()), otherwise);
   }
 
   @Override

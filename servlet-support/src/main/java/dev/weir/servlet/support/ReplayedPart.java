@@ -11,14 +11,7 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** A part of a form that Weir holds in memory. */
-final class ReplayedPart implements Part {
-  private final FormPart part;
-  private final UploadSettings settings;
-
-  ReplayedPart(FormPart part, UploadSettings settings) {
-    this.part = part;
-    this.settings = settings;
-  }
+record ReplayedPart(FormPart part, UploadSettings settings) implements Part {
 
   @Override
   public InputStream getInputStream() {

@@ -4,14 +4,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weir.body.BufferedBody;
 import dev.weir.body.FormParser;
+import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.Part;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UnsupportedEncodingException;
 import java.nio.charset.Charset;
+import java.util.Collection;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +64,14 @@ abstract class ReplayedRequest extends AsyncRequestWrapper {
   /** Called before the first byte is read from the stream or the reader. */
   void onFirstRead() {}
 
+  /** Called before the container is asked for the parts of a form. */
+  void restoreParts() {}
+
+  /** The charset that the request names, if it is a known one. */
+  final Charset charset(Charset otherwise) {
+    return Objects.requireNonNullElse(FormParser.charset(getCharacterEncoding()), otherwise);
+  }
+
   final boolean hasStream() {
     return stream != null;
   }
@@ -92,5 +103,17 @@ abstract class ReplayedRequest extends AsyncRequestWrapper {
       reader = new BufferedReader(new InputStreamReader(stream(), name));
     }
     return reader;
+  }
+
+  @Override
+  public Collection<Part> getParts() throws IOException, ServletException {
+    restoreParts();
+    return super.getParts();
+  }
+
+  @Override
+  public @Nullable Part getPart(String name) throws IOException, ServletException {
+    restoreParts();
+    return super.getPart(name);
   }
 }

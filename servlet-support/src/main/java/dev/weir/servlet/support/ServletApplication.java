@@ -20,58 +20,67 @@ import org.jspecify.annotations.Nullable;
 /**
  * A web application as its servlets and filters describe it at one moment: which paths lead to
  * Weir. Where that cannot be known, every path may.
+ *
+ * @param rest the mappings of its JAX-RS runtime, if Weir has recognized one
  */
-final class ServletApplication implements FrontEnd.Application {
+record ServletApplication(
+    String contextPath,
+    String login,
+    Map<String, List<Mapping>> filters,
+    List<Mapping> otherFilters,
+    List<Mapping> rest,
+    List<ChainLink> chain,
+    List<String> consolePatterns,
+    @Nullable WebSockets webSockets)
+    implements FrontEnd.Application {
   /** Filters that are known not to call a WeirFilter. */
   private static final String NO_DELEGATES =
       "(dev\\.weir\\.servlet|org\\.apache\\.(tomcat|catalina)|org\\.eclipse\\.jetty)\\..*";
 
-  private final String contextPath;
-  private final @Nullable ContainerSettings container;
-  private final @Nullable WebSockets webSockets;
-  private final List<ChainLink> chain;
-  private final Map<String, List<String>> servlets = new HashMap<>();
-  private final Map<String, List<Mapping>> filters = new HashMap<>();
-  private final List<Mapping> otherFilters = new ArrayList<>();
-  private final List<Mapping> rest = new ArrayList<>();
-  private final List<String> consolePatterns = new ArrayList<>();
-
-  ServletApplication(
+  static ServletApplication of(
       ServletContext context, @Nullable WebSockets webSockets, boolean haveAllFiltersStarted) {
-    this.contextPath = Objects.requireNonNullElse(context.getContextPath(), "");
-    this.container = ContainerSettings.of(context);
-    this.webSockets = webSockets;
+    ContainerSettings container = ContainerSettings.of(context);
+    var rest = new ArrayList<Mapping>();
+
+    var servlets = new HashMap<String, List<String>>();
+    var consolePatterns = new ArrayList<String>();
+    for (ServletRegistration servlet : context.getServletRegistrations().values()) {
+      // The default servlet gets whatever no other does.
+      List<String> patterns =
+          servlet.getMappings().stream().map(p -> p.equals("/") ? "/*" : p).toList();
+      servlets.put(servlet.getName(), patterns);
+      if (ServletDeployment.isConsole(servlet)) {
+        consolePatterns.addAll(patterns);
+      } else if (FilterOrder.isRestRuntime(servlet)) {
+        patterns.forEach(pattern -> rest.add(new Mapping(pattern, false)));
+      }
+    }
+
+    var filters = new HashMap<String, List<Mapping>>();
+    var otherFilters = new ArrayList<Mapping>();
+    for (FilterRegistration filter : context.getFilterRegistrations().values()) {
+      if (FilterOrder.isWeirFilter(filter)) {
+        filters.put(filter.getName(), mappings(filter, container, servlets));
+      } else if (FilterOrder.isRestRuntime(filter)) {
+        rest.addAll(mappings(filter, container, servlets));
+      } else if (!String.valueOf(filter.getClassName()).matches(NO_DELEGATES)) {
+        otherFilters.addAll(mappings(filter, container, servlets));
+      }
+    }
+
+    String contextPath = Objects.requireNonNullElse(context.getContextPath(), "");
+    String login = container == null ? "" : container.login();
     // A filter that has yet to start may be the one that decides a rule.
-    this.chain = haveAllFiltersStarted ? FilterOrder.of(context, container) : List.of();
-    // Servlets first, as a filter may be mapped to one.
-    context.getServletRegistrations().values().forEach(this::addServlet);
-    context.getFilterRegistrations().values().forEach(this::addFilter);
+    List<ChainLink> chain = haveAllFiltersStarted ? FilterOrder.of(context, container) : List.of();
+    return new ServletApplication(
+        contextPath, login, filters, otherFilters, rest, chain, consolePatterns, webSockets);
   }
 
-  private void addServlet(ServletRegistration servlet) {
-    // The default servlet gets whatever no other does.
-    List<String> patterns =
-        servlet.getMappings().stream().map(p -> p.equals("/") ? "/*" : p).toList();
-    servlets.put(servlet.getName(), patterns);
-    if (ServletDeployment.isConsole(servlet)) {
-      consolePatterns.addAll(patterns);
-    } else if (FilterOrder.isRestRuntime(servlet)) {
-      patterns.forEach(pattern -> rest.add(new Mapping(pattern, false)));
-    }
-  }
-
-  private void addFilter(FilterRegistration filter) {
-    String className = filter.getClassName();
-    if (FilterOrder.isWeirFilter(filter)) {
-      filters.put(filter.getName(), mappings(filter));
-    } else if (FilterOrder.isRestRuntime(filter)) {
-      rest.addAll(mappings(filter));
-    } else if (!String.valueOf(className).matches(NO_DELEGATES)) {
-      otherFilters.addAll(mappings(filter));
-    }
-  }
-
-  private List<Mapping> mappings(FilterRegistration filter) {
+  /** {@code servlets} has each servlet's patterns, as a filter may be mapped to a servlet. */
+  private static List<Mapping> mappings(
+      FilterRegistration filter,
+      @Nullable ContainerSettings container,
+      Map<String, List<String>> servlets) {
     if (container == null) {
       // Other containers differ on "/", and may leave a pattern such as "*" out.
       Collection<String> patterns = filter.getUrlPatternMappings();
@@ -99,47 +108,12 @@ final class ServletApplication implements FrontEnd.Application {
   }
 
   @Override
-  public String contextPath() {
-    return contextPath;
-  }
-
-  @Override
   public boolean hasSureMappings() {
     return true;
   }
 
   @Override
-  public Map<String, List<Mapping>> filters() {
-    return filters;
-  }
-
-  @Override
-  public List<Mapping> otherFilters() {
-    return otherFilters;
-  }
-
-  @Override
-  public List<ChainLink> chain() {
-    return chain;
-  }
-
-  @Override
   public List<Mapping> providerMappings() {
     return rest.isEmpty() ? FrontEnd.Application.super.providerMappings() : rest;
-  }
-
-  @Override
-  public List<String> consolePatterns() {
-    return consolePatterns;
-  }
-
-  @Override
-  public String login() {
-    return container == null ? "" : container.login();
-  }
-
-  @Override
-  public @Nullable WebSockets webSockets() {
-    return webSockets;
   }
 }

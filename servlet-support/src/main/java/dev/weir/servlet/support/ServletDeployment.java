@@ -94,7 +94,7 @@ public final class ServletDeployment {
   /** The application as it is now, or null where the container does not tell. */
   public FrontEnd.@Nullable Application describe(FrontEnd.@Nullable WebSockets webSockets) {
     try {
-      return new ServletApplication(context, webSockets, haveAllFiltersStarted());
+      return ServletApplication.of(context, webSockets, haveAllFiltersStarted());
     } catch (UnsupportedOperationException e) {
       return null; // The container hides its registrations from a listener that was added in code.
     }

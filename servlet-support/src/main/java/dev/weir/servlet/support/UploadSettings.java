@@ -74,14 +74,11 @@ final class UploadSettings {
     }
     try {
       String name = request.getHttpServletMapping().getServletName();
-      Object context = resources.getClass().getMethod("getContext").invoke(resources);
+      Object context = Reflection.call(resources, "getContext");
       Object servlet =
           context.getClass().getMethod("findChild", String.class).invoke(context, name);
-      var config =
-          (MultipartConfigElement)
-              servlet.getClass().getMethod("getMultipartConfigElement").invoke(servlet);
-      boolean takesAny =
-          (boolean) context.getClass().getMethod("getAllowCasualMultipartParsing").invoke(context);
+      var config = (MultipartConfigElement) Reflection.call(servlet, "getMultipartConfigElement");
+      boolean takesAny = (boolean) Reflection.call(context, "getAllowCasualMultipartParsing");
       return config == null && takesAny ? new MultipartConfigElement("") : config;
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("This Tomcat does not show Weir a multipart-config", e);
