@@ -13,14 +13,7 @@ import redis.clients.jedis.exceptions.JedisRedirectionException;
  * Sends all runs in one round trip, on a bare connection. Jedis's own Cluster client would send a
  * script again after a timeout, and so charge twice.
  */
-final class PipelinedRunner implements ScriptRunner {
-  private final ServerConnection connection;
-  private final Script script;
-
-  PipelinedRunner(ServerConnection connection, Script script) {
-    this.connection = connection;
-    this.script = script;
-  }
+record PipelinedRunner(ServerConnection connection, Script script) implements ScriptRunner {
 
   @Override
   public boolean isReady() {

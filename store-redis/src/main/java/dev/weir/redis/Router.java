@@ -79,7 +79,7 @@ final class Router<C extends ScriptCall<?>> {
 
     @Override
     public boolean isNeeded() {
-      return topology.has(address);
+      return topology.servers().contains(address);
     }
 
     @Override

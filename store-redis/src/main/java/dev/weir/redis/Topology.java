@@ -56,10 +56,6 @@ final class Topology {
     return owners.length() > 1;
   }
 
-  boolean has(HostAndPort server) {
-    return servers.contains(server);
-  }
-
   /** Why a slot has no owner. */
   StoreException failure() {
     return failure;
