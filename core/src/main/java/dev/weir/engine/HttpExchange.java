@@ -91,7 +91,8 @@ public final class HttpExchange extends Admission implements Exchange {
   }
 
   private boolean keepsCharges(Phase phase) {
-    return phase == Phase.FORWARDED_AFTER_SIGN_IN
+    // While rules are left, no handler has run, so it is a filter that has forwarded.
+    return phase == Phase.FORWARDED_AFTER_SIGN_IN || (phase == Phase.FORWARDED && hasRulesLeft())
         ? rules().stream().anyMatch(rule -> rule.compiled.rule().guardsLogin())
         : phase != Phase.AFTER_SIGN_IN;
   }
