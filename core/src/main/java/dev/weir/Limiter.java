@@ -85,7 +85,8 @@ public final class Limiter extends Calls {
     AppliedRule applied = acquisition.applied();
     return isAllowed
         ? new ChargeDecision(0, false, applied.charges())
-        : new ChargeDecision(applied.retryIn(), applied.cause() == Cause.BAN, applied.charges());
+        : new ChargeDecision(
+            Math.max(1, applied.retryIn()), applied.cause() == Cause.BAN, applied.charges());
   }
 
   private static void check(String key, long cost) {

@@ -66,8 +66,8 @@ public final class Acquisition extends Admission implements LiveRule.ChangeListe
   }
 
   @Override
-  boolean proceedsAfter(AppliedRule refused) {
-    return cost > 0 && super.proceedsAfter(refused);
+  boolean answerRefusal(AppliedRule refused) {
+    return cost > 0 && super.answerRefusal(refused);
   }
 
   @Override

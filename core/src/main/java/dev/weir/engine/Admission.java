@@ -49,7 +49,7 @@ class Admission {
   }
 
   /** Counts a refusal that stands. Returns whether the request goes on without that rule. */
-  boolean proceedsAfter(AppliedRule refused) {
+  boolean answerRefusal(AppliedRule refused) {
     refused.countRefused(null);
     return false;
   }
@@ -85,7 +85,7 @@ class Admission {
   }
 
   /** Those, and the enforced rules of earlier runs. */
-  final AppliedRules holders() {
+  final AppliedRules allEnforced() {
     return rules.where(AppliedRule::isEnforced);
   }
 

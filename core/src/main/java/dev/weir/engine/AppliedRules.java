@@ -104,10 +104,10 @@ final class AppliedRules extends AbstractList<AppliedRule> {
    * For the time of a wait. A waiter holds no slot, or one full bulkhead would fill the others, and
    * a breaker must not take its wait for a slow call.
    */
-  void releaseSlots() {
+  void releaseForWait() {
     for (AppliedRule rule : this) {
       if (rule.held != null) {
-        rule.held.releaseSlot();
+        rule.held.releaseForWait();
       }
     }
   }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class ChargeStage {
   private ChargeStage() {}
 
-  static @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules holders) {
+  static @Nullable AppliedRule run(
+      Admission admission, AppliedRules rules, AppliedRules allEnforced) {
     for (int i = 0; i < rules.size(); i++) {
       AppliedRule rule = rules.get(i);
       if (admission.refusesBeforeCharge(rule)) {
@@ -35,7 +36,7 @@ final class ChargeStage {
       rule.makeCharges(admission.store);
     }
     AppliedRule refused = charge(admission, rules, false);
-    return refused == null ? null : waitIfAllowed(refused, admission, rules, holders);
+    return refused == null ? null : waitIfAllowed(refused, admission, rules, allEnforced);
   }
 
   private static @Nullable AppliedRule charge(
@@ -77,7 +78,7 @@ final class ChargeStage {
   }
 
   private static @Nullable AppliedRule waitIfAllowed(
-      AppliedRule first, Admission admission, AppliedRules rules, AppliedRules holders) {
+      AppliedRule first, Admission admission, AppliedRules rules, AppliedRules allEnforced) {
     AppliedRule refused = first;
     while (refused != null && refused.longestWait > 0 && canAllWait(admission, rules)) {
       // A turn that is given back may be lost. So the place in the queue is taken first, and in a
@@ -85,7 +86,7 @@ final class ChargeStage {
       String client = refused.compiled.keys.tellsClientsApart() ? refused.client : null;
       try (Place place = refused.compiled.enterQueue(client)) {
         AppliedRule late =
-            place == null ? refused : awaitTurns(refused, place, admission, rules, holders);
+            place == null ? refused : awaitTurns(refused, place, admission, rules, allEnforced);
         if (late != null) {
           return late;
         }
@@ -115,7 +116,7 @@ final class ChargeStage {
       Place place,
       Admission admission,
       AppliedRules rules,
-      AppliedRules holders) {
+      AppliedRules allEnforced) {
     Map<Charge, AppliedRule> reserved = new LinkedHashMap<>();
     for (AppliedRule rule : rules) {
       rule.reserveTurns(admission.waitLeft(rule));
@@ -125,7 +126,7 @@ final class ChargeStage {
     if (late != null) {
       return late;
     }
-    holders.releaseSlots();
+    allEnforced.releaseForWait();
     List<ReservedTurn> turns =
         reserved.entrySet().stream()
             .filter(each -> each.getKey().turnIn() > 0)

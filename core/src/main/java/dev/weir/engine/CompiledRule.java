@@ -162,7 +162,7 @@ public final class CompiledRule {
   /** Whether the rule's mode, the load or its breaker would refuse now. */
   public boolean isDegraded() {
     return (mode == Mode.ENFORCE || mode == Mode.DEGRADE)
-        && Stage.isSwitchedOff(AppliedRule.skipped(this));
+        && Stage.refuseIfUnavailable(AppliedRule.skipped(this));
   }
 
   /** As {@link WaitQueue#enter}. */

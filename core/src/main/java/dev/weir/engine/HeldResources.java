@@ -69,7 +69,7 @@ final class HeldResources {
   }
 
   /** Gives up the slot and the breaker's call for the time of a wait. */
-  void releaseSlot() {
+  void releaseForWait() {
     leave(CallResult.NEUTRAL);
     isBreakerCallWatched = false;
   }

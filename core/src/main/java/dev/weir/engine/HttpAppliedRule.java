@@ -181,7 +181,7 @@ final class HttpAppliedRule extends AppliedRule {
             return queue(refusal, exchange.unkept(), exchange.store);
           }
           // What a filter has answered on the way is most often a 401 or a 403.
-          return exchange.isAnswered() ? Optional.empty() : replay(step);
+          return exchange.wasAnsweredBefore() ? Optional.empty() : replay(step);
         });
   }
 

@@ -60,7 +60,7 @@ public final class HttpExchange extends Admission implements Exchange {
     if (phase != Phase.BEFORE_SIGN_IN && keepsCharges(phase)) {
       keepCharges();
     }
-    if (phase == Phase.ERROR_PAGE) {
+    if (phase == Phase.ERROR_PAGE || isRefused()) {
       return;
     }
     if (phase == Phase.ANSWERED) {
@@ -82,6 +82,7 @@ public final class HttpExchange extends Admission implements Exchange {
       }
     } catch (Throwable e) {
       abandon(earlier); // No front end watches for the end yet.
+      postponed().restore();
       throw e;
     }
   }
@@ -159,19 +160,19 @@ public final class HttpExchange extends Admission implements Exchange {
   }
 
   /** Whether something answered before the rules were decided. */
-  boolean isAnswered() {
+  boolean wasAnsweredBefore() {
     return !mayHold();
   }
 
   @Override
   long waitLeft(AppliedRule rule) {
-    return isAnswered() ? 0 : super.waitLeft(rule);
+    return wasAnsweredBefore() ? 0 : super.waitLeft(rule);
   }
 
   /** Keeps trying while the client's request before this one is {@link FinishingRequests}. */
   @Override
   boolean awaitRetry(AppliedRule refused) {
-    if (!isAnswered() && refused instanceof HttpAppliedRule rule && rule.mayFitSoon()) {
+    if (!wasAnsweredBefore() && refused instanceof HttpAppliedRule rule && rule.mayFitSoon()) {
       FinishingRequests finishing = Objects.requireNonNull(rule.compiled.components.finishing);
       FinishingRequests.Wait wait =
           finishingWait != null
@@ -179,7 +180,7 @@ public final class HttpExchange extends Admission implements Exchange {
               : finishing.beginWait(rule.client, rule.meetsMark());
       finishingWait = wait;
       if (wait != null) {
-        holders().releaseSlots();
+        allEnforced().releaseForWait();
         if (wait.pause()) {
           store = services.store.forOneRequest();
           return true;
@@ -204,7 +205,7 @@ public final class HttpExchange extends Admission implements Exchange {
   }
 
   @Override
-  boolean proceedsAfter(AppliedRule refused) {
+  boolean answerRefusal(AppliedRule refused) {
     var rule = (HttpAppliedRule) refused;
     Refusal refusal = rule.refusal();
     Reply reply = rule.fallBack(refusal, this);

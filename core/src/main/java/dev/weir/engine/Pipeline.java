@@ -29,10 +29,11 @@ public final class Pipeline {
     boolean isAdmitted = false;
     try {
       AppliedRule refused;
-      while ((refused = attempt(admission, admission.enforced(), admission.holders())) != null) {
+      while ((refused = attempt(admission, admission.enforced(), admission.allEnforced()))
+          != null) {
         if (!admission.awaitRetry(refused)) {
           refused = admission.enforced().applyBans(refused, admission.store);
-          if (!admission.proceedsAfter(refused)) {
+          if (!admission.answerRefusal(refused)) {
             return refused;
           }
           admission.skip(refused.compiled);
@@ -60,10 +61,10 @@ public final class Pipeline {
    * Takes all that the rules ask and returns null; or nothing, and returns the one that refuses.
    */
   private static @Nullable AppliedRule attempt(
-      Admission admission, AppliedRules rules, AppliedRules holders) {
-    boolean isPlain = holders.size() == 1 && holders.get(0).compiled.needsOnlyLimits;
+      Admission admission, AppliedRules rules, AppliedRules allEnforced) {
+    boolean isPlain = allEnforced.size() == 1 && allEnforced.get(0).compiled.needsOnlyLimits;
     for (Stage stage : isPlain ? Stage.CHARGE_ONLY : admission.stages) {
-      AppliedRule refused = stage.run(admission, rules, holders);
+      AppliedRule refused = stage.run(admission, rules, allEnforced);
       if (refused != null) {
         refused.end(CallResult.NEUTRAL);
         rules.undo(admission.store);

@@ -13,13 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rules whose method and path fit a request, but that cannot be decided yet. Some wait until
- * the caller is known. Others read the body, and wait until the rest have admitted the request, so
- * that limits bound who has a body read.
+ * the caller is known. Others read the body, and wait until the others that are due have admitted
+ * the request, so that limits bound who has a body read.
  */
 final class PostponedRules {
   private record Item(RuleMatcher.Entry entry, Caller caller, @Nullable CompiledCondition named) {}
 
   private final List<Item> items = new ArrayList<>(2);
+
+  /** The items that have been due, in case an exception undoes their decision. */
+  private final List<Item> done = new ArrayList<>(2);
 
   void add(RuleMatcher.Entry entry, Caller caller, @Nullable CompiledCondition named) {
     caller.path(); // A forward may change it.
@@ -39,6 +42,12 @@ final class PostponedRules {
     items.removeIf(item -> !item.entry.isOwn());
   }
 
+  /** After an exception, so that a later dispatch or the way out decides what was not. */
+  void restore() {
+    items.addAll(0, done);
+    done.clear();
+  }
+
   /**
    * Applies the rules that are due, and returns whether there were any.
    *
@@ -52,7 +61,7 @@ final class PostponedRules {
       boolean isDue = (isCallerKnown || !entry.needsCaller()) && entry.needsBody() == ofBody;
       boolean isApplied = exchange.rules().has(entry.compiled(), exchange.rules().size());
       if (isDue || isApplied) {
-        items.remove(i--);
+        done.add(items.remove(i--));
       }
       if (isDue && !isApplied) {
         hasAny = true;
@@ -72,7 +81,7 @@ final class PostponedRules {
         RuleMatcher.apply(compiled, caller, item.named, exchange);
       }
     } catch (BadBodyException bad) {
-      if (!isShadow && !exchange.isAnswered()) {
+      if (!isShadow && !exchange.wasAnsweredBefore()) {
         throw bad;
       }
     }

@@ -142,10 +142,10 @@ public final class ResponseTracker extends Completion {
   }
 
   void noteOutcome(Outcome outcome) {
-    boolean isAnswered = outcome.kind() == Outcome.Kind.ANSWERED;
-    cutShort(isAnswered ? null : outcome);
+    boolean wasAnsweredBefore = outcome.kind() == Outcome.Kind.ANSWERED;
+    cutShort(wasAnsweredBefore ? null : outcome);
     SentStatus status = this.status;
-    if (isAnswered && status != null) {
+    if (wasAnsweredBefore && status != null) {
       status.answered(outcome.status());
     }
   }
@@ -183,7 +183,7 @@ public final class ResponseTracker extends Completion {
     boolean watchesBytes = marks != null && watcher.claimBytes(!isBodyWatched);
     isBodyWatched |= watchesBytes;
     // What has answered before the rules were decided is not the application's page.
-    if (!exchange.isAnswered()) {
+    if (!exchange.wasAnsweredBefore()) {
       claimFallbacks(watcher.capture);
     }
     return watchesBytes || watcher.hasFallback() ? watcher : earlier;

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 final class SlotStage {
   private SlotStage() {}
 
-  static @Nullable AppliedRule run(Admission admission, AppliedRules holders) {
-    for (AppliedRule next = smallest(holders); next != null; next = smallest(holders)) {
+  static @Nullable AppliedRule run(Admission admission, AppliedRules allEnforced) {
+    for (AppliedRule next = smallest(allEnforced); next != null; next = smallest(allEnforced)) {
       HeldResources held = Objects.requireNonNull(next.held);
       Bulkhead bulkhead = Objects.requireNonNull(held.wantedSlot());
       if (!bulkhead.tryEnter()
-          && !awaitInQueue(next, bulkhead, admission, holders)
-          && !awaitFinishing(next, bulkhead, holders)) {
+          && !awaitInQueue(next, bulkhead, admission, allEnforced)
+          && !awaitFinishing(next, bulkhead, allEnforced)) {
         return next.refuseForNow(Cause.BUSY);
       }
       held.gotSlot(bulkhead);
@@ -29,14 +29,14 @@ final class SlotStage {
   }
 
   /** Of the rules that lack a slot, the one with the smallest bulkhead. */
-  private static @Nullable AppliedRule smallest(AppliedRules holders) {
+  private static @Nullable AppliedRule smallest(AppliedRules allEnforced) {
     AppliedRule smallest = null;
     long size = Long.MAX_VALUE;
-    for (int i = 0; i < holders.size(); i++) {
-      HeldResources held = holders.get(i).held;
+    for (int i = 0; i < allEnforced.size(); i++) {
+      HeldResources held = allEnforced.get(i).held;
       Bulkhead bulkhead = held == null ? null : held.wantedSlot();
       if (bulkhead != null && bulkhead.size() < size) {
-        smallest = holders.get(i);
+        smallest = allEnforced.get(i);
         size = bulkhead.size();
       }
     }
@@ -44,20 +44,21 @@ final class SlotStage {
   }
 
   private static boolean awaitInQueue(
-      AppliedRule rule, Bulkhead bulkhead, Admission admission, AppliedRules holders) {
+      AppliedRule rule, Bulkhead bulkhead, Admission admission, AppliedRules allEnforced) {
     Place place = admission.waitLeft(rule) > 0 ? rule.compiled.enterQueue(rule.queueKey()) : null;
     if (place == null) {
       return false;
     }
     try (place) {
-      holders.releaseSlots();
+      allEnforced.releaseForWait();
       return bulkhead.enter(admission.waitEnd(rule), place::isLost);
     }
   }
 
-  private static boolean awaitFinishing(AppliedRule rule, Bulkhead bulkhead, AppliedRules holders) {
+  private static boolean awaitFinishing(
+      AppliedRule rule, Bulkhead bulkhead, AppliedRules allEnforced) {
     return rule instanceof HttpAppliedRule
         && rule.mode() == Mode.ENFORCE
-        && bulkhead.enterAfterFinishing(holders::releaseSlots);
+        && bulkhead.enterAfterFinishing(allEnforced::releaseForWait);
   }
 }

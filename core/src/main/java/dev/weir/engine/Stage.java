@@ -47,12 +47,12 @@ enum Stage {
    * @param holders the rules, and those of earlier runs, whose slots a wait gives up and takes
    *     again
    */
-  @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules holders) {
+  @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules allEnforced) {
     return switch (this) {
       case SWITCHES -> checkSwitches(rules);
-      case CHARGE -> ChargeStage.run(admission, rules, holders);
-      case SLOTS -> SlotStage.run(admission, holders);
-      case BREAKER -> enterBreakers(holders);
+      case CHARGE -> ChargeStage.run(admission, rules, allEnforced);
+      case SLOTS -> SlotStage.run(admission, allEnforced);
+      case BREAKER -> enterBreakers(allEnforced);
     };
   }
 
@@ -60,15 +60,15 @@ enum Stage {
     AppliedRule slowest = null;
     for (int i = 0; i < rules.size(); i++) {
       AppliedRule rule = rules.get(i);
-      if (isSwitchedOff(rule) && (slowest == null || rule.retryIn() > slowest.retryIn())) {
+      if (refuseIfUnavailable(rule) && (slowest == null || rule.retryIn() > slowest.retryIn())) {
         slowest = rule;
       }
     }
     return slowest;
   }
 
-  /** If so, the rule has the cause and the wait afterwards. */
-  static boolean isSwitchedOff(AppliedRule rule) {
+  /** Refuses for the rule's mode, the load or an open breaker. Returns whether it has. */
+  static boolean refuseIfUnavailable(AppliedRule rule) {
     RuleComponents components = rule.compiled.components;
     long shedFor = components.shedder == null ? 0 : components.shedder.refusesFor();
     long openFor = components.breaker == null ? 0 : components.breaker.refusesFor();
@@ -82,14 +82,14 @@ enum Stage {
     return true;
   }
 
-  private static @Nullable AppliedRule enterBreakers(AppliedRules holders) {
-    for (int i = 0; i < holders.size(); i++) {
-      HeldResources held = holders.get(i).held;
+  private static @Nullable AppliedRule enterBreakers(AppliedRules allEnforced) {
+    for (int i = 0; i < allEnforced.size(); i++) {
+      HeldResources held = allEnforced.get(i).held;
       Breaker breaker = held == null ? null : held.wantedBreaker();
       if (held != null && breaker != null) {
         held.breakerCall = breaker.enter();
         if (held.breakerCall == null) {
-          return holders.get(i).refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
+          return allEnforced.get(i).refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
         }
       }
     }

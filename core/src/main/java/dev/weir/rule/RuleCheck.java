@@ -47,7 +47,7 @@ record RuleCheck(RuleDefinition rule, Rule.Builder given) {
           "this has no effect without a limit"
               + (rule.overload().concurrency() == 0
                   ? ""
-                  : "; concurrency is for all clients together");
+                  : "; concurrency is for all clients together, and concurrency-per-client for each");
       forbid(given.cost > 0, "cost", reason);
       forbid(!given.by.isEmpty() && !rule.isByClient(), "by", reason);
       forbid(rule.count() != null, "count", reason);

@@ -116,6 +116,15 @@ final class RulesBehindSignIn {
     };
   }
 
+  /** As a link of the chain, so that the filter in front ends the request if this throws. */
+  static FilterChain decidedAtOnce(RequestHandler handler, Exchange exchange, FilterChain chain) {
+    return (request, response) -> {
+      var view = new ServletRequestView((HttpServletRequest) request, response);
+      exchange.resume(view, Phase.AFTER_SIGN_IN);
+      FilterDispatch.run(handler, exchange, view, (HttpServletResponse) response, chain);
+    };
+  }
+
   /** The chain behind the filter that has left the rules, watched for an answer that skips them. */
   FilterChain around(FilterChain chain) {
     if (!mayExist) {

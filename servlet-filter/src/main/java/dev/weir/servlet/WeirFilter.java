@@ -149,7 +149,7 @@ public final class WeirFilter implements Filter {
         rest = new RulesBehindSignIn(handler, exchange, missedLastFilter).around(rest);
       } else {
         // A later dispatch of a request whose caller is known, with no later place to wait for.
-        exchange.resume(view, Phase.AFTER_SIGN_IN);
+        rest = RulesBehindSignIn.decidedAtOnce(handler, exchange, rest);
       }
     }
     FilterDispatch.run(handler, exchange, view, response, rest);

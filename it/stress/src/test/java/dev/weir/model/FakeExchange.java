@@ -55,6 +55,9 @@ final class FakeExchange {
   private int calls;
   private boolean isAsync;
 
+  /** A refusal on the way out may replace the exception, and gives nothing back. */
+  private boolean hasThrown;
+
   FakeExchange(Attempt attempt, ServletContext context) {
     this.attempt = attempt;
     this.context = context;
@@ -77,7 +80,7 @@ final class FakeExchange {
     attempt.retryAfter = number("Retry-After");
     attempt.remaining = number("X-RateLimit-Remaining");
     if (attempt.state == State.DECIDING) {
-      attempt.state = attempt.hasFailed ? State.BROKEN : State.REFUSED;
+      attempt.state = attempt.hasFailed || hasThrown ? State.BROKEN : State.REFUSED;
     } else if (isAsync) {
       var unused = attempt.finish.thenAccept(this::complete);
     } else {
@@ -120,6 +123,7 @@ final class FakeExchange {
     if (attempt.state == State.DECIDING
         && !RELIABLE.contains(method)
         && ++calls == attempt.input.fault()) {
+      hasThrown = true;
       if (calls % 3 == 0) {
         throw new FatalFault();
       }
@@ -187,6 +191,7 @@ final class FakeExchange {
     @Override
     public int read(byte[] into, int offset, int length) {
       if (attempt.input.fault() < 0) {
+        hasThrown = true;
         throw new Fault();
       }
       return body.read(into, offset, length);
