@@ -121,7 +121,9 @@ final class BatchQueue<C extends ScriptCall<?>> {
     try {
       handedOver = unfinished;
       isBusy = unfinished != null;
-      if (isBusy || queued > 0) {
+      if (isClosed) {
+        failHandedOver();
+      } else if (isBusy || queued > 0) {
         work.signal();
       }
     } finally {
@@ -214,12 +216,21 @@ final class BatchQueue<C extends ScriptCall<?>> {
     lock.lock();
     try {
       isClosed = true;
+      failHandedOver();
       work.signal();
     } finally {
       lock.unlock();
     }
     takeQueue().forEach(call -> call.answer.completeExceptionally(RedisErrors.closed()));
     runner.close();
+  }
+
+  /** The queue's thread may have ended, and then nobody would finish that round trip. */
+  private void failHandedOver() {
+    if (handedOver != null) {
+      handedOver.calls().forEach(call -> call.answer.completeExceptionally(RedisErrors.closed()));
+      handedOver = null;
+    }
   }
 
   void close() {

@@ -8,6 +8,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Calls that go to one server and back together. With none, it is a heartbeat. */
 final class RoundTrip<C extends ScriptCall<?>> {
@@ -54,6 +55,10 @@ final class RoundTrip<C extends ScriptCall<?>> {
     }
   }
 
+  Stream<C> calls() {
+    return batches.stream().flatMap(batch -> batch.calls().stream());
+  }
+
   /** For a single call: whether {@link #end} would not wait, after this long at most. */
   boolean endsWithin(int millis) {
     return batches.size() == 1 && replies.arriveWithin(millis, batches.get(0).replyBytes());
@@ -80,7 +85,7 @@ final class RoundTrip<C extends ScriptCall<?>> {
       }
       return decided;
     } catch (RuntimeException e) {
-      batches.forEach(batch -> batch.calls().forEach(call -> failed.accept(call, e)));
+      calls().forEach(call -> failed.accept(call, e));
       return List.of();
     }
   }
