@@ -24,6 +24,10 @@ record LaterPlaceCheck(List<ChainLink> chain, Routes routes, Findings findings) 
           + " filters, and %3$s. Register dev.weir.servlet.LastFilter %4$s, on /*, async-supported"
           + " and for REQUEST, FORWARD and ASYNC%5$s. Or, if the caller is known at the filter"
           + " \"%2$s\" already, give that the init-param decides = %1$s";
+  private static final String TOO_EARLY =
+      "the rule \"%s\" reads who the caller is, but LastFilter, which decides it, runs before the"
+          + " sign-in filter \"%s\". Map LastFilter behind that, or in Spring Boot give it a higher"
+          + " order";
 
   void check(RuleDefinition rule) {
     if (chain.isEmpty() || !routes.settings().isPostponedAtFilter(rule)) {
@@ -54,9 +58,11 @@ record LaterPlaceCheck(List<ChainLink> chain, Routes routes, Findings findings) 
     if (!mapped.overlaps(paths) || routes.isLifted(paths, rule)) {
       return;
     }
-    for (ChainLink link : chain.subList(start, chain.size())) {
+    for (int i = start; i < chain.size(); i++) {
+      ChainLink link = chain.get(i);
       PathSet linked = PathSet.ofMapping(link.pattern());
       if (link.kind() == Kind.WEIR_FILTER
+          || link.kind() == Kind.SIGN_IN_FILTER
           || !linked.overlaps(paths)
           || !linked.overlaps(mapped)
           || routes.isLifted(linked, rule)) {
@@ -65,11 +71,23 @@ record LaterPlaceCheck(List<ChainLink> chain, Routes routes, Findings findings) 
       if (!decides(link)) {
         throw missing(rule, filter, link);
       }
+      if (link.kind() == Kind.LAST_FILTER) {
+        checkNoSignInFollows(rule, paths, i);
+      }
       if (linked.covers(paths) || linked.covers(mapped)) {
         return;
       }
     }
     throw missing(rule, filter, null);
+  }
+
+  private void checkNoSignInFollows(RuleDefinition rule, PathSet paths, int lastFilter) {
+    for (ChainLink link : chain.subList(lastFilter, chain.size())) {
+      if (link.kind() == Kind.SIGN_IN_FILTER && PathSet.ofMapping(link.pattern()).overlaps(paths)) {
+        throw findings.mistake(
+            rule, keyThatReadsCaller(rule), TOO_EARLY.formatted(rule.name(), link.name()));
+      }
+    }
   }
 
   private boolean decides(ChainLink link) {

@@ -12,7 +12,7 @@ public interface Request {
   /** The method, as {@code GET}. */
   String method();
 
-  /** The decoded path within the application, as {@code /orders/7}. */
+  /** The decoded path within the application, as {@code /orders/7}. See {@link #canonicalPath}. */
   String path();
 
   /** The directory that was asked for, where the container has put a welcome file in its place. */

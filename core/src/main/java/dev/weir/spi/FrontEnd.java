@@ -117,6 +117,8 @@ public record FrontEnd(
     public enum Kind {
       /** Postpones it. */
       WEIR_FILTER,
+      /** A security framework, which must have run before it is decided. */
+      SIGN_IN_FILTER,
       /** Decides it. */
       LAST_FILTER,
       /** A JAX-RS runtime, which answers, and decides it if the provider is there. */

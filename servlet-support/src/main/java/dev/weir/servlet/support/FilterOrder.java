@@ -33,6 +33,11 @@ final class FilterOrder {
           "spark.servlet.SparkFilter",
           "org.apache.tapestry5.*TapestryFilter");
 
+  /** Spring's is a general proxy, and so is known only by its name. */
+  private static final String SPRING_SECURITY = "springSecurityFilterChain";
+
+  private static final String SIGN_IN_FILTERS = "org.apache.shiro.web.servlet.AbstractShiroFilter";
+
   private FilterOrder() {}
 
   /** Empty for a context that knows of no filter, as a test's mock does. */
@@ -122,6 +127,9 @@ final class FilterOrder {
     }
     if (isLastFilter(filter)) {
       return Kind.LAST_FILTER;
+    }
+    if (SPRING_SECURITY.equals(filter.getName()) || extendsAny(filter, SIGN_IN_FILTERS)) {
+      return Kind.SIGN_IN_FILTER;
     }
     if (isRestRuntime(filter)) {
       return Kind.REST_FILTER;

@@ -71,6 +71,16 @@ abstract class IdentitySpec {
   }
 
   @Test
+  void theManualsGuardKeepsGuessesFromTheSignIn(Deployer deployer) throws IOException {
+    String manual = Files.readString(Path.of("..", "..", "docs", "filter.md"));
+    App api = deployer.deploy(war(deployer).yaml(manual.split("```yaml\n", 2)[1].split("```")[0]));
+
+    assertThat(api.get("/api/a").user("ann").statuses(30)).containsOnly(200);
+    assertThat(api.get("/api/a").user("intruder").statuses(20)).containsOnly(401);
+    assertThat(api.get("/api/a").user("ann").status()).isEqualTo(429);
+  }
+
+  @Test
   void aRuleThatMatchesARoleApplies() {
     assertThat(app.get("/free/a").user("ann").role("free").exhaust()).isEqualTo(1);
     assertThat(app.get("/free/a").user("bob").statuses(3)).containsOnly(200);

@@ -85,10 +85,56 @@ abstract class LaterPlaceSpec {
   }
 
   @Test
+  void aDispatchWithoutTheLastFilterLosesNoSlotWhenReadingTheCallerThrows(Deployer deployer) {
+    War war =
+        deployer
+            .bareWar()
+            .withoutLastFilter()
+            .filter("IdentityFilter")
+            .filter("DetourFilter")
+            .weirFilter("weir")
+            .xml(
+                """
+                <filter-mapping><filter-name>weir</filter-name><url-pattern>/*</url-pattern>
+                <dispatcher>FORWARD</dispatcher></filter-mapping>
+                """)
+            .lastFilter()
+            .okServlet("/*")
+            .yaml(
+                """
+                rules:
+                  slots: {match: /elsewhere, concurrency: 1}
+                  users: {match: /elsewhere, by: user, limit: 1/h}
+                """);
+    App app = deployer.deploy(war);
+
+    assertThat(app.get("/a").header("Test-Detour", "forward").user("unreadable").statuses(1))
+        .containsExactly(500);
+    assertThat(app.get("/a").header("Test-Detour", "forward").user("ann").statuses(2))
+        .containsExactly(200, 429);
+  }
+
+  @Test
   void butNotInFrontOfWeir(Deployer deployer) {
     War war = deployer.bareWar().withoutLastFilter().lastFilter().weirFilter("weir").yaml(RULES);
 
     assertThat(deployer.failureOf(war)).contains("decides = account");
+  }
+
+  @Test
+  void norInFrontOfSpringSecurity(Deployer deployer) {
+    String signIn =
+        """
+        <filter><filter-name>springSecurityFilterChain</filter-name>
+        <filter-class>dev.weir.it.app.IdentityFilter</filter-class></filter>
+        <filter-mapping><filter-name>springSecurityFilterChain</filter-name>
+        <url-pattern>/*</url-pattern></filter-mapping>
+        """;
+    War wrong = deployer.bareWar().weirFilter("weir").lastFilter().xml(signIn).yaml(RULES);
+    War right = deployer.bareWar().weirFilter("weir").xml(signIn).okServlet("/*").yaml(RULES);
+
+    assertThat(deployer.failureOf(wrong)).contains("Map LastFilter behind that");
+    assertCountsByUser(deployer.deploy(right), 2);
   }
 
   @Test

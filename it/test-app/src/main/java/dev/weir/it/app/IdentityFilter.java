@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The application's authentication, which wraps the request as security frameworks do. It believes
  * the headers Test-User, Test-Role, Test-Peer and Test-Attribute-NAME, and turns the user
- * "intruder" away with 401.
+ * "intruder" away with 401. Asking for the user "unreadable" throws.
  */
 public final class IdentityFilter extends HttpFilter {
   private static final String ATTRIBUTE = "Test-Attribute-";
@@ -50,6 +50,9 @@ public final class IdentityFilter extends HttpFilter {
     @Override
     public @Nullable Principal getUserPrincipal() {
       String user = getRemoteUser();
+      if ("unreadable".equals(user)) {
+        throw new IllegalStateException("the directory is down");
+      }
       return user == null ? null : () -> user;
     }
 
