@@ -90,7 +90,7 @@ class Admission {
   }
 
   final AppliedRules shadows() {
-    return undecided().where(rule -> rule.mode() == Mode.SHADOW && !rule.isSkipped());
+    return rules.where(rule -> rule.mode() == Mode.SHADOW && !rule.isSkipped());
   }
 
   /** The rules whose permits a refusal gives back. */

@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class ChargeStage {
   private ChargeStage() {}
 
-  static @Nullable AppliedRule run(
-      Admission admission, AppliedRules rules, AppliedRules allEnforced) {
+  static @Nullable AppliedRule run(Admission admission, AppliedRules rules) {
     for (int i = 0; i < rules.size(); i++) {
       AppliedRule rule = rules.get(i);
       if (admission.refusesBeforeCharge(rule)) {
@@ -36,7 +35,7 @@ final class ChargeStage {
       rule.makeCharges(admission.store);
     }
     AppliedRule refused = charge(admission, rules, false);
-    return refused == null ? null : waitIfAllowed(refused, admission, rules, allEnforced);
+    return refused == null ? null : waitIfAllowed(refused, admission, rules);
   }
 
   private static @Nullable AppliedRule charge(
@@ -78,15 +77,14 @@ final class ChargeStage {
   }
 
   private static @Nullable AppliedRule waitIfAllowed(
-      AppliedRule first, Admission admission, AppliedRules rules, AppliedRules allEnforced) {
+      AppliedRule first, Admission admission, AppliedRules rules) {
     AppliedRule refused = first;
     while (refused != null && refused.longestWait > 0 && canAllWait(admission, rules)) {
       // A turn that is given back may be lost. So the place in the queue is taken first, and in a
       // bucket that all clients share, no waiter is pushed out for another client.
       String client = refused.compiled.keys.tellsClientsApart() ? refused.client : null;
       try (Place place = refused.compiled.enterQueue(client)) {
-        AppliedRule late =
-            place == null ? refused : awaitTurns(refused, place, admission, rules, allEnforced);
+        AppliedRule late = place == null ? refused : awaitTurns(refused, place, admission, rules);
         if (late != null) {
           return late;
         }
@@ -112,11 +110,7 @@ final class ChargeStage {
   }
 
   private static @Nullable AppliedRule awaitTurns(
-      AppliedRule refused,
-      Place place,
-      Admission admission,
-      AppliedRules rules,
-      AppliedRules allEnforced) {
+      AppliedRule refused, Place place, Admission admission, AppliedRules rules) {
     Map<Charge, AppliedRule> reserved = new LinkedHashMap<>();
     for (AppliedRule rule : rules) {
       rule.reserveTurns(admission.waitLeft(rule));
@@ -126,7 +120,7 @@ final class ChargeStage {
     if (late != null) {
       return late;
     }
-    allEnforced.releaseForWait();
+    admission.rules().releaseForWait();
     List<ReservedTurn> turns =
         reserved.entrySet().stream()
             .filter(each -> each.getKey().turnIn() > 0)

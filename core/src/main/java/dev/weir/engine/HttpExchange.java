@@ -180,7 +180,7 @@ public final class HttpExchange extends Admission implements Exchange {
               : finishing.beginWait(rule.client, rule.meetsMark());
       finishingWait = wait;
       if (wait != null) {
-        allEnforced().releaseForWait();
+        rules().releaseForWait();
         if (wait.pause()) {
           store = services.store.forOneRequest();
           return true;

@@ -41,7 +41,7 @@ public final class Pipeline {
       }
       AppliedRules shadows = admission.shadows();
       for (int i = 0; i < shadows.size(); i++) {
-        runShadow(admission, AppliedRules.NONE.plus(shadows.get(i)));
+        runShadow(admission, shadows.get(i));
       }
       isAdmitted = true;
       return null;
@@ -50,8 +50,11 @@ public final class Pipeline {
     }
   }
 
-  private static void runShadow(Admission admission, AppliedRules one) {
-    AppliedRule refused = attempt(admission, one, one);
+  /** A rule of an earlier run only takes the slot again that a wait has given up. */
+  private static void runShadow(Admission admission, AppliedRule shadow) {
+    AppliedRules one = AppliedRules.NONE.plus(shadow);
+    boolean isNew = admission.undecided().contains(shadow);
+    AppliedRule refused = attempt(admission, isNew ? one : AppliedRules.NONE, one);
     if (refused != null) {
       one.applyBans(refused, admission.store).countRefused(null);
     }
@@ -61,10 +64,10 @@ public final class Pipeline {
    * Takes all that the rules ask and returns null; or nothing, and returns the one that refuses.
    */
   private static @Nullable AppliedRule attempt(
-      Admission admission, AppliedRules rules, AppliedRules allEnforced) {
-    boolean isPlain = allEnforced.size() == 1 && allEnforced.get(0).compiled.needsOnlyLimits;
+      Admission admission, AppliedRules rules, AppliedRules withEarlier) {
+    boolean isPlain = withEarlier.size() == 1 && withEarlier.get(0).compiled.needsOnlyLimits;
     for (Stage stage : isPlain ? Stage.CHARGE_ONLY : admission.stages) {
-      AppliedRule refused = stage.run(admission, rules, allEnforced);
+      AppliedRule refused = stage.run(admission, rules, withEarlier);
       if (refused != null) {
         refused.end(CallResult.NEUTRAL);
         rules.undo(admission.store);

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 final class SlotStage {
   private SlotStage() {}
 
-  static @Nullable AppliedRule run(Admission admission, AppliedRules allEnforced) {
-    for (AppliedRule next = smallest(allEnforced); next != null; next = smallest(allEnforced)) {
+  static @Nullable AppliedRule run(Admission admission, AppliedRules rules) {
+    for (AppliedRule next = smallest(rules); next != null; next = smallest(rules)) {
       HeldResources held = Objects.requireNonNull(next.held);
       Bulkhead bulkhead = Objects.requireNonNull(held.wantedSlot());
       if (!bulkhead.tryEnter()
-          && !awaitInQueue(next, bulkhead, admission, allEnforced)
-          && !awaitFinishing(next, bulkhead, allEnforced)) {
+          && !awaitInQueue(next, bulkhead, admission)
+          && !awaitFinishing(next, bulkhead, admission)) {
         return next.refuseForNow(Cause.BUSY);
       }
       held.gotSlot(bulkhead);
@@ -29,36 +29,34 @@ final class SlotStage {
   }
 
   /** Of the rules that lack a slot, the one with the smallest bulkhead. */
-  private static @Nullable AppliedRule smallest(AppliedRules allEnforced) {
+  private static @Nullable AppliedRule smallest(AppliedRules rules) {
     AppliedRule smallest = null;
     long size = Long.MAX_VALUE;
-    for (int i = 0; i < allEnforced.size(); i++) {
-      HeldResources held = allEnforced.get(i).held;
+    for (int i = 0; i < rules.size(); i++) {
+      HeldResources held = rules.get(i).held;
       Bulkhead bulkhead = held == null ? null : held.wantedSlot();
       if (bulkhead != null && bulkhead.size() < size) {
-        smallest = allEnforced.get(i);
+        smallest = rules.get(i);
         size = bulkhead.size();
       }
     }
     return smallest;
   }
 
-  private static boolean awaitInQueue(
-      AppliedRule rule, Bulkhead bulkhead, Admission admission, AppliedRules allEnforced) {
+  private static boolean awaitInQueue(AppliedRule rule, Bulkhead bulkhead, Admission admission) {
     Place place = admission.waitLeft(rule) > 0 ? rule.compiled.enterQueue(rule.queueKey()) : null;
     if (place == null) {
       return false;
     }
     try (place) {
-      allEnforced.releaseForWait();
+      admission.rules().releaseForWait();
       return bulkhead.enter(admission.waitEnd(rule), place::isLost);
     }
   }
 
-  private static boolean awaitFinishing(
-      AppliedRule rule, Bulkhead bulkhead, AppliedRules allEnforced) {
+  private static boolean awaitFinishing(AppliedRule rule, Bulkhead bulkhead, Admission admission) {
     return rule instanceof HttpAppliedRule
         && rule.mode() == Mode.ENFORCE
-        && bulkhead.enterAfterFinishing(allEnforced::releaseForWait);
+        && bulkhead.enterAfterFinishing(admission.rules()::releaseForWait);
   }
 }

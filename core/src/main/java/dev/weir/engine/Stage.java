@@ -44,15 +44,15 @@ enum Stage {
   /**
    * Returns the rule that refuses, if one does.
    *
-   * @param holders the rules, and those of earlier runs, whose slots a wait gives up and takes
-   *     again
+   * @param withEarlier those rules and the ones of earlier runs, which lack their slots after a
+   *     wait
    */
-  @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules allEnforced) {
+  @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules withEarlier) {
     return switch (this) {
       case SWITCHES -> checkSwitches(rules);
-      case CHARGE -> ChargeStage.run(admission, rules, allEnforced);
-      case SLOTS -> SlotStage.run(admission, allEnforced);
-      case BREAKER -> enterBreakers(allEnforced);
+      case CHARGE -> ChargeStage.run(admission, rules);
+      case SLOTS -> SlotStage.run(admission, withEarlier);
+      case BREAKER -> enterBreakers(withEarlier);
     };
   }
 
@@ -82,14 +82,14 @@ enum Stage {
     return true;
   }
 
-  private static @Nullable AppliedRule enterBreakers(AppliedRules allEnforced) {
-    for (int i = 0; i < allEnforced.size(); i++) {
-      HeldResources held = allEnforced.get(i).held;
+  private static @Nullable AppliedRule enterBreakers(AppliedRules withEarlier) {
+    for (int i = 0; i < withEarlier.size(); i++) {
+      HeldResources held = withEarlier.get(i).held;
       Breaker breaker = held == null ? null : held.wantedBreaker();
       if (held != null && breaker != null) {
         held.breakerCall = breaker.enter();
         if (held.breakerCall == null) {
-          return allEnforced.get(i).refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
+          return withEarlier.get(i).refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
         }
       }
     }

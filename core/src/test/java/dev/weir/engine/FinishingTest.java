@@ -67,12 +67,18 @@ class FinishingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"concurrency: 1", "concurrency-per-client: 1"})
-  void whoeverWaitsForAFinishingRequestHoldsNoSlotOfAnotherRule(String key) throws Exception {
+  @CsvSource({
+    "concurrency: 1,            enforce",
+    "concurrency-per-client: 1, enforce",
+    "concurrency: 1,            shadow"
+  })
+  void whoeverWaitsForAFinishingRequestHoldsNoSlotOfAnotherRule(String key, String mode)
+      throws Exception {
     site =
         new Site(
             "rules.all.match: /*",
             "rules.all.concurrency: 5",
+            "rules.all.mode: " + mode,
             "rules.late.match: json:/kind=slow",
             "rules.late." + key);
     Site.Answer first = site.send(new FakeRequest("POST /").json("{\"kind\": \"slow\"}"));
