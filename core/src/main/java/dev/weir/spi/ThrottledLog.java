@@ -7,8 +7,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
-/** Internal: a log line that requests can set off, and that a flood therefore must not repeat. */
+/** A log line that requests can set off, and that a flood therefore must not repeat. */
 public final class ThrottledLog {
+  /** The logger of all that Weir says. */
   public static final Logger LOG = System.getLogger("dev.weir");
 
   private static final long MINUTE = TimeUnit.MINUTES.toNanos(1);
