@@ -1,6 +1,7 @@
 package dev.weir.benchmarks.filter;
 
 import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.ServletResponse;
 import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
@@ -20,6 +21,12 @@ final class FakeResponse extends HttpServletResponseWrapper {
 
   FakeResponse() {
     super(FakeContainer.nothing(HttpServletResponse.class));
+  }
+
+  /** So that Weir takes this for the container's own response, and looks no further. */
+  @Override
+  public @Nullable ServletResponse getResponse() {
+    return null;
   }
 
   /** Whether a header, in either style, gives this as the permits that are left. */
