@@ -91,9 +91,11 @@ public final class HttpExchange extends Admission implements Exchange {
     return phase != Phase.BEFORE_SIGN_IN && phase != Phase.FORWARDED;
   }
 
+  /** Whether a handler, or a sign-in that a rule guards, has run for the permits taken so far. */
   private boolean keepsCharges(Phase phase) {
-    // While rules are left, no handler has run, so it is a filter that has forwarded.
-    return phase == Phase.FORWARDED_AFTER_SIGN_IN || (phase == Phase.FORWARDED && hasRulesLeft())
+    boolean isFiltersDispatch =
+        phase == Phase.FORWARDED_AFTER_SIGN_IN || (phase == Phase.FORWARDED && hasRulesLeft());
+    return isFiltersDispatch
         ? rules().stream().anyMatch(rule -> rule.compiled.rule().guardsLogin())
         : phase != Phase.AFTER_SIGN_IN;
   }
