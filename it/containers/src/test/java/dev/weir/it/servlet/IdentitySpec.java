@@ -73,7 +73,8 @@ abstract class IdentitySpec {
   @Test
   void theManualsGuardKeepsGuessesFromTheSignIn(Deployer deployer) throws IOException {
     String manual = Files.readString(Path.of("..", "..", "docs", "filter.md"));
-    App api = deployer.deploy(war(deployer).yaml(manual.split("```yaml\n", 2)[1].split("```")[0]));
+    App api =
+        deployer.deploy(war(deployer).yaml(manual.split("```yaml\n", 2)[1].split("```", 2)[0]));
 
     assertThat(api.get("/api/a").user("ann").statuses(30)).containsOnly(200);
     assertThat(api.get("/api/a").user("intruder").statuses(20)).containsOnly(401);
