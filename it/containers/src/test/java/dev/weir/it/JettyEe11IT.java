@@ -2,8 +2,10 @@ package dev.weir.it;
 
 import dev.weir.it.harness.Container;
 import dev.weir.it.harness.Platform;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("matrix")
 class JettyEe11IT extends FilterOnMemory {
   @RegisterExtension static final Platform PLATFORM = new Platform(Container.JETTY_EE11);
 }
