@@ -21,7 +21,7 @@ class ArchitectureTest {
   /** From the ground up. Packages of one layer do not know each other. */
   private static final List<List<String>> LAYERS =
       List.of(
-          List.of("dev.weir.http"),
+          List.of("dev.weir.http", "dev.weir.share"),
           List.of("dev.weir.spi"),
           List.of("dev.weir.address", "dev.weir.body", "dev.weir.observe"),
           List.of("dev.weir.rule"),

@@ -1,9 +1,11 @@
 package dev.weir.wait;
 
+import dev.weir.share.Shares;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,7 @@ public final class WaitQueue {
   /** Each client's places, the newest last. */
   private final Map<String, Deque<Place>> held = new HashMap<>();
 
+  private final Shares shares = new Shares();
   private int taken;
 
   public WaitQueue(Waiters waiters) {
@@ -59,24 +62,19 @@ public final class WaitQueue {
     var place = new Place(client);
     if (client != null) {
       held.computeIfAbsent(client, any -> new ArrayDeque<>(1)).addLast(place);
+      shares.take(client, 1);
     }
     return place;
   }
 
-  /**
-   * Frees the newest place of the client with the most, if that has at least two more than this
-   * one.
-   */
+  /** Frees the newest place of the client with the most, if that has more than its share. */
   private boolean takeOver(String client) {
-    Deque<Place> largest = null;
-    for (Deque<Place> places : held.values()) {
-      largest = largest == null || places.size() > largest.size() ? places : largest;
-    }
-    Deque<Place> own = held.get(client);
-    if (largest == null || largest.size() < (own == null ? 0 : own.size()) + 2) {
+    String largest = shares.toTakeFrom(client, 1);
+    if (largest == null) {
       return false;
     }
-    Place lost = largest.removeLast();
+    shares.giveBack(largest, 1);
+    Place lost = Objects.requireNonNull(held.get(largest)).removeLast();
     lost.isLost = true;
     LockSupport.unpark(lost.thread);
     return true;
@@ -89,8 +87,11 @@ public final class WaitQueue {
     taken--;
     waiters.freePlace();
     Deque<Place> own = held.get(place.client);
-    if (own != null && own.remove(place) && own.isEmpty()) {
-      held.remove(place.client);
+    if (place.client != null && own != null && own.remove(place)) {
+      shares.giveBack(place.client, 1);
+      if (own.isEmpty()) {
+        held.remove(place.client);
+      }
     }
   }
 

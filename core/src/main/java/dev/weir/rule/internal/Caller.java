@@ -81,6 +81,15 @@ public final class Caller {
     return client;
   }
 
+  /**
+   * Whose share of something scarce the request uses, whatever a rule counts by: the signed-in
+   * user's, or else the address's. No user is known in front of the application's sign-in.
+   */
+  public String sender() {
+    String user = request.user();
+    return user == null ? client() : " " + user; // No address begins with a space.
+  }
+
   /** The client's address as people write it. */
   public String addressText() {
     Address own = address();
