@@ -83,6 +83,11 @@ final class ExplainedRequest implements Request {
   }
 
   @Override
+  public @Nullable String session() {
+    return null;
+  }
+
+  @Override
   public boolean hasRole(String role) {
     return input.list("roles").contains(role);
   }

@@ -95,20 +95,14 @@ public interface Request {
         .orElse(null);
   }
 
-  /** The name of the signed-in user. The default suits a server that signs nobody in. */
-  default @Nullable String user() {
-    return null;
-  }
+  /** The name of the signed-in user. */
+  @Nullable String user();
 
   /** Whether the signed-in user holds this role. */
-  default boolean hasRole(String role) {
-    return false;
-  }
+  boolean hasRole(String role);
 
   /** The id of the caller's live session; never an id that the caller made up. */
-  default @Nullable String session() {
-    return null;
-  }
+  @Nullable String session();
 
   /** A request attribute. */
   @Nullable Object attribute(String name);

@@ -1,7 +1,6 @@
 package com.example.httpserver;
 
 import com.sun.net.httpserver.Filter;
-import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import dev.weir.Weir;
 import dev.weir.http.Reply;
@@ -11,7 +10,6 @@ import dev.weir.spi.FrontEnd;
 import dev.weir.spi.Outcome;
 import dev.weir.spi.RequestHandler;
 import dev.weir.spi.RequestHandler.Endpoint;
-import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.spi.ResponseListener;
 import dev.weir.spi.ResponseListener.Head;
 import java.io.FilterOutputStream;
@@ -36,8 +34,8 @@ public final class HttpServerFilter extends Filter {
 
   @Override
   public void doFilter(HttpExchange http, Chain chain) throws IOException {
-    var request = new View(http, new HashMap<>());
-    Exchange exchange = handler.begin(request, Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
+    var request = new View(http, http.getRequestMethod(), null, null, new HashMap<>());
+    Exchange exchange = handler.begin(request, RequestHandler.Phase.AFTER_SIGN_IN, Endpoint.PLAIN);
     ResponseListener listener = exchange.listen(null);
     try {
       exchange.writeHeaders(http.getResponseHeaders()::set);
@@ -66,7 +64,7 @@ public final class HttpServerFilter extends Filter {
   }
 
   private static void send(Reply reply, HttpExchange http) throws IOException {
-    Headers headers = http.getResponseHeaders();
+    var headers = http.getResponseHeaders();
     reply.writeHeaders(headers::set, headers::add);
     if (reply.contentType() != null) {
       headers.set("Content-Type", reply.contentType());
@@ -80,7 +78,7 @@ public final class HttpServerFilter extends Filter {
   }
 
   private static void watch(HttpExchange http, ResponseListener listener) {
-    Headers headers = http.getResponseHeaders();
+    var headers = http.getResponseHeaders();
     Set<String> inFront = Set.copyOf(headers.keySet());
     ResponseListener.Response response = () -> Head.of(http.getResponseCode(), headers, inFront);
     var body =
@@ -99,11 +97,13 @@ public final class HttpServerFilter extends Filter {
     http.setStreams(null, body);
   }
 
-  /** The server's own attributes are shared by all requests. */
-  private record View(HttpExchange http, Map<String, Object> attributes) implements Request {
+  /** The server's attributes are shared by all requests. It has no user yet, and no session. */
+  private record View(
+      HttpExchange http, String method, String user, String session, Map<String, Object> own)
+      implements Request {
     @Override
-    public String method() {
-      return http.getRequestMethod();
+    public boolean hasRole(String role) {
+      return false;
     }
 
     @Override
@@ -138,12 +138,12 @@ public final class HttpServerFilter extends Filter {
 
     @Override
     public Object attribute(String name) {
-      return attributes.get(name);
+      return own.get(name);
     }
 
     @Override
     public void setAttribute(String name, Object value) {
-      attributes.put(name, value);
+      own.put(name, value);
     }
   }
 }
