@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
 
 /** Calls a store that blocks on other threads, so that a caller can stop waiting for it. */
 final class BlockingStoreAdapter implements RemoteStore {
@@ -42,6 +43,11 @@ final class BlockingStoreAdapter implements RemoteStore {
   @Override
   public void prepare(List<Counter> counters) {
     store.prepare(counters);
+  }
+
+  @Override
+  public @Nullable Room room() {
+    return store.room();
   }
 
   @Override

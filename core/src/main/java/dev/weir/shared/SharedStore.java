@@ -82,6 +82,11 @@ public final class SharedStore implements Store {
   }
 
   @Override
+  public @Nullable Room room() {
+    return remote.room();
+  }
+
+  @Override
   public Store forOneRequest() {
     return new OneRequest();
   }
@@ -102,6 +107,11 @@ public final class SharedStore implements Store {
     @Override
     public @Nullable Shelves shelves() {
       return timedShelves == null ? null : timedShelves.within(() -> deadline);
+    }
+
+    @Override
+    public @Nullable Room room() {
+      return remote.room();
     }
 
     @Override

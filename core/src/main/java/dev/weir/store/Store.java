@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Store extends AutoCloseable {
 
+  /** The bytes that a shared store's server may use, and how many of them nobody uses. */
+  record Room(long limit, long free) {}
+
   /**
    * Takes all of the charges or none, as one step, and reports the usage to each either way. No two
    * of them have the same counter and client.
@@ -35,6 +38,15 @@ public interface Store extends AutoCloseable {
   /** The store's shelves, if it has any. By default that is the store, if it implements them. */
   default @Nullable Shelves shelves() {
     return this instanceof Shelves shelves ? shelves : null;
+  }
+
+  /**
+   * The room that a shared store's server had about a second ago; of several servers, the one with
+   * the least free. It is null while unknown, and if there is no limit. This never blocks. The
+   * first call may only make the store begin to ask.
+   */
+  default @Nullable Room room() {
+    return null;
   }
 
   /** Internal: this store for one request, whose calls all share one {@code store-timeout}. */

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.RedisClusterClient;
 import redis.clients.jedis.UnifiedJedis;
@@ -25,6 +26,7 @@ final class RedisStore implements RemoteStore {
   private final Topology topology;
   private final Router<ChargeCall> counters;
   private final RedisShelves shelves;
+  private final RoomPoller room;
 
   private RedisStore(
       StoreSettings settings,
@@ -41,6 +43,7 @@ final class RedisStore implements RemoteStore {
     this.shelves =
         new RedisShelves(
             prefix, topology, settings.timeout(), server -> runners.apply(server, Script.SHELF));
+    this.room = new RoomPoller(prefix, topology, server -> runners.apply(server, Script.ROOM));
   }
 
   /** {@code runners} lets a test come between the store and Redis. */
@@ -96,9 +99,15 @@ final class RedisStore implements RemoteStore {
   }
 
   @Override
+  public @Nullable Room room() {
+    return room.room();
+  }
+
+  @Override
   public void close() {
     topology.close();
     counters.close();
     shelves.close();
+    room.close();
   }
 }

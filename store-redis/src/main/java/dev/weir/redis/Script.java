@@ -16,6 +16,7 @@ import redis.clients.jedis.Protocol.Command;
 final class Script {
   static final Script CHARGE = new Script(resource("charge.lua"));
   static final Script SHELF = new Script(resource("shelf.lua"));
+  static final Script ROOM = new Script(resource("room.lua"));
 
   final byte[] source;
   private final byte[] sha;
