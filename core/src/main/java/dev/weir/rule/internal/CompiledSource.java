@@ -1,15 +1,14 @@
 package dev.weir.rule.internal;
 
+import dev.weir.body.BadBodyException;
 import dev.weir.body.BodyFields;
 import dev.weir.http.RequestSource;
 import dev.weir.rule.Source;
 import dev.weir.spi.ThrottledLog;
-import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,9 @@ public final class CompiledSource extends Source {
       new CompiledSource("global", (caller, matched) -> EVERYONE);
   public static final CompiledSource ROUTE =
       new CompiledSource("route", (caller, matched) -> matched.route(caller));
+
+  /** Folding takes time, even where all values come to one key. */
+  private static final int MOST_VALUES = 16;
 
   private interface Reader {
     @Nullable String read(Caller caller, CompiledCondition matched);
@@ -86,8 +88,7 @@ public final class CompiledSource extends Source {
       if (failureLog == null) {
         throw e;
       }
-      failureLog.once(
-          () -> "Weir takes " + name + " as absent when it throws " + ThrottledLog.describe(e));
+      failureLog.threw("Weir takes " + name + " as absent when it throws", e);
       return null;
     }
   }
@@ -117,24 +118,18 @@ public final class CompiledSource extends Source {
 
   /** As {@link #key}, for each value that the application might see. */
   public Collection<@Nullable String> keys(Caller caller, CompiledCondition matched) {
+    List<@Nullable String> values = readAll(caller, matched);
+    if (values.size() > MOST_VALUES) {
+      throw new BadBodyException(400, "The request gives one field too many different values.");
+    }
     Set<@Nullable String> keys = new LinkedHashSet<>(2);
-    readAll(caller, matched).forEach(value -> keys.add(asKey(value)));
+    values.forEach(value -> keys.add(asKey(value)));
     return keys;
   }
 
   /** How a value of this source is counted. */
   public @Nullable String asKey(@Nullable String value) {
-    String key = value;
-    if (key != null && isFolded) {
-      // Lower, upper, lower: with fewer steps, the capital sharp s would not equal "ss".
-      key =
-          Normalizer.normalize(key, Normalizer.Form.NFKC)
-              .trim()
-              .strip()
-              .toLowerCase(Locale.ROOT)
-              .toUpperCase(Locale.ROOT)
-              .toLowerCase(Locale.ROOT);
-    }
+    String key = value != null && isFolded ? Folding.fold(value) : value;
     return key == null || key.isEmpty() ? null : key;
   }
 
