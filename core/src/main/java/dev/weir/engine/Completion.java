@@ -80,8 +80,7 @@ public abstract class Completion {
     try {
       step.run();
     } catch (Throwable e) {
-      FAILURE.sampled(
-          count -> "Weir's work at the end of a request threw " + ThrottledLog.describe(e));
+      FAILURE.threw("Weir's work at the end of a request threw", e);
     }
   }
 }

@@ -186,10 +186,10 @@ final class HttpAppliedRule extends AppliedRule {
   }
 
   /** The answer in the place of an application that has failed, if the rule has one. */
-  @Nullable Reply replyToFailure() {
+  @Nullable Reply replyToFailure(@Nullable Throwable thrown) {
     Reply reply = compiled.fallback.answerFailure(this::replay);
     if (reply != null) {
-      compiled.stats.failuresCovered(String.valueOf(reply.header(FallbackChain.HEADER)));
+      compiled.stats.failuresCovered(String.valueOf(reply.header(FallbackChain.HEADER)), thrown);
     }
     return reply;
   }

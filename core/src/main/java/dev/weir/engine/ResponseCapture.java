@@ -279,7 +279,7 @@ final class ResponseCapture {
       if (rule.cacheLookup != null) {
         rule.cacheLookup.fail(Math.max(failure.status(), 500));
       }
-      Reply reply = rule.replyToFailure();
+      Reply reply = rule.replyToFailure(failure.thrown());
       if (reply != null) {
         isReplaced = true;
         tracker.replace(failure, reply);

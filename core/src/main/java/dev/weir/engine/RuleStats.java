@@ -33,6 +33,7 @@ public final class RuleStats {
   private final Services services;
   private final Events events;
   private final TopClients top = new TopClients();
+  private final ThrottledLog covered = new ThrottledLog(Level.ERROR);
   private final ThrottledLog shadowed = new ThrottledLog();
   private final ThrottledLog banned = new ThrottledLog(Level.INFO);
 
@@ -107,8 +108,12 @@ public final class RuleStats {
   }
 
   /** The request is over, so who made it is no longer known. */
-  void failuresCovered(String step) {
+  void failuresCovered(String step, @Nullable Throwable thrown) {
     failuresCovered.increment();
+    if (thrown != null) { // The server will not see it, and so cannot log it.
+      covered.traced(
+          "The application failed, and Weir's rule \"" + rule + "\" answered in its place", thrown);
+    }
     events.publish(Kind.FALLBACK, rule, null, step);
   }
 

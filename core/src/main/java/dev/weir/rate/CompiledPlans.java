@@ -62,12 +62,10 @@ public final class CompiledPlans {
     try {
       return of(plans.of(caller, matched));
     } catch (RuntimeException e) {
-      failure.once(
-          () ->
-              rule.title()
-                  + " could not look a plan up: "
-                  + ThrottledLog.describe(e)
-                  + ". Such requests get its limit, but quotas of a day or more do not refuse them.");
+      failure.threw(
+          rule.title()
+              + " could not look a plan up. Such requests get its limit, but quotas of a day or more do not refuse them. The source threw",
+          e);
       return onPlanFailure;
     }
   }

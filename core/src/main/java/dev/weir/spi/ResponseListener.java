@@ -101,8 +101,8 @@ public interface ResponseListener {
 
   /**
    * Finds what to send in the place of a failure. From then on that is the exchange's reply, with
-   * new headers to write, and the failure is how the request ends. Null if the rules have nothing,
-   * or if the client has gone or been denied access.
+   * new headers to write, and the failure is how the request ends. Weir logs its exception. Null if
+   * the rules have nothing, or if the client has gone or been denied access.
    */
   @Nullable Reply onFailure(Outcome failure);
 

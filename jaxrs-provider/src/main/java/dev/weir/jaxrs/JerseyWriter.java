@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.http.Reply;
 import dev.weir.spi.Outcome;
-import dev.weir.spi.ThrottledLog;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import org.glassfish.jersey.server.ContainerRequest;
 import org.glassfish.jersey.server.ContainerResponse;
@@ -54,7 +52,7 @@ final class JerseyWriter implements ContainerResponseWriter {
   public void failure(Throwable error) {
     try {
       if (!hasBegun && rest.fallBack(Outcome.thrown(error)) && rest.takeReply()) {
-        sendFallback(error);
+        sendFallback();
       } else if (!isReplaced) {
         rest.exchange().beforeLastByte();
         if (!hasBegun) {
@@ -68,10 +66,9 @@ final class JerseyWriter implements ContainerResponseWriter {
   }
 
   /** Jersey gives an unmapped exception to the server before any response filter has seen it. */
-  private void sendFallback(Throwable error) {
+  private void sendFallback() {
     isReplaced = true;
-    ThrottledLog.LOG.log(
-        Level.ERROR, "The application failed, and Weir answered in its place.", error);
+
     Reply reply = requireNonNull(rest.exchange().reply());
     var request = (ContainerRequest) rest.view().request();
     var response = new ContainerResponse(request, Responses.of(reply));

@@ -158,7 +158,7 @@ final class FallbackAsyncContext implements AsyncContext {
         listener.onError(own(event));
       }
       Throwable thrown = event.getThrowable();
-      if (thrown != null && isLeftToWeir() && response.replaceAndLog(thrown)) {
+      if (thrown != null && isLeftToWeir() && response.replace(Outcome.thrown(thrown))) {
         complete();
       }
     }

@@ -144,8 +144,7 @@ final class RulesBehindSignIn {
       if (!leave(request, response, /* hasThrown= */ true) || e instanceof Error) {
         throw e;
       }
-      REPLACED_EXCEPTION.sampled(
-          count -> "Weir refused a request for which a filter threw " + ThrottledLog.describe(e));
+      REPLACED_EXCEPTION.threw("Weir refused a request for which a filter threw", e);
       return;
     }
     leave(request, response, /* hasThrown= */ false);

@@ -8,7 +8,6 @@ import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.spi.ResponseListener;
-import dev.weir.spi.ThrottledLog;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -21,7 +20,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -133,20 +131,11 @@ final class WatchedResponse extends HeadRecordingResponse {
         replaceIfFailed();
       }
     } catch (IOException | ServletException | RuntimeException e) {
-      if (fallbackRequest == null || !replaceAndLog(e)) {
+      if (fallbackRequest == null || !replace(Outcome.thrown(e))) {
         throw e;
       }
       fallbackRequest.completeIfAsync();
     }
-  }
-
-  /** As {@link #replace}. The container will not see the exception, and so cannot log it. */
-  boolean replaceAndLog(Throwable thrown) throws IOException {
-    if (replace(Outcome.thrown(thrown))) {
-      ThrottledLog.LOG.log(
-          Level.ERROR, "The application failed, and Weir answered in its place.", thrown);
-    }
-    return isReplaced;
   }
 
   /** As {@link #replace}, if the application has set a 5xx. */

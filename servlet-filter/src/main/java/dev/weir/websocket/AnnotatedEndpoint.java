@@ -16,7 +16,6 @@ import jakarta.websocket.Session;
 import jakarta.websocket.server.PathParam;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.System.Logger.Level;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
@@ -33,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * annotated method. The container has checked the signatures when it deployed the class.
  */
 final class AnnotatedEndpoint extends Endpoint {
+  private static final ThrottledLog UNHANDLED = new ThrottledLog();
+
   private static final ClassValue<List<Method>> METHODS =
       new ClassValue<>() {
         @Override
@@ -47,7 +48,7 @@ final class AnnotatedEndpoint extends Endpoint {
   private final EndpointConfig config;
   private final Map<String, String> path;
 
-  /** Takes argument an {@code @OnMessage} method throws. */
+  /** Takes what an {@code @OnMessage} method throws. */
   private final Consumer<Throwable> onThrow;
 
   AnnotatedEndpoint(
@@ -88,7 +89,7 @@ final class AnnotatedEndpoint extends Endpoint {
   @Override
   public void onError(Session session, Throwable thrown) {
     if (methods(OnError.class).findAny().isEmpty()) {
-      ThrottledLog.LOG.log(Level.WARNING, type.getName() + " has no @OnError for this:", thrown);
+      UNHANDLED.traced(type.getName() + " has no @OnError for this", thrown);
     }
     callAll(OnError.class, session, thrown);
   }

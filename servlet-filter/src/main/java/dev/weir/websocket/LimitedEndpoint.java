@@ -102,8 +102,7 @@ public final class LimitedEndpoint extends Endpoint {
       }
     } catch (Throwable e) {
       // Tomcat would drop the socket and never report its close, so the slots would be lost.
-      FAILURE.sampled(
-          count -> "The error handler of " + type.getName() + " threw " + ThrottledLog.describe(e));
+      FAILURE.threw("The error handler of " + type.getName() + " threw", e);
     }
   }
 }

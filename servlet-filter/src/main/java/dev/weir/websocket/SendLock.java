@@ -90,7 +90,7 @@ final class SendLock {
       try {
         send.run();
       } catch (RuntimeException e) {
-        FAILURE.sampled(count -> "A WebSocket's SendHandler threw " + ThrottledLog.describe(e));
+        FAILURE.threw("A WebSocket's SendHandler threw", e);
       }
     }
   }

@@ -30,10 +30,8 @@ public final class FallbackChain {
             .map(r -> r.withHeader(HEADER, responder.name()))
             .orElse(null);
       } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-        failure.once(
-            () ->
-                "Weir skips the fallback %s when it throws %s"
-                    .formatted(responder.getClass().getName(), ThrottledLog.describe(e)));
+        failure.threw(
+            "Weir skips the fallback " + responder.getClass().getName() + " when it throws", e);
         return null;
       }
     }

@@ -32,7 +32,7 @@ public final class Events {
       try {
         listener.accept(event);
       } catch (Throwable e) {
-        failure.sampled(count -> "A listener of Weir's threw " + ThrottledLog.describe(e));
+        failure.threw("A listener of Weir's threw", e);
       }
     }
   }

@@ -56,7 +56,7 @@ public final class HttpServerFilter extends Filter {
       if (reply == null) {
         throw e;
       }
-      System.getLogger("http").log(System.Logger.Level.ERROR, "Weir has answered for this", e);
+
       http.getResponseHeaders().keySet().removeIf(Reply::isOfAnAnswer);
       exchange.writeHeaders(http.getResponseHeaders()::set);
       send(reply, http);

@@ -98,8 +98,7 @@ public final class JettyStream implements InvocationHandler {
     try {
       action.run();
     } catch (Throwable e) {
-      FAILURE.sampled(
-          count -> "Weir's work at the end of a request threw " + ThrottledLog.describe(e));
+      FAILURE.threw("Weir's work at the end of a request threw", e);
     }
   }
 
