@@ -16,11 +16,13 @@ final class Ledger extends Meter {
   private static final int OWN_BYTES = 64;
   private static final int ARRAY_HEADER = 16;
   private static final int SMALLEST_RING = 8;
+  private static final int LONGEST_NUMBER = 10;
   private static final byte[] NO_RING = {};
   private static final long EMPTY = Long.MIN_VALUE;
 
   // The low bits of an entry's count say how its gap is written.
   private static final int GAP_BITS = 2;
+  private static final int GAP_MASK = (1 << GAP_BITS) - 1;
   private static final int ONE_GRAIN = 0;
   private static final int GRAINS_FOLLOW = 1;
   private static final int MICROS_FOLLOW = 2;
@@ -48,38 +50,22 @@ final class Ledger extends Meter {
     }
     long used = total;
     long next = oldestExpiry;
-    if (next <= now) {
-      Cursor live = firstLive(now);
-      used -= live.permitsBefore;
-      next = live.expiry;
+    int entry = head;
+    int end = entry + size;
+    for (; next <= now && entry < end; entry = entryAfter(entry)) {
+      used -= count(entry);
+      next += gap(entry);
     }
     long lacking = used + charge.cost() - charge.capacity();
     // Every entry holds a permit, so the first one answers the usual refusal.
     if (lacking > 1 && charge.couldFit()) {
-      next = expiryOfPermit(total - used + lacking);
+      for (; entry < end && lacking > count(entry); entry = entryAfter(entry)) {
+        lacking -= count(entry);
+        next += gap(entry);
+      }
     }
     charge.reportWindow(now, false, used, newestExpiry, next);
     return charge.fits();
-  }
-
-  private Cursor firstLive(long now) {
-    var cursor = new Cursor();
-    while (cursor.expiry <= now && cursor.hasNext()) {
-      cursor.next();
-    }
-    return cursor;
-  }
-
-  /** When the n-th oldest permit comes back, counting from 1. */
-  private long expiryOfPermit(long n) {
-    for (var cursor = new Cursor(); cursor.hasNext(); ) {
-      long expiry = cursor.expiry;
-      cursor.next();
-      if (cursor.permitsBefore >= n) {
-        return expiry;
-      }
-    }
-    return newestExpiry;
   }
 
   @Override
@@ -98,12 +84,10 @@ final class Ledger extends Meter {
     int before = bytes();
     if (newestExpiry <= now) {
       clear();
-    } else if (oldestExpiry <= now) {
-      Cursor live = firstLive(now);
-      total -= live.permitsBefore;
-      oldestExpiry = live.expiry;
-      head = (short) live.position;
-      size = (short) (live.end - live.position);
+    } else {
+      while (oldestExpiry <= now) {
+        dropOldest();
+      }
     }
     if (newestExpiry > expiry) { // rounded up by another grain, or set before the clock went back
       rewind(counter(), now);
@@ -111,6 +95,14 @@ final class Ledger extends Meter {
       append(expiry, 0);
     }
     return bytes() - before;
+  }
+
+  private void dropOldest() {
+    total -= count(head);
+    oldestExpiry += gap(head);
+    int next = entryAfter(head);
+    size = (short) (size - (next - head));
+    head = (short) (next & (ring.length - 1));
   }
 
   /** The ring's gaps are in the counter's grain, so another grain needs them written again. */
@@ -170,16 +162,17 @@ final class Ledger extends Meter {
   /** Each entry as its expiry and its count. */
   @Override
   public long[] save() {
-    long[] entries = new long[total == 0 ? 0 : 2 * (size + 1)]; // An entry takes a byte or more.
-    int length = 0;
-    for (var cursor = new Cursor(); length < entries.length; ) {
-      entries[length++] = cursor.expiry;
-      if (!cursor.hasNext()) {
-        entries[length++] = newestCount;
-        break;
-      }
-      entries[length++] = cursor.next();
+    if (total == 0) {
+      return new long[0];
     }
+    long[] entries = new long[2 * (size + 1)]; // An entry takes a byte or more.
+    int length = 0;
+    entries[length++] = oldestExpiry;
+    for (int entry = head; entry < head + size; entry = entryAfter(entry), length += 2) {
+      entries[length] = count(entry);
+      entries[length + 1] = entries[length - 1] + gap(entry);
+    }
+    entries[length++] = newestCount;
     return length == entries.length ? entries : Arrays.copyOf(entries, length);
   }
 
@@ -245,40 +238,43 @@ final class Ledger extends Meter {
     head = 0;
   }
 
-  /**
-   * Walks the entries from the oldest. A read may race with a change, so this keeps to the array
-   * that it began with, and ends whatever the bytes say.
-   */
-  private final class Cursor {
-    private final byte[] bytes = ring;
-    int position = head;
-    final int end = position + Math.min(size, bytes.length);
-    long expiry = oldestExpiry;
-    long permitsBefore;
+  // An entry is known by the position of its first byte.
 
-    /** False at the newest entry. */
-    boolean hasNext() {
-      return position < end;
-    }
+  private long count(int entry) {
+    return number(entry) >>> GAP_BITS;
+  }
 
-    /** Moves on, and returns the count of the entry that it leaves. */
-    long next() {
-      long first = readNumber();
-      long count = first >>> GAP_BITS;
-      long kind = first - (count << GAP_BITS);
-      long gap = kind == ONE_GRAIN ? 1 : readNumber();
-      expiry += kind == MICROS_FOLLOW ? gap : gap * counter().grain();
-      permitsBefore += count;
-      return count;
-    }
+  /** The microseconds from the entry's expiry to the next one's. */
+  private long gap(int entry) {
+    int kind = byteAt(entry) & GAP_MASK;
+    long gap = kind == ONE_GRAIN ? 1 : number(numberAfter(entry));
+    return kind == MICROS_FOLLOW ? gap : gap * counter().grain();
+  }
 
-    private long readNumber() {
-      long number = 0;
-      for (int shift = 0, last = -1; last < 0 && position < end; shift += 7) {
-        last = bytes[position++ & (bytes.length - 1)];
-        number |= (last & 0x7fL) << shift;
-      }
-      return number;
+  private int entryAfter(int entry) {
+    int afterCount = numberAfter(entry);
+    return (byteAt(entry) & GAP_MASK) == ONE_GRAIN ? afterCount : numberAfter(afterCount);
+  }
+
+  private long number(int position) {
+    long number = 0;
+    for (int i = numberAfter(position) - 1; i >= position; i--) {
+      number = number << 7 | (byteAt(i) & 0x7f);
     }
+    return number;
+  }
+
+  /** A read may race with a change, so this ends whatever the bytes say. */
+  private int numberAfter(int position) {
+    int last = position;
+    while (byteAt(last) < 0 && last - position < LONGEST_NUMBER) {
+      last++;
+    }
+    return last + 1;
+  }
+
+  private int byteAt(int position) {
+    byte[] bytes = ring;
+    return bytes.length == 0 ? 0 : bytes[position & (bytes.length - 1)];
   }
 }
