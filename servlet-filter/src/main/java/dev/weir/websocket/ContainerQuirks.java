@@ -1,6 +1,6 @@
 package dev.weir.websocket;
 
-import static dev.weir.websocket.Reflection.get;
+import static dev.weir.servlet.support.Reflection.invoke;
 
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRequest;
@@ -25,7 +25,7 @@ final class ContainerQuirks {
     }
     request.removeAttribute(JETTYS_UPGRADE);
     try {
-      ((AutoCloseable) get(connection, "getEndPoint")).close();
+      ((AutoCloseable) invoke(connection, "getEndPoint")).close();
     } catch (Exception e) {
       throw new IllegalStateException("Weir cannot close a refused WebSocket", e);
     }

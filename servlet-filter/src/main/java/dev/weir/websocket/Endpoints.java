@@ -1,7 +1,7 @@
 package dev.weir.websocket;
 
-import static dev.weir.websocket.Reflection.field;
-import static dev.weir.websocket.Reflection.get;
+import static dev.weir.servlet.support.Reflection.get;
+import static dev.weir.servlet.support.Reflection.invoke;
 
 import jakarta.servlet.ServletContext;
 import java.lang.reflect.InaccessibleObjectException;
@@ -49,30 +49,30 @@ public final class Endpoints {
 
   private static void addTomcats(Object container, Map<String, Boolean> endpoints)
       throws ReflectiveOperationException {
-    List<Object> matches = new ArrayList<>(values(field(container, "configExactMatchMap")));
-    values(field(container, "configTemplateMatchMap")).forEach(m -> matches.addAll(values(m)));
+    List<Object> matches = new ArrayList<>(values(get(container, "configExactMatchMap")));
+    values(get(container, "configTemplateMatchMap")).forEach(m -> matches.addAll(values(m)));
     for (Object match : matches) {
-      Object config = field(match, "config");
-      endpoints.put((String) get(config, "getPath"), hasConfigurator(config));
+      Object config = get(match, "config");
+      endpoints.put((String) invoke(config, "getPath"), hasConfigurator(config));
     }
   }
 
   private static void addJettys(Object mappings, Map<String, Boolean> endpoints)
       throws ReflectiveOperationException {
-    for (Object mapping : (Iterable<?>) field(mappings, "mappings")) {
-      String path = (String) get(get(mapping, "getPathSpec"), "getDeclaration");
-      Object creator = get(get(mapping, "getResource"), "getWebSocketCreator");
+    for (Object mapping : (Iterable<?>) get(mappings, "mappings")) {
+      String path = (String) invoke(invoke(mapping, "getPathSpec"), "getDeclaration");
+      Object creator = invoke(invoke(mapping, "getResource"), "getWebSocketCreator");
       boolean isJakarta = creator.getClass().getSimpleName().equals("JakartaWebSocketCreator");
       // Jetty's own API also takes regular expressions.
       if (path.startsWith("/")) {
-        endpoints.put(path, isJakarta && hasConfigurator(field(creator, "baseConfig")));
+        endpoints.put(path, isJakarta && hasConfigurator(get(creator, "baseConfig")));
       }
     }
   }
 
   /** By name, since the container may lack the API that the configurator extends. */
   private static boolean hasConfigurator(Object config) throws ReflectiveOperationException {
-    @Nullable Class<?> type = get(config, "getConfigurator").getClass();
+    @Nullable Class<?> type = invoke(config, "getConfigurator").getClass();
     while (type != null && !type.getName().equals(CONFIGURATOR)) {
       type = type.getSuperclass();
     }

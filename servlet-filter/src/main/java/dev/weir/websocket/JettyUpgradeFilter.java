@@ -1,7 +1,8 @@
 package dev.weir.websocket;
 
-import static dev.weir.websocket.Reflection.get;
+import static dev.weir.servlet.support.Reflection.invoke;
 
+import dev.weir.servlet.support.Reflection;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletRequests;
 import dev.weir.spi.Exchange;
@@ -66,9 +67,10 @@ final class JettyUpgradeFilter implements Filter {
     for (FilterRegistration other : handshakes.context.getFilterRegistrations().values()) {
       if (String.valueOf(other.getClassName()).matches(CLASS)) {
         try {
-          Object context = get(get(handshakes.context, "getContext"), "getServletContextHandler");
-          Object servlets = get(context, "getServletHandler");
-          wrap(get(servlets, "getFilter", other.getName()), handshakes)
+          Object context =
+              invoke(invoke(handshakes.context, "getContext"), "getServletContextHandler");
+          Object servlets = invoke(context, "getServletHandler");
+          wrap(invoke(servlets, "getFilter", other.getName()), handshakes)
               .addMappings(servlets, other.getName(), filter, handler);
         } catch (ReflectiveOperationException | InaccessibleObjectException e) {
           throw new IllegalArgumentException(
@@ -80,9 +82,9 @@ final class JettyUpgradeFilter implements Filter {
 
   private static JettyUpgradeFilter wrap(Object holder, Handshakes handshakes)
       throws ReflectiveOperationException {
-    get(holder, "start"); // One that the application has declared may not have had its turn.
-    get(holder, "initialize");
-    Field field = Reflection.findField(holder, "_filter");
+    invoke(holder, "start"); // One that the application has declared may not have had its turn.
+    invoke(holder, "initialize");
+    Field field = Reflection.field(holder, "_filter");
     if (!(field.get(holder) instanceof JettyUpgradeFilter)) {
       field.set(holder, new JettyUpgradeFilter((Filter) field.get(holder), handshakes));
     }
@@ -91,21 +93,21 @@ final class JettyUpgradeFilter implements Filter {
 
   private void addMappings(Object servlets, String ownName, String filter, RequestHandler handler)
       throws ReflectiveOperationException {
-    Object[] mappings = (Object[]) get(servlets, "getFilterMappings");
+    Object[] mappings = (Object[]) invoke(servlets, "getFilterMappings");
     Object first = null;
     int own = 0;
     for (int i = 0; i < mappings.length; i++) {
-      Object name = get(mappings[i], "getFilterName");
+      Object name = invoke(mappings[i], "getFilterName");
       if (name.equals(ownName) && own++ == 0) {
         first = mappings[i];
-      } else if (name.equals(filter) && own > 0 && get(mappings[i], "getPathSpecs") != null) {
+      } else if (name.equals(filter) && own > 0 && invoke(mappings[i], "getPathSpecs") != null) {
         weirMappings.add(new WeirMapping(filter, handler, mappings[i], i));
       }
     }
     if (first != null && own == 1 && !weirMappings.isEmpty()) {
       Object[] more = Arrays.copyOf(mappings, mappings.length + 1);
       more[mappings.length] = first;
-      get(servlets, "setFilterMappings", (Object) more);
+      invoke(servlets, "setFilterMappings", (Object) more);
     }
   }
 
@@ -140,10 +142,10 @@ final class JettyUpgradeFilter implements Filter {
       return false;
     }
     Object endpoints = handshakes.context.getAttribute(Endpoints.JETTYS);
-    Object core = get(ServletRequests.innermost(request), "getRequest");
+    Object core = invoke(ServletRequests.innermost(request), "getRequest");
     BiConsumer<Object, Object> ignoreMatch = (same, path) -> {};
-    return (Boolean) get(get(endpoints, "getHandshaker"), "isWebSocketUpgradeRequest", core)
-        && get(endpoints, "getMatchedNegotiator", core, ignoreMatch) != null;
+    return (Boolean) invoke(invoke(endpoints, "getHandshaker"), "isWebSocketUpgradeRequest", core)
+        && invoke(endpoints, "getMatchedNegotiator", core, ignoreMatch) != null;
   }
 
   private void upgrade(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
@@ -154,7 +156,7 @@ final class JettyUpgradeFilter implements Filter {
     boolean hasRule = false;
     if (request.getAttribute(PUT_OFF) == null) {
       for (WeirMapping each : weirMappings) {
-        if ((Boolean) get(each.mapping, "appliesTo", view.path(), /* REQUEST */ 1)) {
+        if ((Boolean) invoke(each.mapping, "appliesTo", view.path(), /* REQUEST */ 1)) {
           last = last == null || each.position > last.position ? each : last;
           hasRule |= each.handler.hasRuleFor(view);
         }

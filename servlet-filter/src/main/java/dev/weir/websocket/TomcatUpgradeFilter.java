@@ -1,7 +1,8 @@
 package dev.weir.websocket;
 
-import static dev.weir.websocket.Reflection.get;
+import static dev.weir.servlet.support.Reflection.invoke;
 
+import dev.weir.servlet.support.Reflection;
 import dev.weir.servlet.support.ServletRequestView;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -33,7 +34,7 @@ record TomcatUpgradeFilter(Filter original, Handshakes handshakes) implements Fi
         for (FilterRegistration filter : handshakes.context.getFilterRegistrations().values()) {
           if (CLASS.equals(filter.getClassName())) {
             wrap(
-                get(get(resources, "getContext"), "findFilterConfig", filter.getName()),
+                invoke(invoke(resources, "getContext"), "findFilterConfig", filter.getName()),
                 handshakes);
           }
         }
@@ -46,7 +47,7 @@ record TomcatUpgradeFilter(Filter original, Handshakes handshakes) implements Fi
 
   private static void wrap(Object config, Handshakes handshakes)
       throws ReflectiveOperationException {
-    Field field = Reflection.findField(config, "filter");
+    Field field = Reflection.field(config, "filter");
     if (field.get(config) instanceof Filter original
         && !(original instanceof TomcatUpgradeFilter)) {
       field.set(config, new TomcatUpgradeFilter(original, handshakes));
@@ -77,7 +78,8 @@ record TomcatUpgradeFilter(Filter original, Handshakes handshakes) implements Fi
     }
     try {
       String path = new ServletRequestView(request, response).path();
-      return get(handshakes.context.getAttribute(Endpoints.CONTAINER), "findMapping", path) != null;
+      return invoke(handshakes.context.getAttribute(Endpoints.CONTAINER), "findMapping", path)
+          != null;
     } catch (ReflectiveOperationException e) {
       throw new ServletException("Weir cannot look up a WebSocket endpoint in this Tomcat.", e);
     }

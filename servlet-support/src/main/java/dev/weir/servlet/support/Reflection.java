@@ -1,12 +1,14 @@
 package dev.weir.servlet.support;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.stream.Stream;
 
 /** Finds the members of a container, whose classes Weir is not compiled against. */
-final class Reflection {
+public final class Reflection {
   private Reflection() {}
 
-  static Field field(Object owner, String name) throws NoSuchFieldException {
+  public static Field field(Object owner, String name) throws NoSuchFieldException {
     for (Class<?> type = owner.getClass(); ; type = type.getSuperclass()) {
       try {
         Field field = type.getDeclaredField(name);
@@ -22,12 +24,25 @@ final class Reflection {
     }
   }
 
-  static Object get(Object owner, String field) throws ReflectiveOperationException {
+  public static Object get(Object owner, String field) throws ReflectiveOperationException {
     return field(owner, field).get(owner);
   }
 
   static Object call(Object owner, String method) throws ReflectiveOperationException {
     return owner.getClass().getMethod(method).invoke(owner);
+  }
+
+  /** Calls the method of this name that takes so many arguments, public or not. */
+  public static Object invoke(Object owner, String name, Object... arguments)
+      throws ReflectiveOperationException {
+    Class<?> type = owner.getClass();
+    Method method =
+        Stream.concat(Stream.of(type.getMethods()), Stream.of(type.getDeclaredMethods()))
+            .filter(m -> m.getName().equals(name) && m.getParameterCount() == arguments.length)
+            .findFirst()
+            .orElseThrow(() -> new NoSuchMethodException(type.getName() + "." + name));
+    method.setAccessible(true); // The class that declares it need not be public.
+    return method.invoke(owner, arguments);
   }
 
   /** Loads a class that the container hides from applications. */
