@@ -85,7 +85,10 @@ final class FinishingMarks {
 
   /** Nobody needs to wait for this round trip. */
   private void refund(Charge[] marks) {
-    Charge[] taken = Arrays.stream(marks).filter(Charge::isTaken).toArray(Charge[]::new);
+    Charge[] taken =
+        marks.length == 0
+            ? marks
+            : Arrays.stream(marks).filter(Charge::isTaken).toArray(Charge[]::new);
     Store store = services.store;
     if (taken.length == 0) {
       return;

@@ -111,18 +111,29 @@ final class RulesBehindSignIn {
         return;
       }
       boolean isFirstDispatch = request.getDispatcherType() == DispatcherType.REQUEST;
-      exchange.resume(view, isFirstDispatch ? Phase.AFTER_SIGN_IN : Phase.FORWARDED_AFTER_SIGN_IN);
-      FilterDispatch.run(handler, exchange, view, (HttpServletResponse) response, chain);
+      resume(
+          view,
+          isFirstDispatch ? Phase.AFTER_SIGN_IN : Phase.FORWARDED_AFTER_SIGN_IN,
+          response,
+          chain);
     };
   }
 
   /** As a link of the chain, so that the filter in front ends the request if this throws. */
-  static FilterChain decidedAtOnce(RequestHandler handler, Exchange exchange, FilterChain chain) {
-    return (request, response) -> {
-      var view = new ServletRequestView((HttpServletRequest) request, response);
-      exchange.resume(view, Phase.AFTER_SIGN_IN);
-      FilterDispatch.run(handler, exchange, view, (HttpServletResponse) response, chain);
-    };
+  FilterChain decidedAtOnce(FilterChain chain) {
+    return (request, response) ->
+        resume(
+            new ServletRequestView((HttpServletRequest) request, response),
+            Phase.AFTER_SIGN_IN,
+            response,
+            chain);
+  }
+
+  private void resume(
+      ServletRequestView view, Phase phase, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    exchange.resume(view, phase);
+    FilterDispatch.run(handler, exchange, view, (HttpServletResponse) response, chain);
   }
 
   /** The chain behind the filter that has left the rules, watched for an answer that skips them. */

@@ -143,13 +143,14 @@ public final class WeirFilter implements Filter {
     Exchange exchange = handler.begin(view, phase(request), Endpoint.PLAIN);
     FilterChain rest = handshakes == null ? chain : handshakes.around(chain, name, view, exchange);
     if (exchange.hasRulesLeft() && request.getDispatcherType() != DispatcherType.ERROR) {
+      var left = new RulesBehindSignIn(handler, exchange, missedLastFilter);
       if (lastFilterSees.contains(request.getDispatcherType())
           || handler.leadsToProvider(view)
           || RulesBehindSignIn.areWaiting(request, exchange)) {
-        rest = new RulesBehindSignIn(handler, exchange, missedLastFilter).around(rest);
+        rest = left.around(rest);
       } else {
         // A later dispatch of a request whose caller is known, with no later place to wait for.
-        rest = RulesBehindSignIn.decidedAtOnce(handler, exchange, rest);
+        rest = left.decidedAtOnce(rest);
       }
     }
     FilterDispatch.run(handler, exchange, view, response, rest);
