@@ -1,6 +1,7 @@
 package dev.weir.concurrency;
 
 import dev.weir.rule.Limit;
+import dev.weir.share.Shares;
 import dev.weir.store.Counter;
 import dev.weir.store.internal.Counters;
 import dev.weir.wait.Waiters;
@@ -38,7 +39,7 @@ public final class FinishingRequests {
   private final int maxWaitsPerClient;
   private final Waiters waiters;
   private final Map<String, Integer> waitsByClient = new HashMap<>();
-  private int unmarkedWaits;
+  private final Shares unmarkedWaits = new Shares();
 
   /** {@code inFlight} is how many requests a client may have at once, if the rule says. */
   public FinishingRequests(String rule, int inFlight, Waiters waiters) {
@@ -53,19 +54,20 @@ public final class FinishingRequests {
   }
 
   /** Lets the calling thread wait; null if too many do. */
-  public synchronized @Nullable Wait beginWait(String client, boolean isMarked) {
+  public synchronized @Nullable Wait beginWait(String client, String sender, boolean isMarked) {
     if (waitsByClient.getOrDefault(client, 0) >= maxWaitsPerClient
-        || (!isMarked && unmarkedWaits >= MAX_UNMARKED_WAITS)) {
+        || (!isMarked
+            && !unmarkedWaits.mayTake(sender, 1, MAX_UNMARKED_WAITS - unmarkedWaits.total()))) {
       return null;
     }
     waitsByClient.merge(client, 1, Integer::sum);
-    unmarkedWaits += isMarked ? 0 : 1;
-    return new Wait(client, isMarked);
+    unmarkedWaits.take(sender, isMarked ? 0 : 1);
+    return new Wait(client, sender, isMarked);
   }
 
   private synchronized void end(Wait wait) {
     waitsByClient.computeIfPresent(wait.client, (client, count) -> count == 1 ? null : count - 1);
-    unmarkedWaits -= wait.isMarked ? 0 : 1;
+    unmarkedWaits.giveBack(wait.sender, wait.isMarked ? 0 : 1);
   }
 
   /** Waits until the condition holds or {@link System#nanoTime} has reached {@code until}. */
@@ -81,11 +83,13 @@ public final class FinishingRequests {
   /** One request's pauses between its tries. */
   public final class Wait implements AutoCloseable {
     private final String client;
+    private final String sender;
     private final boolean isMarked;
     private final long until;
     private long pause = FIRST_PAUSE_NANOS;
 
-    private Wait(String client, boolean isMarked) {
+    private Wait(String client, String sender, boolean isMarked) {
+      this.sender = sender;
       this.client = client;
       this.isMarked = isMarked;
       this.until = System.nanoTime() + (isMarked ? LONGEST : MAX_UNMARKED_WAIT).toNanos();

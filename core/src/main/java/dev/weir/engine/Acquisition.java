@@ -4,7 +4,7 @@ import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Limit;
 import dev.weir.rule.Mode;
 import dev.weir.store.Charge;
-import dev.weir.wait.WaitQueue.Place;
+import dev.weir.wait.Place;
 import dev.weir.wait.Waiters;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -137,7 +137,7 @@ public final class Acquisition extends Admission implements LiveRule.ChangeListe
   /** Sleeps until there may be room, or the rule has changed. Returns whether to try again. */
   private boolean sleep(AppliedRule refused) {
     Waiters waiters = services.waiters;
-    try (Place place = refused.compiled.enterQueue(refused.client)) {
+    try (Place place = refused.compiled.enterQueue(refused.sender(), refused.client)) {
       if (place == null) {
         return false;
       }

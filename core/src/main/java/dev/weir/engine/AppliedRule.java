@@ -119,9 +119,14 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
     return compiled.label(client);
   }
 
-  /** Whose share of the queue a wait for a slot is counted in. */
-  String queueKey() {
+  /** Whose share of something scarce this uses. Of a Java caller only the key is known. */
+  String sender() {
     return client;
+  }
+
+  /** What tells one sender's waits for a slot apart. */
+  final String queueKey() {
+    return compiled.keys.tellsClientsApart() ? client : sender();
   }
 
   void beginHolding() {

@@ -3,8 +3,9 @@ package dev.weir.engine;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.Charges;
 import dev.weir.rate.CompiledLimits;
+import dev.weir.rule.Limit;
 import dev.weir.store.Charge;
-import dev.weir.wait.WaitQueue.Place;
+import dev.weir.wait.Place;
 import dev.weir.wait.Waiters;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,11 +80,14 @@ final class ChargeStage {
   private static @Nullable AppliedRule waitIfAllowed(
       AppliedRule first, Admission admission, AppliedRules rules) {
     AppliedRule refused = first;
-    while (refused != null && refused.longestWait > 0 && canAllWait(admission, rules)) {
+    while (refused != null
+        && refused.longestWait > 0
+        && isWithinShare(refused, admission)
+        && canAllWait(admission, rules)) {
       // A turn that is given back may be lost. So the place in the queue is taken first, and in a
       // bucket that all clients share, no waiter is pushed out for another client.
-      String client = refused.compiled.keys.tellsClientsApart() ? refused.client : null;
-      try (Place place = refused.compiled.enterQueue(client)) {
+      String key = refused.compiled.keys.tellsClientsApart() ? refused.client : null;
+      try (Place place = refused.compiled.enterQueue(refused.sender(), key)) {
         AppliedRule late = place == null ? refused : awaitTurns(refused, place, admission, rules);
         if (late != null) {
           return late;
@@ -92,6 +96,22 @@ final class ChargeStage {
       refused = charge(admission, rules, false);
     }
     return refused;
+  }
+
+  /** In a bucket that all clients share, one sender must not take every turn within the wait. */
+  private static boolean isWithinShare(AppliedRule rule, Admission admission) {
+    if (rule.compiled.keys.tellsClientsApart() || !(rule instanceof HttpAppliedRule)) {
+      return true;
+    }
+    double turnsLeft = Integer.MAX_VALUE;
+    for (Charge charge : rule.charges) {
+      Limit limit = charge.counter().limit();
+      if (!charge.fits() && limit.isBucket()) {
+        double apart = (double) limit.periodMicros() * charge.cost() / limit.count();
+        turnsLeft = Math.min(turnsLeft, 1 + (admission.waitLeft(rule) - charge.retryIn()) / apart);
+      }
+    }
+    return rule.compiled.mayTakeTurn(rule.sender(), (long) Math.max(0, turnsLeft));
   }
 
   private static boolean canAllWait(Admission admission, AppliedRules rules) {

@@ -15,6 +15,7 @@ import dev.weir.rule.internal.Overload;
 import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
 import dev.weir.store.Counter;
+import dev.weir.wait.Place;
 import dev.weir.wait.WaitQueue;
 import java.time.Duration;
 import java.util.List;
@@ -166,8 +167,13 @@ public final class CompiledRule {
   }
 
   /** As {@link WaitQueue#enter}. */
-  WaitQueue.@Nullable Place enterQueue(@Nullable String client) {
-    return components.places.enter(client, queueLength);
+  @Nullable Place enterQueue(String sender, @Nullable String key) {
+    return components.places.enter(sender, key, queueLength);
+  }
+
+  /** As {@link WaitQueue#mayTakeTurn}. */
+  boolean mayTakeTurn(String sender, long turnsLeft) {
+    return components.places.mayTakeTurn(sender, turnsLeft, queueLength);
   }
 
   /** The rule's slots; 0 if it has no bulkhead. */

@@ -89,8 +89,8 @@ final class HttpAppliedRule extends AppliedRule {
   }
 
   @Override
-  String queueKey() {
-    return compiled.keys.tellsClientsApart() ? client : caller.client();
+  String sender() {
+    return caller.sender();
   }
 
   @Override

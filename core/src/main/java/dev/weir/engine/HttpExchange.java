@@ -179,7 +179,7 @@ public final class HttpExchange extends Admission implements Exchange {
       FinishingRequests.Wait wait =
           finishingWait != null
               ? finishingWait
-              : finishing.beginWait(rule.client, rule.meetsMark());
+              : finishing.beginWait(rule.client, rule.sender(), rule.meetsMark());
       finishingWait = wait;
       if (wait != null) {
         rules().releaseForWait();

@@ -3,7 +3,7 @@ package dev.weir.engine;
 import dev.weir.concurrency.Bulkhead;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Mode;
-import dev.weir.wait.WaitQueue.Place;
+import dev.weir.wait.Place;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,10 @@ final class SlotStage {
   }
 
   private static boolean awaitInQueue(AppliedRule rule, Bulkhead bulkhead, Admission admission) {
-    Place place = admission.waitLeft(rule) > 0 ? rule.compiled.enterQueue(rule.queueKey()) : null;
+    Place place =
+        admission.waitLeft(rule) > 0
+            ? rule.compiled.enterQueue(rule.sender(), rule.queueKey())
+            : null;
     if (place == null) {
       return false;
     }

@@ -1,101 +1,96 @@
 package dev.weir.wait;
 
 import dev.weir.share.Shares;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The places in one rule's queue, shared fairly between clients. One client may fill the queue
- * while nobody else wants a place. When it is full, a newcomer takes over a place of the client
- * that has the most.
+ * while nobody else wants a place. When it is full, or when all queues together have reached {@code
+ * max-waiting}, a newcomer takes over a place of the client that has the most.
+ *
+ * <p>A turn in a bucket that all clients share cannot be taken over, since one that is given back
+ * may be lost. So there each sender has to leave some turns free, once there are several senders.
  */
 public final class WaitQueue {
-  /** The place of one thread, which is unparked if it loses it. */
-  public final class Place implements AutoCloseable {
-    private final @Nullable String client;
-    private final Thread thread = Thread.currentThread();
-    private volatile boolean isLost;
-
-    private Place(@Nullable String client) {
-      this.client = client;
-    }
-
-    public boolean isLost() {
-      return isLost;
-    }
-
-    @Override
-    public void close() {
-      leave(this);
-    }
-  }
+  /** So long after a second sender has wanted a turn, room is kept for others. */
+  private static final long CONTESTED_MICROS = TimeUnit.HOURS.toMicros(1);
 
   private final Waiters waiters;
 
-  /** Each client's places, the newest last. */
-  private final Map<String, Deque<Place>> held = new HashMap<>();
+  /** The places of all rules, and the lock of all queues. */
+  private final Places all;
 
-  private final Shares shares = new Shares();
-  private int taken;
+  private final Places own = new Places();
+  private final Shares turns = new Shares();
+  private @Nullable String lastSender;
+  private long contestedUntil = Long.MIN_VALUE;
 
   public WaitQueue(Waiters waiters) {
     this.waiters = waiters;
+    this.all = waiters.places;
   }
 
   /**
    * Gives the calling thread a free place, or else one of a client that has more than its share.
    *
-   * @param client null for a waiter that neither takes another's place nor loses its own
+   * @param key what the rule counts the waiter under; null for a turn in a bucket that all share
    * @return null if there is neither
    */
-  public synchronized @Nullable Place enter(@Nullable String client, int length) {
-    if (taken < length && waiters.takePlace()) {
-      taken++;
-    } else if (client == null || !takeOver(client)) {
-      return null;
+  public @Nullable Place enter(String sender, @Nullable String key, int length) {
+    var place = new Place(this, sender, key);
+    synchronized (all) {
+      Places full = own.size() >= length ? own : all.size() >= waiters.max() ? all : null;
+      if (full != null) {
+        Place taken = full.toTakeOver(place);
+        if (taken == null) {
+          return null;
+        }
+        taken.queue.leave(taken);
+        taken.lose();
+      }
+      own.add(place);
+      all.add(place);
+      if (key == null) {
+        turns.take(sender, 1);
+      }
+      return place;
     }
-    var place = new Place(client);
-    if (client != null) {
-      held.computeIfAbsent(client, any -> new ArrayDeque<>(1)).addLast(place);
-      shares.take(client, 1);
-    }
-    return place;
   }
 
-  /** Frees the newest place of the client with the most, if that has more than its share. */
-  private boolean takeOver(String client) {
-    String largest = shares.toTakeFrom(client, 1);
-    if (largest == null) {
-      return false;
+  /**
+   * Whether a sender may have one more turn in a bucket that all share.
+   *
+   * @param turnsLeft how many are still to be had within the sender's wait
+   */
+  public boolean mayTakeTurn(String sender, long turnsLeft, int length) {
+    long now = waiters.now();
+    synchronized (all) {
+      if (lastSender != null && !lastSender.equals(sender)) {
+        contestedUntil = now + CONTESTED_MICROS;
+      }
+      lastSender = sender;
+      return now >= contestedUntil
+          || turns.mayTake(sender, 1, Math.min(turnsLeft, length - turns.total()));
     }
-    shares.giveBack(largest, 1);
-    Place lost = Objects.requireNonNull(held.get(largest)).removeLast();
-    lost.isLost = true;
-    LockSupport.unpark(lost.thread);
-    return true;
   }
 
-  private synchronized void leave(Place place) {
-    if (place.isLost) {
-      return; // Another thread has it now.
-    }
-    taken--;
-    waiters.freePlace();
-    Deque<Place> own = held.get(place.client);
-    if (place.client != null && own != null && own.remove(place)) {
-      shares.giveBack(place.client, 1);
-      if (own.isEmpty()) {
-        held.remove(place.client);
+  void leave(Place place) {
+    synchronized (all) {
+      if (place.isLost()) {
+        return; // Another thread has it now.
+      }
+      own.remove(place);
+      all.remove(place);
+      if (place.key == null) {
+        turns.giveBack(place.sender, 1);
       }
     }
   }
 
-  public synchronized int size() {
-    return taken;
+  public int size() {
+    synchronized (all) {
+      return own.size();
+    }
   }
 }

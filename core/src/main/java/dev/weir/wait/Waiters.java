@@ -1,7 +1,6 @@
 package dev.weir.wait;
 
 import dev.weir.store.Time;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -14,8 +13,9 @@ public final class Waiters {
   /** A replaced clock gives no sign when it moves, so waiters look at it this often. */
   private static final long POLL_MICROS = 1000;
 
+  final Places places = new Places();
   private final Time time;
-  private final AtomicInteger places = new AtomicInteger();
+
   private volatile int max;
   private volatile boolean isClosed;
 
@@ -28,13 +28,8 @@ public final class Waiters {
     this.max = max;
   }
 
-  boolean takePlace() {
-    int max = this.max;
-    return places.getAndUpdate(taken -> taken < max ? taken + 1 : taken) < max;
-  }
-
-  void freePlace() {
-    places.decrementAndGet();
+  int max() {
+    return max;
   }
 
   /** The time that deadlines are in. */
