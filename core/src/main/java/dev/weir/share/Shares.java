@@ -25,6 +25,8 @@ public final class Shares {
   /** So a client alone gets three quarters, the next three quarters of the rest, and so on. */
   private static final int HELD_FOR_EACH_FREE = 3;
 
+  private static final int SMALL_ONES_IN_WHOLE = 16;
+
   private static final class Holder {
     final String client;
     long amount;
@@ -80,6 +82,16 @@ public final class Shares {
   public static boolean isWithinShare(long held, long amount, long free) {
     return amount <= free
         && (held == 0 || (double) (held + amount) <= HELD_FOR_EACH_FREE * (double) (free - amount));
+  }
+
+  /** The most that {@link #isWithinShare} lets a client add, in small steps, to what it holds. */
+  public static long mostToTake(long held, long free) {
+    return Math.max(0, free - (held + free + HELD_FOR_EACH_FREE) / (HELD_FOR_EACH_FREE + 1));
+  }
+
+  /** Whether a client holds too little of the whole to be the reason why little is free. */
+  public static boolean isSmall(long held, long whole) {
+    return held <= whole / SMALL_ONES_IN_WHOLE;
   }
 
   /** The client that holds the most, if any holds anything. */

@@ -32,6 +32,17 @@ class SharesTest {
   }
 
   @Test
+  void theMostToTakeIsTheLastAmountWithinTheShare() {
+    for (long held = 1; held < 40; held++) {
+      for (long free = 0; free < 40; free++) {
+        long most = Shares.mostToTake(held, free);
+        assertThat(most == 0 || Shares.isWithinShare(held, most, free)).isTrue();
+        assertThat(Shares.isWithinShare(held, most + 1, free)).isFalse();
+      }
+    }
+  }
+
+  @Test
   void aNewcomerTakesFromTheLargestUntilTheyAreLevel() {
     shares.take("large", 7);
     shares.take("small", 2);
