@@ -22,6 +22,8 @@ module dev.weir {
       dev.weir.console;
   exports dev.weir.metrics.internal to
       dev.weir.console;
+  exports dev.weir.share to
+      dev.weir.memory;
 
   uses dev.weir.store.StoreProvider;
 }

@@ -2,6 +2,7 @@ package dev.weir.ban;
 
 import dev.weir.rule.Limit;
 import dev.weir.rule.internal.BanSettings;
+import dev.weir.share.BoundedMap;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Store;
@@ -9,8 +10,6 @@ import dev.weir.store.Time;
 import dev.weir.store.internal.Counters;
 import dev.weir.store.internal.Refunds;
 import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The banned clients, kept as an ordinary counter. A ban puts two permits in a window as long as
@@ -28,7 +27,7 @@ final class BanList {
 
   private final String name;
   private final Time time;
-  private final Map<String, Unshared> unshared = new ConcurrentHashMap<>();
+  private final BoundedMap<Unshared> unshared = new BoundedMap<>(MAX_UNSHARED);
 
   BanList(String rule, String name, Time time) {
     this.name = name;
@@ -41,7 +40,7 @@ final class BanList {
       share(store, client);
       // And one other, or the bans of clients who never return would stay local.
       if (!store.isDown()) {
-        unshared.keySet().stream().findAny().ifPresent(other -> share(store, other));
+        unshared.anyKey().ifPresent(other -> share(store, other));
       }
     }
     return new Charge(check, client, 0);
@@ -59,8 +58,8 @@ final class BanList {
     if (!store.charge(charges)) {
       return false;
     }
-    if (ban.isShare() && unshared.size() < MAX_UNSHARED) {
-      unshared.put(ban.client(), new Unshared(ban, time.steady() + ban.resetIn()));
+    if (ban.isShare()) {
+      unshared.put(ban.client(), new Unshared(ban, time.steady() + ban.resetIn()), ban.address());
     }
     return true;
   }
@@ -82,7 +81,8 @@ final class BanList {
 
   /** Moves a ban to the shared store, if that answers. */
   private void share(Store store, String client) {
-    if (!unshared.containsKey(client)) {
+    Unshared local = unshared.get(client);
+    if (local == null) {
       return;
     }
     // The check comes first, since a shorter window would cut a longer ban that is there.
@@ -90,7 +90,7 @@ final class BanList {
     boolean isFree = store.charge(known);
     long millis = known.isShare() ? 0 : forget(store, client);
     if (isFree && millis > 0) {
-      impose(store, ban(client, Duration.ofMillis(millis)));
+      impose(store, ban(client, Duration.ofMillis(millis)).from(local.receipt.address()));
     }
   }
 }

@@ -73,10 +73,10 @@ public final class Bans {
   }
 
   /** Counts a refusal, and returns the ban that it brings: its length in microseconds, or 0. */
-  public long strike(Store store, String client) {
+  public long strike(Store store, String client, @Nullable String address) {
     var earlier = new Charge(offences, client, 0);
     if (settings.after() > 1 || settings.lengths().size() > 1) {
-      var strike = new Charge(strikes, client, settings.after() > 1 ? 1 : 0);
+      var strike = new Charge(strikes, client, settings.after() > 1 ? 1 : 0).from(address);
       if (!store.charge(automatic.check(store, client), strike, earlier)
           || (settings.after() > 1 && strike.used() < settings.after())) {
         return 0;
@@ -84,9 +84,10 @@ public final class Bans {
     }
     List<Duration> lengths = settings.lengths();
     Duration length = lengths.get((int) Math.min(earlier.used(), lengths.size() - 1));
-    Charge ban = automatic.ban(client, length);
+    Charge ban = automatic.ban(client, length).from(address);
+    Charge offence = new Charge(offences, client, lengths.size() > 1 ? 1 : 0).from(address);
     // Of parallel refusals, the ban fits only the first, so only that one escalates.
-    if (!automatic.impose(store, ban, new Charge(offences, client, lengths.size() > 1 ? 1 : 0))) {
+    if (!automatic.impose(store, ban, offence)) {
       return 0;
     }
     if (settings.after() > 1) {

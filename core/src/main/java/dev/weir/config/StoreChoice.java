@@ -116,7 +116,11 @@ public final class StoreChoice {
     boolean hasOwnClock = store instanceof RemoteStore;
     var shared =
         new SharedStore(
-            store, local, settings.timeout(), hasOwnClock ? Time.system() : settings.time());
+            store,
+            local,
+            settings.timeout(),
+            hasOwnClock ? Time.system() : settings.time(),
+            settings.maxKeys());
     shared.warmUp();
     return shared;
   }

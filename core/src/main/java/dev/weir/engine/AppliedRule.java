@@ -129,6 +129,11 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
     return compiled.keys.tellsClientsApart() ? client : sender();
   }
 
+  /** The {@link Charge#address()} of all that is counted for the client. */
+  @Nullable String address() {
+    return null;
+  }
+
   void beginHolding() {
     if (compiled.components.areHeld()) {
       held = new HeldResources(compiled.components, client, true);
@@ -164,7 +169,12 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
   final Charge[] wantedCharges(boolean turnsOnly) {
     Charge[] permits = hasReservedTurns ? untaken(turnsOnly) : charges;
     Charge lease = held == null ? null : held.wantedLease();
-    return lease == null ? permits : Charges.concat(permits, lease);
+    Charge[] wanted = lease == null ? permits : Charges.concat(permits, lease);
+    String address = address();
+    for (int i = 0; address != null && i < wanted.length; i++) {
+      wanted[i].from(address);
+    }
+    return wanted;
   }
 
   private Charge[] untaken(boolean turns) {
@@ -198,13 +208,20 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
     Charge slowest = charges.length == 0 ? null : charges[Charges.slowest(charges)];
     Charge lease = held == null ? null : held.wantedLease();
     if (lease != null && (slowest == null || lease.retryIn() > slowest.retryIn())) {
-      refuse(lease.isUnavailable() ? Cause.STORE : Cause.IN_FLIGHT, lease.retryIn());
+      refuse(causeOf(lease, Cause.IN_FLIGHT), lease.retryIn());
     } else if (slowest != null) {
-      refuse(slowest.isUnavailable() ? Cause.STORE : Cause.LIMIT, slowest.retryIn());
+      refuse(causeOf(slowest, Cause.LIMIT), slowest.retryIn());
     } else {
       retryIn = 0;
     }
     return retryIn;
+  }
+
+  private static Cause causeOf(Charge unfit, Cause ifCounted) {
+    if (unfit.hasTooManyKeys()) {
+      return Cause.KEYS;
+    }
+    return unfit.isUnavailable() ? Cause.STORE : ifCounted;
   }
 
   final boolean isKnownToBeBanned() {
@@ -221,7 +238,7 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
     if (banCheck == null || known > 0 || mode() != Mode.ENFORCE || !countsTowardsBan()) {
       return known;
     }
-    long fresh = banCheck.strike(store);
+    long fresh = banCheck.strike(store, address());
     if (fresh > 0) {
       compiled.stats.banned(Duration.of(fresh, ChronoUnit.MICROS), label());
     }

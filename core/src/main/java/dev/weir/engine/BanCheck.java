@@ -51,11 +51,11 @@ final class BanCheck {
   }
 
   /** Counts a refusal by a limit, once. Returns any ban that it brings. */
-  long strike(Store store) {
+  long strike(Store store, @Nullable String address) {
     if (hasStruck || !isOverLimit || !bans.areAutomatic()) {
       return 0;
     }
     hasStruck = true;
-    return bans.strike(store, client);
+    return bans.strike(store, client, address);
   }
 }

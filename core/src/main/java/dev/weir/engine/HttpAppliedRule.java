@@ -94,6 +94,11 @@ final class HttpAppliedRule extends AppliedRule {
   }
 
   @Override
+  @Nullable String address() {
+    return compiled.keys.address(caller);
+  }
+
+  @Override
   void beginHolding() {
     RuleComponents components = compiled.components;
     if (components.areHeld()) {
@@ -121,7 +126,7 @@ final class HttpAppliedRule extends AppliedRule {
     return finishing != null
             && mode() == Mode.ENFORCE
             && (isLoan() || compiled.components.leases != null)
-        ? new Charge(finishing.marks(), client, cost)
+        ? new Charge(finishing.marks(), client, cost).from(address())
         : null;
   }
 

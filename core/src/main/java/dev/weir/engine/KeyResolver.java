@@ -34,6 +34,7 @@ final class KeyResolver {
   private final Services services;
   private final UnaryOperator<String> storeKey;
   private final boolean isByClient;
+  private final boolean canBeMadeUp;
 
   /** Whether a Java caller's key may be a value that requests give too. */
   private final boolean sharesKeys;
@@ -52,6 +53,7 @@ final class KeyResolver {
     this.storeKey = services.storeKey;
     this.isByClient = rule.isByClient();
     this.readsBody = rule.by().stream().anyMatch(CompiledSource::isOfBody);
+    this.canBeMadeUp = isByClient && rule.by().stream().anyMatch(CompiledSource::canBeMadeUp);
     this.sharesKeys = by.length == 1 && rule.match() != null;
     this.everyone =
         by[0] == CompiledSource.GLOBAL || !isByClient
@@ -61,6 +63,11 @@ final class KeyResolver {
 
   boolean tellsClientsApart() {
     return everyone == null;
+  }
+
+  /** The address whose share of the store a request's key uses; null if it has only a few. */
+  @Nullable String address(Caller caller) {
+    return canBeMadeUp ? caller.client() : null;
   }
 
   /** The client of a Java caller's key. */

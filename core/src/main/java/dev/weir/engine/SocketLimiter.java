@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the slots of a WebSocket's handshake, and takes its messages through the pipeline. */
 final class SocketLimiter implements MessageLimiter {
   /** The request is gone by the first message, so what is needed of it is kept. */
-  private record RuleKey(LiveRule rule, String client, String label) {}
+  private record RuleKey(LiveRule rule, String client, String label, @Nullable String address) {}
 
   private enum State {
     ANSWERED,
@@ -35,7 +35,7 @@ final class SocketLimiter implements MessageLimiter {
     this.services = services;
     for (AppliedRule rule : rules) {
       if (rule instanceof HttpAppliedRule request && !request.isExtraKey) {
-        keys.add(new RuleKey(rule.compiled.live, rule.client, rule.label()));
+        keys.add(new RuleKey(rule.compiled.live, rule.client, rule.label(), rule.address()));
       }
     }
     // Only now, since reading a label may throw, and the request must then still have its holds.
@@ -55,7 +55,7 @@ final class SocketLimiter implements MessageLimiter {
       RuleKey key = keys.get(i);
       CompiledRule compiled = key.rule.compiled();
       if (limitsMessages(compiled)) {
-        admission.add(new AppliedToMessage(compiled, key.client, key.label));
+        admission.add(new AppliedToMessage(compiled, key));
       }
     }
     AppliedRule refused = Pipeline.run(admission);
@@ -161,16 +161,21 @@ final class SocketLimiter implements MessageLimiter {
   }
 
   static final class AppliedToMessage extends AppliedRule {
-    private final String label;
+    private final RuleKey key;
 
-    AppliedToMessage(CompiledRule compiled, String client, String label) {
-      super(compiled, compiled.plans().messages(), client, 1, 0);
-      this.label = label;
+    private AppliedToMessage(CompiledRule compiled, RuleKey key) {
+      super(compiled, compiled.plans().messages(), key.client, 1, 0);
+      this.key = key;
     }
 
     @Override
     String label() {
-      return label;
+      return key.label;
+    }
+
+    @Override
+    @Nullable String address() {
+      return key.address;
     }
   }
 }

@@ -29,7 +29,9 @@ public record Refusal(String rule, Cause cause, Optional<Duration> retryAfter) {
     /** The rule's mode is {@code degrade}. */
     DEGRADED,
     /** The store cannot count this request. */
-    STORE;
+    STORE,
+    /** The client is new, and its address has brought as many as the store has room for. */
+    KEYS;
 
     /** Whether the client has done too much, as against the service's being in trouble. */
     public boolean isOfClient() {

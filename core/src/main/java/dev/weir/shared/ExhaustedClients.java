@@ -1,5 +1,6 @@
 package dev.weir.shared;
 
+import dev.weir.share.BoundedMap;
 import dev.weir.store.Charge;
 import dev.weir.store.Time;
 import java.util.Map;
@@ -26,7 +27,7 @@ final class ExhaustedClients {
     }
   }
 
-  private final Map<String, Map<String, Entry>> counters = new ConcurrentHashMap<>();
+  private final Map<String, BoundedMap<Entry>> counters = new ConcurrentHashMap<>();
   private final AtomicLong lastPurge = new AtomicLong();
   private final Time time;
 
@@ -36,7 +37,7 @@ final class ExhaustedClients {
 
   /** Records the store's report. The charge is kept, so nobody may change it afterwards. */
   void record(Charge usage) {
-    Map<String, Entry> clients = counters.get(usage.counter().id());
+    BoundedMap<Entry> clients = counters.get(usage.counter().id());
     if (usage.remaining() > 0 || usage.counter().isOfLeases() || usage.moreIn() < SHORTEST_MICROS) {
       if (clients != null) {
         clients.remove(usage.client());
@@ -45,16 +46,15 @@ final class ExhaustedClients {
     }
     long now = time.steady();
     purgeIfDue(now);
-    clients = counters.computeIfAbsent(usage.counter().id(), id -> new ConcurrentHashMap<>());
-    // When full, the newcomer is left out: a flood must not free those seen before it.
-    if (clients.size() < MAX_CLIENTS || clients.containsKey(usage.client())) {
-      clients.put(usage.client(), new Entry(usage, now));
-    }
+    counters
+        .computeIfAbsent(usage.counter().id(), id -> new BoundedMap<>(MAX_CLIENTS))
+        .put(usage.client(), new Entry(usage, now), usage.address());
   }
 
   /** Whether the client is still exhausted. If so, reports that to the charge. */
   boolean refuses(Charge charge) {
-    Entry entry = counters.getOrDefault(charge.counter().id(), Map.of()).get(charge.client());
+    BoundedMap<Entry> clients = counters.get(charge.counter().id());
+    Entry entry = clients == null ? null : clients.get(charge.client());
     long now = time.steady();
     if (entry == null || entry.isExpired(now) || charge.capacity() > entry.usage.capacity()) {
       return false;
@@ -69,9 +69,7 @@ final class ExhaustedClients {
   private void purgeIfDue(long now) {
     long last = lastPurge.get();
     if (Math.abs(now - last) >= PURGE_MICROS && lastPurge.compareAndSet(last, now)) {
-      counters
-          .values()
-          .forEach(clients -> clients.values().removeIf(entry -> entry.isExpired(now)));
+      counters.values().forEach(clients -> clients.removeIf(entry -> entry.isExpired(now)));
     }
   }
 }

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -28,12 +29,14 @@ import org.jspecify.annotations.Nullable;
  * <p>A charge that was refused a moment ago is refused again without a call. Otherwise the charges
  * are grouped by {@linkplain RemoteStore#slot slot} and sent group by group. If one group is
  * refused, those already taken are refunded, so the whole is all or nothing. Charges that the store
- * does not answer are decided as their {@code on-store-failure} says.
+ * does not answer are decided as their {@code on-store-failure} says. {@link KeyShares} keeps one
+ * address from filling the store with new keys.
  */
 public final class SharedStore implements Store {
   private final RemoteStore remote;
   private final Time time;
   private final RefusalCache refusals;
+  private final KeyShares keyShares;
   private final StoreFailureHandler failureHandler;
   private final TimeLimitedCharges timedCharges;
   private final OutageMonitor outages;
@@ -47,12 +50,18 @@ public final class SharedStore implements Store {
    * @param time runs as the shared store's clock does
    */
   public SharedStore(Store shared, Store local, Duration timeout, Time time) {
+    this(shared, local, timeout, time, OptionalLong.empty());
+  }
+
+  /** The same, with the {@code max-keys} setting. */
+  public SharedStore(Store shared, Store local, Duration timeout, Time time, OptionalLong maxKeys) {
     this.remote = shared instanceof RemoteStore own ? own : new BlockingStoreAdapter(shared);
     this.time = time;
     this.refusals = new RefusalCache(time);
+    this.keyShares = new KeyShares(remote::room, maxKeys, time);
     var exhausted = new ExhaustedClients(time);
     this.failureHandler = new StoreFailureHandler(local, exhausted);
-    this.timedCharges = new TimeLimitedCharges(remote, timeout, exhausted, refusals);
+    this.timedCharges = new TimeLimitedCharges(remote, timeout, exhausted, refusals, keyShares);
     this.outages = timedCharges.outages;
     AsyncShelves shelves = remote.asyncShelves();
     Shelves blocking = shared.shelves();
@@ -139,7 +148,7 @@ public final class SharedStore implements Store {
   }
 
   private boolean take(Charge[] charges, StoreDeadline deadline) {
-    if (refusals.refuses(charges)) {
+    if (refusals.refuses(charges) || bringsTooManyKeys(charges, deadline)) {
       return false;
     }
 
@@ -162,6 +171,19 @@ public final class SharedStore implements Store {
       refusals.remember(charges, askedAt);
     }
     return false;
+  }
+
+  /** An address that has its share may go on with the keys that the store has, so they are read. */
+  private boolean bringsTooManyKeys(Charge[] charges, StoreDeadline deadline) {
+    long wait = keyShares.waitForRoom(charges);
+    if (wait == 0) {
+      return false;
+    }
+    boolean isAnswered = true;
+    for (Charge[] slot : bySlot(charges)) {
+      isAnswered &= timedCharges.send(Action.READ, slot, deadline) != Answer.NONE;
+    }
+    return isAnswered && keyShares.refuseNewKeys(charges, wait);
   }
 
   @Override

@@ -41,7 +41,7 @@ record StoreFailureHandler(Store local, ExhaustedClients exhausted) {
     Charge[] shares = charges.stream().map(Charge::share).toArray(Charge[]::new);
     boolean taken = local.charge(shares);
     for (int i = 0; i < shares.length; i++) {
-      if (shares[i].isUnavailable()) {
+      if (shares[i].isUnavailable() && !shares[i].hasTooManyKeys()) {
         // No room for a newcomer: it passes uncounted, or the outage would become the site's.
         charges.remove(i);
         return chargeLocally(charges);

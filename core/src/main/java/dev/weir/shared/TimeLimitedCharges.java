@@ -36,14 +36,20 @@ final class TimeLimitedCharges {
   private final long timeoutNanos;
   private final ExhaustedClients exhausted;
   private final RefusalCache refusals;
+  private final KeyShares keyShares;
 
-  /** {@code exhausted} and {@code refusals} are updated with each answer. */
+  /** The last three are updated with each answer. */
   TimeLimitedCharges(
-      RemoteStore remote, Duration timeout, ExhaustedClients exhausted, RefusalCache refusals) {
+      RemoteStore remote,
+      Duration timeout,
+      ExhaustedClients exhausted,
+      RefusalCache refusals,
+      KeyShares keyShares) {
     this.remote = remote;
     this.timeoutNanos = timeout.toNanos();
     this.exhausted = exhausted;
     this.refusals = refusals;
+    this.keyShares = keyShares;
   }
 
   void warmUp() {
@@ -74,6 +80,7 @@ final class TimeLimitedCharges {
         exhausted.record(copies[i]);
         if (action == Action.REFUND || copies[i].isTaken()) {
           refusals.changed(copies[i]);
+          keyShares.changed(copies[i]);
         }
       }
       return fit ? Answer.FIT : Answer.REFUSED;

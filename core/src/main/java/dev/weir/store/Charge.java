@@ -1,6 +1,7 @@
 package dev.weir.store;
 
 import dev.weir.rule.Limit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Permits that one client asks of one counter. The store reports the usage that it found, and the
@@ -23,11 +24,15 @@ public class Charge {
   private static final byte READ = 1;
   private static final byte TAKEN = 2;
   private static final byte UNAVAILABLE = 3;
+  private static final byte TOO_MANY_KEYS = 4;
+
+  /** What most charges lack. It is kept apart, so that they stay small. */
+  private record Extras(long longestWait, @Nullable String address) {}
 
   private final Counter counter;
   private final String client;
   private final long cost;
-  private final long longestWait;
+  private @Nullable Extras extras;
   private byte state;
   private boolean isShare;
   private boolean isHeldByLoans;
@@ -47,7 +52,9 @@ public class Charge {
    * A charge that a bucket may take ahead of its turn, if that comes within {@code longestWait}.
    */
   public Charge(Counter counter, String client, long cost, long longestWait) {
-    this.longestWait = longestWait > 0 && counter.limit().isBucket() ? longestWait : 0;
+    if (longestWait > 0 && counter.limit().isBucket()) {
+      this.extras = new Extras(longestWait, null);
+    }
     this.counter = counter;
     this.client = client;
     this.cost = Math.min(cost, Limit.MAX_COUNT + 1);
@@ -69,7 +76,24 @@ public class Charge {
 
   /** How far ahead a bucket may reserve a turn for this charge; 0 for a window. */
   public long longestWait() {
-    return longestWait;
+    return extras == null ? 0 : extras.longestWait;
+  }
+
+  /**
+   * The address of the request, where that could have made the {@link #client()} up. A store with
+   * little room can keep one address from filling it. It is not hashed, so it must not be stored
+   * outside this process.
+   */
+  public @Nullable String address() {
+    return extras == null ? null : extras.address;
+  }
+
+  /** Internal: sets the {@link #address()}, if there is one, and returns this charge. */
+  public Charge from(@Nullable String address) {
+    if (address != null) {
+      extras = new Extras(longestWait(), address);
+    }
+    return this;
   }
 
   /**
@@ -111,6 +135,15 @@ public class Charge {
   /** Reports that the store cannot count this charge, which refuses the request with a 503. */
   public void reportUnavailable() {
     state = UNAVAILABLE;
+  }
+
+  /**
+   * Reports that the client is new, and that its {@link #address()} has its share of the store's
+   * room. That is a kind of being unavailable, and ends after {@code retryIn}.
+   */
+  public void reportTooManyKeys(long retryIn) {
+    state = TOO_MANY_KEYS;
+    nextExpiryOrSerial = Math.max(1, retryIn);
   }
 
   /** Internal: whether the permits in use may be refunded as soon as other requests end. */
@@ -163,23 +196,27 @@ public class Charge {
   }
 
   public boolean isUnavailable() {
-    return state == UNAVAILABLE;
+    return state >= UNAVAILABLE;
+  }
+
+  public boolean hasTooManyKeys() {
+    return state == TOO_MANY_KEYS;
   }
 
   /** Whether this charge is no reason to refuse. */
   public boolean fits() {
     if (state != READ) {
-      return state != UNAVAILABLE;
+      return !isUnavailable();
     }
     long lacking = used + cost - capacity();
     return couldFit()
         && (lacking <= 0
-            || (longestWait > 0 && counter().timeToDrain(lacking, credit()) <= longestWait));
+            || (longestWait() > 0 && counter().timeToDrain(lacking, credit()) <= longestWait()));
   }
 
   /** How long after the report a reserved turn comes; 0 if the charge has no need to wait. */
   public long turnIn() {
-    return isTaken() && longestWait > 0 ? timeToDrain(used - capacity()) : 0;
+    return isTaken() && longestWait() > 0 ? timeToDrain(used - capacity()) : 0;
   }
 
   /** How long the reported bucket takes to drain so many permits; 0 for none. */
@@ -207,7 +244,7 @@ public class Charge {
       return 0;
     }
     if (isUnavailable()) {
-      return RETRY_UNCOUNTED;
+      return hasTooManyKeys() ? nextExpiryOrSerial : RETRY_UNCOUNTED;
     }
     return counter.isOfLeases() ? RETRY_IN_FLIGHT : couldFit() ? moreIn() : NEVER;
   }
@@ -242,18 +279,18 @@ public class Charge {
   public boolean asksTheSameAs(Charge other) {
     return counter == other.counter
         && cost == other.cost
-        && longestWait == other.longestWait
+        && longestWait() == other.longestWait()
         && client.equals(other.client);
   }
 
   /** A new charge like this one, whose {@link #longestWait()} is {@code ahead}. */
   public Charge reserving(long ahead) {
-    return new Charge(counter, client, cost, Math.max(1, ahead));
+    return new Charge(counter, client, cost, Math.max(1, ahead)).from(address());
   }
 
   /** A copy, with the report unless that is of this node's own count in an outage. */
   public Charge copy() {
-    return isShare ? new Charge(counter, client, cost, longestWait) : copyFor(counter);
+    return isShare ? unreported(counter) : copyFor(counter);
   }
 
   /** Internal: a copy whose counter is this node's {@linkplain Counter#share() share}. */
@@ -262,8 +299,14 @@ public class Charge {
   }
 
   private Charge copyFor(Counter other) {
-    var copy = new Charge(other, client, cost, longestWait);
+    Charge copy = unreported(other);
     copy.reportAsOf(this, 0);
+    return copy;
+  }
+
+  private Charge unreported(Counter other) {
+    var copy = new Charge(other, client, cost);
+    copy.extras = extras;
     return copy;
   }
 

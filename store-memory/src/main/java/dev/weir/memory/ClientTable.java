@@ -1,7 +1,6 @@
 package dev.weir.memory;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
 import dev.weir.store.Meter;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,26 +26,25 @@ final class ClientTable {
 
   private final Map<String, Meter> meters =
       Caffeine.newBuilder().executor(Runnable::run).<String, Meter>build().asMap();
-  private final String rule;
   private final boolean isFixed;
   private final MemoryBudget budget;
   private final Time time;
   private final AtomicLong bytes = new AtomicLong();
-  private final ThrottledLog turnedAway = new ThrottledLog();
 
   private final ReentrantLock admission = new ReentrantLock();
-  private final Evictor evictor = new Evictor(this);
+  private final Owners owners;
+  private final TableRoom room;
   private volatile List<Counter> counters = List.of();
   private volatile boolean isInRules;
   private volatile boolean isClosed;
 
   ClientTable(Counter counter, MemoryBudget budget, Time time) {
     this.id = counter.id();
-    this.rule = counter.rule();
     this.isFixed = counter.isFixed();
     this.budget = budget;
     this.time = time;
-    budget.addTable();
+    this.owners = new Owners(budget);
+    this.room = new TableRoom(this, counter.rule(), owners, budget);
   }
 
   /** Takes the counters that the rules now have for this table: one for each plan. */
@@ -68,7 +67,7 @@ final class ClientTable {
     try {
       if (meters.isEmpty()) {
         isClosed = true;
-        budget.removeTable();
+        budget.remove(this);
       }
       return isClosed;
     } finally {
@@ -108,6 +107,15 @@ final class ClientTable {
     return meters.size();
   }
 
+  long bytes() {
+    return bytes.get();
+  }
+
+  /** What the address with the most clients here holds. */
+  long mostOfOneAddress() {
+    return owners.most();
+  }
+
   Iterator<Map.Entry<String, Meter>> entries() {
     return meters.entrySet().iterator();
   }
@@ -118,46 +126,62 @@ final class ClientTable {
   }
 
   /**
-   * The client's meter, made if need be; null if the table is closed, or full of exhausted clients.
+   * The client's meter, made if need be. It is null if the table is closed, or has no room, which
+   * is then reported to the charge.
    */
   @Nullable Meter admit(Charge charge, long steady) {
+    String client = charge.client();
+    Meter fresh = Meter.empty(charge.counter());
+    long size = bytesOf(client, fresh);
+    // Before the lock, as no thread may hold those of two tables.
+    boolean tookBack = !room.isHeavy(charge.address()) && budget.takeBackFor(this, size, steady);
     admission.lock();
     try {
-      Meter meter = get(charge.client());
-      if (meter != null || isClosed) {
-        return meter;
+      Meter known = get(client);
+      if (known != null || isClosed) {
+        return known;
       }
-      if (budget.isFull(size(), bytes.get()) && evictor.evictOne(steady) == 0) {
-        turnedAway.sampled(
-            count ->
-                tooManyClients("has turned away " + count + " newcomers, as all are exhausted"));
+      if (!tookBack && !room.makeFor(charge, size, steady)) {
         return null;
       }
-      meter = Meter.empty(charge.counter());
-      addBytes(bytesOf(charge.client(), meter));
-      meters.put(charge.client(), meter);
-      evictor.admitted(charge.client());
-      return meter;
+      addBytes(size + owners.add(client, charge.address(), size));
+      meters.put(client, fresh);
+      room.admitted(client);
+      return fresh;
     } finally {
       admission.unlock();
     }
   }
 
-  /** Accounts for a meter that has grown, and frees as much if the table is over its budget. */
-  void grew(int grown, long steady) {
-    if (grown == 0) {
-      return;
-    }
-    addBytes(grown);
-    if (budget.isOverBudget(bytes.get())) {
-      admission.lock();
-      try {
-        for (long owed = grown, freed = 1; owed > 0 && freed > 0; owed -= freed) {
-          freed = evictor.evictOne(steady);
-        }
-      } finally {
-        admission.unlock();
+  /** Accounts for a meter that has grown, and frees as much if there was no room for that. */
+  void grew(String client, int grown, long steady) {
+    if (grown != 0) {
+      addBytes(grown);
+      if (budget.isOfBytes()) {
+        makeUpFor(owners.grew(client, grown), grown, steady);
       }
+    }
+  }
+
+  private void makeUpFor(@Nullable String address, int grown, long steady) {
+    if (address != null && room.isHeavyBeyondShare(address, 0)) {
+      locked(() -> room.forgetOwn(address, grown, steady));
+    } else if (budget.isFull(this) && !budget.takeBackFor(this, grown, steady)) {
+      forget(grown, steady);
+    }
+  }
+
+  /** Forgets clients of so many bytes, as far as it can, and says whether there were any. */
+  boolean forget(long size, long steady) {
+    return locked(() -> room.forgetAny(size, steady));
+  }
+
+  private boolean locked(BooleanSupplier forgetting) {
+    admission.lock();
+    try {
+      return forgetting.getAsBoolean();
+    } finally {
+      admission.unlock();
     }
   }
 
@@ -167,26 +191,18 @@ final class ClientTable {
     if (!meter.tryLock(version)) {
       return 0;
     }
-    meters.remove(client, meter);
     long freed = bytesOf(client, meter);
-    addBytes(-freed);
+    addBytes(-freed - owners.remove(client, freed));
+    meters.remove(client, meter); // Last, as the client can then be admitted again.
     return freed;
   }
 
   private void addBytes(long change) {
-    bytes.addAndGet(change);
-    budget.addBytes(change);
+    long after = bytes.addAndGet(change);
+    budget.resized(this, Math.max(after, after - change));
   }
 
   private static long bytesOf(String client, Meter meter) {
     return (long) ENTRY_BYTES + client.length() + meter.bytes();
-  }
-
-  String tooManyClients(String what) {
-    return "Weir's rule \""
-        + rule
-        + "\" has too many clients, and "
-        + what
-        + ". Raise max-keys or the heap.";
   }
 }

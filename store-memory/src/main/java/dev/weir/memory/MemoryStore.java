@@ -102,7 +102,7 @@ final class MemoryStore implements Store {
       backOff(0);
       return false;
     }
-    table.grew(takeAndUnlock(meter, charge), steady);
+    table.grew(charge.client(), takeAndUnlock(meter, charge), steady);
     return true;
   }
 
@@ -157,7 +157,7 @@ final class MemoryStore implements Store {
         snapshot.meter.rewind(counter, snapshot.charge.at());
         int grown = snapshot.meter.bytes() - before;
         snapshot.meter.unlock();
-        snapshot.table.grew(grown, steady);
+        snapshot.table.grew(snapshot.charge.client(), grown, steady);
       }
       if (!snapshot.meter.isUnchanged(snapshot.version)) {
         return Outcome.RETRY;
@@ -170,6 +170,7 @@ final class MemoryStore implements Store {
     if (anyIsNew(all)) {
       sweeper.step(steady);
     }
+    boolean hasRoom = true;
     for (Snapshot snapshot : all) {
       if (snapshot.isNew && snapshot.charge.cost() > 0) {
         // If another thread has made and charged one meanwhile, its version will differ.
@@ -178,13 +179,13 @@ final class MemoryStore implements Store {
           return Outcome.RETRY;
         }
         if (admitted == null) {
-          snapshot.charge.reportUnavailable();
-          return Outcome.REFUSED;
+          hasRoom = false; // The other tables are still asked, as one may have a longer wait.
+        } else {
+          snapshot.meter = admitted;
         }
-        snapshot.meter = admitted;
       }
     }
-    return take(all, steady);
+    return hasRoom ? take(all, steady) : Outcome.REFUSED;
   }
 
   private static boolean anyIsNew(Snapshot[] all) {
@@ -209,7 +210,7 @@ final class MemoryStore implements Store {
       snapshot.grown = takeAndUnlock(snapshot.meter, snapshot.charge);
     }
     for (Snapshot snapshot : all) {
-      snapshot.table.grew(snapshot.grown, steady);
+      snapshot.table.grew(snapshot.charge.client(), snapshot.grown, steady);
     }
     return Outcome.TAKEN;
   }
@@ -232,7 +233,7 @@ final class MemoryStore implements Store {
       } finally {
         snapshot.meter.unlock();
       }
-      snapshot.table.grew(snapshot.grown, steady);
+      snapshot.table.grew(receipt.client(), snapshot.grown, steady);
     }
   }
 
@@ -257,7 +258,9 @@ final class MemoryStore implements Store {
   }
 
   private ClientTable newTable(Counter counter) {
-    return new ClientTable(counter, budget, time);
+    var table = new ClientTable(counter, budget, time);
+    budget.add(table);
+    return table;
   }
 
   /** Lets the winner of a collision get on: fighting over one cache line slows both threads. */

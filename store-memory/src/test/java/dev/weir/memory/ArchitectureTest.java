@@ -12,14 +12,14 @@ class ArchitectureTest {
   private static final String OWN = "dev.weir.memory";
 
   @Test
-  void usesOnlyWhatCoreExportsToAnyStore() {
+  void usesOnlyWhatCoreExportsToIt() {
     noClasses()
         .should()
         .dependOnClassesThat(
             resideInAPackage("dev.weir..")
                 .and(
                     resideOutsideOfPackages(
-                        OWN, "dev.weir.store", "dev.weir.spi", "dev.weir.rule")))
+                        OWN, "dev.weir.store", "dev.weir.spi", "dev.weir.rule", "dev.weir.share")))
         .check(
             new ClassFileImporter()
                 .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -98,6 +98,7 @@ final class PlainRefusal {
       case BREAKER -> "This part of the service is failing, and is given time to recover.";
       case DEGRADED -> "This part of the service is switched off for now.";
       case STORE -> "The service cannot take this request right now.";
+      case KEYS -> "Too many different names or keys have come from your address.";
     };
   }
 

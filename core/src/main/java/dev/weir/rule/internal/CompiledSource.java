@@ -133,6 +133,11 @@ public final class CompiledSource extends Source {
     return key == null || key.isEmpty() ? null : key;
   }
 
+  /** Whether one address can send any number of different values. */
+  public boolean canBeMadeUp() {
+    return this != IP && this != GLOBAL && this != ROUTE;
+  }
+
   /** Whether an operator may see this source's values. */
   public boolean isVisible() {
     return List.of("ip", "user", "host", "route", "global").contains(name);
