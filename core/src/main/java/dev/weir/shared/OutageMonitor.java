@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class OutageMonitor {
   private static final long PROBE_MILLIS = 250;
 
+  /** A store that fails each request and passes each probe has an outage for every request. */
+  private static final int MOST_LOGGED_IN_A_MINUTE = 6;
+
+  private static final long MINUTE = Duration.ofMinutes(1).toNanos();
+
   /** A failed call that began no outage. */
   private record Miss(long at, StoreException cause) {}
 
@@ -54,6 +59,13 @@ final class OutageMonitor {
   private @Nullable Thread prober;
   private boolean isInOutage;
   private boolean isClosed;
+
+  /** The cause of this outage, until that has been logged. */
+  private @Nullable StoreException unlogged;
+
+  private long outages;
+  private long minuteBegan = openedAt;
+  private int loggedInMinute;
   private volatile @Nullable Consumer<Boolean> listener;
 
   /** {@code probe} says whether the store takes a charge for a client, and in time. */
@@ -124,11 +136,9 @@ final class OutageMonitor {
       if (!isInOutage && !isClosed) {
         isInOutage = true;
         loggedCauses.add(String.valueOf(cause.getMessage()));
-        ThrottledLog.LOG.log(
-            Level.WARNING,
-            "Weir's store is down: "
-                + cause.getMessage()
-                + ". Until it is back, on-store-failure decides.");
+        outages++;
+        unlogged = cause;
+        logOutageIfDue();
         if (prober == null) {
           prober = Daemons.create("probe", this::probeWhileNeeded);
           prober.start();
@@ -136,6 +146,25 @@ final class OutageMonitor {
       }
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** An outage that is one too many for this minute is logged in the next, if it lasts. */
+  private void logOutageIfDue() {
+    long now = System.nanoTime();
+    if (now - minuteBegan >= MINUTE) {
+      minuteBegan = now;
+      loggedInMinute = 0;
+    }
+    if (unlogged != null && loggedInMinute < MOST_LOGGED_IN_A_MINUTE) {
+      loggedInMinute++;
+      ThrottledLog.LOG.log(
+          Level.WARNING,
+          "Weir's store is down: "
+              + unlogged.getMessage()
+              + ". Until it is back, on-store-failure decides."
+              + (outages > 1 ? " This is outage " + outages + "." : ""));
+      unlogged = null;
     }
   }
 
@@ -186,13 +215,18 @@ final class OutageMonitor {
   private boolean endOutageIfAllUp(long began) {
     lock.lock();
     try {
+      logOutageIfDue();
       if (!down.isEmpty()) {
         return false;
       }
       isInOutage = false;
-      loggedCauses.clear();
+      if (unlogged == null) {
+        loggedCauses.clear();
+      }
       long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
-      ThrottledLog.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
+      if (unlogged == null) {
+        ThrottledLog.LOG.log(Level.INFO, "Weir's store is back after " + seconds + " s.");
+      }
       return true;
     } finally {
       lock.unlock();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -106,5 +107,20 @@ class OutageMonitorTest {
       Thread.onSpinWait();
     }
     return now;
+  }
+
+  @Test
+  void outagesInQuickSuccessionAreAllAnnouncedButNotAllLogged() {
+    var ends = new AtomicInteger();
+    outages.setListener(isDown -> ends.addAndGet(isDown ? 0 : 1));
+    served.add("ann");
+
+    for (int i = 1; i <= 7; i++) {
+      int expected = i;
+      outages.failed("a", "ann", now(), lost);
+      until("it is back", () -> ends.get() == expected);
+    }
+
+    assertThat(logs.lines()).hasSize(12).last().asString().contains("is back");
   }
 }

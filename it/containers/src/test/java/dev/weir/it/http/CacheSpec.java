@@ -292,12 +292,21 @@ public abstract class CacheSpec extends CachedPages {
   }
 
   @Test
-  void anExceptionIsStillLogged() {
+  void anExceptionIsStillLoggedButNotForEachRequest() {
+    assertStandsIn("", "throw");
+    until("it is logged", () -> app.log().contains(FAILURE));
     int before = app.log().length();
 
-    assertStandsIn("", "throw");
+    for (int i = 0; i < 5; i++) {
+      assertStandsIn("", "throw");
+    }
 
-    until("it is logged", () -> app.log().substring(before).contains(FAILURE));
+    assertThat(
+            app.log()
+                .substring(before)
+                .lines()
+                .filter(line -> line.contains("answered in its place")))
+        .hasSizeLessThan(2);
   }
 
   @Test
