@@ -38,6 +38,7 @@ public final class HttpExchange extends Admission implements Exchange {
   private @Nullable Refusal refusal;
   private @Nullable Reply reply;
   private boolean isExempt;
+  private boolean isChallenged;
   private boolean isEndClaimed;
 
   HttpExchange(Services services, Settings settings) {
@@ -63,7 +64,8 @@ public final class HttpExchange extends Admission implements Exchange {
     if (phase == Phase.ERROR_PAGE || isRefused()) {
       return;
     }
-    if (phase == Phase.ANSWERED) {
+    isChallenged = phase == Phase.CHALLENGED;
+    if (phase == Phase.ANSWERED || isChallenged) {
       stages = Stage.HOLDING_NOTHING;
     }
     int earlier = rules().size();
@@ -208,6 +210,9 @@ public final class HttpExchange extends Admission implements Exchange {
 
   @Override
   boolean answerRefusal(AppliedRule refused) {
+    if (isChallenged) {
+      return true;
+    }
     var rule = (HttpAppliedRule) refused;
     Refusal refusal = rule.refusal();
     Reply reply = rule.fallBack(refusal, this);

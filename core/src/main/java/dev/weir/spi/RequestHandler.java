@@ -1,7 +1,9 @@
 package dev.weir.spi;
 
 import dev.weir.http.Request;
+import java.util.Collection;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Where a front end hands its requests to Weir. It calls {@link #begin} for each, and does what the
@@ -29,8 +31,27 @@ public interface RequestHandler {
      * counted, but waits for nothing and takes no slot, and a refusal gives no earlier permit back.
      */
     ANSWERED,
+
+    /**
+     * The same, but the answer asks for a password that the client sends only when asked. No
+     * refusal replaces it: that would save no work, and nobody at that address could sign in.
+     */
+    CHALLENGED,
+
     /** The application is sending an error page, to which no further rule applies. */
-    ERROR_PAGE
+    ERROR_PAGE;
+
+    private static final Pattern ASKS_FOR_PASSWORD =
+        Pattern.compile("(?i)(?:^|,)\\s*+(?:(?:basic|digest)\\s++\\w|negotiate\\b|ntlm\\b)");
+
+    /** For a request that has been answered, with these lines of {@code WWW-Authenticate}. */
+    public static Phase ofAnswer(Request request, int status, Collection<String> challenges) {
+      boolean isChallenge =
+          status == 401
+              && request.header("Authorization") == null
+              && challenges.stream().anyMatch(ASKS_FOR_PASSWORD.asPredicate());
+      return isChallenge ? CHALLENGED : ANSWERED;
+    }
   }
 
   /** What the code that will answer a request says of the rules, as with annotations. */

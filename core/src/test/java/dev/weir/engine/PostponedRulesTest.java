@@ -12,8 +12,11 @@ import dev.weir.spi.RequestHandler.Endpoint;
 import dev.weir.spi.RequestHandler.Phase;
 import dev.weir.testing.Site;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A request that comes by again, for the rules that read its caller. */
 class PostponedRulesTest {
@@ -67,5 +70,28 @@ class PostponedRulesTest {
     handler.begin(request, Phase.FORWARDED, Endpoint.PLAIN);
 
     assertThat(site.weir.control().rules().get(0).refused()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    401 | Basic realm="a"              | false | false
+    401 | Bearer, digest realm="a"     | false | false
+    401 | Negotiate                    | false | false
+    401 | Basic realm="a"              | true  | true
+    401 | Bearer realm="basic service" | false | true
+    403 | Basic realm="a"              | false | true
+    """)
+  void aRefusalReplacesAnyAnswerButAChallenge(
+      int status, String challenge, boolean hasPassword, boolean isReplaced) {
+    Request request = hasPassword ? get("/api/a").with("Authorization", "a") : get("/api/a");
+    Exchange exchange = handler.begin(request, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
+
+    exchange.resume(request, Phase.ofAnswer(request, status, List.of(challenge)));
+
+    assertThat(exchange.reply() != null).isEqualTo(isReplaced);
+    assertThat(site.weir.control().rules().get(0).refused()).isEqualTo(isReplaced ? 1 : 0);
   }
 }

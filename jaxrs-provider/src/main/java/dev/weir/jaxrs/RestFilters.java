@@ -12,11 +12,13 @@ import jakarta.ws.rs.container.ContainerResponseContext;
 import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.container.PreMatching;
 import jakarta.ws.rs.core.FeatureContext;
+import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.ext.ReaderInterceptor;
 import jakarta.ws.rs.ext.ReaderInterceptorContext;
 import jakarta.ws.rs.ext.WriterInterceptor;
 import jakarta.ws.rs.ext.WriterInterceptorContext;
 import java.io.IOException;
+import java.util.List;
 
 /**
  * The filters and interceptors in which a request meets Weir. They are global, as some runtimes
@@ -52,6 +54,12 @@ final class RestFilters {
 
   private RestRequestView view(ContainerRequestContext request) {
     return new RestRequestView(request, runtime.serverRequest(request));
+  }
+
+  private static Phase phase(RestRequestView view, ContainerResponseContext response) {
+    String challenges = response.getHeaderString(HttpHeaders.WWW_AUTHENTICATE);
+    return Phase.ofAnswer(
+        view, response.getStatus(), challenges == null ? List.of() : List.of(challenges));
   }
 
   private void passOrAbort(RestExchange rest, ContainerRequestContext request) {
@@ -135,9 +143,9 @@ final class RestFilters {
         if (view.server().isPartOfAnswer()) {
           return;
         }
-        rest = RestExchange.begin(view, handler.begin(view, Phase.ANSWERED, Endpoint.PLAIN));
+        rest = RestExchange.begin(view, handler.begin(view, phase(view, response), Endpoint.PLAIN));
       } else if (rest.exchange().hasRulesLeft()) {
-        rest.resume(request, Phase.ANSWERED);
+        rest.resume(request, phase(rest.view(), response));
       }
       rest.watchIfNeeded(runtime); // before anything can throw
       Exchange exchange = rest.exchange();

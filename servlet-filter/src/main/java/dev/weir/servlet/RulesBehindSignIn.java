@@ -174,13 +174,14 @@ final class RulesBehindSignIn {
     if (!hasThrown) {
       reportIfServed(request, response);
     }
-    return decideAnswered(request, response);
+    return decideAnswered(request, response, response.getStatus());
   }
 
   /** Returns whether a refusal has replaced the answer. */
-  private boolean decideAnswered(HttpServletRequest request, HttpServletResponse response)
-      throws IOException {
-    exchange.resume(new ServletRequestView(request, response), Phase.ANSWERED);
+  private boolean decideAnswered(
+      HttpServletRequest request, HttpServletResponse response, int status) throws IOException {
+    var view = new ServletRequestView(request, response);
+    exchange.resume(view, Phase.ofAnswer(view, status, response.getHeaders("WWW-Authenticate")));
     Reply reply = exchange.reply();
     if (response.isCommitted()) {
       return false;
@@ -224,29 +225,29 @@ final class RulesBehindSignIn {
     }
 
     /** Once async, another thread may be calling, and the exchange is for one at a time. */
-    private boolean isRefused() throws IOException {
+    private boolean isRefused(int status) throws IOException {
       return exchange.hasRulesLeft()
           && !request.isAsyncStarted()
-          && decideAnswered(request, (HttpServletResponse) getResponse());
+          && decideAnswered(request, (HttpServletResponse) getResponse(), status);
     }
 
     @Override
     public void sendError(int status) throws IOException {
-      if (!isRefused()) {
+      if (!isRefused(status)) {
         super.sendError(status);
       }
     }
 
     @Override
     public void sendError(int status, @Nullable String message) throws IOException {
-      if (!isRefused()) {
+      if (!isRefused(status)) {
         super.sendError(status, message);
       }
     }
 
     @Override
     public void sendRedirect(String location) throws IOException {
-      if (!isRefused()) {
+      if (!isRefused(SC_FOUND)) {
         super.sendRedirect(location);
       }
     }

@@ -33,6 +33,7 @@ abstract class StagesSpec {
               account:  {match: /shops/*/account,  limit: 2/h, by: user, except: role=admin}
               guessed:  {match: /shops/*/guessed,  limit: 1/h, by: user}
               guesses:  {match: /shops/*/guessed,  limit: 3/h}
+              asked:    {match: /shops/*/asked,    limit: 1/h, by: user}
               address:  {match: /shops/*/address,  limit: 1/h}
               blocked:  {match: /shops/*/blocked,  limit: 0}
               nowhere:  {match: /nowhere/*,        limit: 2/h}
@@ -79,6 +80,14 @@ abstract class StagesSpec {
     assertThat(refusal.header("Content-Type")).startsWith("application/problem+json");
     assertThat(refusal.body()).startsWith("{").contains("\"guessed\"");
     assertThat(call.user("ann").send().header("Test-Checked")).isEqualTo("false");
+  }
+
+  @Test
+  void aChallengeIsCountedButNeverReplaced() {
+    Call call = app.get("/shops/a/asked").user("unasked");
+
+    assertThat(call.statuses(3)).containsOnly(401);
+    assertThat(call.header("Authorization", "Basic YTpi").status()).isEqualTo(429);
   }
 
   @Test

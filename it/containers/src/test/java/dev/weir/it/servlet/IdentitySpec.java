@@ -190,7 +190,16 @@ abstract class IdentitySpec {
   }
 
   @Test
-  void soIsOneThatIsCompletedWithNoDispatch() {
+  void aChallengeIsCountedButNeverReplaced() {
+    Call call = app.get("/away").attribute("org", "asked").header("Test-Detour", "challenge");
+
+    assertThat(call.statuses(4)).containsOnly(401);
+    assertThat(call.send().header("WWW-Authenticate")).startsWith("Basic");
+    assertThat(call.header("Authorization", "Basic YTpi").status()).isEqualTo(429);
+  }
+
+  @Test
+  void aRequestThatIsCompletedWithNoDispatchIsCounted() {
     Call call = app.get("/away").attribute("org", "async");
 
     assertThat(call.header("Test-Detour", "complete").status()).isEqualTo(401);

@@ -22,6 +22,10 @@ public final class DetourFilter extends HttpFilter {
     switch (isFirst ? requireNonNullElse(request.getHeader("Test-Detour"), "") : "") {
       case "status" -> response.setStatus(HttpServletResponse.SC_UNAUTHORIZED);
       case "error" -> response.sendError(HttpServletResponse.SC_UNAUTHORIZED);
+      case "challenge" -> {
+        response.setHeader("WWW-Authenticate", "Basic realm=\"shop\"");
+        response.sendError(HttpServletResponse.SC_UNAUTHORIZED);
+      }
       case "redirect" -> response.sendRedirect("/login");
       case "throw" -> throw new ServletException("no such user");
       case "serve" -> response.getWriter().print("served");

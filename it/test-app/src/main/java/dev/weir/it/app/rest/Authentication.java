@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The application's own filters. They believe Test-User, Test-Role and Test-Attribute-cost, turn
- * the users "intruder" and "forger" away, and say in the response whether they were asked.
+ * the users "intruder", "unasked" and "forger" away, and say in the response whether they were
+ * asked.
  */
 @Provider
 @Priority(Priorities.AUTHENTICATION)
@@ -27,6 +28,8 @@ public class Authentication implements ContainerRequestFilter, ContainerResponse
     String user = request.getHeaderString("Test-User");
     if ("intruder".equals(user)) {
       request.abortWith(Response.status(401).type("text/plain").entity("Who are you?").build());
+    } else if ("unasked".equals(user)) {
+      throw new NotAuthorizedException("Basic realm=\"shop\"");
     } else if ("forger".equals(user)) {
       throw new NotAuthorizedException("Basic");
     } else if (user != null) {
