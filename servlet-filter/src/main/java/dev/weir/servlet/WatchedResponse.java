@@ -50,6 +50,7 @@ final class WatchedResponse extends HeadRecordingResponse {
   private @Nullable WatchedStream stream;
   private @Nullable WatchedWriter writer;
   private boolean wasForwarded;
+  private volatile @Nullable IOException failedWrite;
 
   /** The 5xx that the application has set, or 0. */
   private volatile int failure;
@@ -89,7 +90,22 @@ final class WatchedResponse extends HeadRecordingResponse {
   }
 
   /** Runs the rest of the chain, with the request wrapped only as far as the listener needs. */
+  @SuppressWarnings("ReferenceEquality")
   void serve(FilterChain chain) throws IOException, ServletException {
+    try {
+      wrapAndServe(chain);
+    } catch (IOException | ServletException | RuntimeException e) {
+      // Weir stops a HEAD's endless body with a failed write, which the container would log each
+      // time.
+      boolean isHeadSent =
+          request.getMethod().equals("HEAD") && isCommitted() && !request.isAsyncStarted();
+      if (!isHeadSent || !Outcome.hasCause(e, cause -> cause == failedWrite)) {
+        throw e;
+      }
+    }
+  }
+
+  private void wrapAndServe(FilterChain chain) throws IOException, ServletException {
     HttpServletRequest timed =
         listener.isTimed() ? new UploadTimingRequest(request, this, exchange) : null;
     if (!listener.hasFallback()) {
@@ -193,6 +209,7 @@ final class WatchedResponse extends HeadRecordingResponse {
       try {
         step.run();
       } catch (IOException e) {
+        failedWrite = e;
         onFailedWrite.accept(e);
         throw e;
       }

@@ -8,6 +8,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.util.concurrent.locks.LockSupport;
 
 /** Ends a request in the way that its path names, once the test lets it. */
 public final class EndingServlet extends HttpServlet {
@@ -21,6 +22,10 @@ public final class EndingServlet extends HttpServlet {
     }
     if (way.startsWith("linger/")) {
       LingeringResponses.send(way.substring("linger/".length()), request, response);
+      return;
+    }
+    if (way.equals("endless")) {
+      sendUntilStopped(response);
       return;
     }
     Journal journal = Journal.of(request.getHeader(Journal.HEADER));
@@ -61,6 +66,19 @@ public final class EndingServlet extends HttpServlet {
       }
       case "error" -> throw new AssertionError(journal.held().join());
       default -> throw new IOException(journal.held().join());
+    }
+  }
+
+  private void sendUntilStopped(HttpServletResponse response) throws IOException {
+    try {
+      for (int i = 0; i < 500; i++) {
+        response.getOutputStream().write('.');
+        response.flushBuffer();
+        LockSupport.parkNanos(20_000_000);
+      }
+    } catch (IOException e) {
+      System.err.println("The endless body is stopped");
+      throw e;
     }
   }
 
