@@ -101,7 +101,8 @@ class QueueShareTest {
     site = new Site("by: header:Key", "limit: 99/h", "concurrency: 1", "wait: 1h", "queue: 4");
     site.send(get("/"));
     return Stream.of(addressesAndKeys)
-        .map(each -> start(keyed("/", each.split(" ")[0], each.split(" ")[1])))
+        .map(each -> each.split(" ", 2))
+        .map(each -> start(keyed("/", each[0], each[1])))
         .toList();
   }
 
