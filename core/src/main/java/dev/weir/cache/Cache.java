@@ -1,5 +1,6 @@
 package dev.weir.cache;
 
+import dev.weir.address.Proxies;
 import dev.weir.http.Request;
 import dev.weir.rule.internal.RuleDefinition;
 import dev.weir.rule.internal.Settings;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +29,16 @@ import org.jspecify.annotations.Nullable;
  * <p>Entries live in the {@link LocalCache}. With a shared store, those for anyone are also in the
  * {@link RemoteCache}. An entry's {@link Audience} says who may be given it, which is what keeps
  * one caller's response from another.
+ *
+ * <p>Whatever is scarce here is shared out by client, which is the address: all else in a request
+ * can be made up.
  */
 public final class Cache {
   private static final Set<String> READS =
       Set.of("GET", "HEAD", "OPTIONS", "TRACE", "QUERY", "SEARCH", "REPORT", "PROPFIND");
+
+  /** An application answers these only on purpose, and any other method perhaps as if a GET. */
+  private static final Set<String> SURE_WRITES = Set.of("PUT", "PATCH", "DELETE");
 
   /**
    * A busy URL's entry is refreshed this often, or ten times in {@code max-stale} if that is more.
@@ -39,6 +47,8 @@ public final class Cache {
 
   final LocalCache local = new LocalCache();
   final RecentUrls tooLarge = new RecentUrls(REFRESH_MICROS);
+  final FalseAlarms idlePosts = new FalseAlarms();
+  final FalseAlarms ownDenials = new FalseAlarms();
   final @Nullable RemoteCache remote;
   final UnaryOperator<String> storeHash;
   final Time time;
@@ -62,6 +72,9 @@ public final class Cache {
     long maxAge = cached.stream().mapToLong(rule -> rule.maxStale).max().orElse(0);
     local.setLimits(cached.isEmpty() ? 0 : settings.cacheSize(), settings.cacheEntrySize(), maxAge);
     ruleCaches = cached;
+    if (remote != null && !cached.isEmpty()) {
+      remote.watchRoom();
+    }
   }
 
   /** The part of the cache for a rule that has one. */
@@ -70,7 +83,7 @@ public final class Cache {
   }
 
   /** Returns null unless the request is a write and some rule has a cache. */
-  public @Nullable PendingWrite write(Request request) {
+  public @Nullable PendingWrite write(Request request, Proxies proxies) {
     List<RuleCache> ruleCaches = this.ruleCaches;
     if (ruleCaches.isEmpty() || READS.contains(request.method())) {
       return null;
@@ -81,15 +94,19 @@ public final class Cache {
     String path = request.path();
     ruleCaches.forEach(
         r -> urls.merge(r.urls.of(request), r.paths.covers(path), Boolean::logicalOr));
-    return new PendingWrite(urls);
+    return new PendingWrite(urls, proxies.client(request), SURE_WRITES.contains(request.method()));
   }
 
   /** A request that drops the entries of its URL if it succeeds. */
   public final class PendingWrite {
     private final Map<String, Boolean> urls;
+    private final String client;
+    private final boolean isSure;
 
-    private PendingWrite(Map<String, Boolean> urls) {
+    private PendingWrite(Map<String, Boolean> urls, String client, boolean isSure) {
       this.urls = urls;
+      this.client = client;
+      this.isSure = isSure;
     }
 
     public boolean mayHaveEntries() {
@@ -99,31 +116,54 @@ public final class Cache {
     /** A 307 or 308, as from the step {@code redirect}, asks for the write to be sent elsewhere. */
     public void onResponse(int status) {
       if (status >= 200 && status < 307) {
-        urls.forEach(Cache.this::drop);
+        urls.forEach(this::drop);
       }
+    }
+
+    private void drop(String url, boolean mayBeRemote) {
+      if (!isSure && !believes(idlePosts, url, client, () -> local.isUsedByOthers(url, client))) {
+        return;
+      }
+      if (remote != null && (mayBeRemote || local.contains(url))) {
+        remote.removeLater(url, client);
+      }
+      local.drop(url);
     }
   }
 
-  private void drop(String url, boolean mayBeRemote) {
-    if (remote != null && (mayBeRemote || local.contains(url))) {
-      remote.removeLater(url);
-    }
-    local.drop(url);
+  private boolean believes(
+      FalseAlarms alarms, String url, String client, BooleanSupplier isUsedByOthers) {
+    return alarms.believes(url, client, isUsedByOthers, time.steady(), local.maxAge);
   }
 
   void withdraw(PageWithdrawal withdrawal) {
     String url = withdrawal.url();
-    List<CacheEntry> dropped = new ArrayList<>();
+    String client = withdrawal.client();
+    List<CacheEntry> covered = new ArrayList<>();
     for (CacheEntry entry : local.forAnyone(url)) {
       if (withdrawal.covers(entry)) {
-        dropped.add(entry);
+        covered.add(entry);
       }
     }
+    if ((covered.isEmpty() && !withdrawal.isForAll())
+        || believes(
+            ownDenials,
+            url,
+            client,
+            () -> covered.stream().anyMatch(entry -> entry.users.hasOtherThan(client)))) {
+      withdraw(withdrawal, covered);
+    } else {
+      withdraw(withdrawal.disbelieved(), new ArrayList<>());
+    }
+  }
+
+  private void withdraw(PageWithdrawal withdrawal, List<CacheEntry> dropped) {
+    String url = withdrawal.url();
     // Most answers are a plain 200, which can only replace a public entry.
     boolean isOrdinary200 = withdrawal.reason() == PageWithdrawal.Reason.NOT_PUBLIC;
     if (!isOrdinary200 && (!dropped.isEmpty() || withdrawal.isForAll())) {
       local.blockPendingEntries(url, null);
-      // An entry may have been added since the loop above.
+      // An entry may have been added meanwhile.
       Stream.of(local.forAnyone(url)).filter(withdrawal::covers).forEach(dropped::add);
     }
     String owner = withdrawal.owner();

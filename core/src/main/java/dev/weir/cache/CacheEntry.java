@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One cached response, with the facts that decide who may be given it, and for how long. */
 final class CacheEntry {
   /** The bytes of the objects around an entry, and around each of its texts. */
-  private static final int OVERHEAD = 1000;
+  private static final int OVERHEAD = 1200;
 
   private static final int TEXT_OVERHEAD = 72;
 
@@ -37,6 +37,17 @@ final class CacheEntry {
 
   /** Passed on to the entry that replaces this one, before readers can see that. */
   RefreshThrottle throttle = new RefreshThrottle();
+
+  /** Passed on in the same way. */
+  Users users = new Users();
+
+  /** The client whose share it counts towards. For the {@link EvictionOrder}, as is its place. */
+  String holder = "";
+
+  long place;
+
+  /** In the shared store, a hash of the only client that uses it; 0 if there are more. */
+  long soleUser;
 
   /** Whether it was asked for since eviction last passed over it. */
   volatile boolean isUsed;

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class CacheLookup {
   private final RuleCache rule;
   private final Cache cache;
+  private final Caller caller;
   private final Request request;
   private final String url;
   private final @Nullable String owner;
@@ -22,6 +23,7 @@ public final class CacheLookup {
   CacheLookup(RuleCache rule, Caller caller, String client, Store store) {
     this.rule = rule;
     this.cache = rule.cache;
+    this.caller = caller;
     this.request = caller.request();
     this.url = rule.urls.of(request);
     this.store = store;
@@ -38,7 +40,10 @@ public final class CacheLookup {
     long now = cache.time.steady();
     CacheEntry entry = current(isShared, now);
     RemoteCache remote = cache.remote;
-    if (!isUsable(entry, now) && remote != null && !hasFetched && remote.fetch(url, store, now)) {
+    if (!isUsable(entry, now)
+        && remote != null
+        && !hasFetched
+        && remote.fetch(url, caller.client(), store, now)) {
       hasFetched = true;
       entry = current(isShared, now);
       if (!isUsable(entry, now)) {
@@ -86,7 +91,13 @@ public final class CacheLookup {
         newest = entry;
       }
     }
-    return newest == null ? null : newest.markUsed();
+    if (newest == null) {
+      return null;
+    }
+    if (!newest.users.isFull() && newest.users.add(caller.client()) && cache.remote != null) {
+      cache.remote.putLater(url, caller.client());
+    }
+    return newest.markUsed();
   }
 
   private boolean serves(CacheEntry entry, long now) {
@@ -110,7 +121,7 @@ public final class CacheLookup {
   }
 
   private RequestSnapshot snapshot() {
-    return new RequestSnapshot(rule, url, identity(), owner);
+    return new RequestSnapshot(rule, url, identity(), caller.client(), owner);
   }
 
   /** For a request that goes on to the application. Null if it can fill no entry. */
@@ -137,8 +148,10 @@ public final class CacheLookup {
     if (known != null && (known.variant.isLegacy || !isUsable(known, now))) {
       known = null;
     }
-    if (cache.tooLarge.contains(url, now)
-        || (known != null && !known.throttle.tryAcquire(now, rule.refresh))) {
+    String client = caller.client();
+    if (cache.tooLarge.contains(url, client, now)
+        || (known != null
+            && !known.throttle.tryAcquire(client, now - known.createdAt, now, rule.refresh))) {
       return null;
     }
     return new PendingEntry(snapshot(), known, now);

@@ -66,7 +66,7 @@ final class EntryCodec {
       Freshness fresh = entry.freshness;
       String extra =
           fresh.age() + " " + fresh.lifetime() + " " + fresh.limit() + " " + entry.identifierBits;
-      headers.add(Map.entry(EXTRA_FIELDS, extra));
+      headers.add(Map.entry(EXTRA_FIELDS, extra + " " + entry.soleUser));
     }
     return headers;
   }
@@ -109,16 +109,19 @@ final class EntryCodec {
       }
     }
     boolean isLegacy = extra.length < 4;
-    return new CacheEntry(
-        url,
-        scope,
-        isPublic ? Audience.PUBLIC : isLegacy ? Audience.UNVERIFIED : Audience.SHARED,
-        null,
-        new Variant(names, valuesHash, isLegacy),
-        Reply.replay(type.isEmpty() ? null : type, headers, bytes(in)),
-        createdAt,
-        isLegacy ? Freshness.UNLIMITED : new Freshness(extra[0], extra[1], extra[2]),
-        isLegacy ? -1 : extra[3]);
+    var entry =
+        new CacheEntry(
+            url,
+            scope,
+            isPublic ? Audience.PUBLIC : isLegacy ? Audience.UNVERIFIED : Audience.SHARED,
+            null,
+            new Variant(names, valuesHash, isLegacy),
+            Reply.replay(type.isEmpty() ? null : type, headers, bytes(in)),
+            createdAt,
+            isLegacy ? Freshness.UNLIMITED : new Freshness(extra[0], extra[1], extra[2]),
+            isLegacy ? -1 : extra[3]);
+    entry.soleUser = extra.length > 4 ? extra[4] : 0;
+    return entry;
   }
 
   private static void write(DataOutputStream out, String text) throws IOException {

@@ -1,17 +1,12 @@
 package dev.weir.cache;
 
+import dev.weir.share.Shares;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,21 +14,11 @@ import org.jspecify.annotations.Nullable;
  * The cache entries in this node's memory. They and the responses being recorded share one limit in
  * bytes. Reading takes no lock.
  *
- * <p>Eviction uses two queues. A new entry is on probation, and becomes protected if it is asked
- * for again before it reaches the head. So a flood of URLs that are each seen once evicts only
- * other such URLs.
- *
- * <p>A response may still be recorded when its URL is dropped or withdrawn. Each such event
- * therefore gets a version number, and {@link #put} rejects an entry that was begun before it.
+ * <p>The {@link EvictionOrder} says which entry makes room, and the {@link Invalidations} which
+ * response comes too late.
  */
 final class LocalCache {
-  /** For one URL, so that made-up values of a header in {@code Vary} cannot slow its look-ups. */
-  static final int MAX_VARIANTS = 16;
-
-  private static final int STRIPES = 4096;
   private static final CacheEntry[] NONE = {};
-
-  private record Withdrawn(int hash, long version) {}
 
   /** The entries of one URL. */
   private static final class UrlEntries {
@@ -44,28 +29,13 @@ final class LocalCache {
   }
 
   private final Map<String, UrlEntries> byUrl = new ConcurrentHashMap<>();
-  private final Set<CacheEntry> probation = new LinkedHashSet<>();
-  private final Set<CacheEntry> protectedEntries = new LinkedHashSet<>();
-
-  /** The version of the latest drop, by URL hash. A collision only costs an entry now and then. */
-  private final long[] drops = new long[STRIPES];
-
-  /**
-   * The latest withdrawals. Any caller can cause many, so a collision forgets one instead of
-   * applying it to another URL.
-   */
-  private final @Nullable Withdrawn[] withdrawals = new Withdrawn[STRIPES];
-
-  private final AtomicLong version = new AtomicLong();
+  private final EvictionOrder order = new EvictionOrder();
+  private final Invalidations invalidations = new Invalidations();
 
   // Written only by setLimits.
   volatile long maxBytes;
   volatile int maxEntryBytes;
   volatile long maxAge;
-
-  private long probationBytes;
-  private long protectedBytes;
-  private long reserved;
 
   /** {@code maxAge} is the age beyond which no rule serves an entry. */
   synchronized void setLimits(long maxBytes, int maxEntryBytes, long maxAge) {
@@ -73,10 +43,6 @@ final class LocalCache {
     this.maxEntryBytes = maxEntryBytes;
     this.maxAge = maxAge;
     evict();
-  }
-
-  synchronized long usedBytes() {
-    return probationBytes + protectedBytes + reserved;
   }
 
   boolean contains(String url) {
@@ -106,53 +72,65 @@ final class LocalCache {
 
   /** Rises with each drop and withdrawal. Read it before an entry is begun, for {@link #put}. */
   long version() {
-    return version.get();
+    return invalidations.version();
   }
 
-  private static int stripe(int hash) {
-    return hash & (STRIPES - 1);
+  /** Whether any other client uses an entry of the URL. */
+  boolean isUsedByOthers(String url, String client) {
+    UrlEntries entries = byUrl.get(url);
+    return entries != null
+        && Stream.concat(Stream.of(entries.forAnyone), entries.forOwner.values().stream())
+            .anyMatch(entry -> entry.users.hasOtherThan(client));
   }
 
   /** Rejects the entries now being recorded for this owner, or those for anyone if it is null. */
   synchronized void blockPendingEntries(String url, @Nullable String owner) {
-    int hash = Objects.hash(url, owner);
-    withdrawals[stripe(hash)] = new Withdrawn(hash, version.incrementAndGet());
-  }
-
-  private boolean isInvalidated(CacheEntry entry, long since) {
-    int hash = Objects.hash(entry.url, entry.owner);
-    Withdrawn withdrawn = withdrawals[stripe(hash)];
-    return drops[stripe(entry.url.hashCode())] > since
-        || (withdrawn != null && withdrawn.hash == hash && withdrawn.version > since);
+    invalidations.withdraw(url, owner);
   }
 
   /**
-   * Reserves bytes for a response being recorded. These get half of the cache at most, so that slow
-   * clients cannot evict everything.
+   * Reserves more bytes for a response being recorded. A slow client keeps these as long as it
+   * likes, so they get half of the cache at most, and no one client gets all of that.
+   *
+   * @param before what this response has reserved so far
    */
-  synchronized boolean reserve(long bytes) {
-    if (reserved + bytes > maxBytes / 2) {
+  synchronized boolean reserve(String client, long before, long bytes) {
+    long forItsOthers = order.reservedBy(client) - before;
+    long free = maxBytes / 2 - order.reservedBytes() + before;
+    if (!Shares.isWithinShare(forItsOthers, before + bytes, free)) {
       return false;
     }
-    reserved += bytes;
-    evict();
+    order.reserve(client, bytes);
+    do {
+      if (isOverfull() && forItsOthers > 0 && order.hasMostAndNoEntry(client, maxBytes)) {
+        order.release(client, bytes);
+        return false;
+      }
+    } while (evictOne());
     return true;
   }
 
-  synchronized void release(long bytes) {
-    reserved -= bytes;
+  synchronized void release(String client, long bytes) {
+    order.release(client, bytes);
   }
 
-  /** Adds an entry, unless it was invalidated since that version, is too large, or is outdated. */
-  synchronized boolean put(CacheEntry entry, long since, long now) {
+  /**
+   * Adds an entry at a client's request, unless it was invalidated since that version, is too
+   * large, or is outdated.
+   */
+  synchronized boolean put(CacheEntry entry, String client, long since, long now) {
     CacheEntry old = entry.owner == null ? sameVariant(entry) : forOwner(entry.url, entry.owner);
-    if (isInvalidated(entry, since)
-        || entry.weight > maxBytes - reserved
+    if (old != null) {
+      entry.users.all().forEach(old.users::add);
+    }
+    if (invalidations.covers(entry, since)
+        || entry.weight > maxBytes - order.reservedBytes()
         || (old != null && old.createdAt > entry.createdAt)) {
       return false;
     }
     if (old != null) {
       entry.throttle = old.throttle;
+      entry.users = old.users;
     }
     // The old one goes last, so that a reader always finds one of the two.
     UrlEntries entries = byUrl.computeIfAbsent(entry.url, url -> new UrlEntries());
@@ -163,24 +141,21 @@ final class LocalCache {
       more[more.length - 1] = entry;
       entries.forAnyone = more;
     }
-    enqueue(entry, old != null);
+    order.add(entry, old == null ? client : old.holder, old != null);
     if (old != null) {
       remove(old);
-    } else if (entries.forAnyone.length > MAX_VARIANTS) {
-      // Evicts the oldest variant, preferring one that nobody has asked for again.
-      remove(
-          Collections.min(
-              List.of(entries.forAnyone).subList(0, MAX_VARIANTS),
-              Comparator.comparing(e -> e.isUsed)));
+    } else if (entries.forAnyone.length > Variants.MOST) {
+      remove(Variants.toEvict(entries.forAnyone));
     }
-    expire(probation, now);
-    expire(protectedEntries, now);
+    for (CacheEntry expired; (expired = order.olderThan(maxAge, now)) != null; ) {
+      remove(expired);
+    }
     evict();
     return true;
   }
 
   synchronized void drop(String url) {
-    drops[stripe(url.hashCode())] = version.incrementAndGet();
+    invalidations.drop(url);
     UrlEntries entries = byUrl.get(url);
     if (entries != null) {
       List.of(entries.forAnyone).forEach(this::remove);
@@ -189,7 +164,7 @@ final class LocalCache {
   }
 
   synchronized void remove(CacheEntry entry) {
-    dequeue(entry);
+    order.remove(entry);
     UrlEntries entries = byUrl.get(entry.url);
     if (entries == null) {
       return;
@@ -205,45 +180,20 @@ final class LocalCache {
     }
   }
 
-  private void expire(Set<CacheEntry> queue, long now) {
-    while (!queue.isEmpty() && now - queue.iterator().next().createdAt > maxAge) {
-      remove(queue.iterator().next());
-    }
+  private boolean isOverfull() {
+    return order.usedBytes() > maxBytes;
   }
 
   private void evict() {
-    // Readers go on marking entries, so the second chances must end.
-    int chances = probation.size() + protectedEntries.size();
-    while (usedBytes() > maxBytes && probationBytes + protectedBytes > 0) {
-      // The newest entry on probation is spared, or a large one could never get in.
-      boolean evictsProbation =
-          protectedEntries.isEmpty() || (probationBytes > maxBytes / 4 && probation.size() > 1);
-      CacheEntry first = (evictsProbation ? probation : protectedEntries).iterator().next();
-      if (first.isUsed && chances-- > 0) {
-        first.isUsed = false;
-        dequeue(first);
-        enqueue(first, true);
-      } else {
-        remove(first);
-      }
-    }
+    while (evictOne()) {}
   }
 
-  private void enqueue(CacheEntry entry, boolean isProtected) {
-    if (isProtected) {
-      protectedEntries.add(entry);
-      protectedBytes += entry.weight;
-    } else {
-      probation.add(entry);
-      probationBytes += entry.weight;
+  /** Returns false if no entry had to go, or there was none. */
+  private boolean evictOne() {
+    CacheEntry next = isOverfull() ? order.next(maxBytes) : null;
+    if (next != null) {
+      remove(next);
     }
-  }
-
-  private void dequeue(CacheEntry entry) {
-    if (probation.remove(entry)) {
-      probationBytes -= entry.weight;
-    } else if (protectedEntries.remove(entry)) {
-      protectedBytes -= entry.weight;
-    }
+    return next != null;
   }
 }

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  * password would empty the cache.
  *
  * @param at in steady time
+ * @param isBelieved if not, it withdraws only its caller's own entry
  */
-record PageWithdrawal(RequestSnapshot request, Reason reason, long at) {
+record PageWithdrawal(RequestSnapshot request, Reason reason, long at, boolean isBelieved) {
   private static final Set<Integer> DENIALS = Set.of(301, 302, 303, 307, 308, 401, 403, 451);
 
   /** What the answer says. */
@@ -46,6 +47,14 @@ record PageWithdrawal(RequestSnapshot request, Reason reason, long at) {
     return request.url();
   }
 
+  String client() {
+    return request.client();
+  }
+
+  PageWithdrawal disbelieved() {
+    return new PageWithdrawal(request, reason, at, false);
+  }
+
   /** The caller whose own entry it withdraws, if any. */
   @Nullable String owner() {
     return reason == Reason.PRIVATE || reason == Reason.NOT_PUBLIC ? null : request.owner();
@@ -53,13 +62,16 @@ record PageWithdrawal(RequestSnapshot request, Reason reason, long at) {
 
   /** Whether it withdraws any entry for anyone that varies by nothing. */
   boolean isForAll() {
-    return reason != Reason.NOT_PUBLIC && request.identity().isAnonymousExcept(List.of());
+    return isBelieved
+        && reason != Reason.NOT_PUBLIC
+        && request.identity().isAnonymousExcept(List.of());
   }
 
   /** Whether it withdraws this entry, which must be of the same URL and for anyone. */
   boolean covers(CacheEntry entry) {
     CallerIdentity identity = request.identity();
-    if ((reason == Reason.NOT_PUBLIC && entry.audience != Audience.PUBLIC)
+    if (!isBelieved
+        || (reason == Reason.NOT_PUBLIC && entry.audience != Audience.PUBLIC)
         || !entry.scope.equals(scope())
         || !entry.variant.matches(identity::headers, request.rule().cache.storeHash)) {
       return false;

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ public final class PendingEntry {
   private final Cache cache;
   private final String url;
   private final CallerIdentity identity;
+  private final String client;
   private final @Nullable String owner;
 
   /** The entry that this one replaces, and whose throttle has given it a permit. */
@@ -48,6 +50,7 @@ public final class PendingEntry {
     this.cache = rule.cache;
     this.url = request.url();
     this.identity = request.identity();
+    this.client = request.client();
     this.owner = request.owner();
     this.replaces = replaces;
     this.createdAt = now;
@@ -128,7 +131,7 @@ public final class PendingEntry {
     int capacity = (int) Math.min(max, Math.max(needed, Math.max(expected, 2L * bytes.length)));
     if (needed > max) {
       abandonAsTooLarge();
-    } else if (!cache.local.reserve(capacity - bytes.length)) {
+    } else if (!cache.local.reserve(client, bytes.length, capacity - bytes.length)) {
       abandon(null);
     } else {
       bytes = Arrays.copyOf(bytes, capacity);
@@ -188,8 +191,15 @@ public final class PendingEntry {
       return;
     }
     end();
+    cache.idlePosts.served(url, client, () -> checksum(body));
     store(content, cacheability, search);
     rule.warning.suppress();
+  }
+
+  private static long checksum(byte[] body) {
+    var sum = new CRC32C();
+    sum.update(body);
+    return sum.getValue();
   }
 
   private static boolean hasAny(ResponseSearch search, Set<String> texts) {
@@ -216,11 +226,12 @@ public final class PendingEntry {
       impliedVary.add("accept");
     }
     if (wider != Audience.PUBLIC && isForOwner()) {
-      local.put(entry(Audience.OWNER, content, cacheability, impliedVary), version, now);
+      local.put(entry(Audience.OWNER, content, cacheability, impliedVary), client, version, now);
     }
     if (wider == null) {
       return;
     }
+    cache.ownDenials.served(url, client, () -> 0); // That it is there is enough.
     Set<String> echoed =
         wider == Audience.PUBLIC ? Set.of() : EchoedHeaders.in(search, identity, url);
     if (search.hasGivenUp()) {
@@ -237,29 +248,32 @@ public final class PendingEntry {
             ? null
             : local.sameVariant(entry);
     if ((replaced == null || replaced.throttle.tryAcquire(now, rule.refresh))
-        && local.put(entry, version, now)
+        && local.put(entry, client, version, now)
         && cache.remote != null) {
-      cache.remote.putLater(url);
+      cache.remote.putLater(url, client);
     }
   }
 
   /** {@code impliedVary} is what the response varies by without saying so. */
   private CacheEntry entry(
       Audience audience, Reply content, Cacheability cacheability, List<String> impliedVary) {
-    return new CacheEntry(
-        url,
-        rule.scope,
-        audience,
-        audience == Audience.OWNER ? owner : null,
-        Variant.of(cacheability.varyNames(impliedVary), identity, cache.storeHash),
-        content,
-        createdAt,
-        cacheability.freshness(),
-        audience == Audience.PUBLIC ? identity.identifierBits(List.of()) : 0);
+    var entry =
+        new CacheEntry(
+            url,
+            rule.scope,
+            audience,
+            audience == Audience.OWNER ? owner : null,
+            Variant.of(cacheability.varyNames(impliedVary), identity, cache.storeHash),
+            content,
+            createdAt,
+            cacheability.freshness(),
+            audience == Audience.PUBLIC ? identity.identifierBits(List.of()) : 0);
+    entry.users.add(client);
+    return entry;
   }
 
   private void abandonAsTooLarge() {
-    cache.tooLarge.add(url, cache.time.steady());
+    cache.tooLarge.add(url, client, cache.time.steady());
     abandon("the body is larger than cache-entry-size");
   }
 
@@ -285,7 +299,7 @@ public final class PendingEntry {
 
   private void release() {
     if (bytes.length > 0 && !awaitsHead) {
-      cache.local.release(bytes.length);
+      cache.local.release(client, bytes.length);
     }
   }
 }

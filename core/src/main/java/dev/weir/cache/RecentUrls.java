@@ -7,10 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers a fact about a URL for a moment, so that a flood of requests does not repeat the work
- * of finding it out. The table has a fixed size, and URLs that share a slot push each other out.
+ * of finding it out. The table has a fixed size, and URLs that share a slot push each other out,
+ * which only repeats that work.
  */
 final class RecentUrls {
   private static final int SLOTS = 512;
+  private static final long ALL = 0;
 
   /** After a failure. A store that hangs would otherwise hold up every replay. */
   private static final long BACK_OFF_MICROS = 2_000_000;
@@ -25,13 +27,31 @@ final class RecentUrls {
     this.freshMicros = freshMicros;
   }
 
-  /** Keeps only the hash, since URLs are long. A collision merely puts some work off. */
+  /** Keeps only a hash, since URLs are long. */
   void add(String url, long now) {
-    facts.set(slot(url), new Fact(url.hashCode(), now, 0));
+    facts.set(slot(url), new Fact(SeededHash.of(url), now, ALL));
+  }
+
+  /** For a fact that may be of one client's making. It holds for all once a second one adds it. */
+  void add(String url, String client, long now) {
+    Fact known = fresh(url, now);
+    long who = SeededHash.of(client);
+    long value = known == null || known.value == who ? who : ALL;
+    facts.set(slot(url), new Fact(SeededHash.of(url), now, value));
   }
 
   boolean contains(String url, long now) {
-    return isFresh(find(url.hashCode()), now);
+    return fresh(url, now) != null;
+  }
+
+  boolean contains(String url, String client, long now) {
+    Fact known = fresh(url, now);
+    return known != null && (known.value == ALL || known.value == SeededHash.of(client));
+  }
+
+  private @Nullable Fact fresh(String url, long now) {
+    Fact fact = facts.get(slot(url));
+    return fact != null && isFresh(fact, now) && fact.key.equals(SeededHash.of(url)) ? fact : null;
   }
 
   /**

@@ -10,11 +10,14 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -32,12 +35,11 @@ import java.util.stream.Stream;
  * <p>A {@link PageWithdrawal} is recorded in the same way, but for each entry, as it spares the
  * URL's other entries. The node that sees it may not have those entries, so it reads the stored
  * ones too.
+ *
+ * <p>The store is told who uses each value, so that a full shelf takes from the client that has
+ * most. {@link RemoteRoom} says how large the shelves may be.
  */
 final class RemoteCache {
-  private static final int MAX_URLS = 10_000;
-  private static final Shelf WRITES = new Shelf("cache-writes", MAX_URLS, 8 << 20);
-  private static final Shelf WITHDRAWALS = new Shelf("cache-withdrawals", MAX_URLS, 8 << 20);
-
   /** A flood of refused requests for one URL asks the store this often. */
   private static final long POLL_MICROS = 250_000;
 
@@ -45,6 +47,7 @@ final class RemoteCache {
   private final LocalCache local;
   private final UnaryOperator<String> storeHash;
   private final Time time;
+  private final RemoteRoom room;
   private final RemoteWriteQueue queue = new RemoteWriteQueue(this);
   private final RecentUrls misses = new RecentUrls(POLL_MICROS);
 
@@ -58,13 +61,29 @@ final class RemoteCache {
     this.local = local;
     this.storeHash = storeHash;
     this.time = time;
+    this.room = new RemoteRoom(store, local, time);
+  }
+
+  /** Begins to follow how much room the server has. */
+  void watchRoom() {
+    var unused = store.room(); // so that it is known before the first write
+    queue.watchRoom();
+  }
+
+  /** Removing anything brings a shelf within its bounds. */
+  void shrinkNow() {
+    try {
+      room.toShrink().forEach(shelf -> shelves(store).remove(shelf, ""));
+    } catch (StoreException e) {
+      // The store has logged it, and this is called again.
+    }
   }
 
   /**
    * Loads a URL's entries into memory, within a request's deadline. Returns whether it read the
    * store.
    */
-  boolean fetch(String url, Store forRequest, long now) {
+  boolean fetch(String url, String client, Store forRequest, long now) {
     if (misses.contains(url, now)) {
       return false;
     }
@@ -77,7 +96,7 @@ final class RemoteCache {
     try {
       for (CacheEntry entry : read(shelves(forRequest), url, key, now)) {
         if (unsent.stream().noneMatch(w -> entry.createdAt <= w.at() && w.covers(entry))) {
-          adopt(entry, version, now);
+          adopt(entry, client, version, now);
         }
       }
       return true;
@@ -87,9 +106,10 @@ final class RemoteCache {
   }
 
   /** Returns whether memory now has this stored entry, or a later one. */
-  private boolean adopt(CacheEntry entry, long version, long now) {
+  private boolean adopt(CacheEntry entry, String client, long version, long now) {
     CacheEntry known = local.sameVariant(entry);
-    return (known != null && known.createdAt >= entry.createdAt) || local.put(entry, version, now);
+    return (known != null && known.createdAt >= entry.createdAt)
+        || local.put(entry, client, version, now);
   }
 
   /**
@@ -101,7 +121,7 @@ final class RemoteCache {
       return false;
     }
     Shelves shelves = shelves(forRequest);
-    LongSupplier writtenAt = () -> recordedTime(shelves, WRITES, key(entry.url));
+    LongSupplier writtenAt = () -> recordedTime(shelves, room.writes(), key(entry.url));
     // The URL-wide time comes before the entry's, which saves a read for each of its many owners.
     return predates(entry, recordedTimes.getOrRead(entry.url, now, writtenAt))
         || (isWithdrawn(entry, urlWideId(entry.url), shelves, now)
@@ -109,7 +129,7 @@ final class RemoteCache {
   }
 
   private boolean isWithdrawn(CacheEntry entry, String id, Shelves shelves, long now) {
-    LongSupplier withdrawnAt = () -> recordedTime(shelves, WITHDRAWALS, storeHash.apply(id));
+    LongSupplier withdrawnAt = () -> recordedTime(shelves, room.withdrawals(), storeHash.apply(id));
     return predates(entry, recordedTimes.getOrRead(id, now, withdrawnAt));
   }
 
@@ -131,20 +151,20 @@ final class RemoteCache {
     misses.add(url, now);
   }
 
-  /** Sends the URL's new entries soon. */
-  void putLater(String url) {
-    queue.add(url);
+  /** Sends the URL's new entries and users soon. */
+  void putLater(String url, String client) {
+    queue.add(url, client);
   }
 
   /** Removes the URL's value soon, and does not read it until then. */
-  void removeLater(String url) {
-    queue.remove(key(url), time.epoch(time.steady()));
+  void removeLater(String url, String client) {
+    queue.remove(key(url), client, time.epoch(time.steady()));
   }
 
-  void removeNow(String key, long writtenAt) {
+  void removeNow(String key, Collection<String> clients, long writtenAt) {
     Shelves shelves = shelves(store);
-    recordTime(shelves, WRITES, key, writtenAt);
-    shelves.remove(shelf(), key);
+    recordTime(shelves, room.writes(), key, clients, writtenAt);
+    shelves.remove(room.pages(), key);
   }
 
   /**
@@ -172,6 +192,9 @@ final class RemoteCache {
   void withdrawNow(List<WithdrawalQueue.Queued> items) {
     Shelves shelves = shelves(store);
     String url = items.get(0).withdrawal().url();
+    List<String> clients =
+        items.stream().map(item -> item.withdrawal().client()).distinct().toList();
+    String client = clients.get(0);
     String key = key(url);
     long now = time.steady();
     long version = local.version();
@@ -194,74 +217,123 @@ final class RemoteCache {
           .forEach(id -> times.merge(id, w.at(), Math::max));
     }
     long offset = time.epoch(now) - now;
-    times.forEach((id, at) -> recordTime(shelves, WITHDRAWALS, storeHash.apply(id), at + offset));
+    times.forEach(
+        (id, at) ->
+            recordTime(shelves, room.withdrawals(), storeHash.apply(id), clients, at + offset));
     if (!times.isEmpty()) {
-      recordTime(shelves, WITHDRAWALS, storeHash.apply(urlWideId(url)), now + offset);
+      recordTime(
+          shelves, room.withdrawals(), storeHash.apply(urlWideId(url)), clients, now + offset);
     }
     boolean isAllInMemory = loads;
     for (CacheEntry entry : stored) {
-      isAllInMemory &= adopt(entry, version, now);
+      isAllInMemory &= adopt(entry, client, version, now);
     }
     if (mayBeStored) {
-      shelves.remove(shelf(), key);
+      shelves.remove(room.pages(), key);
       Stream.of(local.forAnyone(url)).forEach(entry -> entry.isUnsent = !entry.isLocalOnly);
-      putLater(url);
+      putLater(url, client);
     }
     if (isAllInMemory) {
       recentlyLoaded.add(url, now);
     }
   }
 
-  /** Merges the URL's unsent entries into the stored ones, less any that predate a write. */
   void putNow(String url) {
+    boolean hasPut = putEntries(url);
+    List<Users> users =
+        Stream.of(local.forAnyone(url)).filter(e -> !e.isLocalOnly).map(e -> e.users).toList();
+    if (hasPut || users.stream().anyMatch(each -> each.isUnsent)) {
+      users.forEach(each -> each.isUnsent = false);
+      addUsers(
+          room.pages(), key(url), users.stream().flatMap(each -> each.all().stream()).toList());
+    }
+  }
+
+  /**
+   * Merges the URL's unsent entries into the stored ones, less any that predate a write. Returns
+   * false if there were none for which the store has room.
+   */
+  private boolean putEntries(String url) {
+    long mostBytes = room.mostForOneUrl();
     List<CacheEntry> unsent =
-        Stream.of(local.forAnyone(url)).filter(entry -> entry.isUnsent).toList();
+        Stream.of(local.forAnyone(url)).filter(e -> e.isUnsent && e.weight <= mostBytes).toList();
     if (unsent.isEmpty()) {
-      return;
+      return false;
     }
     Shelves shelves = shelves(store);
     String key = key(url);
     long now = time.steady();
     long offset = time.epoch(now) - now;
-    long written = recordedTime(shelves, WRITES, key);
+    long written = recordedTime(shelves, room.writes(), key);
     List<CacheEntry> all = new ArrayList<>(unsent);
-    all.addAll(read(shelves, url, key, now));
+    List<CacheEntry> stored = new ArrayList<>(read(shelves, url, key, now));
+    stored.removeIf(entry -> entry.createdAt + offset < written);
+    all.addAll(stored);
     all.removeIf(entry -> entry.createdAt + offset < written);
     Stream.of(local.forAnyone(url)).filter(e -> predates(e, written)).forEach(local::remove);
     if (!all.isEmpty()) {
-      shelves.put(shelf(), key, EntryCodec.encode(url, newest(all), offset), timeToLive());
-      long since = recordedTime(shelves, WRITES, key);
+      Shelf shelf = room.pages();
+      List<CacheEntry> chosen =
+          Variants.toStore(
+              newest(all, stored),
+              stored,
+              Math.min(local.maxEntryBytes, mostBytes),
+              shelf.mostBytes() / 64);
+      shelves.put(shelf, key, EntryCodec.encode(url, chosen, offset), timeToLive());
+      long since = recordedTime(shelves, room.writes(), key);
       if (all.stream().anyMatch(entry -> entry.createdAt + offset < since)) {
-        shelves.remove(shelf(), key);
-        putNow(url);
+        shelves.remove(room.pages(), key);
+        putEntries(url);
       }
     }
     unsent.forEach(entry -> entry.isUnsent = false);
+    return true;
   }
 
-  /** The newest of each variant, as many as fit the size of one entry. */
-  private List<CacheEntry> newest(List<CacheEntry> all) {
+  /** The newest of each variant, the newest first, each with its sole user. */
+  private List<CacheEntry> newest(List<CacheEntry> all, List<CacheEntry> stored) {
     all.sort(Comparator.comparingLong(entry -> -entry.createdAt));
-    List<CacheEntry> chosen = new ArrayList<>();
-    long room = local.maxEntryBytes;
+    List<CacheEntry> newest = new ArrayList<>();
     for (CacheEntry entry : all) {
-      boolean fits = entry.weight <= room && chosen.size() < LocalCache.MAX_VARIANTS;
-      if (chosen.isEmpty() || (fits && chosen.stream().noneMatch(entry::isSameVariant))) {
-        chosen.add(entry);
-        room -= entry.weight;
+      if (newest.stream().noneMatch(entry::isSameVariant)) {
+        entry.soleUser = soleUser(entry, stored);
+        newest.add(entry);
       }
     }
-    return chosen;
+    return newest;
+  }
+
+  private long soleUser(CacheEntry entry, List<CacheEntry> stored) {
+    Set<Long> users = new HashSet<>();
+    stored.stream().filter(entry::isSameVariant).forEach(same -> users.add(same.soleUser));
+    Stream.ofNullable(local.sameVariant(entry))
+        .flatMap(own -> own.users.all().stream())
+        .forEach(client -> users.add((long) user(client).hashCode()));
+    return users.size() == 1 ? users.iterator().next() : 0;
   }
 
   private List<CacheEntry> read(Shelves shelves, String url, String key, long now) {
-    return EntryCodec.decode(url, shelves.get(shelf(), key), time.epoch(now) - now, now).stream()
+    return EntryCodec.decode(url, shelves.get(room.pages(), key), time.epoch(now) - now, now)
+        .stream()
         .filter(entry -> now - entry.createdAt <= local.maxAge)
         .toList();
   }
 
-  private void recordTime(Shelves shelves, Shelf shelf, String key, long at) {
+  private void recordTime(
+      Shelves shelves, Shelf shelf, String key, Collection<String> clients, long at) {
     shelves.put(shelf, key, ByteBuffer.allocate(Long.BYTES).putLong(at).array(), timeToLive());
+    addUsers(shelf, key, clients);
+  }
+
+  private void addUsers(Shelf shelf, String key, Collection<String> clients) {
+    if (!clients.isEmpty()) {
+      shelves(store).addUsers(shelf, key, clients.stream().distinct().map(this::user).toList());
+    }
+  }
+
+  /** Unlike the client's hash in a counter's key, so that the two cannot be matched. */
+  private String user(String client) {
+    return storeHash.apply(Keys.hash("user " + client));
   }
 
   private static long recordedTime(Shelves shelves, Shelf shelf, String key) {
@@ -273,12 +345,8 @@ final class RemoteCache {
     return store.isDown();
   }
 
-  private String key(String url) {
+  String key(String url) {
     return storeHash.apply(Keys.hash(url));
-  }
-
-  private Shelf shelf() {
-    return new Shelf("cache", MAX_URLS, Math.max(1, local.maxBytes));
   }
 
   private Duration timeToLive() {

@@ -269,7 +269,7 @@ public final class HttpExchange extends Admission implements Exchange {
 
   /** Whatever rules it meets, a request that writes makes cached responses untrue. */
   void watchWrite(Request request) {
-    Cache.PendingWrite write = services.cache.write(request);
+    Cache.PendingWrite write = services.cache.write(request, settings.proxies());
     if (write != null) {
       tracker().watch(write);
     }

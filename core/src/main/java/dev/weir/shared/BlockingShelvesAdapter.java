@@ -4,6 +4,7 @@ import dev.weir.store.RemoteStore.AsyncShelves;
 import dev.weir.store.Shelves;
 import dev.weir.store.Shelves.Shelf;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -30,5 +31,10 @@ record BlockingShelvesAdapter(Shelves shelves, ExecutorService pool) implements 
   @Override
   public Future<?> remove(Shelf shelf, String key) {
     return pool.submit(() -> shelves.remove(shelf, key));
+  }
+
+  @Override
+  public Future<?> addUsers(Shelf shelf, String key, List<String> clients) {
+    return pool.submit(() -> shelves.addUsers(shelf, key, clients));
   }
 }

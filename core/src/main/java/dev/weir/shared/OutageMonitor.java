@@ -28,6 +28,9 @@ final class OutageMonitor {
 
   private static final long MINUTE = Duration.ofMinutes(1).toNanos();
 
+  /** Several probes long, so that it does not lapse while a full server is down. */
+  private static final long FULL_NANOS = Duration.ofSeconds(2).toNanos();
+
   /** A failed call that began no outage. */
   private record Miss(long at, StoreException cause) {}
 
@@ -67,6 +70,7 @@ final class OutageMonitor {
   private long minuteBegan = openedAt;
   private int loggedInMinute;
   private volatile @Nullable Consumer<Boolean> listener;
+  private volatile long fullUntil = openedAt;
 
   /** {@code probe} says whether the store takes a charge for a client, and in time. */
   OutageMonitor(Predicate<String> probe) {
@@ -79,6 +83,18 @@ final class OutageMonitor {
 
   boolean isAnyDown() {
     return !down.isEmpty();
+  }
+
+  /** Whether a server has just said that it is out of memory. */
+  boolean isFull() {
+    return fullUntil - System.nanoTime() > 0;
+  }
+
+  /** For any failure, whether or not it counts towards an outage. */
+  void noteIfFull(StoreException cause) {
+    if (cause.isOfMemory()) {
+      fullUntil = System.nanoTime() + FULL_NANOS;
+    }
   }
 
   /** Sets who hears of outages. The prober calls it, so it holds up no request. */
@@ -105,6 +121,7 @@ final class OutageMonitor {
 
   /** A call failed. If others got answers since it was sent, that is no outage. */
   void failed(Object server, String client, long sentAt, StoreException cause) {
+    noteIfFull(cause);
     Server state = state(server);
     if (isDown(server) || sentAt - state.upSince < 0) {
       return; // It belongs to an outage that is known.
@@ -123,6 +140,7 @@ final class OutageMonitor {
 
   /** A probe has failed. That is logged only if it shows a fault that an operator must fix. */
   void probeFailed(StoreException cause) {
+    noteIfFull(cause);
     if (cause.isOfSetup() && loggedCauses.add(String.valueOf(cause.getMessage()))) {
       ThrottledLog.LOG.log(
           Level.WARNING, "Weir's store is still down: " + cause.getMessage() + ".");

@@ -69,9 +69,7 @@ public final class SharedStore implements Store {
       shelves = new BlockingShelvesAdapter(blocking, shelfPool);
     }
     this.timedShelves =
-        shelves == null
-            ? null
-            : new TimeLimitedShelves(shelves, client -> outages.isDown(remote.server(client)));
+        shelves == null ? null : new TimeLimitedShelves(shelves, outages, remote::server);
   }
 
   /** Makes first contact, so that no request pays for it and a fault is logged at the start. */
@@ -132,6 +130,11 @@ public final class SharedStore implements Store {
   @Override
   public boolean isDown() {
     return outages.isAnyDown();
+  }
+
+  @Override
+  public boolean isFull() {
+    return outages.isFull();
   }
 
   /**

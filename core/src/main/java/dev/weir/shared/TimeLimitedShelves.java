@@ -6,33 +6,37 @@ import dev.weir.store.Shelves;
 import dev.weir.store.Shelves.Shelf;
 import dev.weir.store.StoreException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Calls a shared store's shelves and waits no longer than the deadline. It sends nothing during an
  * outage, but its own failures begin none: a shelf can fail, for a missing right or a large value,
- * while the counters work.
+ * while the counters work. Only removals go to a server that is down for lack of memory, as they
+ * may end that.
  */
 final class TimeLimitedShelves {
   private final AsyncShelves remote;
-  private final Predicate<String> isDownFor;
+  private final OutageMonitor outages;
+  private final Function<String, Object> servers;
 
   /** By shelf, so that a busy one does not hide another's fault. */
   private final Map<String, ThrottledLog> failures = new ConcurrentHashMap<>();
 
   private volatile boolean isClosed;
 
-  /** {@code isDownFor} says whether a client's server is in an outage. */
-  TimeLimitedShelves(AsyncShelves remote, Predicate<String> isDownFor) {
+  /** {@code servers} gives a client's server. */
+  TimeLimitedShelves(AsyncShelves remote, OutageMonitor outages, Function<String, Object> servers) {
     this.remote = remote;
-    this.isDownFor = isDownFor;
+    this.outages = outages;
+    this.servers = servers;
   }
 
   /** The shelves, where each call waits until the deadline that the supplier gives. */
@@ -56,7 +60,16 @@ final class TimeLimitedShelves {
 
       @Override
       public void remove(Shelf shelf, String key) {
-        send(shelf, deadline.get(), () -> remote.remove(shelf, key));
+        if (outages.isFull() && !isClosed) {
+          sendAnyway(shelf, deadline.get(), () -> remote.remove(shelf, key));
+        } else {
+          send(shelf, deadline.get(), () -> remote.remove(shelf, key));
+        }
+      }
+
+      @Override
+      public void addUsers(Shelf shelf, String key, List<String> clients) {
+        send(shelf, deadline.get(), () -> remote.addUsers(shelf, key, clients));
       }
     };
   }
@@ -66,6 +79,11 @@ final class TimeLimitedShelves {
     if (isDown(shelf)) {
       throw new StoreException("the store is down");
     }
+    return this.<T>sendAnyway(shelf, deadline, call);
+  }
+
+  private <T extends @Nullable Object> T sendAnyway(
+      Shelf shelf, StoreDeadline deadline, Supplier<Future<? extends T>> call) {
     if (deadline.isExpired()) {
       throw new StoreException("store-timeout is used up");
     }
@@ -73,6 +91,7 @@ final class TimeLimitedShelves {
       return deadline.awaitOrCancel(call.get());
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
       StoreException cause = StoreDeadline.explain(e);
+      outages.noteIfFull(cause);
       if (!isDown(shelf)) {
         report(shelf, cause);
       }
@@ -81,7 +100,7 @@ final class TimeLimitedShelves {
   }
 
   private boolean isDown(Shelf shelf) {
-    return isClosed || isDownFor.test(remote.routingKey(shelf));
+    return isClosed || outages.isDown(servers.apply(remote.routingKey(shelf)));
   }
 
   private void report(Shelf shelf, StoreException cause) {

@@ -3,6 +3,7 @@ package dev.weir.store;
 import dev.weir.spi.internal.Daemons;
 import dev.weir.store.Shelves.Shelf;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -33,6 +34,10 @@ public interface RemoteStore extends Store {
     Future<?> put(Shelf shelf, String key, byte[] value, @Nullable Duration life);
 
     Future<?> remove(Shelf shelf, String key);
+
+    default Future<?> addUsers(Shelf shelf, String key, List<String> clients) {
+      return CompletableFuture.completedFuture(key);
+    }
 
     /** What {@link RemoteStore#server} takes, in place of a client, to find the shelf's server. */
     default String routingKey(Shelf shelf) {

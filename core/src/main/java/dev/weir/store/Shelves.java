@@ -1,6 +1,7 @@
 package dev.weir.store;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,5 +29,14 @@ public interface Shelves {
    */
   void put(Shelf shelf, String key, byte[] value, @Nullable Duration life);
 
+  /** Also drops what is beyond the shelf's bounds, which may have shrunk, if the store can. */
   void remove(Shelf shelf, String key);
+
+  /**
+   * Notes that these clients, given as hashes, use a value, for as long as it and those that
+   * replace it are kept. A store should count it towards the share of one of them, and make room at
+   * the cost of a client that has far more than others. By default, one client's values can push
+   * out all others.
+   */
+  default void addUsers(Shelf shelf, String key, List<String> clients) {}
 }

@@ -59,6 +59,11 @@ public interface Store extends AutoCloseable {
     return false;
   }
 
+  /** Internal: whether a server has just said that it is out of memory. */
+  default boolean isFull() {
+    return false;
+  }
+
   /** Ends every thread and connection that the store has started. */
   @Override
   default void close() {}

@@ -83,7 +83,7 @@ class BoundsTest {
     assertThat(
             IntStream.range(0, 100)
                 .filter(i -> site.status(refused("/a").with("X", "" + i)) == 200))
-        .hasSize(LocalCache.MAX_VARIANTS - 1);
+        .hasSize(Variants.MOST - 1);
   }
 
   @Test
@@ -95,7 +95,7 @@ class BoundsTest {
     List<Exchange> slow = new ArrayList<>();
     int copying = 0;
     for (int i = 0; i < 50; i++) {
-      slow.add(site.send(passing("/slow?" + i)).exchange());
+      slow.add(site.send(passing("/slow?" + i).from("10.0.0." + i)).exchange());
       ResponseListener listener = slow.get(i).listen(null);
       listener.copy(OutputStream.nullOutputStream()).write(new byte[20_000]);
       copying += listener.isCopying() ? 1 : 0;

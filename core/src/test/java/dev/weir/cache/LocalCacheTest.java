@@ -26,6 +26,34 @@ class LocalCacheTest {
     assertThat(IntStream.range(0, URLS)).allMatch(url -> memory.forOwner("/" + url, "0") != null);
   }
 
+  @Test
+  void theBoundCoversWhatIsKeptOfEachEntrysClients() {
+    var memory = new LocalCache();
+    memory.setLimits(16 << 20, 1000, Long.MAX_VALUE);
+    long before = heapInUse();
+
+    for (int i = 0; i < 20_000; i++) {
+      var entry =
+          new CacheEntry(
+              "/" + i,
+              "",
+              Audience.PUBLIC,
+              null,
+              Variant.ANY,
+              Reply.of(200),
+              0,
+              Freshness.UNLIMITED,
+              0);
+      for (int user = 0; user < 20; user++) {
+        entry.users.add("2001:db8:" + user + ":" + i);
+      }
+      memory.put(entry, entry.users.all().get(0), 0, 0);
+    }
+
+    assertThat(heapInUse() - before).isLessThan(16 << 20);
+    assertThat(memory.contains("/19999")).isTrue();
+  }
+
   private static void crowdAndLeaveOne(LocalCache memory, String url) {
     Reply content = Reply.of(200);
     List<CacheEntry> entries =
@@ -43,7 +71,7 @@ class LocalCacheTest {
                         Freshness.UNLIMITED,
                         0))
             .toList();
-    entries.forEach(entry -> memory.put(entry, 0, 0));
+    entries.forEach(entry -> memory.put(entry, "", 0, 0));
     entries.stream().skip(1).forEach(memory::remove);
   }
 

@@ -109,12 +109,11 @@ final class RedisErrors {
     if (!code.find()) {
       return new StoreException(server + " answers with an error");
     }
-    return new StoreException(
-        switch (code.group(1)) {
-          case "READONLY" -> "Redis is a read-only replica (READONLY)";
-          case "OOM" -> "Redis is out of memory (OOM)";
-          default -> server + " answers " + code.group(1);
-        });
+    return switch (code.group(1)) {
+      case "READONLY" -> new StoreException("Redis is a read-only replica (READONLY)");
+      case "OOM" -> StoreException.ofMemory("Redis is out of memory (OOM)");
+      default -> new StoreException(server + " answers " + code.group(1));
+    };
   }
 
   private static String right(String error) {

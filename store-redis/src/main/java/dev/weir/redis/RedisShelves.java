@@ -7,12 +7,14 @@ import dev.weir.store.Shelves.Shelf;
 import dev.weir.store.StoreException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -89,14 +91,26 @@ final class RedisShelves implements AsyncShelves {
     }
     return send(
         shelf,
-        bytes("put", key, value, millis, weight, shelf.mostEntries(), shelf.mostBytes()),
+        bytes("put", key, shelf.mostEntries(), shelf.mostBytes(), value, millis, weight),
         null,
         reply -> reply);
   }
 
   @Override
   public Future<?> remove(Shelf shelf, String key) {
-    return send(shelf, bytes("remove", key), null, reply -> reply);
+    List<byte[]> arguments = bytes("remove", key, shelf.mostEntries(), shelf.mostBytes());
+    return send(shelf, arguments, null, reply -> reply);
+  }
+
+  /** The script takes each client as eight hex digits. Two that collide merely have one share. */
+  @Override
+  public Future<?> addUsers(Shelf shelf, String key, List<String> clients) {
+    String users =
+        clients.stream()
+            .map(client -> HexFormat.of().toHexDigits(client.hashCode()))
+            .collect(Collectors.joining());
+    List<byte[]> arguments = bytes("use", key, shelf.mostEntries(), shelf.mostBytes(), users);
+    return send(shelf, arguments, null, reply -> reply);
   }
 
   private <T extends @Nullable Object> Future<T> send(
@@ -116,7 +130,14 @@ final class RedisShelves implements AsyncShelves {
 
   private Router<ShelfCall<?>> newRouter(String tag) {
     String stem = prefix + "{" + tag + "}:";
-    List<byte[]> keys = bytes(stem + "values", stem + "order", stem + "ends");
+    List<byte[]> keys =
+        bytes(
+            stem + "values",
+            stem + "order",
+            stem + "ends",
+            stem + "users",
+            stem + "held",
+            stem + "holders");
     return new Router<>(topology, timeout, runners, () -> new ShelfBatch(keys));
   }
 

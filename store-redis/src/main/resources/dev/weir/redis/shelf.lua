@@ -1,23 +1,37 @@
--- One use of a shelf: get, all, put or remove. RedisShelves has the arguments. Times are
+-- One use of a shelf: get, all, put, use or remove. RedisShelves has the arguments. Times are
 -- milliseconds.
 --
--- VALUES  hash: for each key its value and its weight in bytes, and the sum of the weights
--- ORDER   sorted set: the keys, by when they were put
--- ENDS    sorted set: the keys, by the end of their life
+-- VALUES   hash: for each key its value and its weight in bytes, and the sum of the weights
+-- ORDER    sorted set: the keys, by when they were put
+-- ENDS     sorted set: the keys, by the end of their life
 --
 -- A value that is not ours is a miss. A shelf whose parts disagree is emptied.
+--
+-- A value may have users, the first of which holds it: it counts towards that client's share. A
+-- full shelf takes from the client that holds most, by the same rule as EvictionOrder in memory.
+--
+-- USERS    hash: for each key its cost, serial and users, and for each holder the sum of its costs
+-- HELD     sorted set: holder, serial and key as one text, so each holder's oldest comes first
+-- HOLDERS  sorted set: the holders, by their sums
+--
+-- If these three disagree, only they are emptied.
 
 if #KEYS == 0 then return {} end -- a heartbeat
 
-local VALUES, ORDER, ENDS = KEYS[1], KEYS[2], KEYS[3]
+local VALUES, ORDER, ENDS, USERS, HELD, HOLDERS = unpack(KEYS)
 local WEIGHT, TOTAL = '\255', '\254total' -- No key begins so, as keys are UTF-8.
 local HEADER, HEADER_BYTES, TAG = '>Bdd', 17, 0x56
 local NEVER, SWEEP = 2 ^ 53, 8
+local USER, SERIAL, MOST_USERS = 8, 16, 8 -- The first two are lengths.
+local USERS_BYTES = 640 -- what Redis spends on the users of one value
+local SMALL_SHARES = 16
+local MOST_STEPS = 1000 -- Counters wait while this runs, so a shelf shrinks in parts.
 
 local action, key = ARGV[1], ARGV[2]
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-local count, total
+local mostEntries, mostBytes = tonumber(ARGV[3]), tonumber(ARGV[4])
+local count, total, held
 
 -- Returns nil for a key of the wrong type. Names the command in an error, as Redis 7.0 does not.
 local function call(command, ...)
@@ -38,9 +52,14 @@ local function at(set, place)
   return found[1], tonumber(found[2])
 end
 
+local function forgetUsers()
+  call('unlink', USERS, HELD, HOLDERS)
+  held = 0
+end
+
 local function empty()
-  call('unlink', VALUES, ORDER, ENDS)
-  count, total = 0, 0
+  call('unlink', unpack(KEYS))
+  count, total, held = 0, 0, 0
 end
 
 local function isSound()
@@ -61,9 +80,103 @@ local function unwrap(stored)
   end
 end
 
+local function checkUsers()
+  held = call('zcard', HELD)
+  local holders = call('zcard', HOLDERS)
+  if not (held and holders) or held > count or call('hlen', USERS) ~= held + holders then
+    forgetUsers()
+  end
+end
+
+local function heldBy(user)
+  return tonumber(string.match(call('hget', USERS, WEIGHT .. user) or '', '^%d+$')) or 0
+end
+
+local function addToShare(user, cost)
+  local sum = heldBy(user) + cost
+  if sum > 0 then
+    call('hset', USERS, WEIGHT .. user, whole(sum))
+    call('zadd', HOLDERS, whole(sum), user)
+  else
+    call('hdel', USERS, WEIGHT .. user)
+    call('zrem', HOLDERS, user)
+  end
+end
+
+-- A value's users as one text, its cost and its serial; nothing if it has no users.
+local function usersOf(name)
+  local record = held > 0 and call('hget', USERS, name) or ''
+  local cost, serial, users = string.match(record, '^(%d+) (%d+) (%x+)$')
+  return users, tonumber(cost), serial
+end
+
+local function userAt(users, from)
+  return string.sub(users, from, from + USER - 1)
+end
+
+-- The users in both texts, each once.
+local function joined(users, more)
+  local all, isKnown = '', {}
+  for user in string.gmatch(users .. more, string.rep('.', USER)) do
+    if not isKnown[user] and #all < MOST_USERS * USER then all = all .. user end
+    isKnown[user] = true
+  end
+  return all
+end
+
+local function hold(name, users, cost, serial)
+  call('hset', USERS, name, whole(cost) .. ' ' .. serial .. ' ' .. users)
+  call('zadd', HELD, 0, userAt(users, 1) .. serial .. name)
+  addToShare(userAt(users, 1), cost)
+  held = held + 1
+end
+
+-- Takes a value out of its holder's share, and returns its users.
+local function letGo(name)
+  local users, cost, serial = usersOf(name)
+  if not users then return nil end
+  call('hdel', USERS, name)
+  call('zrem', HELD, userAt(users, 1) .. serial .. name)
+  addToShare(userAt(users, 1), -cost)
+  held = held - 1
+  return users
+end
+
+-- Holds the value of this call as the newest. A small one costs its part of the entries.
+local function holdNewest(users, weight)
+  local _, latest = at(ORDER, -1)
+  local cost = math.max(weight + USERS_BYTES, mostBytes / mostEntries)
+  hold(key, users, math.floor(cost), string.format('%0' .. SERIAL .. '.0f', latest))
+end
+
+local function oldestHeldBy(user)
+  local found = redis.pcall('zrange', HELD, '[' .. user, '+', 'BYLEX', 'LIMIT', 0, 1)
+  if found.err then found = call('zrangebylex', HELD, '[' .. user, '+', 'LIMIT', 0, 1) end -- < 6.2
+  return string.sub(found[1] or '', USER + SERIAL + 1)
+end
+
+-- The key that must go, and whether that is for its holder's sake. Nothing if a value has instead
+-- passed to a user that has less.
+local function choose()
+  local holder, most = at(HOLDERS, -1)
+  if not holder or most <= mostBytes / SMALL_SHARES then return (at(ORDER, 0)) end
+  local name = oldestHeldBy(holder)
+  local users, cost, serial = usersOf(name)
+  if not users or userAt(users, 1) ~= holder then return forgetUsers() end
+  local heir, least = nil, most - cost
+  for from = USER + 1, #users, USER do
+    local sum = heldBy(userAt(users, from))
+    if sum < least then heir, least = userAt(users, from), sum end
+  end
+  if not heir then return name, true end
+  letGo(name)
+  hold(name, joined(heir, users), cost, serial)
+end
+
 -- The functions that change the shelf return false if they find that its parts disagree.
 
 local function drop(name)
+  letGo(name)
   local weight = tonumber(call('hget', VALUES, WEIGHT .. name))
   local parts = call('hdel', VALUES, name, WEIGHT .. name)
     + call('zrem', ORDER, name) + call('zrem', ENDS, name)
@@ -73,20 +186,23 @@ local function drop(name)
   return total >= count
 end
 
--- Drops what must go, and a few values whose life is over.
-local function makeRoom(mostEntries, mostBytes)
-  local dropped = 0
-  while true do
-    local isFull = count > mostEntries or total > mostBytes
+-- Drops what must go, and a few values whose life is over. If that takes too long, the value of
+-- this call goes, so that the shelf has not grown.
+local function makeRoom()
+  for step = 1, MOST_STEPS do
+    if count == 0 then return total == 0 end
+    local isFull = count > mostEntries or total + held * USERS_BYTES > mostBytes
     local victim, ends = at(ENDS, 0)
-    if not isFull and (ends > now or dropped >= SWEEP) then return true end
-    if ends > now then victim = at(ORDER, 0) end
-    if victim == key or not drop(victim) then return false end
-    dropped = dropped + 1
+    if not isFull and (ends > now or step > SWEEP) then return true end
+    local isForShare
+    if ends > now then victim, isForShare = choose() end
+    if victim == key and not isForShare and held == 0 then return false end
+    if victim and not drop(victim) then return false end
   end
+  return drop(key)
 end
 
-local function put(value, life, weight, mostEntries, mostBytes)
+local function put(value, life, weight)
   local ends = math.min(now + life, NEVER)
   local _, latest = at(ORDER, -1)
   local serial = (latest or 0) + 1
@@ -98,7 +214,22 @@ local function put(value, life, weight, mostEntries, mostBytes)
     + call('zadd', ORDER, whole(serial), key) + call('zadd', ENDS, whole(ends), key)
   if added ~= (replaced and 0 or 4) then return false end
   count, total = count + (replaced and 0 or 1), total + weight - (replaced or 0)
-  return total >= tonumber(weight) and makeRoom(tonumber(mostEntries), tonumber(mostBytes))
+  local users = letGo(key)
+  if users then holdNewest(users, weight) end
+  return total >= tonumber(weight) and makeRoom()
+end
+
+-- Returns whether the value had no users before.
+local function use(more)
+  local weight = tonumber(call('hget', VALUES, WEIGHT .. key))
+  if not (weight and weight > 0 and weight < NEVER) or more == '' then return false end
+  local users, cost, serial = usersOf(key)
+  if not users then
+    holdNewest(joined('', more), weight)
+  elseif joined(users, more) ~= users then
+    call('hset', USERS, key, whole(cost) .. ' ' .. serial .. ' ' .. joined(users, more))
+  end
+  return not users
 end
 
 -- Saves the total, and lets the shelf live as long as its last value.
@@ -112,6 +243,7 @@ local function settle()
 end
 
 if not isSound() then empty() end
+if mostBytes then checkUsers() end
 
 local reply = {}
 if action == 'get' then
@@ -126,12 +258,14 @@ elseif action == 'all' then
     end
   end
 elseif action == 'put' then
-  if not put(unpack(ARGV, 3)) then
+  if not put(unpack(ARGV, 5)) then
     empty()
-    put(unpack(ARGV, 3))
+    put(unpack(ARGV, 5))
   end
   settle()
+elseif action == 'use' then
+  if use(ARGV[5]) then settle() end
 elseif count > 0 then
-  if drop(key) then settle() else empty() end
+  if mostBytes > USERS_BYTES and drop(key) and makeRoom() then settle() else empty() end
 end
 return reply

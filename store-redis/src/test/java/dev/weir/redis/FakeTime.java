@@ -32,6 +32,9 @@ public final class FakeTime {
   }
 
   private static Script told(Script script) {
+    if (script.equals(Script.ROOM)) {
+      return script;
+    }
     assertThat(new String(Script.CHARGE.source, UTF_8)).contains("'PX', millis[life]");
     String source = new String(script.source, UTF_8);
     assertThat(source).contains("redis.call('TIME')");

@@ -141,6 +141,7 @@ class SecurityTest {
   private void useAShelf(Shelves writer, Shelves reader) {
     var shelf = new Shelf(client, 1, 8 << 20);
     writer.put(shelf, "a", new byte[1], Duration.ofHours(1));
+    writer.addUsers(shelf, "a", List.of("ann"));
     writer.put(shelf, "b", new byte[1 << 20], null);
     assertThat(reader.get(shelf, "b")).hasSize(1 << 20);
     assertThat(reader.all(shelf)).containsOnlyKeys("b");

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -134,6 +135,76 @@ class ShelvesTest {
     damage(damage);
 
     assertHeals();
+  }
+
+  private void putFor(Shelf shelf, String key, int bytes, String... users) {
+    shelves.put(shelf, key, new byte[bytes], ofHours(1));
+    shelves.addUsers(shelf, key, List.of(users));
+  }
+
+  @Test
+  void theShelfsBytesCoverItsUsersAndAllEndsWithTheLastValue() {
+    var shelf = new Shelf("pages", 10_000, 300_000);
+    for (int i = 0; i < 400; i++) {
+      int value = i;
+      String[] users = IntStream.range(0, 12).mapToObj(u -> u + "/" + value).toArray(String[]::new);
+      putFor(shelf, "twenty-two-letters-" + i, 8, users);
+    }
+
+    assertThat(jedis.keys("*shelf*")).hasSize(6).allMatch(key -> jedis.ttl(key) > 3000);
+    assertThat(jedis.keys("*shelf*").stream().mapToLong(key -> jedis.memoryUsage(key, 0)).sum())
+        .isBetween(shelf.mostBytes() / 4, shelf.mostBytes());
+
+    shelves.all(shelf).keySet().forEach(key -> shelves.remove(shelf, key));
+    assertThat(jedis.keys("*shelf*")).isEmpty();
+  }
+
+  /** The last is what a node does that knows nothing of users. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "call('set', users, 'foreign')",
+        "call('del', held)",
+        "call('del', holders)",
+        "call('hset', users, 'old', 'foreign')",
+        "call('zadd', holders, 9e9, 'foreign') call('hset', users, 'foreign', 'x')",
+        "call('del', values, order, ends)"
+      })
+  void oneClientsSmallValuesLeaveAnothersAlsoAfterDamage(String damage) {
+    var shelf = new Shelf("pages", 20, 1 << 20);
+    putFor(shelf, "old", 1, "greedy");
+    jedis.eval(
+        "local call = redis.call local values, order, ends, users, held, holders = unpack(KEYS) "
+            + damage,
+        Stream.of("values", "order", "ends", "users", "held", "holders").map(STEM::concat).toList(),
+        List.of());
+    for (int i = 0; i < 60; i++) {
+      putFor(shelf, "junk" + i, 1, "greedy");
+    }
+
+    putFor(shelf, "page", 1, "ann");
+    for (int i = 0; i < 60; i++) {
+      putFor(shelf, "more junk" + i, 1, "greedy");
+    }
+
+    assertThat(shelves.all(shelf)).containsKeys("page", "more junk59").hasSize(20);
+  }
+
+  @Test
+  void aShelfShrinksInPartsAndTakesNothingNewMeanwhile() {
+    var large = new Shelf("pages", 10_000, 8 << 20);
+    Threads.together(
+        8,
+        caller ->
+            IntStream.range(0, 140)
+                .forEach(i -> shelves.put(large, caller + "/" + i, VALUE, ofHours(1))));
+
+    shelves.put(SHELF, "new", VALUE, ofHours(1));
+    assertThat(shelves.all(SHELF)).hasSize(120).doesNotContainKey("new");
+
+    shelves.remove(SHELF, "");
+    assertThat(shelves.all(SHELF)).hasSize(3);
   }
 
   private void damage(String lua) {

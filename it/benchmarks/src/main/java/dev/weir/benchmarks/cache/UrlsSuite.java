@@ -74,7 +74,7 @@ public final class UrlsSuite implements Suite {
             .set("rules.api.match", "/*")
             .set("rules.api.concurrency", "10")
             .set("rules.api.fallback", cell.get("step"));
-    try (RedisServer redis = RedisServer.start();
+    try (RedisServer redis = RedisServer.start("maxmemory 1gb");
         Weir weir = Peers.onRedis(rules, redis.address()).build()) {
       var exchange = new Exchange(Exchange.start(new WeirFilter(weir)));
       exchange.answerWith(1000);
