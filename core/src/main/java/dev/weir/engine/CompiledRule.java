@@ -72,7 +72,7 @@ public final class CompiledRule {
         new RuleComponents(rule, onFailure, services, before == null ? null : before.components);
     keys = new KeyResolver(rule, settings.proxies(), services);
     fallback = new FallbackChain(rule);
-    room = room(rule.waitingRoom(), plans.of(null), services);
+    room = room(rule, plans.of(null), services);
     cache = rule.cache() == null ? null : services.cache.forRule(rule);
 
     Overload overload = rule.overload();
@@ -89,12 +89,14 @@ public final class CompiledRule {
   }
 
   private static @Nullable WaitingRoom room(
-      @Nullable BuiltInStep step, CompiledLimits limits, Services services) {
+      RuleDefinition rule, CompiledLimits limits, Services services) {
+    BuiltInStep step = rule.waitingRoom();
     return step == null
         ? null
         : new WaitingRoom(
             limits.counters().stream().filter(c -> c.limit().isBucket()).findAny().orElseThrow(),
             step.longestWait(),
+            rule.overload().longestWait(),
             services.storeKey);
   }
 

@@ -165,7 +165,8 @@ final class HttpAppliedRule extends AppliedRule {
   @Override
   void onAllowed() {
     if (ticket != null && compiled.room != null) {
-      compiled.room.admitted(ticket, caller, client, compiled.services().store().forOneRequest());
+      compiled.room.admitted(
+          ticket, caller, client, cost, compiled.services().store().forOneRequest());
     }
   }
 

@@ -11,6 +11,8 @@ public final class Counter {
   /** A sliding window is exact up to this many permits, and has this many steps above. */
   private static final int STEPS = 60;
 
+  private static final long SECOND = 1_000_000;
+
   private static final String LEASES = ":in-flight";
 
   private record Window(long seenAt, long end) {}
@@ -19,6 +21,7 @@ public final class Counter {
   private final Limit limit;
   private final ZoneId zone;
   private final String id;
+  private final long life;
   private final long grain;
   private final OnStoreFailure onFailure;
   private final @Nullable Counter share;
@@ -51,6 +54,18 @@ public final class Counter {
       ZoneId zone,
       OnStoreFailure onFailure,
       boolean isHidden) {
+    this(id, rule, limit, zone, onFailure, isHidden, 0);
+  }
+
+  /** A {@code life} of 0 is the limit's period. */
+  private Counter(
+      String id,
+      String rule,
+      Limit limit,
+      ZoneId zone,
+      OnStoreFailure onFailure,
+      boolean isHidden,
+      long life) {
     this.isHidden = isHidden;
     this.onFailure = onFailure;
     this.share =
@@ -65,7 +80,16 @@ public final class Counter {
     this.capacity = limit.capacity();
     this.periodMicros = limit.periodMicros();
     this.isFixed = limit.algorithm() == Limit.Algorithm.FIXED;
-    this.grain = limit.count() <= STEPS ? 1 : limit.periodMicros() / STEPS;
+    this.life = life > 0 ? Math.min(life, periodMicros) : periodMicros;
+    this.grain = life > 0 ? SECOND : limit.count() <= STEPS ? 1 : periodMicros / STEPS;
+  }
+
+  /**
+   * Internal: the same sliding window, whose period is at least a minute, for permits that come
+   * back sooner than that. None comes back before one that was taken earlier.
+   */
+  public Counter lasting(long micros) {
+    return new Counter(id, rule, limit, zone, onFailure, isHidden, micros);
   }
 
   /** A counter of requests in flight, each of which holds a permit as a lease. */
@@ -120,6 +144,11 @@ public final class Counter {
     return isFixed;
   }
 
+  /** How long a sliding window keeps a new permit, in microseconds: most often its period. */
+  public long life() {
+    return life;
+  }
+
   /** What a sliding window rounds expiries up to, in microseconds, so that they merge. */
   public long grain() {
     return grain;
@@ -130,7 +159,7 @@ public final class Counter {
     if (isFixed()) {
       return windowEnd(now);
     }
-    long exact = now + periodMicros;
+    long exact = now + life;
     if (grain == 1) {
       return exact;
     }

@@ -49,7 +49,7 @@ public abstract sealed class Meter permits Ledger, Bucket {
     return meter;
   }
 
-  /** The usage as some numbers; about 120 at most. */
+  /** The usage as some numbers; about 120 at most, or 400 for a waiting room's places. */
   public abstract long[] save();
 
   abstract void load(long[] saved);

@@ -135,9 +135,22 @@ abstract class WaitingRoomSpec {
   @Test
   void theRoomIsBoundedAndOneAddressCannotFillIt() {
     open("1/s paced", "waiting-room:200s");
-    assertThat(Stream.generate(() -> ticket(0)).limit(100).filter(t -> t != null)).hasSize(20);
-    assertThat(IntStream.range(1, 300).mapToObj(this::ticket).filter(t -> t != null)).hasSize(180);
+    assertThat(Stream.generate(() -> ticket(0)).limit(300).filter(t -> t != null)).hasSize(150);
+    assertThat(IntStream.range(1, 300).mapToObj(this::ticket).filter(t -> t != null)).hasSize(50);
     assertThat(site.send(caller(300)).headers()).doesNotContainKey("Weir-Fallback");
+  }
+
+  @Test
+  void inASlowRoomAnAddressThatLeavesHoldsUpOthersByFourTurns() {
+    open("1/min paced", "waiting-room");
+    assertThat(Stream.generate(() -> ticket(0)).limit(30).filter(t -> t != null)).hasSize(22);
+    Answer answer = site.send(caller(1));
+    assertThat(answer.body()).contains("\"position\":5,\"wait\":300}");
+    String ticket = answer.headers().get("Weir-Ticket");
+    site.clock.advance(Duration.ofSeconds(299));
+    assertThat(show(1, ticket).status()).isEqualTo(429);
+    site.clock.advance(Duration.ofSeconds(1));
+    assertThat(show(1, ticket).status()).isEqualTo(200);
   }
 
   @Test
@@ -154,14 +167,15 @@ abstract class WaitingRoomSpec {
   }
 
   @Test
-  void anAddressThatKeepsAskingHoldsATenthOfTheTurnsButOneThatComesInIsNotBounded() {
+  void anAddressThatKeepsAskingHoldsItsShareButOneThatComesInIsNotBounded() {
     open("1/s paced", "waiting-room:200s");
-    int hoarded = 0;
     for (int second = 0; second < 1000; second++) {
-      hoarded += (int) Stream.generate(() -> ticket(0)).limit(3).filter(t -> t != null).count();
+      IntStream.range(0, 3).forEach(i -> ticket(0));
       site.clock.advance(Duration.ofSeconds(1));
     }
-    assertThat(hoarded).isLessThanOrEqualTo(100);
+    // A quarter of the room is free.
+    assertThat(IntStream.range(100, 145).mapToObj(this::ticket)).doesNotContainNull();
+    site.clock.advance(Duration.ofSeconds(200));
     for (int i = 0; i < 50; i++) {
       ticket(2);
       String ticket = ticket(1);

@@ -106,6 +106,19 @@ class OutageTest {
   }
 
   @Test
+  void anAddressThatHasItsPlacesAsksTheStoreOnlyAboutTheTicketsThatItShows() {
+    start("by: global", "limit: 1/min paced", "fallback: waiting-room");
+    admitted("/", 30);
+    int calls = site.provider.opened.calls();
+    admitted("/", 50);
+    assertThat(site.provider.opened.calls() - calls).isZero();
+    for (int i = 0; i < 50; i++) {
+      site.send(get("/").with("Weir-Ticket", "%048d".formatted(i)));
+    }
+    assertThat(site.provider.opened.calls() - calls).isEqualTo(50);
+  }
+
+  @Test
   void aBannedClientsMadeUpTicketsDoNotReachTheStore() {
     start("limit: 1/min paced", "fallback: waiting-room", "ban: 1h");
     admitted("/", 4);

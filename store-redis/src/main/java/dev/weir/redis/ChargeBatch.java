@@ -145,7 +145,7 @@ final class ChargeBatch implements Batch<ChargeCall> {
     } else if (counter.isFixed()) {
       put(out.put(SHORT_WINDOW), limit.capacity(), period, counter.expiry(now), 0, 0);
     } else {
-      put(out.put(SLIDING), limit.capacity(), period, counter.grain(), 0, 0);
+      put(out.put(SLIDING), limit.capacity(), period, counter.grain(), counter.life(), 0);
     }
   }
 

@@ -173,8 +173,8 @@ for i = 1, byte(input) do
       capacity = capacity, period = a, count = b, life = c }
   else
     local expiry, latest
-    if kind == SLIDING then -- a period and a grain
-      expiry, latest = now + a + -(now + a) % b, now + a + floor(a / 60)
+    if kind == SLIDING then -- a period, a grain and the life of a new permit
+      expiry, latest = now + c + -(now + c) % b, now + a + floor(a / 60)
     elseif kind == SHORT_WINDOW then -- a period and the end of any one
       expiry = now + a - (now - b) % a
     elseif now < a or now >= c then -- a time and the three ends after it

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.store.Store;
+import dev.weir.store.StoreProvider;
 import dev.weir.store.StoreSettings;
 import dev.weir.store.Time;
 import java.time.Duration;
@@ -29,6 +30,27 @@ public final class FakeTime {
         RedisUrl.parse(url),
         settings,
         (line, script) -> tell(new PipelinedRunner(line, told(script)), time));
+  }
+
+  /** Each store that it opens has this namespace, and its own site's time. */
+  static StoreProvider provider(String url, String namespace) {
+    return new StoreProvider() {
+      @Override
+      public boolean serves(String scheme) {
+        return false;
+      }
+
+      /** Or refusals would be remembered by the real clock. */
+      @Override
+      public boolean isShared() {
+        return false;
+      }
+
+      @Override
+      public Store open(StoreSettings settings) {
+        return FakeTime.open(url, namespace, settings.time());
+      }
+    };
   }
 
   private static Script told(Script script) {

@@ -15,11 +15,9 @@ import dev.weir.store.internal.Refunds;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  * token bucket.
  *
  * <p>Issuing a ticket takes the permit in advance. That keeps the bucket overdrawn, so no newcomer
- * can overtake a holder. A holder who comes back on time is admitted without paying again.
+ * can overtake a holder. A holder who comes back on time is admitted without paying again. {@link
+ * Places} bounds the turns of one address, and {@link ExtraTurns} passes on those that it leaves.
  *
- * <p>A ticket's text is its turn's time and serial number, and a random number. Until it is used,
- * the store counts one permit under the hash of the ticket and its holder. So any node can check
- * it, with no key to share.
+ * <p>A ticket's text is a {@link TicketText}. Until it is used, the store counts one permit under
+ * the hash of the ticket and its holder. So any node can check it, with no key to share.
  */
 public final class WaitingRoom {
   /**
@@ -40,25 +38,24 @@ public final class WaitingRoom {
    */
   static final Duration GRACE = Duration.ofMinutes(2);
 
-  private static final long GRACE_MICROS = GRACE.toSeconds() * 1_000_000;
-  private static final long ANY_WAIT = TimeUnit.DAYS.toMicros(36_500);
-  private static final int MAX_PLACES = 100_000;
-  private static final int ADDRESSES_TO_FILL = 10;
-  private static final int MIN_PLACES_PER_ADDRESS = 10;
-
   /** Holders come a little late, each by a different time, as waits are told in whole seconds. */
-  private static final long JITTER_MICROS = 2_000_000;
+  static final long JITTER_MICROS = 2_000_000;
 
-  private static final int DIGITS = 16;
-  private static final Pattern TICKET = Pattern.compile("0[0-9a-f]{47}");
+  static final long ANY_WAIT = TimeUnit.DAYS.toMicros(36_500);
+
+  private static final long GRACE_MICROS = GRACE.toSeconds() * 1_000_000;
+  private static final int MAX_PLACES = 100_000;
+  private static final int FEWEST_ORDINARY_TURNS = 3;
+  private static final int MOST_ORDINARY_TURNS = 10;
 
   /**
    * A ticket that a caller has shown.
    *
    * @param key what it is registered under in the store; null if an outage prevents the check
    * @param turnIn the microseconds until its turn
+   * @param placeEnd when its address has the place back, by the store's clock
    */
-  public record Ticket(String text, @Nullable String key, long turnIn) {}
+  public record Ticket(String text, @Nullable String key, long turnIn, long placeEnd) {}
 
   private final SecureRandom random = new SecureRandom();
   private final UnaryOperator<String> storeHash;
@@ -74,13 +71,18 @@ public final class WaitingRoom {
   /** Limits how fast callers come in, with or without a ticket. */
   private final Counter entryRate;
 
-  /** Limits the places that one address may hold. */
-  private final Counter perAddress;
+  private final Places places;
+  private final ExtraTurns extras;
+
+  /** How many of an address's turns are not extra, and so stand idle if it leaves. */
+  private final long ordinaryTurns;
 
   private final double microsPerPermit;
   private final long longestWait;
 
-  public WaitingRoom(Counter bucket, Duration longest, UnaryOperator<String> storeHash) {
+  /** {@code rulesWait} is how far ahead a request may reserve a turn without a ticket. */
+  public WaitingRoom(
+      Counter bucket, Duration longest, Duration rulesWait, UnaryOperator<String> storeHash) {
     this.bucket = bucket;
     this.storeHash = storeHash;
     String rule = bucket.rule();
@@ -93,10 +95,13 @@ public final class WaitingRoom {
     Duration timeToLive = Duration.ofSeconds(longestWait / 1_000_000 + 1).plus(GRACE);
     issued = Counters.hidden(rule, "tickets", Limit.of(1, timeToLive));
     redemptions = Counters.hidden(rule, "punches", Limit.of(1, Duration.ofSeconds(30)));
-    long burst = Math.min(limit.capacity() + permitsIn(JITTER_MICROS) + 1, limit.largestBurst());
+    long jitter = permitsIn(JITTER_MICROS);
+    long burst = Math.min(limit.capacity() + jitter + 1, limit.largestBurst());
     entryRate = Counters.hidden(rule, "door-" + limit.shape(), limit.burst(burst));
-    long places = Math.max(MIN_PLACES_PER_ADDRESS, permitsIn(longestWait) / ADDRESSES_TO_FILL);
-    perAddress = Counters.hidden(rule, "places", Limit.of(places, timeToLive));
+    places = new Places(rule, timeToLive);
+    long margin = permitsIn(JITTER_MICROS + TimeUnit.MICROSECONDS.convert(rulesWait));
+    extras = new ExtraTurns(bucket, timeToLive, Math.min(margin, MAX_PLACES));
+    ordinaryTurns = Math.max(FEWEST_ORDINARY_TURNS, Math.min(jitter, MOST_ORDINARY_TURNS));
   }
 
   private long permitsIn(long micros) {
@@ -104,33 +109,71 @@ public final class WaitingRoom {
   }
 
   public Stream<Counter> counters() {
-    return Stream.of(issued, redemptions, entryRate, perAddress);
+    return Stream.concat(
+        Stream.of(issued, redemptions, entryRate, places.counter()), extras.counters());
   }
 
   /** The text of the request's ticket, if it shows anything like one. */
   public @Nullable String ticketText(Request request) {
     String text = replies.read(request);
-    return text != null && TICKET.matcher(text).matches() ? text : null;
+    return TicketText.matches(text) ? text : null;
   }
 
   /** The ticket, unless it is forged, another's, used or expired. */
   public @Nullable Ticket check(String text, Caller caller, String client, Store store) {
+    TicketText ticket = TicketText.parse(text);
     var registration = new Charge(issued, ticketKey(text, caller, client), 0);
     Charge queue = read(client);
-    store.charge(registration, queue);
-    long byTime = HexFormat.fromHexDigitsToLong(text, 0, DIGITS) - registration.epoch();
+    Charge claims = extras.readClaims(client);
+    var entries = new Charge(entryRate, client, 0, ANY_WAIT);
+    Charge expected = extras.expect(client, 0);
+    store.charge(registration, queue, claims, entries, expected);
+    long byTime = ticket.turn() - registration.epoch();
     if (!registration.isReported() || (registration.isShare() && registration.used() == 0)) {
-      return new Ticket(text, null, registration.isReported() ? Math.min(byTime, longestWait) : 0);
+      long turnIn = registration.isReported() ? Math.min(byTime, longestWait) : 0;
+      return new Ticket(text, null, turnIn, 0);
     }
     if (registration.used() == 0 || byTime <= -GRACE_MICROS) {
       return null;
     }
+    long lapse = registration.at() + byTime + GRACE_MICROS;
+    long placeEnd = lapse + (ticket.place() - (int) lapse);
+    if (!queue.isReported()) {
+      return new Ticket(text, registration.client(), byTime, placeEnd);
+    }
     // After the limit has been raised, the turn comes before its time.
-    long serial = HexFormat.fromHexDigitsToLong(text, DIGITS, 2 * DIGITS);
-    long behind = Math.floorMod(queue.serial() - serial, Charge.SERIALS);
-    long bySerial =
-        queue.isReported() ? queue.timeToDrain(queue.used() - queue.capacity() - behind) : byTime;
-    return new Ticket(text, registration.client(), Math.min(byTime, bySerial));
+    long ahead =
+        queue.used() - queue.capacity() - TicketText.since(ticket.serial(), queue.serial());
+    long ownTurn = Math.min(byTime, queue.timeToDrain(ahead));
+    long claimed = ExtraTurns.claimedSince(ticket, claims);
+    long stillAhead = ahead - Math.max(0, ticket.extrasAhead() - claimed);
+    long turnIn =
+        Math.min(ownTurn, withClaims(queue.timeToDrain(stillAhead), claimed, registration));
+    boolean isLate = byTime < -JITTER_MICROS || stillAhead < -permitsIn(JITTER_MICROS);
+    if (isLate && ticket.isExtra() && ExtraTurns.unexpected(queue, expected) == 0) {
+      turnIn = waitWhenLate(entries);
+    }
+    return new Ticket(text, registration.client(), turnIn, placeEnd);
+  }
+
+  /** How long a wait becomes if extra turns go on being claimed as since the ticket was issued. */
+  private long withClaims(long wait, long claimed, Charge registration) {
+    double claimedMicros = (double) claimed * microsPerPermit;
+    long age = issued.life() - (registration.lastExpiry() - registration.at());
+    if (wait == 0 || claimed == 0) {
+      return wait;
+    }
+    return claimedMicros >= age ? ANY_WAIT : (long) ((double) wait / (1 - claimedMicros / age));
+  }
+
+  /**
+   * An extra ticket that is late takes its turn back from those who have moved up. If none of them
+   * waits any longer, it leaves half of the room for arrivals to the others. Else an address that
+   * has hoarded its tickets, and asks fastest, would keep out the holders who are on time.
+   */
+  private long waitWhenLate(Charge entries) {
+    long room = bucket.limit().capacity() + permitsIn(JITTER_MICROS) / 2;
+    return entries.timeToDrain(entries.used() + 1 - room);
   }
 
   /** Reads the bucket, and fits however long its queue is. */
@@ -176,14 +219,17 @@ public final class WaitingRoom {
   }
 
   /** A holder has come in, so its ticket is void and its address has a place again. */
-  public void admitted(Ticket ticket, Caller caller, String client, Store store) {
+  public void admitted(Ticket ticket, Caller caller, String client, long cost, Store store) {
     try {
       if (ticket.key != null) {
         Refunds.giveBack(store, issued, ticket.key, 1);
-        Refunds.giveBack(store, perAddress, address(caller, client), 1);
+        places.giveBack(address(caller, client), ticket.placeEnd, store);
+        if (TicketText.parse(ticket.text).isExtra()) {
+          extras.claim(client, cost, store);
+        }
       }
     } catch (StoreException e) {
-      // In an outage, both run out by themselves.
+      // In an outage, the ticket and the place run out by themselves.
     }
   }
 
@@ -198,27 +244,63 @@ public final class WaitingRoom {
   /** Gives a newcomer the next turn, if there is room. {@code refused} is its bucket's charge. */
   public Optional<Reply> issue(
       Caller caller, Refusal refusal, Charge refused, long cost, Store store) {
-    String client = refused.client();
-    var place = new Charge(perAddress, address(caller, client), 1);
-    var turn = new Charge(bucket, client, cost, longestWait);
-    // The turn comes last and by itself: once others are behind it, it cannot be given back.
-    if (!TicketReply.canComeBack(caller) || !hasRoom(refused, store) || !store.charge(place)) {
+    if (!TicketReply.canComeBack(caller) || !hasRoom(refused, store)) {
       return Optional.empty();
     }
-    if (store.charge(turn) && turn.isTaken()) {
-      HexFormat hex = HexFormat.of();
-      String text =
-          hex.toHexDigits(turn.epoch() + turn.turnIn())
-              + hex.toHexDigits(turn.serial())
-              + hex.toHexDigits(random.nextLong());
-      var registration = new Charge(issued, ticketKey(text, caller, client), 1);
-      if (store.charge(registration)) {
-        var ticket = new Ticket(text, registration.client(), turn.turnIn());
-        return Optional.of(remind(caller.request(), refusal, ticket, cost, 1));
-      }
+    String client = refused.client();
+    long permits = Math.max(1, cost);
+    long wait = refused.timeToDrain(refused.used() + cost - refused.capacity());
+    long free = permitsIn(Math.max(0, longestWait - wait) + 1) / permits + 1;
+    Charge place = places.charge(address(caller, client), free, wait + GRACE_MICROS);
+    Charge before = extras.expect(client, 0);
+    if (!store.charge(place, before)) {
+      return Optional.empty();
     }
-    store.refund(turn, place);
-    return Optional.empty();
+    long held = Math.max(0, place.used() - 1);
+    // Turns that were passed on stay in the queue after their places have come back. They count
+    // here, or an address could fill the room by taking its share again and again.
+    long counted =
+        isExtra(place) ? Math.max(held, ExtraTurns.unexpected(refused, before) / permits) : held;
+    double leftFree = (double) Places.toLeaveFree(counted) * (double) permits * microsPerPermit;
+    // The turn comes after the place: once others are behind it, it cannot be given back.
+    var turn = new Charge(bucket, client, cost, longestWait - (long) leftFree);
+    return Optional.ofNullable(reserve(turn, place, caller, store))
+        .map(ticket -> remind(caller.request(), refusal, ticket, cost, 1));
+  }
+
+  private boolean isExtra(Charge place) {
+    return place.used() > ordinaryTurns;
+  }
+
+  /** Takes the turn and registers its ticket, or gives the place back. */
+  private @Nullable Ticket reserve(Charge turn, Charge place, Caller caller, Store store) {
+    String client = turn.client();
+    boolean isExtra = isExtra(place);
+    Charge expected = extras.expect(client, isExtra ? 0 : turn.cost());
+    Charge claims = extras.readClaims(client);
+    if (!store.charge(turn, expected, claims) || !turn.isTaken()) {
+      store.refund(expected, place);
+      return null;
+    }
+    int extrasAhead = extras.ahead(turn, expected, isExtra ? (place.used() - 1) * turn.cost() : 0);
+    Charge kept = places.prolong(place, turn.turnIn() + GRACE_MICROS, store);
+    String text =
+        new TicketText(
+                isExtra,
+                turn.epoch() + turn.turnIn(),
+                (int) kept.lastExpiry(),
+                (int) turn.serial(),
+                random.nextLong(),
+                extrasAhead,
+                (int) claims.serial())
+            .format();
+    var registration = new Charge(issued, ticketKey(text, caller, client), 1);
+    if (!store.charge(registration)) {
+      store.refund(turn, expected, kept);
+      return null;
+    }
+    long turnIn = turn.timeToDrain(turn.used() - turn.capacity() - extrasAhead);
+    return new Ticket(text, registration.client(), turnIn, kept.lastExpiry());
   }
 
   /** Also cuts a queue that a lowered limit has made longer than any ticket lasts. */

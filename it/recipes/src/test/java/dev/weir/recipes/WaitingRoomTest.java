@@ -60,13 +60,13 @@ class WaitingRoomTest extends OnSite {
   }
 
   @Test
-  void anAddressHoldsATenthOfTheRoom() throws Exception {
+  void anAddressHoldsTwoHundredTurnsWhichHoldUpNobodyUntilTheyAreClaimed() throws Exception {
     int places = 0;
     while (places < 400 && !newcomer("192.0.2.1").body().equals("Full")) {
       places++;
     }
-    assertThat(places).isEqualTo(300);
-    assertThat(newcomer("192.0.2.2").body()).contains("\"position\":" + (places + 1));
+    assertThat(places).isEqualTo(200);
+    assertThat(newcomer("192.0.2.2").body()).contains("\"position\":22,");
   }
 
   /** So that only a ticket lets anyone in. */
