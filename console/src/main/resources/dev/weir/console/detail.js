@@ -9,7 +9,7 @@ import { load, overridesOf, showTags, terms } from './rules.js';
 const CAUSES = {
   limit: 'Limit used up', ban: 'Banned', 'in-flight': 'Client has too many in flight', busy: 'No free slot',
   breaker: 'Breaker open', load: 'Process overloaded', degraded: 'Switched to degrade', store: 'Store cannot count',
-  keys: 'Address has too many keys',
+  keys: 'Address has too many keys', uploads: 'No room for the body',
 };
 const CHOICES = { mode: ['enforce', 'shadow', 'degrade', 'off'], breaker: ['open', 'closed'] };
 const EXAMPLES = { concurrency: '8, or auto' };

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.http.Request;
 import dev.weir.spi.RequestWithBody;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -18,20 +17,28 @@ import org.jspecify.annotations.Nullable;
  * the application might also find none.
  *
  * <p>The body is read at the first search. One that is too large is refused, by a {@link
- * BadBodyException}, if it may be of the kind that is sought, and else left alone.
+ * BadBodyException}, if it may be of the kind that is sought, and else left alone. Without
+ * {@linkplain BodyRoom room} a search finds nothing, and the engine decides what follows.
  */
 public final class BodyFields {
   private final RequestWithBody request;
+  private final BodyRoom room;
 
   public BodyFields(RequestWithBody request) {
     this.request = request;
+    this.room = BodyRoom.of(request);
   }
 
   /** Runs a search, which finds nothing if the front end does not show the body. */
   public static List<String> search(Request request, Function<BodyFields, List<String>> search) {
-    return request instanceof RequestWithBody shown
-        ? search.apply(new BodyFields(shown))
-        : List.of();
+    try {
+      return request instanceof RequestWithBody shown
+          ? search.apply(new BodyFields(shown))
+          : List.of();
+    } catch (NoRoomException e) {
+      BodyRoom.of(request).noteLack();
+      return List.of("");
+    }
   }
 
   /** The values at a JSON pointer. */
@@ -40,8 +47,8 @@ public final class BodyFields {
     List<String> types = request.headers("Content-Type");
     List<Charset> declared = Charsets.declared(types, request.bodyCharset());
     try {
-      for (String text : jsonTexts(bodies(found), declared)) {
-        JsonSearch.search(text, pointer, found);
+      for (byte[] body : bodies(found)) {
+        Charsets.forEachJsonText(body, declared, text -> JsonSearch.search(text, pointer, found));
       }
     } catch (BadBodyException e) {
       if (e.status() != 413 || ContentTypes.namesJson(types)) {
@@ -49,21 +56,20 @@ public final class BodyFields {
       }
       // Many applications parse JSON whatever the header says, so only the bytes can tell.
       byte[] start = bufferedBody(BufferedBody.START_BYTES).start();
-      for (String text : jsonTexts(ContentEncoding.decodeStart(start, encodings()), declared)) {
-        if (JsonSearch.mayContinue(text)) {
-          throw e;
-        }
-        JsonSearch.search(text, pointer, found);
+      for (byte[] body : ContentEncoding.decodeStart(start, encodings())) {
+        Charsets.forEachJsonText(
+            body,
+            declared,
+            text -> {
+              if (JsonSearch.mayContinue(text)) {
+                throw e;
+              }
+              JsonSearch.search(text, pointer, found);
+            });
       }
       found.markUncertain();
     }
     return found.values();
-  }
-
-  private static List<String> jsonTexts(List<byte[]> bodies, List<Charset> declared) {
-    List<String> texts = new ArrayList<>(2);
-    bodies.forEach(body -> texts.addAll(Charsets.jsonTexts(body, declared)));
-    return texts;
   }
 
   /** The values of a form's field, with those in the query. */
@@ -83,7 +89,9 @@ public final class BodyFields {
       if (e.status() != 413 || ContentTypes.mayNameForm(types)) {
         throw e;
       }
-      request.setAttribute(RequestWithBody.UNSEARCHED_FORM, true);
+      if (room.isEnforced()) {
+        request.setAttribute(RequestWithBody.UNSEARCHED_FORM, true);
+      }
       found.markUncertain();
     }
     searchServerFields(types, name, found);
@@ -142,8 +150,16 @@ public final class BodyFields {
     if (declaredLength() > BufferedBody.MAX_BYTES) {
       throw BufferedBody.tooLarge();
     }
-    return ContentEncoding.decode(
-        bufferedBody(BufferedBody.MAX_BYTES).searchable(), encodings(), found);
+    byte[] body = bufferedBody(BufferedBody.MAX_BYTES).searchable();
+    List<String> encodings = encodings();
+    require(room.search(ContentEncoding.mostDecoded(body.length, encodings)));
+    return ContentEncoding.decode(body, encodings, found);
+  }
+
+  private static void require(boolean hasRoom) {
+    if (!hasRoom) {
+      throw new NoRoomException();
+    }
   }
 
   private List<String> encodings() {
@@ -155,10 +171,12 @@ public final class BodyFields {
     if (request.attribute(BufferedBody.ATTRIBUTE) instanceof BufferedBody buffered) {
       return buffered;
     }
-    BufferedBody buffered =
-        BufferedBody.read(request, (int) Math.min(declaredLength(), maxBytes), maxBytes);
+    BufferedBody buffered = BufferedBody.read(request, room, declaredLength(), maxBytes);
     request.setAttribute(BufferedBody.ATTRIBUTE, buffered);
+    // The server may parse the form at once. It gets the body back even where room is lacking.
+    boolean hasRoom = buffered.rest() != null || room.search(buffered.length());
     request.restoreBody(buffered.replay());
+    require(hasRoom && (buffered.serverFields().isEmpty() || room.hold(3L * buffered.length())));
     return buffered;
   }
 

@@ -13,8 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes that Weir has read of a request's body, kept so that the application can read them too.
- * That is all of the body, unless it is too large or broke off. Such a request may still reach the
- * application: if the body is of another kind than the rule reads, or the rule is in shadow mode.
+ * That is all of the body, unless it is too large, broke off or found no room. Such a request may
+ * still reach the application: if the body is of another kind than the rule reads, or the rule is
+ * in shadow mode.
+ *
+ * <p>Room for a declared length is taken before the first byte is read, so that many half-read
+ * bodies do not wait for each other. A body without a length, or with more bytes than it declares,
+ * is taken for a small one until it turns out not to be.
  */
 public final class BufferedBody {
   /** The request attribute that carries this over dispatches and front ends. */
@@ -29,7 +34,13 @@ public final class BufferedBody {
   /** The most bytes that are held to parse, for the application, a form that is too large. */
   private static final int MAX_FORM_BYTES = 16 << 20;
 
+  /** A body of this size most often comes with the request's head, or just after it. */
+  private static final int SMALL_BYTES = 16 << 10;
+
+  private final BodyRoom room;
+  private final long declaredLength;
   private byte[] bytes = {};
+  private boolean hasLackedRoom;
   private @Nullable InputStream rest;
   private @Nullable IOException failure;
   private Origin origin = Origin.OTHER;
@@ -44,32 +55,81 @@ public final class BufferedBody {
     OTHER
   }
 
-  private BufferedBody() {}
+  private BufferedBody(BodyRoom room, long declaredLength) {
+    this.room = room;
+    this.declaredLength = declaredLength;
+  }
 
   /**
-   * Reads to the end, or to one byte past the maximum. The likely length may be wrong behind a
-   * filter.
+   * Reads to the end, or to one byte past the maximum. The declared length is 0 if there is none,
+   * and may be wrong behind a filter.
+   *
+   * @throws NoRoomException if the body has not been opened
    */
-  static BufferedBody read(RequestWithBody request, int likelyLength, int maxBytes) {
-    var buffered = new BufferedBody();
+  static BufferedBody read(
+      RequestWithBody request, BodyRoom room, long declaredLength, int maxBytes) {
+    var buffered = new BufferedBody(room, declaredLength);
+    long plainLength = request.plainBodyLength();
+    boolean isSmall = plainLength >= 0 && plainLength <= SMALL_BYTES;
     try {
-      buffered.rest = request.openBody();
-      buffered.readUpTo(likelyLength);
-      buffered.readUpTo(maxBytes);
+      if (!room.hold(buffered.nextLength(maxBytes) + 1L) || !(isSmall || room.beginWait())) {
+        throw new NoRoomException();
+      }
+      InputStream stream = request.openBody();
+      buffered.rest = stream;
+      boolean hasArrived = isSmall && buffered.readArrived(stream, (int) plainLength);
+      while (buffered.hasMore(maxBytes) && !buffered.hasLackedRoom) {
+        int length = buffered.nextLength(maxBytes);
+        if (room.hold(length + 1L) && (hasArrived || room.beginWait())) {
+          buffered.readUpTo(stream, length);
+        } else {
+          buffered.hasLackedRoom = true;
+        }
+      }
     } catch (IOException e) {
       buffered.failure = e;
+    } finally {
+      room.endWait();
+      room.hold(buffered.bytes.length);
     }
     return buffered;
   }
 
-  private void readUpTo(int length) throws IOException {
-    if (rest == null || bytes.length > length) {
-      return;
+  /** Reads what takes no waiting, and returns whether that is the whole length. */
+  private boolean readArrived(InputStream stream, int length) throws IOException {
+    byte[] arrived = new byte[length];
+    int count = 0;
+    while (count < length) {
+      int ready = Math.min(stream.available(), length - count);
+      int read = ready > 0 ? stream.read(arrived, count, ready) : 0;
+      if (read <= 0) {
+        break;
+      }
+      count += read;
     }
-    byte[] more = rest.readNBytes(length + 1 - bytes.length);
+    bytes = count == length ? arrived : Arrays.copyOf(arrived, count);
+    return count == length;
+  }
+
+  private boolean hasMore(int maxBytes) {
+    return rest != null && bytes.length <= maxBytes;
+  }
+
+  /** The length to make room for and to read to, given what has been read. */
+  private int nextLength(int maxBytes) {
+    if (declaredLength > 0 && bytes.length <= declaredLength) {
+      return (int) Math.min(declaredLength, maxBytes);
+    }
+    return Math.min(
+        maxBytes,
+        bytes.length <= SMALL_BYTES ? SMALL_BYTES : Math.max(MAX_BYTES, 2 * bytes.length));
+  }
+
+  private void readUpTo(InputStream stream, int length) throws IOException {
+    byte[] more = stream.readNBytes(length + 1 - bytes.length);
     if (bytes.length == 0) {
       bytes = more;
-    } else {
+    } else if (more.length > 0) {
       bytes = Arrays.copyOf(bytes, bytes.length + more.length);
       System.arraycopy(more, 0, bytes, bytes.length - more.length, more.length);
     }
@@ -84,7 +144,7 @@ public final class BufferedBody {
 
   /** The body, to search it. */
   byte[] searchable() {
-    requireUnbroken();
+    requireSearchable();
     if (rest != null || bytes.length > MAX_BYTES) {
       throw tooLarge();
     }
@@ -92,13 +152,16 @@ public final class BufferedBody {
   }
 
   byte[] start() {
-    requireUnbroken();
+    requireSearchable();
     return Arrays.copyOf(bytes, Math.min(bytes.length, START_BYTES));
   }
 
-  private void requireUnbroken() {
+  private void requireSearchable() {
     if (failure != null) {
       throw new BadBodyException(400, "The request's body broke off.");
+    }
+    if (hasLackedRoom) {
+      throw new NoRoomException();
     }
   }
 
@@ -133,7 +196,13 @@ public final class BufferedBody {
     if (failure != null) {
       throw failure;
     }
-    readUpTo(MAX_FORM_BYTES);
+    while (rest != null && bytes.length <= MAX_FORM_BYTES) {
+      int length = nextLength(MAX_FORM_BYTES);
+      if (!room.hold(2L * length)) { // The fields and parts are a second copy.
+        throw new IllegalStateException("There is no room to parse the form just now");
+      }
+      readUpTo(rest, length);
+    }
     if (rest != null) {
       throw new IllegalStateException("The form is larger than 16 MiB");
     }
@@ -142,7 +211,7 @@ public final class BufferedBody {
 
   /** Whether there was no body, or none left. */
   public boolean isEmpty() {
-    return bytes.length == 0 && failure == null;
+    return bytes.length == 0 && failure == null && rest == null;
   }
 
   /** The server's own stream, if that has more to give. */

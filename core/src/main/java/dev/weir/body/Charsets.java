@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The charsets that an application might read a body in. */
@@ -52,19 +53,27 @@ final class Charsets {
     return DEFAULTS.contains(charset);
   }
 
-  /** Each different text that a JSON parser might be given, or make of the bytes itself. */
-  static List<String> jsonTexts(byte[] body, List<Charset> declared) {
+  /**
+   * Gives each text that a JSON parser might be given, or make of the bytes itself. They come one
+   * at a time, since each is a copy of the body.
+   */
+  static void forEachJsonText(byte[] body, List<Charset> declared, Consumer<String> action) {
     Charset detected = detected(body);
-    List<String> texts = new ArrayList<>(2);
-    for (Charset charset :
-        detected == null ? withDefaults(declared) : both(declared, List.of(detected))) {
+    List<Charset> charsets =
+        detected == null ? withDefaults(declared) : both(declared, List.of(detected));
+    boolean isAscii = false;
+    for (Charset charset : charsets) {
+      if (isAscii && isDefault(charset)) {
+        continue;
+      }
       String text = new String(body, charset);
-      addOnce(texts, text);
-      if (charset.equals(UTF_8) && text.indexOf(UNREADABLE) >= 0) {
-        addOnce(texts, laxUtf8(body));
+      boolean isBroken = charset.equals(UTF_8) && text.indexOf(UNREADABLE) >= 0;
+      isAscii |= charset.equals(UTF_8) && !isBroken && text.length() == body.length;
+      action.accept(text);
+      if (isBroken) {
+        action.accept(laxUtf8(body));
       }
     }
-    return texts;
   }
 
   /** What a byte order mark says, or the zeros of a first character that is ASCII. */

@@ -31,7 +31,7 @@ final class ContentEncoding {
       return List.of(body);
     }
     String coding = coding(header);
-    long allowedByRatio = Math.max(ALWAYS_ALLOWED_BYTES, (long) MAX_RATIO * body.length);
+    long allowedByRatio = allowedByRatio(body.length);
     var plain = new ByteArrayOutputStream();
     try {
       if (COMPRESSED.contains(coding)) {
@@ -65,6 +65,16 @@ final class ContentEncoding {
       isCompressed = e instanceof EOFException || plain.size() > 0;
     }
     return isCompressed ? List.of(start, plain.toByteArray()) : List.of(start);
+  }
+
+  /** The most bytes that {@link #decode} gives in all. */
+  static long mostDecoded(int length, List<String> header) {
+    boolean isCompressed = !header.isEmpty() && COMPRESSED.contains(coding(header));
+    return length + (isCompressed ? Math.min(allowedByRatio(length), BufferedBody.MAX_BYTES) : 0);
+  }
+
+  private static long allowedByRatio(int length) {
+    return Math.max(ALWAYS_ALLOWED_BYTES, (long) MAX_RATIO * length);
   }
 
   private static String coding(List<String> header) {

@@ -43,7 +43,7 @@ public final class FormParser {
     try {
       String boundary = HeaderValue.parameter(type, "boundary").get(0);
       return !new Multipart(buffered.searchable(), boundary, ISO_8859_1).isPlain();
-    } catch (BadBodyException tooLarge) {
+    } catch (BadBodyException | NoRoomException unsearched) {
       return false;
     }
   }

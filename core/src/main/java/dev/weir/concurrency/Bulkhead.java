@@ -35,6 +35,9 @@ public final class Bulkhead {
 
   private static final long UNTIMED = Long.MIN_VALUE;
 
+  /** The rule's uploads: as many as slots, but at least two, so that no client has them all. */
+  public final SharedRoom uploads = new SharedRoom(() -> Math.max(2, size()));
+
   private final Waiters waiters;
   private volatile @Nullable LatencySampler sampler;
   private final ReentrantLock lock = new ReentrantLock();

@@ -64,6 +64,7 @@ public final class Engine {
     declared.forEach((name, rule) -> all.computeIfAbsent(name, n -> compile(rule)));
     prepare(all);
     services.waiters.allow(settings.maxWaiting());
+    services.bodies.allow(settings.maxWaiting());
     renewMatchers();
   }
 

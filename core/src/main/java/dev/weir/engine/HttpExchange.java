@@ -153,14 +153,36 @@ public final class HttpExchange extends Admission implements Exchange {
 
   /** Once {@code exempt} holds for a request, it does for all that follows. */
   boolean isExempt(Caller caller) {
-    try {
+    List<CompiledCondition> exempt = settings.exempt();
+    if (!isExempt) {
       isExempt =
-          isExempt
-              || CompiledCondition.anyHolds(settings.exempt(), caller, CompiledCondition.ALWAYS);
-    } catch (BadBodyException bad) {
-      // A body that cannot be read exempts nobody.
+          CompiledCondition.anyReadsBody(exempt, caller)
+              ? isExemptByBody(caller)
+              : CompiledCondition.anyHolds(exempt, caller, CompiledCondition.ALWAYS);
     }
     return isExempt;
+  }
+
+  private boolean isExemptByBody(Caller caller) {
+    BodyReading reading = postponed().reading(caller, this);
+    reading.begin(caller, BodyReading.Bounds.SHORT_WAIT, /* isEnforced= */ false);
+    try {
+      return CompiledCondition.anyHolds(settings.exempt(), caller, CompiledCondition.ALWAYS)
+          && !reading.isLacking();
+    } catch (BadBodyException bad) {
+      return false; // A body that cannot be read exempts nobody.
+    } finally {
+      reading.end();
+    }
+  }
+
+  @Override
+  boolean refusesBeforeCharge(AppliedRule rule) {
+    if (postponed == null || !postponed.hasLackedRoom(rule.compiled)) {
+      return false;
+    }
+    rule.refuseForNow(Refusal.Cause.UPLOADS);
+    return true;
   }
 
   /** Whether something answered before the rules were decided. */

@@ -1,8 +1,7 @@
 package dev.weir.engine;
 
-import static dev.weir.spi.RequestWithBody.UNSEARCHED_FORM;
-
 import dev.weir.body.BadBodyException;
+import dev.weir.engine.BodyReading.Bounds;
 import dev.weir.http.Request;
 import dev.weir.rule.Mode;
 import dev.weir.rule.internal.Caller;
@@ -21,8 +20,12 @@ final class PostponedRules {
 
   private final List<Item> items = new ArrayList<>(2);
 
-  /** The items that have been due, in case an exception undoes their decision. */
-  private final List<Item> done = new ArrayList<>(2);
+  /**
+   * The first so many items have been due. They stay, in case an exception undoes their decision.
+   */
+  private int done;
+
+  private @Nullable BodyReading reading;
 
   void add(RuleMatcher.Entry entry, Caller caller, @Nullable CompiledCondition named) {
     caller.path(); // A forward may change it.
@@ -30,22 +33,42 @@ final class PostponedRules {
   }
 
   boolean isEmpty() {
-    return items.isEmpty();
+    return done == items.size();
+  }
+
+  private List<Item> left() {
+    return items.subList(done, items.size());
   }
 
   List<String> names() {
-    return items.stream().map(item -> item.entry.compiled().rule().name()).distinct().toList();
+    return left().stream().map(item -> item.entry.compiled().rule().name()).distinct().toList();
   }
 
   /** For an endpoint to which no rule applies. A filter's own rules still do. */
   void lift() {
-    items.removeIf(item -> !item.entry.isOwn());
+    left().removeIf(item -> !item.entry.isOwn());
   }
 
   /** After an exception, so that a later dispatch or the way out decides what was not. */
   void restore() {
-    items.addAll(0, done);
-    done.clear();
+    done = 0;
+    if (reading != null) {
+      reading.close(); // No front end may be watching for the end.
+      reading = null;
+    }
+  }
+
+  /** The request's room for its body. It is kept here, since few requests have any. */
+  BodyReading reading(Caller caller, HttpExchange exchange) {
+    if (reading == null) {
+      reading = new BodyReading(exchange, caller.sender());
+    }
+    return reading;
+  }
+
+  /** Whether this rule refuses the request because there was no room to read its body. */
+  boolean hasLackedRoom(CompiledRule compiled) {
+    return reading != null && reading.isRefusedBy(compiled);
   }
 
   /**
@@ -55,38 +78,79 @@ final class PostponedRules {
    */
   boolean applyDue(Request request, boolean isCallerKnown, boolean ofBody, HttpExchange exchange) {
     boolean hasAny = false;
-    for (int i = 0; i < items.size(); i++) {
+    Bounds bounds = ofBody ? bounds(exchange) : Bounds.NO_WAIT;
+    for (int i = done; i < items.size(); i++) {
       Item item = items.get(i);
       RuleMatcher.Entry entry = item.entry;
       boolean isDue = (isCallerKnown || !entry.needsCaller()) && entry.needsBody() == ofBody;
       boolean isApplied = exchange.rules().has(entry.compiled(), exchange.rules().size());
       if (isDue || isApplied) {
-        done.add(items.remove(i--));
+        items.add(done++, items.remove(i));
       }
       if (isDue && !isApplied) {
         hasAny = true;
-        apply(item, item.caller.seenAgain(request), exchange);
+        apply(item, item.caller.seenAgain(request), bounds, exchange);
       }
     }
     return hasAny;
   }
 
-  private static void apply(Item item, Caller caller, HttpExchange exchange) {
+  /** An upload is bounded by the enforced rules that have admitted it or that will read it. */
+  private Bounds bounds(HttpExchange exchange) {
+    List<CompiledRule> rules = new ArrayList<>(0);
+    for (int i = done; i < items.size(); i++) {
+      RuleMatcher.Entry entry = items.get(i).entry;
+      if (entry.needsBody() && entry.compiled().mode != Mode.SHADOW) {
+        rules.add(entry.compiled());
+      }
+    }
+    if (rules.isEmpty() || exchange.wasAnsweredBefore()) {
+      return Bounds.NO_WAIT;
+    }
+    exchange.allEnforced().forEach(admitted -> rules.add(admitted.compiled));
+    return Bounds.of(rules);
+  }
+
+  private void apply(Item item, Caller caller, Bounds bounds, HttpExchange exchange) {
+    if (item.entry.needsCaller() && exchange.isExempt(caller)) {
+      return;
+    }
+    if (item.entry.needsBody()) {
+      applyWithBody(item, caller, bounds, exchange);
+    } else {
+      RuleMatcher.apply(item.entry.compiled(), caller, item.named, exchange);
+    }
+  }
+
+  private void applyWithBody(Item item, Caller caller, Bounds bounds, HttpExchange exchange) {
     CompiledRule compiled = item.entry.compiled();
-    boolean isShadow = compiled.rule().mode() == Mode.SHADOW;
-    Request request = caller.request();
-    boolean clearsUnsearched = isShadow && !Boolean.TRUE.equals(request.attribute(UNSEARCHED_FORM));
+    boolean isShadow = compiled.mode == Mode.SHADOW;
+    int earlier = exchange.rules().size();
+    BodyReading reading = reading(caller, exchange);
+    reading.begin(caller, bounds, !isShadow);
     try {
-      if (!item.entry.needsCaller() || !exchange.isExempt(caller)) {
-        RuleMatcher.apply(compiled, caller, item.named, exchange);
+      RuleMatcher.apply(compiled, caller, item.named, exchange);
+      if (reading.isLacking() && exchange.rules().size() == earlier) {
+        // Its match could not be told, and no client may escape a rule by using up its own room.
+        RuleMatcher.apply(compiled, caller, firstOfRoute(compiled, caller), exchange);
+      }
+      // An answer that has been given is counted under the address instead.
+      if (reading.isLacking() && !exchange.wasAnsweredBefore()) {
+        reading.refuseFor(compiled);
       }
     } catch (BadBodyException bad) {
       if (!isShadow && !exchange.wasAnsweredBefore()) {
         throw bad;
       }
+    } finally {
+      reading.end();
     }
-    if (clearsUnsearched && request.attribute(UNSEARCHED_FORM) != null) {
-      request.setAttribute(UNSEARCHED_FORM, false); // It would lead to a 413.
-    }
+  }
+
+  private static @Nullable CompiledCondition firstOfRoute(CompiledRule compiled, Caller caller) {
+    return compiled.match.stream()
+        .filter(condition -> CompiledCondition.anyFitsRoute(List.of(condition), caller))
+        .findFirst()
+        .orElse(null);
   }
 }

@@ -1,6 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.cache.Cache;
+import dev.weir.concurrency.BodyBudget;
 import dev.weir.load.CpuUsage;
 import dev.weir.load.LoadMonitor;
 import dev.weir.observe.Event;
@@ -36,6 +37,7 @@ public final class Services {
 
   final Time time;
   final Waiters waiters;
+  final BodyBudget bodies;
   final Events events = new Events();
   final Cache cache;
   final ThrottledLog refusedSockets = new ThrottledLog();
@@ -54,6 +56,7 @@ public final class Services {
     this.storeKey = storeKey;
     this.time = time;
     this.waiters = new Waiters(time);
+    this.bodies = new BodyBudget(Runtime.getRuntime().maxMemory(), waiters);
     this.cache = new Cache(store, storeKey, time);
     if (store instanceof SharedStore shared) {
       shared.onOutage(

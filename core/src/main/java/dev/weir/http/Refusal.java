@@ -31,7 +31,9 @@ public record Refusal(String rule, Cause cause, Optional<Duration> retryAfter) {
     /** The store cannot count this request. */
     STORE,
     /** The client is new, and its address has brought as many as the store has room for. */
-    KEYS;
+    KEYS,
+    /** There is no room to read the request's body, or none within its client's share. */
+    UPLOADS;
 
     /** Whether the client has done too much, as against the service's being in trouble. */
     public boolean isOfClient() {

@@ -27,6 +27,15 @@ public interface RequestWithBody extends Request {
    */
   void restoreBody(InputStream whole);
 
+  /**
+   * The length of a body that is not encoded and that ends there with no further word from the
+   * client, as under HTTP/1's Content-Length; else -1. Weir then trusts the stream's {@code
+   * available()}, and does not count a small body that has arrived among the uploads it waits for.
+   */
+  default long plainBodyLength() {
+    return -1;
+  }
+
   /** The charset that the server has for the body, which need not come from a header. */
   default @Nullable String bodyCharset() {
     return null;

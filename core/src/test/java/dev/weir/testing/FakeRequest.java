@@ -21,6 +21,7 @@ public final class FakeRequest implements RequestWithBody {
   private final Map<String, Object> attributes = new HashMap<>();
   private String peer = "192.0.2.1";
   private boolean knowsPeer = true;
+  private boolean isHttp1;
   private InputStream body = InputStream.nullInputStream();
 
   /** Takes a line such as {@code GET /a?b=c}. */
@@ -68,6 +69,17 @@ public final class FakeRequest implements RequestWithBody {
   public FakeRequest body(InputStream body) {
     this.body = body;
     return this;
+  }
+
+  /** As on a server whose stream tells how much of the body has arrived. */
+  public FakeRequest overHttp1() {
+    isHttp1 = true;
+    return this;
+  }
+
+  @Override
+  public long plainBodyLength() {
+    return isHttp1 ? Long.parseLong(header("Content-Length")) : -1;
   }
 
   /** The body as the application gets it. */

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.cxf.interceptor.OutgoingChainInterceptor;
+import org.apache.cxf.io.DelegatingInputStream;
 import org.apache.cxf.jaxrs.impl.PropertyHolderFactory;
 import org.apache.cxf.jaxrs.model.MethodInvocationInfo;
 import org.apache.cxf.jaxrs.model.OperationResourceInfo;
@@ -78,6 +79,13 @@ final class Cxf implements RestRuntime {
     if (rest.isOutermost()) {
       current().getInterceptorChain().add(new AfterResponse(rest));
     }
+  }
+
+  /** CXF reads this stream to its end before it sends any answer. */
+  @Override
+  public void dropUpload(ServerRequest server) {
+    current().removeContent(DelegatingInputStream.class);
+    server.dropUpload();
   }
 
   /** Stands at the start of the chain, through which a fault unwinds. */

@@ -69,6 +69,7 @@ final class RestFilters {
       rest.watchIfNeeded(runtime);
     }
     if (rest.takeReply()) {
+      runtime.dropUpload(rest.view().server());
       request.abortWith(Responses.of(rest.exchange()));
     }
   }

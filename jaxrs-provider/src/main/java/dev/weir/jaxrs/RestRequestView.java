@@ -139,6 +139,11 @@ record RestRequestView(ContainerRequestContext request, ServerRequest server)
   }
 
   @Override
+  public long plainBodyLength() {
+    return server.plainBodyLength();
+  }
+
+  @Override
   public @Nullable String bodyCharset() {
     return server.bodyCharset();
   }

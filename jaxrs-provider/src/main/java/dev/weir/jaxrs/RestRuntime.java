@@ -76,6 +76,11 @@ interface RestRuntime {
   /** Sees to it that the exchange is finished when its response has ended, unless a filter will. */
   void watch(RestExchange rest);
 
+  /** Keeps the runtime and its server from waiting for the body of a request that Weir answers. */
+  default void dropUpload(ServerRequest server) {
+    server.dropUpload();
+  }
+
   /** Called for a watched request each time that it passes the response filters. */
   default void responding(RestExchange rest) {}
 }

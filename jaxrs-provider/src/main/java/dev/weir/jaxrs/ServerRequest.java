@@ -72,6 +72,14 @@ interface ServerRequest {
     return null;
   }
 
+  /** As {@link dev.weir.spi.RequestWithBody#plainBodyLength}. */
+  default long plainBodyLength() {
+    return -1;
+  }
+
+  /** Keeps the server from waiting for the body of a request that Weir answers. */
+  default void dropUpload() {}
+
   /** The server's own values of a parameter. */
   default List<String> parameterValues(String name) {
     return List.of();

@@ -4,6 +4,7 @@ import dev.weir.http.Request;
 import dev.weir.servlet.support.CompletionListener;
 import dev.weir.servlet.support.FinalHeaders;
 import dev.weir.servlet.support.InjectedRequest;
+import dev.weir.servlet.support.RefusedUpload;
 import dev.weir.servlet.support.ServletRequests;
 import dev.weir.servlet.support.ServletResponses;
 import dev.weir.spi.Exchange;
@@ -44,6 +45,16 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
   @Override
   public @Nullable String bodyCharset() {
     return request.getCharacterEncoding();
+  }
+
+  @Override
+  public long plainBodyLength() {
+    return ServletRequests.plainBodyLength(request);
+  }
+
+  @Override
+  public void dropUpload() {
+    RefusedUpload.dropRest(request, response());
   }
 
   @Override

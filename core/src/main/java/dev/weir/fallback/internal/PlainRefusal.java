@@ -97,6 +97,7 @@ final class PlainRefusal {
       case BUSY, LOAD -> "The service is too busy for this request.";
       case BREAKER -> "This part of the service is failing, and is given time to recover.";
       case DEGRADED -> "This part of the service is switched off for now.";
+      case UPLOADS -> "There are too many uploads under way to read this request's body.";
       case STORE -> "The service cannot take this request right now.";
       case KEYS -> "Too many different names or keys have come from your address.";
     };

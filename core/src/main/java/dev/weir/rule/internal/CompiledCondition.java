@@ -45,6 +45,7 @@ public final class CompiledCondition extends Condition {
   final @Nullable PathPattern path;
   final @Nullable PathPattern extension;
   private final List<Term> terms;
+  private final boolean readsBody;
   private final @Nullable String handler;
 
   private CompiledCondition(
@@ -57,6 +58,9 @@ public final class CompiledCondition extends Condition {
     this.path = path;
     this.extension = extension;
     this.terms = terms;
+    this.readsBody =
+        !terms.isEmpty()
+            && terms.stream().anyMatch(term -> term.source != null && term.source.isOfBody());
     this.handler = handler;
   }
 
@@ -153,6 +157,16 @@ public final class CompiledCondition extends Condition {
   public static boolean anyFitsRoute(List<CompiledCondition> conditions, Caller caller) {
     for (int i = 0; i < conditions.size(); i++) {
       if (conditions.get(i).fitsRoute(caller)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether testing these may read the request's body. */
+  public static boolean anyReadsBody(List<CompiledCondition> conditions, Caller caller) {
+    for (int i = 0; i < conditions.size(); i++) {
+      if (conditions.get(i).readsBody && conditions.get(i).fitsRoute(caller)) {
         return true;
       }
     }

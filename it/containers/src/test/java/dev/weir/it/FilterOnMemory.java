@@ -11,6 +11,9 @@ abstract class FilterOnMemory {
   class Http extends HttpSuite {}
 
   @Nested
+  class Uploads extends UploadsSpec {}
+
+  @Nested
   class FakeClock extends FakeClockSuite {}
 
   @Nested

@@ -29,9 +29,6 @@ public final class KnownGaps {
               "aSlotComesBackWhenOnlyWeirSeesThatTheClientHasGone")
           .and("CXF answers a malformed query with 500, before any filter", "inTheQuery")
           .and(
-              "CXF reads a body before it sends any answer",
-              "aLengthAboveTheLimitGets413BeforeTheUpload")
-          .and(
               "CXF answers for an entity that throws with its own 500, past every filter",
               "andForABodyThatFailsBeforeAnyOfItIsSent")
           .and("CXF reads a form before any reader interceptor", "aFormMayTakeAnyTime")

@@ -12,6 +12,9 @@ abstract class ProviderInWar {
   class Http extends HttpSuite {}
 
   @Nested
+  class Uploads extends UploadsSpec {}
+
+  @Nested
   class FakeClock extends FakeClockSuite {}
 
   @Nested

@@ -64,6 +64,11 @@ public final class ServletRequestView implements RequestWithBody {
   }
 
   @Override
+  public long plainBodyLength() {
+    return ServletRequests.plainBodyLength(request);
+  }
+
+  @Override
   public @Nullable String bodyCharset() {
     return body().charset();
   }

@@ -72,6 +72,22 @@ public final class ServletRequests {
     return session == null ? null : session.getId();
   }
 
+  /** As {@link dev.weir.spi.RequestWithBody#plainBodyLength}. Wrappers may hide the headers. */
+  public static long plainBodyLength(HttpServletRequest request) {
+    HttpServletRequest own = innermost(request);
+    return isHttp1(own) && !isChunked(own) && own.getHeader("Content-Encoding") == null
+        ? Math.max(0, own.getContentLengthLong())
+        : -1;
+  }
+
+  static boolean isHttp1(HttpServletRequest request) {
+    return String.valueOf(request.getProtocol()).startsWith("HTTP/1");
+  }
+
+  static boolean isChunked(HttpServletRequest request) {
+    return request.getHeader("Transfer-Encoding") != null;
+  }
+
   /** Reads the header, as Jetty's ee10 throws in {@code getContentType} for an unknown charset. */
   static @Nullable String contentType(HttpServletRequest request) {
     return request.getHeader("Content-Type");

@@ -55,6 +55,7 @@ public final class ServletResponses {
         || hasGivenWriter(response)) {
       startOver(response);
     }
+    RefusedUpload.dropRest(request, response);
     write(exchange, reply, request, response);
   }
 

@@ -41,12 +41,14 @@ final class TomcatInput {
    */
   static @Nullable TomcatInput of(Object request) {
     try {
-      return request.getClass().getName().equals("org.apache.catalina.connector.RequestFacade")
-          ? new TomcatInput(request)
-          : null;
+      return isTomcat(request) ? new TomcatInput(request) : null;
     } catch (ReflectiveOperationException e) {
       return null;
     }
+  }
+
+  static boolean isTomcat(Object request) {
+    return request.getClass().getName().equals("org.apache.catalina.connector.RequestFacade");
   }
 
   /** Puts the bytes before whatever Tomcat has not given out yet. */

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -38,6 +39,22 @@ final class FakeRequest extends HttpServletRequestWrapper {
 
   FakeRequest() {
     super(FakeContainer.nothing(HttpServletRequest.class));
+  }
+
+  /** So that Weir takes this for the container's own request, and looks no further. */
+  @Override
+  public @Nullable ServletRequest getRequest() {
+    return null;
+  }
+
+  @Override
+  public String getProtocol() {
+    return "HTTP/1.1";
+  }
+
+  @Override
+  public long getContentLengthLong() {
+    return body == null ? -1 : body.bytes.length;
   }
 
   void add(String header, String value) {

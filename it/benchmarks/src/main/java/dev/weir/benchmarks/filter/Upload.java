@@ -59,6 +59,11 @@ final class Upload extends ServletInputStream {
   }
 
   @Override
+  public int available() {
+    return rest.available();
+  }
+
+  @Override
   public boolean isFinished() {
     return rest.available() == 0;
   }

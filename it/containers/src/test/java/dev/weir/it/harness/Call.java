@@ -82,7 +82,7 @@ public record Call(
   }
 
   /** The same, on a connection whose close does not mark the response's end. */
-  Socket openToKeep() throws IOException {
+  public Socket openToKeep() throws IOException {
     return open(null, "keep-alive");
   }
 

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 /** An HTTP response. Header names are looked up without regard to case. */
 public record Response(int status, Map<String, List<String>> headers, String body) {
 
-  static Response parse(String bytes) {
+  public static Response parse(String bytes) {
     String[] headAndBody = bytes.split("\r\n\r\n", 2);
     assertThat(headAndBody).as("a head and a body").hasSize(2);
     List<String> lines = headAndBody[0].lines().toList();
