@@ -105,6 +105,7 @@ final class Router<C extends ScriptCall<?>> {
       } else {
         pause();
         call.isAsking = false;
+        call.hasMetMissingKeys = true;
         route(call, topology.owner(call.slot));
       }
     }

@@ -14,6 +14,9 @@ abstract class ScriptCall<T extends @Nullable Object> {
   /** Whether it follows an ASK redirect. */
   boolean isAsking;
 
+  /** Whether Redis has answered TRYAGAIN: its slot is moving, and not all of its keys are there. */
+  boolean hasMetMissingKeys;
+
   private long firstRetryAt;
 
   ScriptCall(int slot) {

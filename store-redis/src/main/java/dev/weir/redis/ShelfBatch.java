@@ -7,6 +7,9 @@ import java.util.function.LongConsumer;
 
 /** One call to a shelf, or several in a row that get the same value, as a hot URL's callers do. */
 final class ShelfBatch implements Batch<ShelfCall<?>> {
+  /** The keys after these are for the users of values, which a shelf need not have. */
+  private static final int KEYS_OF_VALUES = 3;
+
   private final List<byte[]> keys;
   private final List<ShelfCall<?>> calls = new ArrayList<>(1);
 
@@ -28,9 +31,14 @@ final class ShelfBatch implements Batch<ShelfCall<?>> {
 
   @Override
   public ScriptRunner.Run encode(long now) {
-    return calls.isEmpty()
-        ? new ScriptRunner.Run(List.of(), List.of(), false)
-        : new ScriptRunner.Run(keys, calls.get(0).arguments, calls.get(0).isAsking);
+    if (calls.isEmpty()) {
+      return new ScriptRunner.Run(List.of(), List.of(), false);
+    }
+    ShelfCall<?> call = calls.get(0);
+    // While a slot moves, Redis runs a script only if all of its keys exist.
+    boolean isWithoutUsers = call.keyToGet != null || call.hasMetMissingKeys;
+    return new ScriptRunner.Run(
+        isWithoutUsers ? keys.subList(0, KEYS_OF_VALUES) : keys, call.arguments, call.isAsking);
   }
 
   @Override

@@ -14,7 +14,7 @@
 -- HELD     sorted set: holder, serial and key as one text, so each holder's oldest comes first
 -- HOLDERS  sorted set: the holders, by their sums
 --
--- If these three disagree, only they are emptied.
+-- If these three disagree, only they are emptied. A call may come without them.
 
 if #KEYS == 0 then return {} end -- a heartbeat
 
@@ -31,7 +31,8 @@ local action, key = ARGV[1], ARGV[2]
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local mostEntries, mostBytes = tonumber(ARGV[3]), tonumber(ARGV[4])
-local count, total, held
+local count, total
+local held = 0
 
 -- Returns nil for a key of the wrong type. Names the command in an error, as Redis 7.0 does not.
 local function call(command, ...)
@@ -158,7 +159,8 @@ end
 -- The key that must go, and whether that is for its holder's sake. Nothing if a value has instead
 -- passed to a user that has less.
 local function choose()
-  local holder, most = at(HOLDERS, -1)
+  local holder, most
+  if held > 0 then holder, most = at(HOLDERS, -1) end
   if not holder or most <= mostBytes / SMALL_SHARES then return (at(ORDER, 0)) end
   local name = oldestHeldBy(holder)
   local users, cost, serial = usersOf(name)
@@ -243,7 +245,7 @@ local function settle()
 end
 
 if not isSound() then empty() end
-if mostBytes then checkUsers() end
+if mostBytes and USERS then checkUsers() end
 
 local reply = {}
 if action == 'get' then
@@ -264,7 +266,7 @@ elseif action == 'put' then
   end
   settle()
 elseif action == 'use' then
-  if use(ARGV[5]) then settle() end
+  if USERS and use(ARGV[5]) then settle() end
 elseif count > 0 then
   if mostBytes > USERS_BYTES and drop(key) and makeRoom() then settle() else empty() end
 end
