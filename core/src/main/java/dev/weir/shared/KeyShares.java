@@ -4,13 +4,13 @@ import dev.weir.share.Shares;
 import dev.weir.spi.ThrottledLog;
 import dev.weir.store.Charge;
 import dev.weir.store.Counter;
+import dev.weir.store.RemoteStore;
 import dev.weir.store.Store.Room;
 import dev.weir.store.Time;
 import dev.weir.store.internal.Counters;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class KeyShares {
   /** For a store that does not tell its room: less than the smallest Redis that is for hire. */
   private static final long ASSUMED_BYTES = 24 << 20;
+
+  /** For one that has no limit. Its machine has one. */
+  private static final long ASSUMED_WITHOUT_LIMIT = 256 << 20;
 
   /** What a key takes in Redis beside its counter's id and its entries. */
   private static final int KEY_BYTES = 160;
@@ -44,8 +47,8 @@ final class KeyShares {
 
   private record Wait(long workedOutAt, long end) {}
 
-  private final Supplier<@Nullable Room> told;
-  private final Room assumed;
+  private final RemoteStore store;
+  private final long roomForMaxKeys;
   private final Time time;
   private final KeySample sample = new KeySample();
 
@@ -54,16 +57,20 @@ final class KeyShares {
 
   private final Map<String, ThrottledLog> logs = new ConcurrentHashMap<>();
 
-  KeyShares(Supplier<@Nullable Room> told, OptionalLong maxKeys, Time time) {
-    long bytes = Math.max(ASSUMED_BYTES, maxKeys.orElse(0) * ROOM_FOR_A_KEY);
-    this.told = told;
-    this.assumed = new Room(bytes, bytes);
+  KeyShares(RemoteStore store, OptionalLong maxKeys, Time time) {
+    this.store = store;
+    this.roomForMaxKeys = maxKeys.orElse(0) * ROOM_FOR_A_KEY;
     this.time = time;
   }
 
   private Room room() {
-    Room room = told.get();
-    return room == null ? assumed : room;
+    Room told = store.room();
+    if (told != null) {
+      return told;
+    }
+    long bytes =
+        Math.max(roomForMaxKeys, store.isUnlimited() ? ASSUMED_WITHOUT_LIMIT : ASSUMED_BYTES);
+    return new Room(bytes, bytes);
   }
 
   /** The address whose share the charge uses. A mark that is gone in a second uses none. */
@@ -166,7 +173,7 @@ final class KeyShares {
                     .formatted(
                         rule,
                         count,
-                        told.get() == null
+                        store.room() == null
                             ? "raise max-keys, or give Redis a maxmemory and allow INFO"
                             : "give the store more memory"));
   }

@@ -58,7 +58,7 @@ public final class SharedStore implements Store {
     this.remote = shared instanceof RemoteStore own ? own : new BlockingStoreAdapter(shared);
     this.time = time;
     this.refusals = new RefusalCache(time);
-    this.keyShares = new KeyShares(remote::room, maxKeys, time);
+    this.keyShares = new KeyShares(remote, maxKeys, time);
     var exhausted = new ExhaustedClients(time);
     this.failureHandler = new StoreFailureHandler(local, exhausted);
     this.timedCharges = new TimeLimitedCharges(remote, timeout, exhausted, refusals, keyShares);

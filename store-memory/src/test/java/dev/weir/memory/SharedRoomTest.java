@@ -37,6 +37,7 @@ class SharedRoomTest {
   private final Time time = Time.of(clock);
   private final MapStore rows = new MapStore(time);
   private Store.Room room = new Store.Room(LIMIT, LIMIT);
+  private boolean isUnlimited;
 
   @AutoClose private final Logs logs = new Logs();
 
@@ -65,6 +66,11 @@ class SharedRoomTest {
     @Override
     public Room room() {
       return room;
+    }
+
+    @Override
+    public boolean isUnlimited() {
+      return isUnlimited;
     }
   }
 
@@ -121,9 +127,11 @@ class SharedRoomTest {
   }
 
   @Test
-  void aStoreThatTellsNothingIsTakenToBeSmall() {
+  void aStoreThatTellsNothingIsTakenToBeSmallUnlessItHasNoLimit() {
     room = null;
 
     assertThat(flood("k", 80_000)).isBetween(48_000L, 67_000L);
+    isUnlimited = true;
+    assertThat(flood("more", 20_000)).isEqualTo(20_000);
   }
 }

@@ -104,6 +104,11 @@ final class RedisStore implements RemoteStore {
   }
 
   @Override
+  public boolean isUnlimited() {
+    return room.isUnlimited();
+  }
+
+  @Override
   public void close() {
     topology.close();
     counters.close();

@@ -34,6 +34,7 @@ final class RoomPoller {
   private final Thread thread = RemoteStore.newThread("redis-room", this::run);
   private volatile boolean isStarted;
   private volatile @Nullable Room tightest;
+  private volatile boolean isUnlimited;
   private boolean isClosed;
 
   RoomPoller(String prefix, Topology topology, Function<HostAndPort, ScriptRunner> runners) {
@@ -48,6 +49,11 @@ final class RoomPoller {
       start();
     }
     return tightest;
+  }
+
+  /** Whether each server has said that it has no {@code maxmemory}. */
+  boolean isUnlimited() {
+    return isUnlimited;
   }
 
   private synchronized void start() {
@@ -86,6 +92,7 @@ final class RoomPoller {
             .filter(Objects::nonNull)
             .min(Comparator.comparingLong(Room::free))
             .orElse(null);
+    isUnlimited = !servers.isEmpty() && servers.values().stream().allMatch(s -> s.isUnlimited);
   }
 
   /** For each server, a hash tag that leads to it. */
@@ -104,6 +111,7 @@ final class RoomPoller {
   private final class Server {
     final ScriptRunner runner;
     @Nullable Room room;
+    boolean isUnlimited;
     private int pollsToSkip;
 
     Server(ScriptRunner runner) {
@@ -121,6 +129,7 @@ final class RoomPoller {
         if (runner.send(List.of(run)).get().get(0) instanceof List<?> reply) {
           long limit = reply.isEmpty() ? 0 : (Long) reply.get(0);
           room = limit > 0 ? new Room(limit, Math.max(0, limit - (Long) reply.get(1))) : null;
+          isUnlimited = limit == 0 && !reply.isEmpty();
           pollsToSkip = reply.isEmpty() ? POLLS_AFTER_A_REFUSAL : 0;
         }
       } catch (RuntimeException e) {
