@@ -157,9 +157,10 @@ final class KeyShares {
     return isAny;
   }
 
+  /** What is counted beside a rule's limits may be under another key, as a ticket is. */
   private static boolean showsUsageOf(Charge charge, Charge other) {
     return other.used() > 0
-        && other.client().equals(charge.client())
+        && (charge.counter().isHidden() || other.client().equals(charge.client()))
         && other.counter().rule().equals(charge.counter().rule());
   }
 

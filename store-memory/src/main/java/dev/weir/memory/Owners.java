@@ -18,10 +18,10 @@ final class Owners {
   private static final int RECENT_BITS = 10;
 
   /** A map's node and slot. */
-  private static final int CLIENT_BYTES = 40;
+  private static final long CLIENT_BYTES = 40;
 
   /** Its text, and its entries here and in the shares. */
-  private static final int ADDRESS_BYTES = 208;
+  private static final long ADDRESS_BYTES = 208;
 
   private final MemoryBudget budget;
   private final Map<String, String> addressByClient = new ConcurrentHashMap<>();

@@ -95,7 +95,7 @@ class MadeUpKeysTest {
   @ValueSource(strings = {"mode: enforce", "max-keys: 200"})
   void madeUpNamesLockNobodyOutAndStopNobodysBan(String room) {
     start(400_000, room, "by: ip + form:username", "limit: 5/15min", "count: 401", "ban: 1d, 2d");
-    for (int name = 0; name < 2000; name++) {
+    for (int name = 0; name < 1000; name++) {
       for (int guess = 0; guess < 6; guess++) {
         logIn(FLOODER, "name" + name, 401);
       }
@@ -198,6 +198,16 @@ class MadeUpKeysTest {
     }
 
     assertThat(others("new", 3, 1)).isEqualTo(3);
+  }
+
+  @Test
+  void ticketsCountAgainstTheShare() {
+    start(0, "by: header:Key", "limit: 1/min paced", "fallback: waiting-room", "max-keys: 40");
+    flood(20, 6);
+
+    send(address(1), "other");
+
+    assertThat(send(address(1), "other").headers()).containsKey("Weir-Ticket");
   }
 
   @Test

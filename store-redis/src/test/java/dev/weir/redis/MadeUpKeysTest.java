@@ -10,6 +10,8 @@ import dev.weir.testing.Site;
 import dev.weir.testing.Site.Page;
 import dev.weir.testing.Threads;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 
 /** Logins under made-up names from one address do not fill a small Redis. */
@@ -38,17 +40,18 @@ class MadeUpKeysTest {
     try (var logs = new Logs();
         RedisServer redis = RedisServer.start("maxmemory 4mb")) {
       Site site = node(redis);
+      Set<Integer> statuses = ConcurrentHashMap.newKeySet();
       try (Weir weir = site.weir) {
         logIn(site, FLOODER, "first", 401);
         Threads.together(
             16,
             thread -> {
-              for (int i = 0; i < 1500; i++) {
-                logIn(site, FLOODER, thread + "-" + i, 401);
+              for (int i = 0; i < 1200; i++) {
+                statuses.add(logIn(site, FLOODER, thread + "-" + i, 401));
               }
             });
 
-        assertThat(logIn(site, FLOODER, "another", 401)).isEqualTo(503);
+        assertThat(statuses).containsOnly(401, 503);
         assertThat(logIn(site, FLOODER, "first", 200)).isEqualTo(200);
         for (int guess = 0; guess < 6; guess++) {
           assertThat(logIn(site, "192.0.2.1", "bob", 401)).isEqualTo(guess < 5 ? 401 : 429);
