@@ -75,14 +75,14 @@ class LoggingArchitectureTest {
             "WeirFilter",
             // One for each rule or limit, and none for a request or a client.
             "Breaker",
-            "ClientTable",
             "CompiledPlans",
             "CompiledSource",
-            "Evictor",
             "FallbackChain",
             "KeyResolver",
+            "KeyShares",
             "NothingCachedWarning",
             "RuleStats",
+            "TableRoom",
             // One for each of a bounded number of kinds.
             "ThrottledLog");
   }
