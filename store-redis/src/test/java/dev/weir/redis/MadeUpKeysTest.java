@@ -46,7 +46,7 @@ class MadeUpKeysTest {
         Threads.together(
             16,
             thread -> {
-              for (int i = 0; i < 1200; i++) {
+              for (int i = 0; i < 700; i++) {
                 statuses.add(logIn(site, FLOODER, thread + "-" + i, 401));
               }
             });

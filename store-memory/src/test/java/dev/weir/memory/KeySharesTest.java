@@ -25,7 +25,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** One address's share of any shared store. */
-class SharedRoomTest {
+class KeySharesTest {
   private static final String FLOODER = "203.0.113.9";
 
   /** So small that every key is in the sample, and the counts are exact. */
