@@ -36,6 +36,24 @@ class MemoryPolicyTest extends PolicyContract {
   }
 
   @Test
+  void anAddressThatMakesUpKeysLeavesRoomForTheTicketsOfOthers() {
+    var site =
+        new Site(
+            provider(),
+            Weir.builder(),
+            "by: header:Event",
+            "limit: 1/min paced",
+            "fallback: waiting-room",
+            "max-keys: 100");
+    for (int i = 0; i < 400; i++) {
+      site.send(get("/").with("Event", "made-up-" + i / 20));
+    }
+    assertThat(site.status(get("/").from("198.51.100.1").with("Event", "real"))).isEqualTo(200);
+    assertThat(site.send(get("/").from("198.51.100.1").with("Event", "real")).headers())
+        .containsKey("Weir-Ticket");
+  }
+
+  @Test
   void aBanOutlastsAFloodOfOtherClients() {
     var site = new Site(provider(), Weir.builder(), "limit: 2/min", "ban: 1d", "max-keys: 100");
     for (int i = 0; i < 3; i++) {

@@ -251,7 +251,9 @@ public final class WaitingRoom {
     long permits = Math.max(1, cost);
     long wait = refused.timeToDrain(refused.used() + cost - refused.capacity());
     long free = permitsIn(Math.max(0, longestWait - wait) + 1) / permits + 1;
-    Charge place = places.charge(address(caller, client), free, wait + GRACE_MICROS);
+    // An address that makes up clients has places with each, but only its share of the store.
+    Charge place =
+        places.charge(address(caller, client), free, wait + GRACE_MICROS).from(refused.address());
     Charge before = extras.expect(client, 0);
     if (!store.charge(place, before)) {
       return Optional.empty();
@@ -263,7 +265,8 @@ public final class WaitingRoom {
         isExtra(place) ? Math.max(held, ExtraTurns.unexpected(refused, before) / permits) : held;
     double leftFree = (double) Places.toLeaveFree(counted) * (double) permits * microsPerPermit;
     // The turn comes after the place: once others are behind it, it cannot be given back.
-    var turn = new Charge(bucket, client, cost, longestWait - (long) leftFree);
+    Charge turn =
+        new Charge(bucket, client, cost, longestWait - (long) leftFree).from(place.address());
     return Optional.ofNullable(reserve(turn, place, caller, store))
         .map(ticket -> remind(caller.request(), refusal, ticket, cost, 1));
   }
@@ -276,7 +279,7 @@ public final class WaitingRoom {
   private @Nullable Ticket reserve(Charge turn, Charge place, Caller caller, Store store) {
     String client = turn.client();
     boolean isExtra = isExtra(place);
-    Charge expected = extras.expect(client, isExtra ? 0 : turn.cost());
+    Charge expected = extras.expect(client, isExtra ? 0 : turn.cost()).from(turn.address());
     Charge claims = extras.readClaims(client);
     if (!store.charge(turn, expected, claims) || !turn.isTaken()) {
       store.refund(expected, place);
@@ -294,7 +297,8 @@ public final class WaitingRoom {
                 extrasAhead,
                 (int) claims.serial())
             .format();
-    var registration = new Charge(issued, ticketKey(text, caller, client), 1);
+    Charge registration =
+        new Charge(issued, ticketKey(text, caller, client), 1).from(turn.address());
     if (!store.charge(registration)) {
       store.refund(turn, expected, kept);
       return null;
