@@ -67,6 +67,7 @@ class LoggingArchitectureTest {
             "Handshakes",
             "OutageMonitor",
             "Poller",
+            "RemoteRoom",
             "RemoteWriteQueue",
             "RuleMatcher",
             "Services",
@@ -75,6 +76,7 @@ class LoggingArchitectureTest {
             "WeirFilter",
             // One for each rule or limit, and none for a request or a client.
             "Breaker",
+            "ChangeReports",
             "CompiledPlans",
             "CompiledSource",
             "FallbackChain",
