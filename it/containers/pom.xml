@@ -36,6 +36,11 @@
       <artifactId>jetty-ee11-webapp</artifactId>
       <version>${jetty.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.http2</groupId>
+      <artifactId>jetty-http2-server</artifactId>
+      <version>${jetty.version}</version>
+    </dependency>
     <!-- Without these, Jetty runs no ServletContainerInitializer. -->
     <dependency>
       <groupId>org.eclipse.jetty.ee10</groupId>

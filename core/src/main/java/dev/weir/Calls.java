@@ -2,11 +2,14 @@ package dev.weir;
 
 import dev.weir.breaker.BreakerCall;
 import dev.weir.breaker.CallResult;
+import dev.weir.breaker.Sender;
 import dev.weir.engine.CompiledRule;
 import dev.weir.engine.FailureClassifier;
 import dev.weir.engine.LiveRule;
 import dev.weir.engine.Pipeline;
 import dev.weir.http.RefusedException;
+import dev.weir.rate.Keys;
+import dev.weir.rule.internal.CompiledSource;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -34,11 +37,14 @@ public sealed class Calls permits Limiter {
   final LiveRule rule;
   final @Nullable String plan;
   private final String key;
+  private final @Nullable Sender sender;
 
-  Calls(LiveRule rule, @Nullable String plan, String key) {
+  /** Calls without a key all share one, and are no client's for a breaker. */
+  Calls(LiveRule rule, @Nullable String plan, @Nullable String key) {
     this.rule = rule;
     this.plan = plan;
-    this.key = key;
+    this.key = key == null ? CompiledSource.EVERYONE : key;
+    this.sender = key == null ? null : new Sender(Sender.Kind.KEY, Keys.of(key));
   }
 
   /**
@@ -102,13 +108,13 @@ public sealed class Calls permits Limiter {
       throw new IllegalArgumentException("a timeout is above 0: " + timeout);
     }
     var call = new AsyncCall<T>(rule.compiled().services().timeouts(), fallback);
-    call.start(() -> Pipeline.admitCall(rule.compiled(), key, plan), work, timeout);
+    call.start(() -> Pipeline.admitCall(rule.compiled(), key, sender, plan), work, timeout);
     return call.result();
   }
 
   private BreakerCall enter() {
     CompiledRule compiled = rule.compiled();
-    BreakerCall breakerCall = Pipeline.enterOnlyBreaker(compiled);
-    return breakerCall != null ? breakerCall : Pipeline.admitCall(compiled, key, plan)::end;
+    BreakerCall breakerCall = Pipeline.enterOnlyBreaker(compiled, sender);
+    return breakerCall != null ? breakerCall : Pipeline.admitCall(compiled, key, sender, plan)::end;
   }
 }

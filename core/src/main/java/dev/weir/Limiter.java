@@ -8,7 +8,6 @@ import dev.weir.engine.LiveRule;
 import dev.weir.engine.Pipeline;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rate.CompiledLimits;
-import dev.weir.rule.internal.CompiledSource;
 import dev.weir.store.Counter;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +25,7 @@ public final class Limiter extends Calls {
   private static final Duration LONGEST_WAIT = Duration.ofDays(365);
 
   Limiter(LiveRule rule, @Nullable String plan) {
-    super(rule, plan, CompiledSource.EVERYONE);
+    super(rule, plan, null);
   }
 
   /** This rule with the limits of a plan. One that it does not list gets its {@code limit}. */
@@ -96,7 +95,10 @@ public final class Limiter extends Calls {
     }
   }
 
-  /** Calls that are counted under this key. This object's own calls all share one. */
+  /**
+   * Calls that are counted under this key, which is also their client for a breaker. This object's
+   * own calls all share one.
+   */
   public Calls forKey(String key) {
     return new Calls(rule, plan, Objects.requireNonNull(key, "key"));
   }

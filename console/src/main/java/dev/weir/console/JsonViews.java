@@ -82,6 +82,9 @@ final class JsonViews {
       json.addProperty("inFlight", rule.inFlight());
     }
     rule.breaker().ifPresent(state -> json.addProperty("breaker", state));
+    if (rule.breakerClients() > 0) {
+      json.addProperty("breakerClients", rule.breakerClients());
+    }
     return json;
   }
 

@@ -14,6 +14,7 @@ export function showTags(element, rule, state) {
   const tags = [
     rule.mode !== 'enforce' && [MODES[rule.mode], rule.mode],
     rule.breaker && [BREAKERS[rule.breaker], `breaker ${rule.breaker}`],
+    rule.breakerClients && ['warn', `open for ${rule.breakerClients} ${rule.breakerClients === 1 ? 'client' : 'clients'}`],
     overridesOf(rule, state).length > 0 && ['info', 'overridden'],
   ].filter(Boolean);
   redraw(element, tags, () => tags.map(([tone, text]) => el(`span.tag.${tone}`, text)));

@@ -16,4 +16,7 @@ public interface BreakerCall {
 
   /** Stops the call's time while it waits for its caller's upload, or lets it run again. */
   default void pause(boolean isPaused) {}
+
+  /** More is known of who has made the call. */
+  default void identify(Sender sender) {}
 }

@@ -12,7 +12,7 @@ interface BreakerState {
   void advance();
 
   /** Lets a call through, or not. */
-  @Nullable BreakerCall enter();
+  @Nullable BreakerCall enter(@Nullable Sender sender);
 
   /** Microseconds until a call may get through; 0 if one would now. */
   long refusesFor();

@@ -1,6 +1,7 @@
 package dev.weir.breaker;
 
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -11,10 +12,11 @@ final class CallTimer {
 
   /** Is told of each call once, by {@link #count} or by {@link #overdue}. */
   interface Listener {
-    void count(CallResult result, long at);
+    void count(CallResult result, long at, @Nullable Sender sender);
 
-    default void overdue(long at, long took) {
-      count(CallResult.FAILURE, at);
+    /** {@code hasWaited} is whether it waits for its upload, or has for most of its time. */
+    default void overdue(long at, long took, boolean hasWaited, @Nullable Sender sender) {
+      count(CallResult.FAILURE, at, sender);
     }
 
     /** A call that was overdue has ended well after all. */
@@ -42,19 +44,31 @@ final class CallTimer {
     this.listener = listener;
   }
 
-  synchronized BreakerCall start() {
-    var call = new TimedCall(breaker.now(), started++);
+  synchronized BreakerCall start(@Nullable Sender sender) {
+    var call = new TimedCall(breaker.now(), started++, sender);
     running.add(call);
     return call;
+  }
+
+  /** How many of the running calls are this sender's. */
+  synchronized long madeBy(Sender sender) {
+    return running.stream().filter(call -> Objects.equals(sender, call.sender)).count();
+  }
+
+  /** How many of them a client keeps running, by a slow upload or by reading slowly. */
+  synchronized long waitingForClients() {
+    return running.stream()
+        .filter(call -> call.sender != null && (call.isPaused || call.hasResponded))
+        .count();
   }
 
   void endOverdue() {
     long now = breaker.now();
     for (TimedCall call = nextOverdue(now); call != null; call = nextOverdue(now)) {
       if (!call.hasResponded && call.claimReport()) {
-        listener.overdue(call.due, call.took(now));
+        call.reportOverdue(call.due, now);
       } else if (maxWithPauses != NEVER && call.claimReport()) {
-        listener.count(CallResult.SUCCESS, call.due);
+        listener.count(CallResult.SUCCESS, call.due, call.sender);
       }
     }
   }
@@ -86,14 +100,16 @@ final class CallTimer {
     long due;
 
     volatile boolean hasResponded;
+    volatile boolean isPaused;
+    volatile @Nullable Sender sender;
 
     private final long start;
     private final AtomicBoolean isReported = new AtomicBoolean();
     private long tookBefore;
     private long runsSince;
-    private boolean isPaused;
 
-    TimedCall(long start, long number) {
+    TimedCall(long start, long number, @Nullable Sender sender) {
+      this.sender = sender;
       this.start = start;
       this.number = number;
       this.runsSince = start;
@@ -122,6 +138,11 @@ final class CallTimer {
     }
 
     @Override
+    public void identify(Sender sender) {
+      this.sender = sender;
+    }
+
+    @Override
     public void responseStarted() {
       hasResponded = hasResponded || left(breaker.now()) > 0;
     }
@@ -133,16 +154,21 @@ final class CallTimer {
       long left = left(now);
       if (hasResponded || left > 0) {
         if (claimReport()) {
-          listener.count(result, now);
+          listener.count(result, now, sender);
         }
         return;
       }
       if (claimReport()) {
-        listener.overdue(now + left, took(now));
+        reportOverdue(now + left, now);
       }
       if (result == CallResult.SUCCESS) {
         listener.succeededLate(took(now));
       }
+    }
+
+    void reportOverdue(long at, long now) {
+      long took = took(now);
+      listener.overdue(at, took, isPaused || took < maxWithPauses / 2, sender);
     }
 
     /** True for the one caller who is to report the call. */

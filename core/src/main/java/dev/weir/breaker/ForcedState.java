@@ -19,7 +19,7 @@ enum ForcedState implements BreakerState {
   public void advance() {}
 
   @Override
-  public @Nullable BreakerCall enter() {
+  public @Nullable BreakerCall enter(@Nullable Sender sender) {
     return this == OPEN ? null : result -> {};
   }
 

@@ -1,24 +1,33 @@
 package dev.weir.breaker;
 
-import java.util.concurrent.Semaphore;
+import dev.weir.share.Shares;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a few probes through. It closes when all have succeeded, and opens when one fails. */
+/**
+ * Lets a few probes through. It closes when enough have succeeded, and opens when one fails.
+ *
+ * <p>Where calls have clients, none of them can keep the breaker from closing. A client has only
+ * its share of the probes at a time, and a probe that waits for its client keeps no other client
+ * out. A failed probe opens the breaker for its client, and for all only once a second client's has
+ * failed.
+ */
 final class HalfOpenState implements BreakerState, CallTimer.Listener {
   private static final long RETRY_HINT_MICROS = 1_000_000;
 
   private final Breaker breaker;
   private final long slowCall;
-  private final Semaphore probesLeft;
+  private final AtomicInteger free;
   private final AtomicInteger successes;
+  private final AtomicReference<@Nullable Sender> firstToFail = new AtomicReference<>();
   private final CallTimer probes;
 
   /** {@code successes} counts the probes that have succeeded since one really failed. */
   HalfOpenState(Breaker breaker, AtomicInteger successes) {
     this.breaker = breaker;
     this.successes = successes;
-    this.probesLeft = new Semaphore(breaker.settings.probes());
+    this.free = new AtomicInteger(breaker.settings.probes());
     this.slowCall =
         breaker.settings.slowCall().isZero()
             ? CallTimer.NEVER
@@ -39,35 +48,62 @@ final class HalfOpenState implements BreakerState, CallTimer.Listener {
   }
 
   @Override
-  public @Nullable BreakerCall enter() {
-    return probesLeft.tryAcquire() ? probes.start() : null;
+  public synchronized @Nullable BreakerCall enter(@Nullable Sender sender) {
+    long held = sender == null ? 0 : probes.madeBy(sender);
+    if (!Shares.isWithinShare(held, 1, held == 0 ? freeForNewcomer() : free.get())) {
+      return null;
+    }
+    free.decrementAndGet();
+    return probes.start(sender);
+  }
+
+  private long freeForNewcomer() {
+    return free.get() + probes.waitingForClients();
   }
 
   @Override
   public long refusesFor() {
-    return probesLeft.availablePermits() > 0 ? 0 : RETRY_HINT_MICROS;
+    return freeForNewcomer() > 0 ? 0 : RETRY_HINT_MICROS;
   }
 
   @Override
-  public void count(CallResult result, long at) {
+  public void count(CallResult result, long at, @Nullable Sender sender) {
     switch (result) {
-      case NEUTRAL -> probesLeft.release();
-      case FAILURE -> breaker.move(this, new OpenState(breaker, at, new AtomicInteger()));
+      case NEUTRAL -> free.incrementAndGet();
+      case FAILURE -> fail(at, sender, new AtomicInteger());
       case SUCCESS -> {
         successes.incrementAndGet();
         breaker.closeIfRecovered(this, successes);
+        if (sender != null) {
+          free.incrementAndGet(); // Those that are still out may never end.
+        }
       }
+    }
+  }
+
+  private void fail(long at, @Nullable Sender sender, AtomicInteger successesKept) {
+    Sender first = sender == null ? null : firstToFail.compareAndExchange(null, sender);
+    if (sender == null || (first != null && !first.isSameClient(sender))) {
+      breaker.move(this, new OpenState(breaker, at, successesKept));
+    } else {
+      breaker.openForClient(this, at, sender);
+      free.incrementAndGet();
     }
   }
 
   /**
    * A healthy service may take longer than {@code open-for}, so such a probe's success still
-   * counts.
+   * counts. One that its upload has held up says nothing so far.
    */
   @Override
-  public void overdue(long at, long took) {
-    breaker.move(
-        this, new OpenState(breaker, at, took < slowCall ? successes : new AtomicInteger()));
+  public void overdue(long at, long took, boolean hasWaited, @Nullable Sender sender) {
+    if (took >= slowCall) {
+      fail(at, sender, new AtomicInteger());
+    } else if (hasWaited) {
+      free.incrementAndGet();
+    } else {
+      fail(at, sender, successes);
+    }
   }
 
   @Override

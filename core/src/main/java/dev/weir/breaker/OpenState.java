@@ -35,7 +35,7 @@ final class OpenState implements BreakerState {
   }
 
   @Override
-  public @Nullable BreakerCall enter() {
+  public @Nullable BreakerCall enter(@Nullable Sender sender) {
     return null;
   }
 

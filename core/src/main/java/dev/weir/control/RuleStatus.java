@@ -110,9 +110,18 @@ public final class RuleStatus {
     return rule.compiled().waiting();
   }
 
-  /** {@code closed}, {@code open} or {@code half-open}, if it has a breaker. */
+  /**
+   * {@code closed}, {@code open} or {@code half-open}, if it has a breaker. One that is open only
+   * for some clients is closed, unless all calls come from the one address that it is open for.
+   */
   public Optional<String> breaker() {
     return Optional.ofNullable(rule.compiled().breaker()).map(Breaker::state);
+  }
+
+  /** The number of clients that its breaker is open for because of their own failures. */
+  public int breakerClients() {
+    Breaker breaker = rule.compiled().breaker();
+    return breaker == null ? 0 : breaker.openForClients();
   }
 
   /** Of the clients that got a 429 here within the last hour, or would have, the most refused. */

@@ -1,9 +1,12 @@
 package dev.weir.engine;
 
+import dev.weir.breaker.Breaker;
 import dev.weir.breaker.CallResult;
+import dev.weir.breaker.Sender;
 import dev.weir.rule.Mode;
 import dev.weir.spi.Outcome;
 import dev.weir.store.Store;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request, call or message while the {@link Pipeline} decides it: the rules that apply, and the
@@ -41,6 +44,11 @@ class Admission {
   /** Whether something other than the store refuses the rule's permits. If so, it has the cause. */
   boolean refusesBeforeCharge(AppliedRule rule) {
     return false;
+  }
+
+  /** Whom this rule's breaker counts the call under; null for no client. */
+  @Nullable Sender sender(AppliedRule rule, Breaker breaker) {
+    return null;
   }
 
   /** May wait, while nothing of this run is taken. Returns whether to try all stages again. */
@@ -100,6 +108,7 @@ class Admission {
 
   /** Lets the request go on without a rule that has refused it. */
   final void skip(CompiledRule compiled) {
+    unkept().where(rule -> rule.compiled == compiled).undo(store); // if an earlier run admitted it
     rules.where(rule -> rule.compiled == compiled).forEach(AppliedRule::skip);
   }
 

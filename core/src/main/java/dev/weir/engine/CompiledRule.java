@@ -165,7 +165,8 @@ public final class CompiledRule {
   /** Whether the rule's mode, the load or its breaker would refuse now. */
   public boolean isDegraded() {
     return (mode == Mode.ENFORCE || mode == Mode.DEGRADE)
-        && Stage.refuseIfUnavailable(AppliedRule.skipped(this));
+        && (Stage.refuseIfUnavailable(AppliedRule.skipped(this), 0)
+            || (components.breaker != null && components.breaker.refusesAll()));
   }
 
   /** As {@link WaitQueue#enter}. */

@@ -3,10 +3,12 @@ package dev.weir.engine;
 import dev.weir.breaker.CallResult;
 import dev.weir.http.RefusedException;
 import dev.weir.spi.Outcome;
+import java.util.HexFormat;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What an ending says of the service. */
 public final class FailureClassifier {
@@ -26,11 +28,36 @@ public final class FailureClassifier {
   private FailureClassifier() {}
 
   static CallResult of(Outcome outcome) {
+    if (isCallersDoing(outcome)) {
+      return CallResult.NEUTRAL;
+    }
     return switch (outcome.kind()) {
       case ANSWERED -> outcome.status() >= 500 ? CallResult.FAILURE : CallResult.SUCCESS;
       case THROWN -> outcome.thrown() == null ? CallResult.FAILURE : of(outcome.thrown());
       case CLIENT_GONE, UNKNOWN -> CallResult.NEUTRAL;
     };
+  }
+
+  /** A request that was broken off or rejected, or whose method or version is not served. */
+  static boolean isCallersDoing(Outcome outcome) {
+    return outcome.kind() == Outcome.Kind.CLIENT_GONE
+        || outcome.status() == 501
+        || outcome.status() == 505;
+  }
+
+  /** Whether a query has a broken escape, which some runtimes answer with a 500 of their own. */
+  static boolean isMalformed(@Nullable String query) {
+    if (query == null) {
+      return false;
+    }
+    for (int at = query.indexOf('%'); at >= 0; at = query.indexOf('%', at + 1)) {
+      if (at + 2 >= query.length()
+          || !HexFormat.isHexDigit(query.charAt(at + 1))
+          || !HexFormat.isHexDigit(query.charAt(at + 2))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Weir's own refusal further in is no failure, nor a denial, nor the caller's giving up. */

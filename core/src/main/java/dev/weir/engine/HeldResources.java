@@ -3,6 +3,7 @@ package dev.weir.engine;
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.BreakerCall;
 import dev.weir.breaker.CallResult;
+import dev.weir.breaker.Sender;
 import dev.weir.concurrency.Bulkhead;
 import dev.weir.rate.BandwidthLimiter;
 import dev.weir.store.Charge;
@@ -61,6 +62,21 @@ final class HeldResources {
   /** The request has gone well, and what follows it says nothing of the service. */
   void answered() {
     endBreakerCall(CallResult.SUCCESS);
+  }
+
+  /**
+   * Tells the breaker who has made the call.
+   *
+   * @param mayRefuse whether the request can still go through the breaker again, as that sender's
+   */
+  void identify(Sender sender, boolean mayRefuse) {
+    BreakerCall call = breakerCall;
+    if (call != null && mayRefuse && of.breaker != null && !of.breaker.isClosedFor(sender)) {
+      endBreakerCall(CallResult.NEUTRAL);
+      isBreakerCallWatched = false;
+    } else if (call != null) {
+      call.identify(sender);
+    }
   }
 
   void gotSlot(Bulkhead bulkhead) {

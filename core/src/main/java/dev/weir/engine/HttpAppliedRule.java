@@ -170,6 +170,10 @@ final class HttpAppliedRule extends AppliedRule {
     }
   }
 
+  String clientAddress() {
+    return caller.client();
+  }
+
   Request request() {
     return caller.request();
   }

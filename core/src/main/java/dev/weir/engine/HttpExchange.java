@@ -1,6 +1,8 @@
 package dev.weir.engine;
 
 import dev.weir.body.BadBodyException;
+import dev.weir.breaker.Breaker;
+import dev.weir.breaker.Sender;
 import dev.weir.cache.Cache;
 import dev.weir.concurrency.FinishingRequests;
 import dev.weir.fallback.internal.FallbackChain;
@@ -41,6 +43,9 @@ public final class HttpExchange extends Admission implements Exchange {
   private boolean isChallenged;
   private boolean isEndClaimed;
 
+  /** Whether the latest decision is made behind the sign-in. */
+  private boolean isBehindSignIn;
+
   HttpExchange(Services services, Settings settings) {
     super(services, Stage.ALL);
     this.settings = settings;
@@ -52,7 +57,54 @@ public final class HttpExchange extends Admission implements Exchange {
       decide(request, phase, null, Endpoint.PLAIN);
     }
     if (tracker != null) {
+      notePhase(phase);
       tracker.recheckCaller(request);
+    }
+  }
+
+  @Override
+  public void noteCaller(Request request, Phase phase) {
+    if (tracker != null && tracker.holdsAnything() && !tracker.isCallerToBlame) {
+      notePhase(phase);
+      tracker.identify(request, /* mayRefuse= */ false);
+    }
+  }
+
+  private void notePhase(Phase phase) {
+    SenderLookup senders = senders();
+    if (senders != null && isBehindSignIn(phase)) {
+      senders.passedSignIn();
+    }
+  }
+
+  private @Nullable SenderLookup senders() {
+    return tracker == null ? null : tracker.senders;
+  }
+
+  @Override
+  Sender sender(AppliedRule rule, Breaker breaker) {
+    var applied = (HttpAppliedRule) rule;
+    SenderLookup senders = senders();
+    if (senders == null) {
+      senders = new SenderLookup(applied.clientAddress());
+      tracker().senders = senders;
+    }
+    if (isBehindSignIn) {
+      senders.passedSignIn();
+    }
+    if (isBehindSignIn || (mayHold() && breaker.needsSender())) {
+      senders.askOrAwait(applied.request());
+    }
+    return senders.sender();
+  }
+
+  /** Lets the breakers that have admitted the request by its address decide again. */
+  private void showSender(Request request, Phase phase) {
+    SenderLookup senders = senders();
+    if (senders != null && knowsCaller(phase)) {
+      notePhase(phase);
+      tracker().identify(request, senders.isAwaited() && isBehindSignIn);
+      senders.stopWaiting();
     }
   }
 
@@ -68,8 +120,10 @@ public final class HttpExchange extends Admission implements Exchange {
     if (phase == Phase.ANSWERED || isChallenged) {
       stages = Stage.HOLDING_NOTHING;
     }
+    isBehindSignIn = isBehindSignIn(phase);
     int earlier = rules().size();
     try {
+      showSender(request, phase);
       if (endpoint == Endpoint.UNLIMITED) {
         postponed().lift();
       } else if (matcher != null) {
@@ -91,6 +145,10 @@ public final class HttpExchange extends Admission implements Exchange {
 
   private static boolean knowsCaller(Phase phase) {
     return phase != Phase.BEFORE_SIGN_IN && phase != Phase.FORWARDED;
+  }
+
+  private static boolean isBehindSignIn(Phase phase) {
+    return phase == Phase.AFTER_SIGN_IN || phase == Phase.FORWARDED_AFTER_SIGN_IN;
   }
 
   /** Whether a handler, or a sign-in that a rule guards, has run for the permits taken so far. */
@@ -143,7 +201,9 @@ public final class HttpExchange extends Admission implements Exchange {
 
   @Override
   public boolean hasRulesLeft() {
-    return postponed != null && !postponed.isEmpty() && !isExempt && reply() == null;
+    SenderLookup senders = senders();
+    boolean hasPostponed = postponed != null && !postponed.isEmpty() && !isExempt;
+    return (hasPostponed || (senders != null && senders.isAwaited())) && reply() == null;
   }
 
   @Override
@@ -238,7 +298,8 @@ public final class HttpExchange extends Admission implements Exchange {
     var rule = (HttpAppliedRule) refused;
     Refusal refusal = rule.refusal();
     Reply reply = rule.fallBack(refusal, this);
-    setReply(rule.request(), refusal, reply);
+    boolean isLeft = reply.isReplay() && tracker != null && tracker.leaveToListener(rule, reply);
+    setReply(rule.request(), refusal, isLeft ? Reply.of(503) : reply);
     rule.countRefused(reply.header(FallbackChain.HEADER));
     return reply.proceeds();
   }
@@ -253,6 +314,10 @@ public final class HttpExchange extends Admission implements Exchange {
     if (reply.proceeds() && refusal != null) {
       request.setAttribute(DEGRADED, refusal.rule());
     }
+  }
+
+  void replaceReply(Reply replay) {
+    reply = replay;
   }
 
   /** Whether Weir answers before the application has run. */
@@ -374,6 +439,18 @@ public final class HttpExchange extends Admission implements Exchange {
   @Override
   public void awaitsUpload(boolean isWaiting) {
     rules().pauseBreakers(isWaiting);
+  }
+
+  @Override
+  public void blameCaller() {
+    if (tracker != null) {
+      tracker.isCallerToBlame = true;
+    }
+  }
+
+  @Override
+  public boolean judgesFailures() {
+    return tracker != null && tracker.judgesFailures();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import dev.weir.address.Proxies;
 import dev.weir.body.BadBodyException;
+import dev.weir.breaker.Sender;
 import dev.weir.rate.Keys;
 import dev.weir.rule.Limit;
 import dev.weir.rule.internal.Caller;
@@ -175,6 +176,13 @@ final class KeyResolver {
     }
     String shown = (isWhole ? label : label.add(label(client))).toString();
     return caller.isPreflight() ? shown + " (preflight)" : shown;
+  }
+
+  /** What an operator may see of a breaker's client. */
+  static String label(Sender sender, Services services) {
+    return sender.kind() == Sender.Kind.KEY
+        ? services.pseudonym(sender.name())
+        : printable(sender.name());
   }
 
   private static String printable(String value) {

@@ -3,6 +3,7 @@ package dev.weir.engine;
 import dev.weir.breaker.Breaker;
 import dev.weir.breaker.BreakerCall;
 import dev.weir.breaker.CallResult;
+import dev.weir.breaker.Sender;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.http.RefusedException;
 import dev.weir.rate.CompiledLimits;
@@ -82,8 +83,15 @@ public final class Pipeline {
    *
    * @throws RefusedException if the rule refuses
    */
-  public static AppliedRule admitCall(CompiledRule compiled, String key, @Nullable String plan) {
-    var admission = new Admission(compiled.services(), Stage.ALL);
+  public static AppliedRule admitCall(
+      CompiledRule compiled, String key, @Nullable Sender sender, @Nullable String plan) {
+    var admission =
+        new Admission(compiled.services(), Stage.ALL) {
+          @Override
+          @Nullable Sender sender(AppliedRule rule, Breaker breaker) {
+            return sender;
+          }
+        };
     AppliedRule applied = compiled.apply(key, plan, compiled.rule().cost(), null);
     admission.add(applied);
     if (run(admission) != null) {
@@ -114,9 +122,10 @@ public final class Pipeline {
   }
 
   /** The shortcut for a call that needs only a breaker; null if it needs more, or that refuses. */
-  public static @Nullable BreakerCall enterOnlyBreaker(CompiledRule compiled) {
+  public static @Nullable BreakerCall enterOnlyBreaker(
+      CompiledRule compiled, @Nullable Sender sender) {
     Breaker breaker = compiled.needsOnlyBreaker ? compiled.breaker() : null;
-    BreakerCall breakerCall = breaker == null ? null : breaker.enter();
+    BreakerCall breakerCall = breaker == null ? null : breaker.enter(sender);
     if (breakerCall != null) {
       compiled.stats.allowed.increment();
     }

@@ -44,6 +44,9 @@ final class ResponseCapture {
   private volatile boolean isReplaced;
   private boolean isClosed;
 
+  /** The answer to a refusal further in, which comes here as a bare 503. */
+  private volatile @Nullable Reply replay;
+
   /** Takes the text of all writers to the copy. */
   private @Nullable Writer encoder;
 
@@ -68,6 +71,14 @@ final class ResponseCapture {
     if (copy != null) {
       copies.add(copy);
     }
+  }
+
+  boolean takeReplay(HttpAppliedRule rule, Reply replay) {
+    boolean isOwn = rules.contains(rule);
+    if (isOwn) {
+      this.replay = replay;
+    }
+    return isOwn;
   }
 
   boolean isEmpty() {
@@ -266,9 +277,16 @@ final class ResponseCapture {
   /** Null too if the failure is Weir's own reply. */
   @Nullable Reply replyTo(Outcome failure) {
     discard(null);
+    Reply replay = this.replay;
+    if (replay != null && !isReplaced) {
+      isReplaced = true;
+      tracker.exchange().replaceReply(replay);
+      return replay;
+    }
     if (hasSoughtReply
         || tracker.exchange().reply() != null
-        || failure.kind() == Outcome.Kind.CLIENT_GONE) {
+        || tracker.isCallerToBlame
+        || FailureClassifier.isCallersDoing(failure)) {
       return null;
     }
     hasSoughtReply = true;

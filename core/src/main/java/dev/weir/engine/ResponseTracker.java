@@ -8,9 +8,9 @@ import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
 import dev.weir.store.Store;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +38,13 @@ public final class ResponseTracker extends Completion {
   /** How many of the rules a listener has been given. */
   private int claimed;
 
-  private final List<ResponseCapture> captures = new CopyOnWriteArrayList<>();
+  private volatile List<ResponseCapture> captures = List.of();
+
+  /** Null unless the request has met a breaker. */
+  volatile @Nullable SenderLookup senders;
+
+  /** Whether the request is broken, so that no failure is the service's. */
+  volatile boolean isCallerToBlame;
 
   ResponseTracker(HttpExchange exchange) {
     this.exchange = exchange;
@@ -62,6 +68,9 @@ public final class ResponseTracker extends Completion {
   /** For each decision that lets the request by. */
   void admitted(Request request) {
     recheckCaller(request); // A later front end may stand behind the authentication.
+    if (FailureClassifier.isMalformed(request.query())) {
+      isCallerToBlame = true;
+    }
     boolean waitsForEnd = false;
     for (AppliedRule rule : rules()) {
       if (rule.isLoan() && counted == null) {
@@ -110,7 +119,7 @@ public final class ResponseTracker extends Completion {
   private void endHolds(Outcome outcome, FinishingMarks marks) {
     CallResult result = CallResult.NEUTRAL;
     try {
-      result = isOfApplication() ? FailureClassifier.of(outcome) : result;
+      result = isOfApplication() && !isCallerToBlame ? FailureClassifier.of(outcome) : result;
     } finally {
       for (AppliedRule rule : rules()) {
         rule.end(result);
@@ -135,6 +144,11 @@ public final class ResponseTracker extends Completion {
   /** Null unless the request has loans, which go by the status that its client is sent. */
   @Nullable SentStatus sentStatus() {
     return status;
+  }
+
+  boolean judgesFailures() {
+    return senders != null
+        || !rules().where(rule -> rule.compiled.fallback.canAnswerFailure()).isEmpty();
   }
 
   boolean holdsAnything() {
@@ -202,8 +216,30 @@ public final class ResponseTracker extends Completion {
       }
     }
     if (!capture.isEmpty() && !captures.contains(capture)) {
-      captures.add(capture);
+      captures = Stream.concat(captures.stream(), Stream.of(capture)).toList();
     }
+  }
+
+  /** Asks whose request it is, and tells its breakers. As {@link HeldResources#identify}. */
+  void identify(Request request, boolean mayRefuse) {
+    SenderLookup senders = this.senders;
+    if (senders != null) {
+      senders.ask(request);
+      for (AppliedRule rule : rules()) {
+        HeldResources held = rule.held;
+        if (held != null) {
+          held.identify(senders.sender(), mayRefuse);
+        }
+      }
+    }
+  }
+
+  /**
+   * Leaves a cached page to the listener that follows this rule, if one does. That is further out,
+   * and the filters in between have had the page's bytes already.
+   */
+  boolean leaveToListener(HttpAppliedRule rule, Reply replay) {
+    return captures.stream().anyMatch(capture -> capture.takeReplay(rule, replay));
   }
 
   /** Shows the caches who the caller has turned out to be. */

@@ -99,7 +99,12 @@ final class RuleComponents {
     Breaker breaker =
         before != null
             ? before
-            : new Breaker(rule.name(), settings, services.time, services.events);
+            : new Breaker(
+                rule.name(),
+                settings,
+                services.time,
+                services.events,
+                sender -> KeyResolver.label(sender, services));
     breaker.use(settings, rule.overload().isForcedOpen());
     return breaker;
   }

@@ -1,6 +1,7 @@
 package dev.weir.engine;
 
 import dev.weir.breaker.Breaker;
+import dev.weir.breaker.Sender;
 import dev.weir.http.Refusal.Cause;
 import dev.weir.rule.Mode;
 import org.jspecify.annotations.Nullable;
@@ -49,18 +50,21 @@ enum Stage {
    */
   @Nullable AppliedRule run(Admission admission, AppliedRules rules, AppliedRules withEarlier) {
     return switch (this) {
-      case SWITCHES -> checkSwitches(rules);
+      case SWITCHES -> checkSwitches(admission, rules);
       case CHARGE -> ChargeStage.run(admission, rules);
       case SLOTS -> SlotStage.run(admission, withEarlier);
-      case BREAKER -> enterBreakers(withEarlier);
+      case BREAKER -> enterBreakers(admission, withEarlier);
     };
   }
 
-  private static @Nullable AppliedRule checkSwitches(AppliedRules rules) {
+  private static @Nullable AppliedRule checkSwitches(Admission admission, AppliedRules rules) {
     AppliedRule slowest = null;
     for (int i = 0; i < rules.size(); i++) {
       AppliedRule rule = rules.get(i);
-      if (refuseIfUnavailable(rule) && (slowest == null || rule.retryIn() > slowest.retryIn())) {
+      Breaker breaker = rule.compiled.components.breaker;
+      long openFor = breaker == null ? 0 : breaker.refusesFor(admission.sender(rule, breaker));
+      if (refuseIfUnavailable(rule, openFor)
+          && (slowest == null || rule.retryIn() > slowest.retryIn())) {
         slowest = rule;
       }
     }
@@ -68,10 +72,10 @@ enum Stage {
   }
 
   /** Refuses for the rule's mode, the load or an open breaker. Returns whether it has. */
-  static boolean refuseIfUnavailable(AppliedRule rule) {
+  static boolean refuseIfUnavailable(AppliedRule rule, long openFor) {
     RuleComponents components = rule.compiled.components;
     long shedFor = components.shedder == null ? 0 : components.shedder.refusesFor();
-    long openFor = components.breaker == null ? 0 : components.breaker.refusesFor();
+
     if (rule.mode() == Mode.DEGRADE) {
       rule.refuse(Cause.DEGRADED, DEGRADED_RETRY_MICROS);
     } else if (shedFor > 0 || openFor > 0) {
@@ -82,14 +86,20 @@ enum Stage {
     return true;
   }
 
-  private static @Nullable AppliedRule enterBreakers(AppliedRules withEarlier) {
+  private static @Nullable AppliedRule enterBreakers(
+      Admission admission, AppliedRules withEarlier) {
     for (int i = 0; i < withEarlier.size(); i++) {
       HeldResources held = withEarlier.get(i).held;
       Breaker breaker = held == null ? null : held.wantedBreaker();
       if (held != null && breaker != null) {
-        held.breakerCall = breaker.enter();
+        AppliedRule rule = withEarlier.get(i);
+        Sender sender = admission.sender(rule, breaker);
+        held.breakerCall = breaker.enter(sender);
         if (held.breakerCall == null) {
-          return withEarlier.get(i).refuse(Cause.BREAKER, Math.max(1, breaker.refusesFor()));
+          long openFor = breaker.refusesFor(sender); // 0 if it has had its share of the probes
+          return openFor > 0
+              ? rule.refuse(Cause.BREAKER, openFor)
+              : rule.refuseForNow(Cause.BREAKER);
         }
       }
     }

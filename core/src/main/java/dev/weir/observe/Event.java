@@ -21,7 +21,10 @@ public record Event(Kind kind, @Nullable String rule, @Nullable String client, S
     WOULD_REFUSE,
     /** A ban began; the detail is its length, as {@code PT15M}. */
     BANNED,
-    /** A breaker changed; the detail is {@code open}, {@code half-open} or {@code closed}. */
+    /**
+     * A breaker changed, for the client or else for all; the detail is {@code open}, {@code
+     * half-open} or {@code closed}.
+     */
     BREAKER,
     STORE_DOWN,
     STORE_UP,

@@ -75,7 +75,7 @@ public interface Exchange {
   /** Whether the request goes on, with rules that wait for a {@link #resume}. */
   boolean hasRulesLeft();
 
-  /** The names of those rules, for the log. */
+  /** The names of those rules, for the log. A breaker that only waits for the user is not named. */
   List<String> rulesLeft();
 
   /**
@@ -84,6 +84,12 @@ public interface Exchange {
    * see the method, path and address that the request came with, and all else as it is in this one.
    */
   void resume(Request request, Phase phase);
+
+  /**
+   * Shows a request that fails, or is about to leave its thread, so that breakers know whose
+   * failure it is. Otherwise they go by its address. It decides nothing, whatever the phase.
+   */
+  void noteCaller(Request request, Phase phase);
 
   // For servers where a request may pass several front ends, or one of them twice.
 
@@ -134,6 +140,15 @@ public interface Exchange {
 
   /** Whether the application waits for the request's body, which a breaker does not time. */
   void awaitsUpload(boolean isWaiting);
+
+  /** Whether a breaker or a fallback goes by failures, so that {@link #blameCaller} matters. */
+  boolean judgesFailures();
+
+  /**
+   * The request's parameters or body could not be read, or its client has cancelled it. However it
+   * ends, that says nothing of the service, and no fallback stands in for it.
+   */
+  void blameCaller();
 
   /** For a WebSocket handshake that has succeeded: the socket takes over the request's slots. */
   MessageLimiter upgrade();

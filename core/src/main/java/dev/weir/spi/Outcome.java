@@ -55,12 +55,21 @@ public record Outcome(Kind kind, int status, @Nullable Throwable thrown) {
    * Before an answer, an I/O error is more often a backend's, so only the containers' own count.
    */
   private static boolean isClientsAbort(Throwable thrown) {
+    if (thrown instanceof IOException && isFromTomcatsConnector(thrown)) {
+      return true;
+    }
     for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
       if (CLIENTS_ABORTS.contains(type.getName())) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Tomcat has no type for an HTTP/2 stream that is cancelled. */
+  private static boolean isFromTomcatsConnector(Throwable thrown) {
+    StackTraceElement[] trace = thrown.getStackTrace();
+    return trace.length > 0 && trace[0].getClassName().startsWith("org.apache.coyote.");
   }
 
   /** Whether an exception or one of its causes passes the test. */

@@ -27,21 +27,25 @@ class BreakerTest {
   private Breaker breaker = breaker(FIVE);
 
   private Breaker breaker(BreakerSettings settings) {
-    return new Breaker("rule", settings, Time.of(clock), new Events());
+    return new Breaker("rule", settings, Time.of(clock), new Events(), Sender::name);
+  }
+
+  private BreakerCall enter() {
+    return breaker.enter(null);
   }
 
   private void calls(CallResult... results) {
-    Stream.of(results).forEach(result -> breaker.enter().end(result));
+    Stream.of(results).forEach(result -> enter().end(result));
   }
 
   private boolean isOpen() {
-    return breaker.refusesFor() > 0;
+    return breaker.refusesFor(null) > 0;
   }
 
   private void openAndWait() {
     calls(FAILURE, FAILURE, FAILURE, FAILURE, FAILURE);
-    assertThat(breaker.refusesFor()).isEqualTo(30_000_000);
-    assertThat(breaker.enter()).isNull();
+    assertThat(breaker.refusesFor(null)).isEqualTo(30_000_000);
+    assertThat(enter()).isNull();
     clock.advance(ofSeconds(30));
   }
 
@@ -75,8 +79,8 @@ class BreakerTest {
   @Test
   void closesAfterItsProbesWithAFreshWindow() {
     openAndWait();
-    List<BreakerCall> probes = List.of(breaker.enter(), breaker.enter(), breaker.enter());
-    assertThat(breaker.enter()).isNull();
+    List<BreakerCall> probes = List.of(enter(), enter(), enter());
+    assertThat(enter()).isNull();
     probes.forEach(probe -> probe.end(SUCCESS));
     calls(FAILURE, FAILURE, FAILURE, FAILURE);
     assertThat(isOpen()).isFalse();
@@ -86,64 +90,62 @@ class BreakerTest {
   void aFailedProbeOpensItAgain() {
     openAndWait();
     calls(SUCCESS, FAILURE);
-    assertThat(breaker.refusesFor()).isEqualTo(30_000_000);
+    assertThat(breaker.refusesFor(null)).isEqualTo(30_000_000);
   }
 
   @Test
   void aProbeThatEndsNeutrallyMakesRoomForAnother() {
     openAndWait();
     calls(SUCCESS, SUCCESS, NEUTRAL, NEUTRAL, SUCCESS);
-    assertThat(Stream.generate(breaker::enter).limit(9)).doesNotContainNull();
+    assertThat(Stream.generate(this::enter).limit(9)).doesNotContainNull();
   }
 
   @Test
   void aCallFromBeforeIsNoProbe() {
-    List<BreakerCall> old =
-        List.of(breaker.enter(), breaker.enter(), breaker.enter(), breaker.enter());
+    List<BreakerCall> old = List.of(enter(), enter(), enter(), enter());
     openAndWait();
     assertThat(isOpen()).isFalse();
     old.subList(0, 3).forEach(ticket -> ticket.end(SUCCESS));
     old.get(3).end(FAILURE);
-    assertThat(Stream.generate(breaker::enter).limit(9).filter(ticket -> ticket != null))
-        .hasSize(3);
+    assertThat(Stream.generate(this::enter).limit(9).filter(ticket -> ticket != null)).hasSize(3);
   }
 
   @Test
   void aProbeThatNeverReturnsFailsAtOpenFor() {
     openAndWait();
-    breaker.enter();
+    enter();
     clock.advance(ofSeconds(40));
-    assertThat(breaker.refusesFor()).isEqualTo(20_000_000);
+    assertThat(breaker.refusesFor(null)).isEqualTo(20_000_000);
   }
 
   @Test
   void aServiceThatIsWellButSlowerThanOpenForCloses() {
     openAndWait();
     for (int i = 0; i < 3; i++) {
-      BreakerCall probe = breaker.enter();
+      BreakerCall probe = enter();
       clock.advance(ofSeconds(40));
       assertThat(isOpen()).isTrue();
       probe.end(SUCCESS);
       clock.advance(ofSeconds(20));
     }
-    assertThat(Stream.generate(breaker::enter).limit(9)).doesNotContainNull();
+    assertThat(Stream.generate(this::enter).limit(9)).doesNotContainNull();
   }
 
   @Test
   void probesThatStreamForEverCloseIt() {
     openAndWait();
-    Stream.generate(breaker::enter).limit(3).forEach(BreakerCall::responseStarted);
+    Stream.generate(this::enter).limit(3).forEach(BreakerCall::responseStarted);
     assertThat(isOpen()).isTrue();
     clock.advance(ofSeconds(30));
-    assertThat(Stream.generate(breaker::enter).limit(9)).doesNotContainNull();
+    assertThat(Stream.generate(this::enter).limit(9)).doesNotContainNull();
   }
 
   @Test
   void aCallFailsAsSoonAsItIsSlowAndOnlyOnce() {
     breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
-    List<BreakerCall> hanging = Stream.generate(breaker::enter).limit(4).toList();
+    List<BreakerCall> hanging = Stream.generate(this::enter).limit(4).toList();
     clock.advance(ofSeconds(1));
-    breaker.enter();
+    enter();
     clock.advance(ofSeconds(1));
     assertThat(isOpen()).isFalse();
     hanging.forEach(ticket -> ticket.end(SUCCESS));
@@ -155,7 +157,7 @@ class BreakerTest {
   @Test
   void aSlowReaderIsNoSlowCall() {
     breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
-    List<BreakerCall> downloads = Stream.generate(breaker::enter).limit(9).toList();
+    List<BreakerCall> downloads = Stream.generate(this::enter).limit(9).toList();
     downloads.forEach(BreakerCall::responseStarted);
     clock.advance(ofSeconds(10));
     assertThat(isOpen()).isFalse();
@@ -166,7 +168,7 @@ class BreakerTest {
   @Test
   void aCallsTimeStandsStillWhileItWaitsForItsUpload() {
     breaker = breaker(FIVE.withMinimumCalls(1).withSlowCall(ofSeconds(2)));
-    BreakerCall upload = breaker.enter();
+    BreakerCall upload = enter();
     clock.advance(ofSeconds(1));
     upload.pause(true);
     clock.advance(ofSeconds(100));
@@ -175,17 +177,17 @@ class BreakerTest {
     clock.advance(ofMillis(999));
     assertThat(isOpen()).isFalse();
     clock.advance(ofMillis(1));
-    assertThat(breaker.refusesFor()).isEqualTo(30_000_000);
+    assertThat(breaker.refusesFor(null)).isEqualTo(30_000_000);
   }
 
   @Test
   void aProbeThatUploadsForLongerThanOpenForStillClosesIt() {
     breaker = breaker(FIVE.withSlowCall(ofSeconds(2)));
     openAndWait();
-    List<BreakerCall> probes = Stream.generate(breaker::enter).limit(3).toList();
+    List<BreakerCall> probes = Stream.generate(this::enter).limit(3).toList();
     probes.forEach(probe -> probe.pause(true));
     clock.advance(ofSeconds(40));
-    assertThat(breaker.refusesFor()).isEqualTo(20_000_000);
+    assertThat(breaker.refusesFor(null)).isZero();
     probes.forEach(probe -> probe.end(SUCCESS));
     assertThat(breaker.state()).isEqualTo("closed");
   }
@@ -199,7 +201,7 @@ class BreakerTest {
       for (int step = 0; step < 100; step++) {
         switch (open.isEmpty() ? random.nextInt(2) : random.nextInt(6)) {
           case 0 -> clock.advance(ofSeconds(random.nextInt(20)));
-          case 1, 2 -> Stream.ofNullable(breaker.enter()).forEach(open::add);
+          case 1, 2 -> Stream.ofNullable(enter()).forEach(open::add);
           case 3 -> open.get(random.nextInt(open.size())).responseStarted();
           case 4 -> open.get(random.nextInt(open.size())).pause(random.nextBoolean());
           default ->
@@ -210,9 +212,9 @@ class BreakerTest {
       // What is still open never ends. The service is well again.
       for (int second = 0; second < 120; second++) {
         clock.advance(ofSeconds(1));
-        Stream.ofNullable(breaker.enter()).forEach(ticket -> ticket.end(SUCCESS));
+        Stream.ofNullable(enter()).forEach(ticket -> ticket.end(SUCCESS));
       }
-      assertThat(Stream.generate(breaker::enter).limit(9)).as("seed %d", seed).doesNotContainNull();
+      assertThat(Stream.generate(this::enter).limit(9)).as("seed %d", seed).doesNotContainNull();
     }
   }
 
@@ -223,7 +225,7 @@ class BreakerTest {
       Threads.together(
           4,
           thread ->
-              Stream.generate(breaker::enter)
+              Stream.generate(this::enter)
                   .limit(200)
                   .forEach(t -> t.end(thread < 2 ? SUCCESS : FAILURE)));
       assertThat(isOpen()).as("just at the minimum and the rate").isTrue();
@@ -233,7 +235,7 @@ class BreakerTest {
           4,
           thread ->
               probes.addAndGet(
-                  (int) Stream.generate(breaker::enter).limit(5).filter(t -> t != null).count()));
+                  (int) Stream.generate(this::enter).limit(5).filter(t -> t != null).count()));
       assertThat(probes).hasValue(3);
     }
   }

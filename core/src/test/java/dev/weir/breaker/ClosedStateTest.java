@@ -15,12 +15,16 @@ class ClosedStateTest {
   void theOpeningIsLoggedOutsideTheMonitor() {
     BreakerCall closed =
         new Breaker(
-                "rule", BreakerSettings.DEFAULTS.withMinimumCalls(1), Time.system(), new Events())
-            .enter();
+                "rule",
+                BreakerSettings.DEFAULTS.withMinimumCalls(1),
+                Time.system(),
+                new Events(),
+                Sender::name)
+            .enter(null);
     assertThat(closed).isInstanceOf(ClosedState.class);
     List<Boolean> held = new ArrayList<>();
     Logger logger = Logger.getLogger("dev.weir");
-    logger.setFilter(line -> held.add(Thread.holdsLock(closed)));
+    logger.setFilter(line -> held.add(Thread.holdsLock(((ClosedState) closed).window)));
     try {
       closed.end(CallResult.FAILURE);
     } finally {

@@ -79,7 +79,7 @@ class ShortcutsTest {
     CompiledRule limited = compile("limit: 7/h", setting);
     assertThat(Pipeline.onlyCounter(limited, limited.plans().of(null))).isNull();
     if (!OF_LIMITS.contains(key(setting))) {
-      assertThat(Pipeline.enterOnlyBreaker(compile("breaker: on", setting))).isNull();
+      assertThat(Pipeline.enterOnlyBreaker(compile("breaker: on", setting), null)).isNull();
     }
   }
 

@@ -83,7 +83,9 @@ class ObservingTest {
     send("/");
     assertThat(events)
         .containsExactly(
-            "BREAKER default: open", "BREAKER default: half-open", "BREAKER default: closed");
+            "BREAKER default 192.0.2.1: open",
+            "BREAKER default 192.0.2.1: half-open",
+            "BREAKER default 192.0.2.1: closed");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.weir.jaxrs;
 
 import dev.weir.spi.Outcome;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,6 +79,31 @@ final class Cxf implements RestRuntime {
     current().getInterceptorChain().add(new OnFault(rest));
     if (rest.isOutermost()) {
       current().getInterceptorChain().add(new AfterResponse(rest));
+      rest.view().server().whenDestroyed(rest::finish); // CXF never resumes such a request.
+    }
+  }
+
+  @Override
+  public void admitted(RestExchange rest) {
+    rest.setReadingArguments(true);
+    current().getInterceptorChain().add(new AfterArguments(rest));
+  }
+
+  /** Stands behind the step that reads the arguments, which leaves a response if it cannot. */
+  private static final class AfterArguments extends AbstractPhaseInterceptor<Message> {
+    private final RestExchange rest;
+
+    AfterArguments(RestExchange rest) {
+      super(Phase.PRE_LOGICAL);
+      this.rest = rest;
+    }
+
+    @Override
+    public void handleMessage(Message message) {
+      rest.setReadingArguments(false);
+      if (message.getExchange().get(Response.class) != null) {
+        rest.exchange().blameCaller();
+      }
     }
   }
 

@@ -24,6 +24,7 @@ final class JerseyWriter implements ContainerResponseWriter {
   private final RestExchange rest;
   private volatile boolean isSuspended;
   private volatile boolean hasBegun;
+  private volatile boolean hasFailed;
   private volatile int status;
   private volatile boolean isReplaced;
 
@@ -50,6 +51,7 @@ final class JerseyWriter implements ContainerResponseWriter {
 
   @Override
   public void failure(Throwable error) {
+    hasFailed = true;
     try {
       if (!hasBegun && rest.fallBack(Outcome.thrown(error)) && rest.takeReply()) {
         sendFallback();
@@ -122,7 +124,15 @@ final class JerseyWriter implements ContainerResponseWriter {
   @Override
   public boolean suspend(long timeOut, TimeUnit unit, TimeoutHandler handler) {
     isSuspended = true;
+    rest.view().server().whenDestroyed(this::blameCallerIfUnanswered);
     return writer.suspend(timeOut, unit, handler);
+  }
+
+  /** The work goes on, and will fail when it tries to answer. */
+  private void blameCallerIfUnanswered() {
+    if (!hasBegun && !hasFailed) {
+      rest.exchange().blameCaller();
+    }
   }
 
   @Override

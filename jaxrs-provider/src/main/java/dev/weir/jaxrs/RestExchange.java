@@ -33,6 +33,7 @@ final class RestExchange {
   private boolean isWatched;
   private boolean watchesLastByte;
   private boolean isReplySent;
+  private boolean isReadingArguments;
   private volatile boolean isWritingEntity;
   private volatile @Nullable Outcome lostUpload;
   private volatile Outcome outcome = Outcome.UNKNOWN;
@@ -154,13 +155,26 @@ final class RestExchange {
     return entity;
   }
 
+  /** For a runtime that reads a method's arguments from the request past the interceptors. */
+  void setReadingArguments(boolean isReadingArguments) {
+    this.isReadingArguments = isReadingArguments;
+    exchange.awaitsUpload(isReadingArguments);
+  }
+
+  /** For a request that fails. Whether it has passed the sign-in, {@link #resume} has said. */
+  void noteCaller() {
+    exchange.noteCaller(view, Phase.BEFORE_SIGN_IN);
+  }
+
   /** Whether the exchange now has a reply to send in the place of this failure. */
   boolean fallBack(Outcome failure) {
+    if (isReadingArguments) {
+      exchange.blameCaller();
+    }
+    noteCaller();
     ServerRequest server = view.server();
-    if (listener == null
-        || lostUpload != null
-        || server.isCommitted()
-        || listener.onFailure(failure) == null) {
+    if (listener == null || server.isCommitted() || listener.onFailure(failure) == null) {
+
       return false;
     }
     server.startOver(brokenHeaders);
@@ -169,7 +183,11 @@ final class RestExchange {
 
   /** The entity has failed, and the runtime may have given the server these headers already. */
   void breakOff(Throwable thrown, Collection<String> headers) {
-    exchange.noteOutcome(Outcome.cutShort(thrown));
+    Outcome failure = Outcome.cutShort(thrown);
+    if (failure.kind() == Outcome.Kind.THROWN) {
+      noteCaller();
+    }
+    exchange.noteOutcome(failure);
     brokenHeaders = headers.stream().filter(Reply::isOfAnAnswer).toList();
   }
 
@@ -233,6 +251,7 @@ final class RestExchange {
   void loseUpload(IOException cause) {
     Outcome lost = Outcome.cutShort(cause);
     lostUpload = lost;
+    exchange.blameCaller();
     exchange.noteOutcome(lost);
   }
 

@@ -106,19 +106,30 @@ final class RestFilters {
       }
       rest.resume(request, Phase.AFTER_SIGN_IN);
       passOrAbort(rest, request);
+      if (rest.needsWatching() && rest.exchange().reply() == null) {
+        runtime.admitted(rest);
+      }
     }
   }
 
-  /** Notes a request's body that breaks off, which runtimes answer with a 500 of their own. */
+  /**
+   * Notes a body that breaks off or is malformed, which runtimes answer with a 500 of their own.
+   */
   public static final class AroundUpload implements ReaderInterceptor {
     @Override
     public Object aroundReadFrom(ReaderInterceptorContext context) throws IOException {
       UnsearchedForm.refuse(context);
-      if (context.getProperty(RestExchange.PROPERTY) instanceof RestExchange rest
-          && rest.exchange().needsEnd()) {
-        context.setInputStream(new WatchedUpload(context.getInputStream(), rest));
+      if (!(context.getProperty(RestExchange.PROPERTY) instanceof RestExchange rest
+          && rest.needsWatching())) {
+        return context.proceed();
       }
-      return context.proceed();
+      context.setInputStream(new WatchedUpload(context.getInputStream(), rest));
+      try {
+        return context.proceed();
+      } catch (IOException | RuntimeException e) {
+        rest.exchange().blameCaller();
+        throw e;
+      }
     }
   }
 

@@ -81,6 +81,9 @@ interface RestRuntime {
     server.dropUpload();
   }
 
+  /** Called for a watched request that has passed the request filters. */
+  default void admitted(RestExchange rest) {}
+
   /** Called for a watched request each time that it passes the response filters. */
   default void responding(RestExchange rest) {}
 }

@@ -65,12 +65,21 @@ final class Resteasy implements RestRuntime {
 
   @Override
   public void watch(RestExchange rest) {
+    Cleanables cleanables = ResteasyContext.getRequiredContextData(Cleanables.class);
     if (!rest.isOutermost()) {
+      cleanables.addCleanable(() -> noteCallerUnlessAnswered(rest));
       return;
     }
     var end = new End(rest, current().getAsyncContext());
     current().setAttribute(END, end);
-    ResteasyContext.getRequiredContextData(Cleanables.class).addCleanable(end::dispatched);
+    cleanables.addCleanable(end::dispatched);
+  }
+
+  /** An unmapped exception passes no filter, and a suspended request may fail on any thread. */
+  private static void noteCallerUnlessAnswered(RestExchange rest) {
+    if (!rest.isAnswered()) {
+      rest.noteCaller();
+    }
   }
 
   @Override
@@ -92,6 +101,7 @@ final class Resteasy implements RestRuntime {
     }
 
     void dispatched() {
+      noteCallerUnlessAnswered(rest);
       if (isSettled.getAndSet(true) || rest.view().server().finishLater(rest)) {
         return;
       }

@@ -102,6 +102,12 @@ interface ServerRequest {
     return null;
   }
 
+  /**
+   * Runs an action when the server is done with the request, if it says so. Tomcat ends a suspended
+   * request whose client has cancelled it, and runtimes do not pass that on.
+   */
+  default void whenDestroyed(Runnable action) {}
+
   /** If the server still holds the request open, finishes the exchange after that and says true. */
   default boolean finishLater(RestExchange rest) {
     return false;

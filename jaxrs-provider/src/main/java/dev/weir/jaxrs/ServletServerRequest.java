@@ -4,6 +4,7 @@ import dev.weir.http.Request;
 import dev.weir.servlet.support.CompletionListener;
 import dev.weir.servlet.support.FinalHeaders;
 import dev.weir.servlet.support.InjectedRequest;
+import dev.weir.servlet.support.JettyStream;
 import dev.weir.servlet.support.RefusedUpload;
 import dev.weir.servlet.support.ServletRequests;
 import dev.weir.servlet.support.ServletResponses;
@@ -200,6 +201,13 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
     HttpServletResponse own = ServletResponses.innermost(response());
     return FinalHeaders.watch(
         request, () -> action.accept(new ServletServerRequest(request, () -> own, inject)));
+  }
+
+  @Override
+  public void whenDestroyed(Runnable action) {
+    if (!JettyStream.isJetty(ServletRequests.innermost(request))) {
+      FinalHeaders.watch(request, action);
+    }
   }
 
   @Override

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Stands behind the application's filters, where it is known who the caller is. Security frameworks
  * sign a caller in by wrapping the request, which a {@link WeirFilter} in front of them never sees.
  * So that filter leaves the rules that read the caller to this one, which also shows the caller to
- * the caches, and lets fallbacks answer for an {@code ASYNC} dispatch that fails.
+ * caches and breakers, and lets fallbacks answer for an {@code ASYNC} dispatch that fails.
  *
  * <p>In a WAR this filter registers itself. On an embedded server, map it behind all others, for
  * {@code REQUEST}, {@code FORWARD} and {@code ASYNC}. It has no settings.
@@ -63,11 +63,11 @@ public final class LastFilter implements Filter, ServletContainerInitializer {
       throws IOException, ServletException {
     WatchedResponse watched = WatchedResponse.withFallback(response);
     if (watched == null || !(request instanceof HttpServletRequest shown)) {
-      chain.doFilter(request, response);
+      FailureWatch.watch(request, response, chain);
       return;
     }
     watched.recheckCaller(shown);
-    chain.doFilter(request, response);
+    FailureWatch.watch(request, response, chain);
     watched.recheckCaller(shown);
   }
 }

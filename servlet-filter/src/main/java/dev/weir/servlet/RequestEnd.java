@@ -6,6 +6,7 @@ import dev.weir.servlet.support.ServletResponses;
 import dev.weir.spi.Exchange;
 import dev.weir.spi.Outcome;
 import dev.weir.spi.RequestHandler;
+import dev.weir.spi.RequestHandler.Phase;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,12 @@ final class RequestEnd {
     try {
       if (thrown != null && Outcome.thrown(thrown).kind() == Outcome.Kind.CLIENT_GONE) {
         keepStatusOfLostClient(exchange, response);
+      }
+      if (exchange.judgesFailures()
+          && (thrown != null
+              || exchange.reply() != null
+              || FailureWatch.mayFail(request, response))) {
+        exchange.noteCaller(view, Phase.BEFORE_SIGN_IN); // in case it has met no LastFilter
       }
       HttpServletResponse own = ServletResponses.innermost(response);
       Runnable report = () -> exchange.reportStatus(own.getStatus());

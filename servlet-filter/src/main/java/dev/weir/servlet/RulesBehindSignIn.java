@@ -201,6 +201,9 @@ final class RulesBehindSignIn {
       return;
     }
     List<String> rules = exchange.rulesLeft();
+    if (rules.isEmpty()) {
+      return;
+    }
     String advice =
         hasArrived
             ? "register WeirFeature in each JAX-RS application"

@@ -22,7 +22,12 @@ final class WatchedChain {
       HttpServletResponse response,
       FilterChain chain)
       throws IOException, ServletException {
-    HttpServletRequest request = view.request();
+    boolean isJudged = exchange.judgesFailures();
+    if (isJudged) {
+      FailureWatch.want();
+    }
+    HttpServletRequest request =
+        isJudged ? WatchedInputRequest.around(view.request(), exchange) : view.request();
     boolean resumes = request.getDispatcherType() == DispatcherType.ASYNC;
     // A runtime that resumes writes to the response of its first dispatch, so the provider watches.
     ResponseListener listener =

@@ -1,6 +1,7 @@
 package dev.weir.servlet;
 
 import dev.weir.http.Reply;
+import dev.weir.servlet.support.AsyncRequestWrapper;
 import dev.weir.servlet.support.FinalHeaders;
 import dev.weir.servlet.support.ServletRequestView;
 import dev.weir.servlet.support.ServletResponses;
@@ -106,8 +107,7 @@ final class WatchedResponse extends HeadRecordingResponse {
   }
 
   private void wrapAndServe(FilterChain chain) throws IOException, ServletException {
-    HttpServletRequest timed =
-        listener.isTimed() ? new UploadTimingRequest(request, this, exchange) : null;
+    HttpServletRequest timed = listener.isTimed() ? new AsyncRequestWrapper(request, this) : null;
     if (!listener.hasFallback()) {
       chain.doFilter(timed != null ? timed : new AsyncWatchedRequest(request, this), this);
       return;

@@ -20,6 +20,8 @@ public final class Meters {
     SLOTS_USED(false, "weir.slots.used", "Requests and calls that hold a slot"),
     WAITING(false, "weir.waiting", "Requests and calls in a rule's queue"),
     BREAKER(false, "weir.breaker.state", "1 for the state that a breaker is in"),
+    BREAKER_CLIENTS(
+        false, "weir.breaker.clients", "Clients that a breaker is open for by their own failures"),
     STORE_UP(false, "weir.store.up", "0 while the shared store is in an outage"),
     RELOAD_FAILURES(true, "weir.reload.failures", "Edits of the rules file that were refused"),
     RELOAD_FAILING(false, "weir.reload.failing", "1 while the rules file is not the one in force"),
@@ -82,6 +84,7 @@ public final class Meters {
       all.add(Metric.SLOTS_USED.of(rule::inFlight, "rule", name));
     }
     if (rule.breaker().isPresent()) {
+      all.add(Metric.BREAKER_CLIENTS.of(rule::breakerClients, "rule", name));
       for (String state : List.of("closed", "open", "half-open")) {
         LongSupplier value = () -> bit(rule.breaker().filter(state::equals).isPresent());
         all.add(Metric.BREAKER.of(value, "rule", name, "state", state));

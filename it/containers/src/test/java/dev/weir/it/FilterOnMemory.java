@@ -1,6 +1,8 @@
 package dev.weir.it;
 
 import dev.weir.it.clock.FakeClockSuite;
+import dev.weir.it.http.BreakerClientsSpec;
+import dev.weir.it.http.CallersDoingSpec;
 import dev.weir.it.http.HttpSuite;
 import dev.weir.it.servlet.ServletSuite;
 import org.junit.jupiter.api.Nested;
@@ -12,6 +14,12 @@ abstract class FilterOnMemory {
 
   @Nested
   class Uploads extends UploadsSpec {}
+
+  @Nested
+  class CallersDoing extends CallersDoingSpec {}
+
+  @Nested
+  class BreakerClients extends BreakerClientsSpec {}
 
   @Nested
   class FakeClock extends FakeClockSuite {}

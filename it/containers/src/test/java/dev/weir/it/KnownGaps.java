@@ -31,7 +31,7 @@ public final class KnownGaps {
           .and(
               "CXF answers for an entity that throws with its own 500, past every filter",
               "andForABodyThatFailsBeforeAnyOfItIsSent")
-          .and("CXF reads a form before any reader interceptor", "aFormMayTakeAnyTime")
+          .and("CXF reads a form before the resource can say so", "aFormMayTakeAnyTime")
           .and("CXF loads no features as services", "theFeatureIsFoundByItself");
 
   static final Gaps JERSEY_ON_JETTY = onJetty(JERSEY);

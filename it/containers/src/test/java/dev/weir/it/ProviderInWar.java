@@ -1,6 +1,8 @@
 package dev.weir.it;
 
 import dev.weir.it.clock.FakeClockSuite;
+import dev.weir.it.http.BreakerClientsSpec;
+import dev.weir.it.http.CallersDoingSpec;
 import dev.weir.it.http.HttpSuite;
 import dev.weir.it.rest.BesideFilterSuite;
 import dev.weir.it.rest.ProviderSuite;
@@ -13,6 +15,12 @@ abstract class ProviderInWar {
 
   @Nested
   class Uploads extends UploadsSpec {}
+
+  @Nested
+  class CallersDoing extends CallersDoingSpec {}
+
+  @Nested
+  class BreakerClients extends BreakerClientsSpec {}
 
   @Nested
   class FakeClock extends FakeClockSuite {}

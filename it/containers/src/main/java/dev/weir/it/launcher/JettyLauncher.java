@@ -1,7 +1,9 @@
 package dev.weir.it.launcher;
 
+import org.eclipse.jetty.http2.server.HTTP2CServerConnectionFactory;
 import org.eclipse.jetty.security.HashLoginService;
 import org.eclipse.jetty.security.UserStore;
+import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ContextHandler;
@@ -26,11 +28,27 @@ abstract class JettyLauncher extends Launcher {
 
   @Override
   final int listen(String address) throws Exception {
-    var connector = new ServerConnector(server);
+    return open(new ServerConnector(server), address);
+  }
+
+  @Override
+  final int listenForHttp2(String address) throws Exception {
+    var http2 = new HTTP2CServerConnectionFactory(new HttpConfiguration());
+    return open(new ServerConnector(server, http2), address);
+  }
+
+  private int open(ServerConnector connector, String address) throws Exception {
     connector.setHost(address);
     server.addConnector(connector);
     connector.start();
     return connector.getLocalPort();
+  }
+
+  @Override
+  final int listenImpatiently(String address, int millis) throws Exception {
+    var connector = new ServerConnector(server);
+    connector.setIdleTimeout(millis);
+    return open(connector, address);
   }
 
   @Override

@@ -32,7 +32,17 @@ abstract class Launcher {
   /** Opens a free port on this address, and returns it. */
   abstract int listen(String address) throws Exception;
 
+  /** The same, for HTTP/2 without TLS. */
+  int listenForHttp2(String address) throws Exception {
+    throw new UnsupportedOperationException();
+  }
+
   abstract Deployment deploy(String contextPath, String war) throws Exception;
+
+  /** As {@link #listen}, with a timeout of this many milliseconds for a silent client. */
+  int listenImpatiently(String address, int millis) throws Exception {
+    throw new UnsupportedOperationException();
+  }
 
   /** The port of an application that is served on one of its own, or else 0. */
   int ownPort(String contextPath) {
@@ -60,8 +70,10 @@ abstract class Launcher {
   private Object obey(String[] command) throws Exception {
     return switch (command[0]) {
       case "listen" -> listen(command[1]);
+      case "listen-for-http2" -> listenForHttp2(command[1]);
       case "deploy" -> deployAndWatch(command[1], command[2]);
       case "own-port" -> ownPort(command[1]);
+      case "listen-impatiently" -> listenImpatiently(command[1], 300);
       case "undeploy" -> undeploy(command[1]);
       case "is-loaded" -> isLoaded(command[1]);
       case "heap" -> liveHeap();

@@ -8,6 +8,7 @@ import org.apache.catalina.core.StandardContext;
 import org.apache.catalina.servlets.DefaultServlet;
 import org.apache.catalina.startup.ContextConfig;
 import org.apache.catalina.startup.Tomcat;
+import org.apache.coyote.http2.Http2Protocol;
 import org.apache.tomcat.util.modeler.Registry;
 import org.apache.tomcat.util.scan.StandardJarScanner;
 
@@ -30,7 +31,17 @@ public final class TomcatLauncher extends Launcher {
 
   @Override
   int listen(String address) {
+    return open(new Connector(), address);
+  }
+
+  @Override
+  int listenForHttp2(String address) {
     var connector = new Connector();
+    connector.addUpgradeProtocol(new Http2Protocol());
+    return open(connector, address);
+  }
+
+  private int open(Connector connector, String address) {
     connector.setProperty("address", address);
     // Jersey writes on to an SSE response that Tomcat has recycled, and so to another connection.
     connector.setProperty("processorCache", "0");
@@ -38,6 +49,13 @@ public final class TomcatLauncher extends Launcher {
     connector.setPort(0);
     tomcat.getService().addConnector(connector);
     return connector.getLocalPort();
+  }
+
+  @Override
+  int listenImpatiently(String address, int millis) {
+    var connector = new Connector();
+    connector.setProperty("connectionTimeout", Integer.toString(millis));
+    return open(connector, address);
   }
 
   @Override

@@ -27,7 +27,8 @@ public final class Server implements AutoCloseable {
   private int deployments;
 
   /** Starts the container, with its files in {@code directory}. Its log is left in {@code log}. */
-  public Server(Container container, Path directory, Path log) throws IOException {
+  public Server(Container container, Path directory, Path log, String... jvmOptions)
+      throws IOException {
     this.directory = directory;
     this.log = log;
     var java =
@@ -55,6 +56,7 @@ public final class Server implements AutoCloseable {
             "-cp",
             container.classPath(),
             container.mainClass);
+    java.command().addAll(java.command().indexOf("-cp"), List.of(jvmOptions));
     java.environment().put("TEST_SECRET", Deployer.SECRET);
     process = java.redirectError(log.toFile()).start();
     commands = new PrintStream(process.getOutputStream(), true, UTF_8);
@@ -65,6 +67,18 @@ public final class Server implements AutoCloseable {
   /** Opens one more port, on this loopback address. */
   public InetSocketAddress listen(String loopback) {
     return new InetSocketAddress(loopback, Integer.parseInt(ask("listen", loopback)));
+  }
+
+  /** Opens a port for HTTP/2 without TLS. */
+  public InetSocketAddress listenForHttp2() {
+    return new InetSocketAddress(
+        "127.0.0.1", Integer.parseInt(ask("listen-for-http2", "127.0.0.1")));
+  }
+
+  /** Opens a port that soon gives up on a silent client. */
+  public InetSocketAddress listenImpatiently() {
+    return new InetSocketAddress(
+        "127.0.0.1", Integer.parseInt(ask("listen-impatiently", "127.0.0.1")));
   }
 
   /** False where each application brings a server of its own. */

@@ -223,6 +223,18 @@ public final class War {
             .servlet("DownloadServlet", "/download/*");
   }
 
+  /** Adds the front end, authentication behind it, and the handlers of /ends/* and /reads/*. */
+  public War readings() {
+    if (hasProvider) {
+      return application("WeirFeature", "Authentication", "Endings", "Readings");
+    }
+    String name = tag("servlet-name", "reads");
+    String type = tag("servlet-class", PACKAGE + "ReadingServlet");
+    xml(tag("servlet", name, type, tag("async-supported", "true"), tag("multipart-config")));
+    xml(tag("servlet-mapping", name, tag("url-pattern", "/reads/*")));
+    return weirFilter("weir").filter("IdentityFilter").servlet("EndingServlet", "/ends/*");
+  }
+
   /** Whether the application takes a test's commands even where there is no servlet container. */
   boolean hasControlResource() {
     return properties.indexOf(CONTROL) >= 0;

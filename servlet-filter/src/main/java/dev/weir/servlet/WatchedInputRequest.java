@@ -1,11 +1,13 @@
 package dev.weir.servlet;
 
-import dev.weir.servlet.support.AsyncRequestWrapper;
 import dev.weir.spi.Exchange;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.Part;
 import java.io.BufferedReader;
 import java.io.FilterReader;
@@ -16,10 +18,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The request of a {@link WatchedResponse}. It tells when the application waits for the upload, or
- * a slow sender could open a breaker for everyone.
+ * Tells the exchange when the application waits for the request's parameters or body, and when it
+ * cannot read them. Both are the caller's doing, whatever the application then throws or answers.
  */
-final class UploadTimingRequest extends AsyncRequestWrapper {
+final class WatchedInputRequest extends HttpServletRequestWrapper {
+  /** Tomcat 10.1 sets this where others throw. */
+  private static final String PARSE_FAILED = "org.apache.catalina.parameter_parse_failed";
+
+  /** The container's reader has a buffer already. */
+  private static final int READER_CHARS = 256;
+
   private interface Read<T extends @Nullable Object, E extends Exception> {
     T run() throws E;
   }
@@ -29,9 +37,32 @@ final class UploadTimingRequest extends AsyncRequestWrapper {
   private @Nullable BufferedReader reader;
   private volatile boolean isNonBlocking;
 
-  UploadTimingRequest(HttpServletRequest request, WatchedResponse response, Exchange exchange) {
-    super(request, response);
+  private WatchedInputRequest(HttpServletRequest request, Exchange exchange) {
+    super(request);
     this.exchange = exchange;
+  }
+
+  /** The same request if it is watched already, or has nothing that could be slow or malformed. */
+  static HttpServletRequest around(HttpServletRequest request, Exchange exchange) {
+    boolean hasInput =
+        request.getQueryString() != null
+            || !request.getMethod().equals("GET")
+            || request.getContentType() != null
+            || request.getContentLengthLong() > 0
+            || request.getHeader("Transfer-Encoding") != null;
+    return hasInput && !isWatched(request, exchange)
+        ? new WatchedInputRequest(request, exchange)
+        : request;
+  }
+
+  private static boolean isWatched(ServletRequest request, Exchange exchange) {
+    ServletRequest layer = request;
+    for (; layer instanceof ServletRequestWrapper wrapper; layer = wrapper.getRequest()) {
+      if (layer instanceof WatchedInputRequest watched && watched.exchange == exchange) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void blocks(boolean isWaiting) {
@@ -44,29 +75,40 @@ final class UploadTimingRequest extends AsyncRequestWrapper {
     blocks(true);
     try {
       return read.run();
+    } catch (Exception e) {
+      exchange.blameCaller();
+      throw e;
     } finally {
       blocks(false);
     }
   }
 
+  private <T extends @Nullable Object> T parameters(Read<T, RuntimeException> read) {
+    T found = upload(read);
+    if (getAttribute(PARSE_FAILED) != null) {
+      exchange.blameCaller();
+    }
+    return found;
+  }
+
   @Override
   public @Nullable String getParameter(String name) {
-    return upload(() -> super.getParameter(name));
+    return parameters(() -> super.getParameter(name));
   }
 
   @Override
   public String @Nullable [] getParameterValues(String name) {
-    return upload(() -> super.getParameterValues(name));
+    return parameters(() -> super.getParameterValues(name));
   }
 
   @Override
   public Enumeration<String> getParameterNames() {
-    return upload(() -> super.getParameterNames());
+    return parameters(() -> super.getParameterNames());
   }
 
   @Override
   public Map<String, String[]> getParameterMap() {
-    return upload(() -> super.getParameterMap());
+    return parameters(() -> super.getParameterMap());
   }
 
   @Override
@@ -74,6 +116,9 @@ final class UploadTimingRequest extends AsyncRequestWrapper {
     blocks(true);
     try {
       return super.getParts();
+    } catch (IOException | ServletException | RuntimeException e) {
+      exchange.blameCaller();
+      throw e;
     } finally {
       blocks(false);
     }
@@ -84,6 +129,9 @@ final class UploadTimingRequest extends AsyncRequestWrapper {
     blocks(true);
     try {
       return super.getPart(name);
+    } catch (IOException | ServletException | RuntimeException e) {
+      exchange.blameCaller();
+      throw e;
     } finally {
       blocks(false);
     }
@@ -94,14 +142,24 @@ final class UploadTimingRequest extends AsyncRequestWrapper {
     if (reader == null) {
       reader =
           new BufferedReader(
-              new FilterReader(super.getReader()) {
+              new FilterReader(ownReader()) {
                 @Override
                 public int read(char[] text, int offset, int length) throws IOException {
                   return upload(() -> in.read(text, offset, length));
                 }
-              });
+              },
+              READER_CHARS);
     }
     return reader;
+  }
+
+  private BufferedReader ownReader() throws IOException {
+    try {
+      return super.getReader();
+    } catch (IOException | IllegalArgumentException e) { // for a charset that is not known
+      exchange.blameCaller();
+      throw e;
+    }
   }
 
   @Override
@@ -157,11 +215,17 @@ final class UploadTimingRequest extends AsyncRequestWrapper {
       exchange.awaitsUpload(true);
       source.setReadListener(
           new ReadListener() {
+            /** The container hands the listener's own exceptions back to it. */
+            private volatile boolean hasListenerThrown;
+
             @Override
             public void onDataAvailable() throws IOException {
               exchange.awaitsUpload(false);
               try {
                 listener.onDataAvailable();
+              } catch (Throwable e) {
+                hasListenerThrown = true;
+                throw e;
               } finally {
                 exchange.awaitsUpload(true);
               }
@@ -170,12 +234,20 @@ final class UploadTimingRequest extends AsyncRequestWrapper {
             @Override
             public void onAllDataRead() throws IOException {
               exchange.awaitsUpload(false);
-              listener.onAllDataRead();
+              try {
+                listener.onAllDataRead();
+              } catch (Throwable e) {
+                hasListenerThrown = true;
+                throw e;
+              }
             }
 
             @Override
             public void onError(Throwable thrown) {
               exchange.awaitsUpload(false);
+              if (!hasListenerThrown) {
+                exchange.blameCaller();
+              }
               listener.onError(thrown);
             }
           });
