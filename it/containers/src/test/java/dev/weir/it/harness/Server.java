@@ -66,19 +66,21 @@ public final class Server implements AutoCloseable {
 
   /** Opens one more port, on this loopback address. */
   public InetSocketAddress listen(String loopback) {
-    return new InetSocketAddress(loopback, Integer.parseInt(ask("listen", loopback)));
+    return open("listen", loopback);
   }
 
   /** Opens a port for HTTP/2 without TLS. */
   public InetSocketAddress listenForHttp2() {
-    return new InetSocketAddress(
-        "127.0.0.1", Integer.parseInt(ask("listen-for-http2", "127.0.0.1")));
+    return open("listen-for-http2", "127.0.0.1");
   }
 
   /** Opens a port that soon gives up on a silent client. */
   public InetSocketAddress listenImpatiently() {
-    return new InetSocketAddress(
-        "127.0.0.1", Integer.parseInt(ask("listen-impatiently", "127.0.0.1")));
+    return open("listen-impatiently", "127.0.0.1");
+  }
+
+  private InetSocketAddress open(String command, String loopback) {
+    return new InetSocketAddress(loopback, Integer.parseInt(ask(command, loopback)));
   }
 
   /** False where each application brings a server of its own. */
