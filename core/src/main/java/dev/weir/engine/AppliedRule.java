@@ -256,6 +256,12 @@ public sealed class AppliedRule permits HttpAppliedRule, SocketLimiter.AppliedTo
     return refuse(cause, GUESSED_RETRY_MICROS);
   }
 
+  /** For a rule that has refused: whether limits of a day or more are the only reason. */
+  final boolean lacksOnlyQuota() {
+    return cause == Cause.LIMIT
+        && Stream.of(charges).allMatch(each -> each.fits() || each.counter().limit().isQuota());
+  }
+
   public final Charge[] charges() {
     return charges;
   }

@@ -292,7 +292,7 @@ public final class HttpExchange extends Admission implements Exchange {
 
   @Override
   boolean answerRefusal(AppliedRule refused) {
-    if (isChallenged) {
+    if (isChallenged && refused.lacksOnlyQuota()) {
       return true;
     }
     var rule = (HttpAppliedRule) refused;

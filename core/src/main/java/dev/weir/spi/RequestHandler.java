@@ -33,8 +33,8 @@ public interface RequestHandler {
     ANSWERED,
 
     /**
-     * The same, but the answer asks for a password that the client sends only when asked. No
-     * refusal replaces it: that would save no work, and nobody at that address could sign in.
+     * The same, but the answer asks for a password that the client sends only when asked. A quota
+     * that is used up does not replace it, or nobody at that address could sign in for days.
      */
     CHALLENGED,
 

@@ -4,6 +4,7 @@ import static dev.weir.testing.FakeRequest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.Weir;
 import dev.weir.http.Request;
 import dev.weir.spi.Exchange;
 import dev.weir.spi.FrontEnd;
@@ -84,14 +85,31 @@ class PostponedRulesTest {
     401 | Bearer realm="basic service" | false | true
     403 | Basic realm="a"              | false | true
     """)
-  void aRefusalReplacesAnyAnswerButAChallenge(
+  void aUsedUpQuotaReplacesAnyAnswerButAChallenge(
       int status, String challenge, boolean hasPassword, boolean isReplaced) {
     Request request = hasPassword ? get("/api/a").with("Authorization", "a") : get("/api/a");
-    Exchange exchange = handler.begin(request, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
 
-    exchange.resume(request, Phase.ofAnswer(request, status, List.of(challenge)));
+    assertThat(isSecondAnswerReplaced("1/d", request, status, challenge)).isEqualTo(isReplaced);
+  }
 
-    assertThat(exchange.reply() != null).isEqualTo(isReplaced);
-    assertThat(site.weir.control().rules().get(0).refused()).isEqualTo(isReplaced ? 1 : 0);
+  @Test
+  void aShorterLimitReplacesAChallengeToo() {
+    assertThat(isSecondAnswerReplaced("1/h, 1/d", get("/api/a"), 401, "Basic realm=\"a\""))
+        .isTrue();
+  }
+
+  private static boolean isSecondAnswerReplaced(
+      String limit, Request request, int status, String challenge) {
+    var site = new Site("match: /api/*", "by: user", "limit: " + limit);
+    try (Weir weir = site.weir) {
+      RequestHandler handler = weir.handler(FrontEnd.named("front"));
+      Request first = get("/api/a");
+      handler.begin(first, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN).resume(first, Phase.ANSWERED);
+      Exchange exchange = handler.begin(request, Phase.BEFORE_SIGN_IN, Endpoint.PLAIN);
+      exchange.resume(request, Phase.ofAnswer(request, status, List.of(challenge)));
+      assertThat(weir.control().rules().get(0).refused())
+          .isEqualTo(exchange.reply() == null ? 0 : 1);
+      return exchange.reply() != null;
+    }
   }
 }

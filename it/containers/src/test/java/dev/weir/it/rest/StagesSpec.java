@@ -33,7 +33,7 @@ abstract class StagesSpec {
               account:  {match: /shops/*/account,  limit: 2/h, by: user, except: role=admin}
               guessed:  {match: /shops/*/guessed,  limit: 1/h, by: user}
               guesses:  {match: /shops/*/guessed,  limit: 3/h}
-              asked:    {match: /shops/*/asked,    limit: 1/h, by: user}
+              asked:    {match: /shops/*/asked,    limit: 1/d, by: user}
               address:  {match: /shops/*/address,  limit: 1/h}
               blocked:  {match: /shops/*/blocked,  limit: 0}
               nowhere:  {match: /nowhere/*,        limit: 2/h}
@@ -83,7 +83,7 @@ abstract class StagesSpec {
   }
 
   @Test
-  void aChallengeIsCountedButNeverReplaced() {
+  void aQuotaCountsAChallengeButDoesNotReplaceIt() {
     Call call = app.get("/shops/a/asked").user("unasked");
 
     assertThat(call.statuses(3)).containsOnly(401);

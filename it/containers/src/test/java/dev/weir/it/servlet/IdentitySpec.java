@@ -33,7 +33,7 @@ abstract class IdentitySpec {
         front:   {match: /api/*, by: header:X-Office, limit: 5/h}
         account: {match: [/api/*, /office/*], by: user, except: role=admin, limit: 2/h}
         free:    {match: /free/* role=free, by: user, limit: 1/h}
-        away:    {match: /away/*, by: attribute:org, limit: 2/h}
+        away:    {match: /away/*, by: attribute:org, limit: 2/d}
         loan:    {match: /loan/*, by: attribute:org, limit: 1/h, count: 403}
         login:   {match: /login, by: header:X-Office, limit: 2/h, count: 401}
         banned:  {match: /banned, by: header:X-Office, limit: 2/h, ban: 1h}
@@ -190,7 +190,7 @@ abstract class IdentitySpec {
   }
 
   @Test
-  void aChallengeIsCountedButNeverReplaced() {
+  void aQuotaCountsAChallengeButDoesNotReplaceIt() {
     Call call = app.get("/away").attribute("org", "asked").header("Test-Detour", "challenge");
 
     assertThat(call.statuses(4)).containsOnly(401);
