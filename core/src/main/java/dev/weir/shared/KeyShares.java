@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * server really has free, so together they leave some too.
  */
 final class KeyShares {
-  /** For a store that does not tell its room: less than the smallest Redis that is for hire. */
-  private static final long ASSUMED_BYTES = 24 << 20;
-
-  /** For one that has no limit. Its machine has one. */
-  private static final long ASSUMED_WITHOUT_LIMIT = 256 << 20;
+  /**
+   * For a store that has no limit, or does not tell. Too little would refuse the real keys behind a
+   * gateway, and too much only risks an outage, in which nodes count by themselves.
+   */
+  private static final long ASSUMED_BYTES = 256 << 20;
 
   /** What a key takes in Redis beside its counter's id and its entries. */
   private static final int KEY_BYTES = 160;
@@ -68,8 +68,7 @@ final class KeyShares {
     if (told != null) {
       return told;
     }
-    long bytes =
-        Math.max(roomForMaxKeys, store.isUnlimited() ? ASSUMED_WITHOUT_LIMIT : ASSUMED_BYTES);
+    long bytes = Math.max(roomForMaxKeys, ASSUMED_BYTES);
     return new Room(bytes, bytes);
   }
 

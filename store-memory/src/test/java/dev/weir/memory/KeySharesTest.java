@@ -37,7 +37,6 @@ class KeySharesTest {
   private final Time time = Time.of(clock);
   private final MapStore rows = new MapStore(time);
   private Store.Room room = new Store.Room(LIMIT, LIMIT);
-  private boolean isUnlimited;
 
   @AutoClose private final Logs logs = new Logs();
 
@@ -66,11 +65,6 @@ class KeySharesTest {
     @Override
     public Room room() {
       return room;
-    }
-
-    @Override
-    public boolean isUnlimited() {
-      return isUnlimited;
     }
   }
 
@@ -127,11 +121,9 @@ class KeySharesTest {
   }
 
   @Test
-  void aStoreThatTellsNothingIsTakenToBeSmallUnlessItHasNoLimit() {
+  void aStoreThatTellsNothingHasRoomForTheKeysOfAGateway() {
     room = null;
 
-    assertThat(flood("k", 80_000)).isBetween(48_000L, 67_000L);
-    isUnlimited = true;
-    assertThat(flood("more", 20_000)).isEqualTo(20_000);
+    assertThat(flood("k", 80_000)).isEqualTo(80_000);
   }
 }

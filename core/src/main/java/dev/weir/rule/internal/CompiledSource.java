@@ -135,7 +135,7 @@ public final class CompiledSource extends Source {
 
   /** Whether one address can send any number of different values. */
   public boolean canBeMadeUp() {
-    return this != IP && this != GLOBAL && this != ROUTE;
+    return !List.of("ip", "user", "route", "global").contains(name);
   }
 
   /** Whether an operator may see this source's values. */
