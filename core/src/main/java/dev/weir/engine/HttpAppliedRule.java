@@ -225,6 +225,6 @@ final class HttpAppliedRule extends AppliedRule {
       return Optional.of(room.remind(caller.request(), refusal, ticket, cost, retryIn()));
     }
     Charge bucket = Stream.of(charges).filter(room::helpsWith).findFirst().orElseThrow();
-    return room.issue(caller, refusal, bucket, cost, new AddressedStore(store, address()));
+    return room.issue(caller, refusal, bucket, cost, store);
   }
 }

@@ -19,9 +19,9 @@ public final class WaitQueue {
   private final Waiters waiters;
 
   /** The places of all rules, and the lock of all queues. */
-  private final Places all;
+  private final QueuePlaces all;
 
-  private final Places own = new Places();
+  private final QueuePlaces own = new QueuePlaces();
   private final Shares turns = new Shares();
   private @Nullable String lastSender;
   private long contestedUntil = Long.MIN_VALUE;
@@ -40,7 +40,7 @@ public final class WaitQueue {
   public @Nullable Place enter(String sender, @Nullable String key, int length) {
     var place = new Place(this, sender, key);
     synchronized (all) {
-      Places full = own.size() >= length ? own : all.size() >= waiters.max() ? all : null;
+      QueuePlaces full = own.size() >= length ? own : all.size() >= waiters.max() ? all : null;
       if (full != null) {
         Place taken = full.toTakeOver(place);
         if (taken == null) {

@@ -13,7 +13,7 @@ public final class Waiters {
   /** A replaced clock gives no sign when it moves, so waiters look at it this often. */
   private static final long POLL_MICROS = 1000;
 
-  final Places places = new Places();
+  final QueuePlaces places = new QueuePlaces();
   private final Time time;
 
   private volatile int max;

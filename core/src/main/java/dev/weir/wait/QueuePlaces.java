@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>They are shared out twice. First by sender, since one address can make up any number of keys.
  * Then by the rule's key, since a gateway sends many tenants' requests from one address.
  */
-final class Places {
+final class QueuePlaces {
   /** The places that can be taken away, by one kind of owner. */
   private static final class Owners {
     final Shares shares = new Shares();
