@@ -4,6 +4,7 @@ import dev.weir.it.clock.FakeClockSuite;
 import dev.weir.it.http.BreakerClientsSpec;
 import dev.weir.it.http.CallersDoingSpec;
 import dev.weir.it.http.HttpSuite;
+import dev.weir.it.oneclient.OneClientSpec;
 import dev.weir.it.servlet.ServletSuite;
 import org.junit.jupiter.api.Nested;
 
@@ -23,6 +24,9 @@ abstract class FilterOnMemory {
 
   @Nested
   class FakeClock extends FakeClockSuite {}
+
+  @Nested
+  class OneClient extends OneClientSpec {}
 
   @Nested
   class MaxKeys extends MaxKeysSpec {}

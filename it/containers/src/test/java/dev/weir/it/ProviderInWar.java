@@ -4,6 +4,7 @@ import dev.weir.it.clock.FakeClockSuite;
 import dev.weir.it.http.BreakerClientsSpec;
 import dev.weir.it.http.CallersDoingSpec;
 import dev.weir.it.http.HttpSuite;
+import dev.weir.it.oneclient.OneClientSpec;
 import dev.weir.it.rest.BesideFilterSuite;
 import dev.weir.it.rest.ProviderSuite;
 import org.junit.jupiter.api.Nested;
@@ -24,6 +25,9 @@ abstract class ProviderInWar {
 
   @Nested
   class FakeClock extends FakeClockSuite {}
+
+  @Nested
+  class OneClient extends OneClientSpec {}
 
   @Nested
   class Provider extends ProviderSuite {}

@@ -37,7 +37,10 @@ public final class TomcatLauncher extends Launcher {
   @Override
   int listenForHttp2(String address) {
     var connector = new Connector();
-    connector.addUpgradeProtocol(new Http2Protocol());
+    var http2 = new Http2Protocol();
+    // An async handler may write on to a cancelled stream's response, which is then another's.
+    http2.setDiscardRequestsAndResponses(true);
+    connector.addUpgradeProtocol(http2);
     return open(connector, address);
   }
 

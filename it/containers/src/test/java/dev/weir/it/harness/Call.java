@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,6 +17,8 @@ import java.util.stream.Stream;
  */
 public record Call(
     InetSocketAddress server, String requestLine, String host, String headers, String body) {
+
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   static Call of(InetSocketAddress server, String method, String target) {
     return new Call(server, method + " " + target + " HTTP/1.1", "localhost", "", "");
@@ -69,7 +72,17 @@ public record Call(
 
   /** Sends the request from this loopback address, or any. */
   public Response sendFrom(String loopback) {
+    return send(loopback, PATIENCE);
+  }
+
+  /** Sends the request, and fails if the server is silent for so long. */
+  public Response sendWithin(Duration patience) {
+    return send(null, patience);
+  }
+
+  private Response send(String loopback, Duration patience) {
     try (Socket socket = open(loopback)) {
+      socket.setSoTimeout((int) patience.toMillis());
       return Response.parse(new String(socket.getInputStream().readAllBytes(), ISO_8859_1));
     } catch (IOException e) {
       throw new UncheckedIOException(requestLine, e);
@@ -92,7 +105,7 @@ public record Call(
             .formatted(requestLine, host, connection, headers, body);
     InetAddress from = loopback == null ? null : InetAddress.getAllByName(loopback)[0];
     var socket = new Socket(server.getAddress(), server.getPort(), from, 0);
-    socket.setSoTimeout(60_000);
+    socket.setSoTimeout((int) PATIENCE.toMillis());
     socket.getOutputStream().write(request.getBytes(ISO_8859_1));
     return socket;
   }

@@ -95,6 +95,10 @@ public final class War {
     return listener("FakeClockListener");
   }
 
+  public boolean hasFakeClock() {
+    return webXml.indexOf("FakeClockListener") >= 0;
+  }
+
   /** Offers the store {@code talking}, which logs when it is opened and closed. */
   public War talkingStore() {
     return file(
@@ -233,6 +237,14 @@ public final class War {
     xml(tag("servlet", name, type, tag("async-supported", "true"), tag("multipart-config")));
     xml(tag("servlet-mapping", name, tag("url-pattern", "/reads/*")));
     return weirFilter("weir").filter("IdentityFilter").servlet("EndingServlet", "/ends/*");
+  }
+
+  /** Adds authentication, the front end, and the handler of {@code Storefront} on every path. */
+  public War storefront() {
+    filter("WitnessFilter").filter("IdentityFilter");
+    return hasProvider
+        ? application("WeirFeature", "StorefrontResource")
+        : weirFilter("weir").servlet("StorefrontServlet", "/*");
   }
 
   /** Whether the application takes a test's commands even where there is no servlet container. */

@@ -2,6 +2,7 @@ package dev.weir.it.app;
 
 import dev.weir.Decision;
 import dev.weir.FakeClock;
+import dev.weir.Limiter;
 import dev.weir.Weir;
 import dev.weir.servlet.WeirFilter;
 import jakarta.servlet.FilterChain;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** Does what a test asks inside the application. It stands first, so no rule counts these calls. */
 public final class ControlFilter extends HttpFilter {
@@ -24,6 +26,7 @@ public final class ControlFilter extends HttpFilter {
       case "set-clock" -> clock().set(Instant.parse(request.getQueryString()));
       case "new-session" -> response.getWriter().print(request.getSession().getId());
       case "acquire" -> response.getWriter().print(acquire(request));
+      case "acquire-many" -> response.getWriter().print(acquireMany(request));
       case "override" ->
           WeirFilter.weir(getServletContext())
               .control()
@@ -64,6 +67,14 @@ public final class ControlFilter extends HttpFilter {
         .usage()
         .get(0)
         .used();
+  }
+
+  /** Asks once for each of so many keys, and counts those that are allowed. */
+  private long acquireMany(HttpServletRequest request) {
+    Limiter rule = WeirFilter.weir(getServletContext()).rule(request.getParameter("rule"));
+    return IntStream.range(0, Integer.parseInt(request.getParameter("keys")))
+        .filter(key -> rule.tryAcquire("key" + key).allowed())
+        .count();
   }
 
   private String acquire(HttpServletRequest request) {

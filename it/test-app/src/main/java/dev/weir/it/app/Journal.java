@@ -63,6 +63,14 @@ public final class Journal {
         .start();
   }
 
+  public void note(String line) {
+    lines.add(line);
+  }
+
+  public void awaitRelease() {
+    released.join();
+  }
+
   public String release() {
     released.complete("done");
     return "";
