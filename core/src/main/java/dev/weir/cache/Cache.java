@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +36,6 @@ public final class Cache {
   private static final Set<String> READS =
       Set.of("GET", "HEAD", "OPTIONS", "TRACE", "QUERY", "SEARCH", "REPORT", "PROPFIND");
 
-  /** An application answers these only on purpose, and any other method perhaps as if a GET. */
-  private static final Set<String> SURE_WRITES = Set.of("PUT", "PATCH", "DELETE");
-
   /**
    * A busy URL's entry is refreshed this often, or ten times in {@code max-stale} if that is more.
    */
@@ -47,8 +43,6 @@ public final class Cache {
 
   final LocalCache local = new LocalCache();
   final RecentUrls tooLarge = new RecentUrls(REFRESH_MICROS);
-  final FalseAlarms idlePosts = new FalseAlarms();
-  final FalseAlarms ownDenials = new FalseAlarms();
   final @Nullable RemoteCache remote;
   final UnaryOperator<String> storeHash;
   final Time time;
@@ -94,19 +88,17 @@ public final class Cache {
     String path = request.path();
     ruleCaches.forEach(
         r -> urls.merge(r.urls.of(request), r.paths.covers(path), Boolean::logicalOr));
-    return new PendingWrite(urls, proxies.client(request), SURE_WRITES.contains(request.method()));
+    return new PendingWrite(urls, proxies.client(request));
   }
 
   /** A request that drops the entries of its URL if it succeeds. */
   public final class PendingWrite {
     private final Map<String, Boolean> urls;
     private final String client;
-    private final boolean isSure;
 
-    private PendingWrite(Map<String, Boolean> urls, String client, boolean isSure) {
+    private PendingWrite(Map<String, Boolean> urls, String client) {
       this.urls = urls;
       this.client = client;
-      this.isSure = isSure;
     }
 
     public boolean mayHaveEntries() {
@@ -121,9 +113,6 @@ public final class Cache {
     }
 
     private void drop(String url, boolean mayBeRemote) {
-      if (!isSure && !believes(idlePosts, url, client, () -> local.isUsedByOthers(url, client))) {
-        return;
-      }
       if (remote != null && (mayBeRemote || local.contains(url))) {
         remote.removeLater(url, client);
       }
@@ -131,34 +120,14 @@ public final class Cache {
     }
   }
 
-  private boolean believes(
-      FalseAlarms alarms, String url, String client, BooleanSupplier isUsedByOthers) {
-    return alarms.believes(url, client, isUsedByOthers, time.steady(), local.maxAge);
-  }
-
   void withdraw(PageWithdrawal withdrawal) {
     String url = withdrawal.url();
-    String client = withdrawal.client();
-    List<CacheEntry> covered = new ArrayList<>();
+    List<CacheEntry> dropped = new ArrayList<>();
     for (CacheEntry entry : local.forAnyone(url)) {
       if (withdrawal.covers(entry)) {
-        covered.add(entry);
+        dropped.add(entry);
       }
     }
-    if ((covered.isEmpty() && !withdrawal.isForAll())
-        || believes(
-            ownDenials,
-            url,
-            client,
-            () -> covered.stream().anyMatch(entry -> entry.users.hasOtherThan(client)))) {
-      withdraw(withdrawal, covered);
-    } else {
-      withdraw(withdrawal.disbelieved(), new ArrayList<>());
-    }
-  }
-
-  private void withdraw(PageWithdrawal withdrawal, List<CacheEntry> dropped) {
-    String url = withdrawal.url();
     // Most answers are a plain 200, which can only replace a public entry.
     boolean isOrdinary200 = withdrawal.reason() == PageWithdrawal.Reason.NOT_PUBLIC;
     if (!isOrdinary200 && (!dropped.isEmpty() || withdrawal.isForAll())) {

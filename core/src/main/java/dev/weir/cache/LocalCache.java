@@ -75,14 +75,6 @@ final class LocalCache {
     return invalidations.version();
   }
 
-  /** Whether any other client uses an entry of the URL. */
-  boolean isUsedByOthers(String url, String client) {
-    UrlEntries entries = byUrl.get(url);
-    return entries != null
-        && Stream.concat(Stream.of(entries.forAnyone), entries.forOwner.values().stream())
-            .anyMatch(entry -> entry.users.hasOtherThan(client));
-  }
-
   /** Rejects the entries now being recorded for this owner, or those for anyone if it is null. */
   synchronized void blockPendingEntries(String url, @Nullable String owner) {
     invalidations.withdraw(url, owner);

@@ -10,9 +10,8 @@ import org.jspecify.annotations.Nullable;
  * password would empty the cache.
  *
  * @param at in steady time
- * @param isBelieved if not, it withdraws only its caller's own entry
  */
-record PageWithdrawal(RequestSnapshot request, Reason reason, long at, boolean isBelieved) {
+record PageWithdrawal(RequestSnapshot request, Reason reason, long at) {
   private static final Set<Integer> DENIALS = Set.of(301, 302, 303, 307, 308, 401, 403, 451);
 
   /** What the answer says. */
@@ -51,10 +50,6 @@ record PageWithdrawal(RequestSnapshot request, Reason reason, long at, boolean i
     return request.client();
   }
 
-  PageWithdrawal disbelieved() {
-    return new PageWithdrawal(request, reason, at, false);
-  }
-
   /** The caller whose own entry it withdraws, if any. */
   @Nullable String owner() {
     return reason == Reason.PRIVATE || reason == Reason.NOT_PUBLIC ? null : request.owner();
@@ -62,16 +57,13 @@ record PageWithdrawal(RequestSnapshot request, Reason reason, long at, boolean i
 
   /** Whether it withdraws any entry for anyone that varies by nothing. */
   boolean isForAll() {
-    return isBelieved
-        && reason != Reason.NOT_PUBLIC
-        && request.identity().isAnonymousExcept(List.of());
+    return reason != Reason.NOT_PUBLIC && request.identity().isAnonymousExcept(List.of());
   }
 
   /** Whether it withdraws this entry, which must be of the same URL and for anyone. */
   boolean covers(CacheEntry entry) {
     CallerIdentity identity = request.identity();
-    if (!isBelieved
-        || (reason == Reason.NOT_PUBLIC && entry.audience != Audience.PUBLIC)
+    if ((reason == Reason.NOT_PUBLIC && entry.audience != Audience.PUBLIC)
         || !entry.scope.equals(scope())
         || !entry.variant.matches(identity::headers, request.rule().cache.storeHash)) {
       return false;

@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -191,15 +190,8 @@ public final class PendingEntry {
       return;
     }
     end();
-    cache.idlePosts.served(url, client, () -> checksum(body));
     store(content, cacheability, search);
     rule.warning.suppress();
-  }
-
-  private static long checksum(byte[] body) {
-    var sum = new CRC32C();
-    sum.update(body);
-    return sum.getValue();
   }
 
   private static boolean hasAny(ResponseSearch search, Set<String> texts) {
@@ -231,7 +223,6 @@ public final class PendingEntry {
     if (wider == null) {
       return;
     }
-    cache.ownDenials.served(url, client, () -> 0); // That it is there is enough.
     Set<String> echoed =
         wider == Audience.PUBLIC ? Set.of() : EchoedHeaders.in(search, identity, url);
     if (search.hasGivenUp()) {

@@ -49,7 +49,7 @@ public final class WithdrawalCheck {
   private void withdraw(@Nullable Reason reason, long at) {
     if (reason != null && reason != lastReason) {
       lastReason = reason;
-      cache.withdraw(new PageWithdrawal(request, reason, at, true));
+      cache.withdraw(new PageWithdrawal(request, reason, at));
     }
   }
 }

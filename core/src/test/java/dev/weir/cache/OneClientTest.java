@@ -198,48 +198,34 @@ class OneClientTest {
     assertThat(has(refused("/Aa"))).isTrue();
   }
 
-  /** Whether the page outlasts the request, after ten rounds of a visit and that request. */
-  private boolean outlasts(String line, Page answer, IntFunction<String> bodies) {
+  /** Ten rounds of a visit, and of a request from another address that changes nothing. */
+  private void dropInVain(String line, Page answer) {
     for (int i = 0; i < 10; i++) {
-      site.serve(passing("/a").from(ANN), Page.ok(bodies.apply(i)));
+      site.serve(passing("/a").from(ANN), PAGE);
       site.serve(costing(0, line).from(GREEDY), answer);
     }
-    return has(refused("/a"));
-  }
-
-  @ParameterizedTest
-  @CsvSource({"404,", "401,", "302,", "200, Cache-Control: private"})
-  void anAnswerThatOnlyItGetsStopsDroppingThePage(int status, String header) {
-    var answer = new Page(status, "no", header == null ? List.of() : List.of(header));
-
-    assertThat(outlasts("GET /a", answer, i -> "page " + i)).isTrue();
-
-    site.serve(passing("/a").from(other(5)), answer);
-    assertThat(has(refused("/a"))).isFalse();
-  }
-
-  @Test
-  void soDoesAPostThatChangesNothing() {
-    assertThat(outlasts("POST /a", PAGE, i -> "page")).isTrue();
-
-    site.serve(costing(0, "POST /a").from(other(5)), PAGE);
-    assertThat(has(refused("/a"))).isFalse();
-  }
-
-  @Test
-  void andOneThatOvertakesEveryCopy() {
-    Runnable post = () -> site.serve(costing(0, "POST /a").from(GREEDY), PAGE);
-
-    for (int i = 0; i < 10; i++) {
-      site.serve(passing("/a").from(ANN), PAGE, post);
-    }
-
+    site.serve(passing("/a").from(ANN), PAGE);
     assertThat(has(refused("/a"))).isTrue();
   }
 
+  /** No earlier answer shows that this one is not true for all. */
+  @ParameterizedTest
+  @CsvSource({"404,", "401,", "302,", "200, Cache-Control: private"})
+  void aPageIsWithdrawnHoweverOftenItHasComeBack(int status, String header) {
+    var answer = new Page(status, "no", header == null ? List.of() : List.of(header));
+    dropInVain("GET /a", answer);
+
+    site.serve(passing("/a").from(GREEDY), answer);
+
+    assertThat(has(refused("/a"))).isFalse();
+  }
+
   @Test
-  void aPostThatChangesThePageAlwaysDropsItAndSoDoesAPut() {
-    assertThat(outlasts("POST /a", PAGE, i -> "page " + i)).isFalse();
-    assertThat(outlasts("PUT /a", PAGE, i -> "page")).isFalse();
+  void aPostDropsThePageHoweverManyHaveChangedNothing() {
+    dropInVain("POST /a", Page.ok("saved"));
+
+    site.serve(costing(0, "POST /a").from(GREEDY), Page.ok("deleted"));
+
+    assertThat(has(refused("/a"))).isFalse();
   }
 }
