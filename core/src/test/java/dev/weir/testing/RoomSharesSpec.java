@@ -130,6 +130,19 @@ public abstract class RoomSharesSpec {
   }
 
   @Test
+  void soDoesOneWhoseTicketsLapseWhileOthersFillTheRoute() {
+    Sale sale = open();
+    List<Visitor> office = Stream.generate(() -> sale.visit(HEAVY, 90_000)).limit(200).toList();
+    office.forEach(visitor -> visitor.mayLoseTicket = true);
+    List<Visitor> others = sale.crowd(3, Sale.RATE - 1, 200_000);
+
+    sale.play();
+
+    assertThat(office).allMatch(visitor -> visitor.waited() < 200_000);
+    assertThat(others).allMatch(visitor -> visitor.cameIn >= 0);
+  }
+
+  @Test
   void allVisitorsMayHaveOneAddress() {
     Sale sale = open();
     List<Visitor> all = new ArrayList<>();

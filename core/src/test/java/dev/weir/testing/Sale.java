@@ -27,6 +27,7 @@ public final class Sale {
     private final String address;
     private final long arrived = now;
     private String ticket;
+    public boolean mayLoseTicket;
     public int asks;
     public long firstTold;
     public long cameIn = -1;
@@ -47,7 +48,9 @@ public final class Sale {
       if (answer.status() == 200) {
         cameIn = now;
       } else if (given != null) {
-        assertThat(ticket).as("the ticket that was shown").isIn(null, given);
+        if (!mayLoseTicket) {
+          assertThat(ticket).as("the ticket that was shown").isIn(null, given);
+        }
         ticket = given;
         long told = 1000 * Long.parseLong(answer.headers().get("Retry-After"));
         firstTold = asks == 1 ? told : firstTold;
