@@ -70,6 +70,11 @@ final class RemoteCache {
     queue.watchRoom();
   }
 
+  /** A write that took a large server for a small one would drop most of what other nodes keep. */
+  void awaitRoom() {
+    store.awaitRoom();
+  }
+
   /** Removing anything brings a shelf within its bounds. */
   void shrinkNow() {
     try {

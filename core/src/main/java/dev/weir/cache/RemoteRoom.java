@@ -13,8 +13,9 @@ import java.util.concurrent.TimeUnit;
  * same sizes for the same shelves, so these hold for all nodes together.
  *
  * <p>Pages get a sixth of the server's memory at most. As the server fills, for whatever reason,
- * they get less, and nothing of its last tenth, which is left to the counters. A server whose room
- * is unknown is taken for a small one, and left alone for a while when it says that it is full.
+ * they get less, and nothing of its last tenth, which is left to the counters. A server that will
+ * not say is taken for a small one, and left alone for a while when it says that it is full. On one
+ * that says that it has no limit, {@code cache-size} is the only bound.
  */
 final class RemoteRoom {
   private static final int MOST_VALUES = 10_000;
@@ -24,7 +25,7 @@ final class RemoteRoom {
   /** Some times are always kept, since other nodes still have pages in memory. */
   private static final long LEAST_FOR_TIMES = 128 << 10;
 
-  private static final long MOST_FOR_TIMES = 12 << 20;
+  private static final long MOST_FOR_TIMES = 16 << 20;
 
   private final Store store;
   private final LocalCache local;
@@ -81,6 +82,9 @@ final class RemoteRoom {
     Room known = store.room();
     if (store.isFull() || (known == null && time.steady() < pausedUntil)) {
       return 0;
+    }
+    if (known == null && store.isUnlimited()) {
+      return Long.MAX_VALUE;
     }
     Room room = known == null ? SMALL_SERVER : known;
     // What the cache holds is not free. With only a third of the rest, its size settles.

@@ -104,6 +104,7 @@ final class RemoteWriteQueue {
 
   private void drain() {
     try {
+      remote.awaitRoom();
       for (Runnable call; !Thread.currentThread().isInterrupted() && (call = next()) != null; ) {
         call.run();
         watchIfDue(); // A flood can keep this loop going for good.

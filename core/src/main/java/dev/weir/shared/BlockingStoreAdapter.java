@@ -51,6 +51,16 @@ final class BlockingStoreAdapter implements RemoteStore {
   }
 
   @Override
+  public boolean isUnlimited() {
+    return store.isUnlimited();
+  }
+
+  @Override
+  public void awaitRoom() {
+    store.awaitRoom();
+  }
+
+  @Override
   public void close() {
     pool.shutdownNow();
     store.close();

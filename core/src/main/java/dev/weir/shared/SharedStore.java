@@ -94,6 +94,16 @@ public final class SharedStore implements Store {
   }
 
   @Override
+  public boolean isUnlimited() {
+    return remote.isUnlimited();
+  }
+
+  @Override
+  public void awaitRoom() {
+    remote.awaitRoom();
+  }
+
+  @Override
   public Store forOneRequest() {
     return new OneRequest();
   }

@@ -82,11 +82,6 @@ public interface RemoteStore extends Store {
     return this;
   }
 
-  /** Whether the {@link #room} is unknown because the servers have said that they have no limit. */
-  default boolean isUnlimited() {
-    return false;
-  }
-
   /** What the store offers in place of {@link #shelves}, if anything. */
   default @Nullable AsyncShelves asyncShelves() {
     return null;

@@ -49,6 +49,14 @@ public interface Store extends AutoCloseable {
     return null;
   }
 
+  /** Whether the {@link #room} is unknown because the servers have said that they have no limit. */
+  default boolean isUnlimited() {
+    return false;
+  }
+
+  /** Waits, for a few seconds at most, until a server has first been heard about its room. */
+  default void awaitRoom() {}
+
   /** Internal: this store for one request, whose calls all share one {@code store-timeout}. */
   default Store forOneRequest() {
     return this;

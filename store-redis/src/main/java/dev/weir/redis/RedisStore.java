@@ -109,6 +109,11 @@ final class RedisStore implements RemoteStore {
   }
 
   @Override
+  public void awaitRoom() {
+    room.awaitAnswer();
+  }
+
+  @Override
   public void close() {
     topology.close();
     counters.close();

@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -21,6 +23,7 @@ import redis.clients.jedis.HostAndPort;
  */
 final class RoomPoller {
   private static final long POLL_MILLIS = 1000;
+  private static final long FIRST_ANSWER_MILLIS = 3000;
 
   /** A server that will not say is asked about once a minute, in case the right is granted. */
   private static final int POLLS_AFTER_A_REFUSAL = 60;
@@ -32,6 +35,7 @@ final class RoomPoller {
   private final Function<HostAndPort, ScriptRunner> runners;
   private final Map<HostAndPort, Server> servers = new ConcurrentHashMap<>();
   private final Thread thread = RemoteStore.newThread("redis-room", this::run);
+  private final CountDownLatch firstAnswer = new CountDownLatch(1);
   private volatile boolean isStarted;
   private volatile @Nullable Room tightest;
   private volatile boolean isUnlimited;
@@ -54,6 +58,16 @@ final class RoomPoller {
   /** Whether each server has said that it has no {@code maxmemory}. */
   boolean isUnlimited() {
     return isUnlimited;
+  }
+
+  /** A refusal counts as an answer. */
+  void awaitAnswer() {
+    start();
+    try {
+      var unused = firstAnswer.await(FIRST_ANSWER_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private synchronized void start() {
@@ -86,13 +100,18 @@ final class RoomPoller {
     tags.forEach(
         (address, tag) ->
             servers.computeIfAbsent(address, a -> new Server(runners.apply(a))).ask(tag));
+    List<Server> heard = servers.values().stream().filter(server -> server.isHeard).toList();
+    if (heard.isEmpty()) {
+      return; // After a failover, what the old server said stands until the new one answers.
+    }
     tightest =
-        servers.values().stream()
+        heard.stream()
             .map(server -> server.room)
             .filter(Objects::nonNull)
             .min(Comparator.comparingLong(Room::free))
             .orElse(null);
-    isUnlimited = !servers.isEmpty() && servers.values().stream().allMatch(s -> s.isUnlimited);
+    isUnlimited = heard.stream().allMatch(server -> server.isUnlimited);
+    firstAnswer.countDown();
   }
 
   /** For each server, a hash tag that leads to it. */
@@ -112,6 +131,7 @@ final class RoomPoller {
     final ScriptRunner runner;
     @Nullable Room room;
     boolean isUnlimited;
+    boolean isHeard;
     private int pollsToSkip;
 
     Server(ScriptRunner runner) {
@@ -126,7 +146,9 @@ final class RoomPoller {
       byte[] key = (prefix + "{" + tag + "}").getBytes(UTF_8);
       try {
         var run = new ScriptRunner.Run(List.of(key), List.of(), false);
-        if (runner.send(List.of(run)).get().get(0) instanceof List<?> reply) {
+        Object answer = runner.send(List.of(run)).get().get(0);
+        isHeard = true;
+        if (answer instanceof List<?> reply) {
           long limit = reply.isEmpty() ? 0 : (Long) reply.get(0);
           room = limit > 0 ? new Room(limit, Math.max(0, limit - (Long) reply.get(1))) : null;
           isUnlimited = limit == 0 && !reply.isEmpty();

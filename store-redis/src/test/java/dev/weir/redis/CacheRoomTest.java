@@ -9,12 +9,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.Weir;
 import dev.weir.redis.testing.RedisServer;
+import dev.weir.store.Store;
+import dev.weir.store.StoreProvider;
+import dev.weir.store.StoreSettings;
 import dev.weir.testing.Logs;
 import dev.weir.testing.Requests;
 import dev.weir.testing.Site;
 import dev.weir.testing.Site.Page;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -42,10 +46,14 @@ class CacheRoomTest {
   }
 
   private Site node() {
+    return node(new RedisStoreProvider());
+  }
+
+  private Site node(StoreProvider provider) {
     String[] settings =
         Requests.settings(
             "namespace: shop", "store-timeout: 20s", "fallback: shared-cache", "cache-size: 64MiB");
-    nodes.add(new Site(new RedisStoreProvider(), Weir.builder().store(redis.url()), settings));
+    nodes.add(new Site(provider, Weir.builder().store(redis.url()), settings));
     return nodes.get(nodes.size() - 1);
   }
 
@@ -162,6 +170,63 @@ class CacheRoomTest {
     reader.clock.advance(ofSeconds(3));
 
     assertThat(reader.status(refused("/page0"))).isEqualTo(429);
+  }
+
+  @Test
+  void aRedisWithoutALimitHoldsAllOfCacheSize() {
+    jedis.configSet("maxmemory", "0");
+
+    flood(node(), 100);
+
+    assertThat(jedis.zcard(PAGES)).isEqualTo(101);
+  }
+
+  @Test
+  void aRedisWithoutALimitRemembersMoreWritesThanASmallOne() {
+    jedis.configSet("maxmemory", "0");
+    Site reader = node();
+    reader.serve(passing("/page0"), Page.ok("before"));
+    Site writer = node();
+    writer.clock.advance(ofSeconds(1));
+
+    for (int i = 0; i < 1500; i++) {
+      writer.serve(costing(0, "POST /page" + i), Page.ok("done"));
+    }
+    String writes = PAGES.replace("cache", "cache-writes");
+    until("all are recorded", () -> jedis.zcount(writes, 1500, Double.MAX_VALUE) > 0);
+    reader.clock.advance(ofSeconds(3));
+
+    assertThat(reader.status(refused("/page0"))).isEqualTo(429);
+  }
+
+  @Test
+  void aNodeThatHasYetToLearnTheRoomDropsNothing() {
+    jedis.configSet("maxmemory", "512mb");
+    flood(node(), 100);
+
+    awaitSent(node(new SlowToTellItsRoom()), other(0));
+
+    assertThat(jedis.zcard(PAGES)).isEqualTo(102);
+  }
+
+  private static final class SlowToTellItsRoom implements StoreProvider {
+    @Override
+    public boolean serves(String scheme) {
+      return true;
+    }
+
+    @Override
+    public Store open(StoreSettings settings) {
+      return RedisStore.open(
+          RedisUrl.parse(settings.url()),
+          settings,
+          (connection, script) -> {
+            if (script == Script.ROOM) {
+              LockSupport.parkNanos(300_000_000);
+            }
+            return new PipelinedRunner(connection, script);
+          });
+    }
   }
 
   @Test
