@@ -34,11 +34,7 @@ public final class KnownGaps {
           .and("CXF reads a form before the resource can say so", "aFormMayTakeAnyTime")
           .and("CXF loads no features as services", "theFeatureIsFoundByItself");
 
-  static final Gaps JERSEY_ON_JETTY =
-      onJetty(JERSEY)
-          .and(
-              "an answer that is resumed after its stream was cancelled fails, and counts against that client",
-              "cancelledStreamsOfAnAsyncHandler");
+  static final Gaps JERSEY_ON_JETTY = onJetty(JERSEY);
 
   private KnownGaps() {}
 

@@ -228,7 +228,7 @@ public abstract class OneClientSpec {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1})
+  @ValueSource(ints = {1, BadClient.MOST_NAMES})
   void madeUpLoginNames(int inOnePost, Deployer deployer) {
     Trial login =
         trial(
