@@ -21,6 +21,8 @@ final class ClientTable {
   /** The map's node and slot, and a string without its characters. */
   private static final int ENTRY_BYTES = 88;
 
+  private static final Charge[] NONE = {};
+
   /** The {@linkplain Counter#id() id} of the table's counters. */
   final String id;
 
@@ -34,6 +36,7 @@ final class ClientTable {
   private final ReentrantLock admission = new ReentrantLock();
   private final Owners owners;
   private final TableRoom room;
+  private Charge[] admitting = NONE;
   private volatile List<Counter> counters = List.of();
   private volatile boolean isInRules;
   private volatile boolean isClosed;
@@ -128,8 +131,10 @@ final class ClientTable {
   /**
    * The client's meter, made if need be. It is null if the table is closed, or has no room, which
    * is then reported to the charge.
+   *
+   * @param request all charges that are taken together with this one
    */
-  @Nullable Meter admit(Charge charge, long steady) {
+  @Nullable Meter admit(Charge charge, Charge[] request, long steady) {
     String client = charge.client();
     Meter fresh = Meter.empty(charge.counter());
     long size = bytesOf(client, fresh);
@@ -137,6 +142,7 @@ final class ClientTable {
     boolean tookBack = !room.isHeavy(charge.address()) && budget.takeBackFor(this, size, steady);
     admission.lock();
     try {
+      admitting = request;
       Meter known = get(client);
       if (known != null || isClosed) {
         return known;
@@ -149,8 +155,22 @@ final class ClientTable {
       room.admitted(client);
       return fresh;
     } finally {
+      admitting = NONE;
       admission.unlock();
     }
+  }
+
+  /**
+   * Whether the request that room is being made for needs this client too. If its keys displaced
+   * each other, it would never have them all. Called under the table's lock.
+   */
+  boolean isNeeded(String client) {
+    for (Charge charge : admitting) {
+      if (charge.client().equals(client) && charge.counter().id().equals(id)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Accounts for a meter that has grown, and frees as much if there was no room for that. */

@@ -60,7 +60,8 @@ final class Evictor {
   long evictOne(long steady) {
     while (!chosen.isEmpty() || choose(steady)) {
       Candidate next = chosen.remove();
-      long freed = table.remove(next.client, next.meter, next.version);
+      long freed =
+          table.isNeeded(next.client) ? 0 : table.remove(next.client, next.meter, next.version);
       if (freed > 0) {
         if (next.usedShare > 0) {
           onUsageLost.run();
@@ -142,7 +143,7 @@ final class Evictor {
   /** Says whether the client was added. */
   private boolean addUnlessExhausted(
       String client, @Nullable Meter meter, long now, Collection<Candidate> found) {
-    if (meter == null) {
+    if (meter == null || table.isNeeded(client)) {
       return false;
     }
     int version = meter.version();

@@ -145,7 +145,7 @@ final class MemoryStore implements Store {
     for (Snapshot snapshot : all) {
       fit &= read(snapshot.meter, snapshot.charge, steady);
     }
-    return fit ? admitAndTake(all, steady) : refuse(all, steady);
+    return fit ? admitAndTake(all, charges, steady) : refuse(all, steady);
   }
 
   private static Outcome refuse(Snapshot[] all, long steady) {
@@ -166,7 +166,7 @@ final class MemoryStore implements Store {
     return Outcome.REFUSED;
   }
 
-  private Outcome admitAndTake(Snapshot[] all, long steady) {
+  private Outcome admitAndTake(Snapshot[] all, Charge[] charges, long steady) {
     if (anyIsNew(all)) {
       sweeper.step(steady);
     }
@@ -174,7 +174,7 @@ final class MemoryStore implements Store {
     for (Snapshot snapshot : all) {
       if (snapshot.isNew && snapshot.charge.cost() > 0) {
         // If another thread has made and charged one meanwhile, its version will differ.
-        Meter admitted = snapshot.table.admit(snapshot.charge, steady);
+        Meter admitted = snapshot.table.admit(snapshot.charge, charges, steady);
         if (admitted == null && snapshot.table.isClosed()) {
           return Outcome.RETRY;
         }

@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.Timeout.ThreadMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -84,6 +86,22 @@ class MadeUpKeysTest {
     return IntStream.range(0, clients)
         .mapToLong(i -> admitted(address(i), prefix + i, requestsEach))
         .sum();
+  }
+
+  @Test
+  @Timeout(value = 30, threadMode = ThreadMode.SEPARATE_THREAD)
+  void theKeysOfOneRequestDoNotDisplaceEachOther() {
+    site =
+        new Site(
+            new OfBytes(0),
+            Weir.builder().store("memory").set("max-keys", "64"),
+            "by: form:username",
+            "limit: 5/h");
+
+    for (int i = 0; i < 40; i++) {
+      assertThat(logIn(address(i), "a%d&username=b%<d&username=c%<d".formatted(i), 200))
+          .isEqualTo(200);
+    }
   }
 
   private int logIn(String address, String name, int status) {
