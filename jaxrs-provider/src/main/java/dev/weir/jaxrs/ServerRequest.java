@@ -103,7 +103,7 @@ interface ServerRequest {
   }
 
   /**
-   * Runs an action when the server is done with the request, if it says so. Tomcat ends a suspended
+   * Runs an action when the server is done with the request, if it says so. Servers end a suspended
    * request whose client has cancelled it, and runtimes do not pass that on.
    */
   default void whenDestroyed(Runnable action) {}

@@ -207,6 +207,19 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
   public void whenDestroyed(Runnable action) {
     if (!JettyStream.isJetty(ServletRequests.innermost(request))) {
       FinalHeaders.watch(request, action);
+    } else if (request.isAsyncStarted()) {
+      request
+          .getAsyncContext()
+          .addListener(
+              new CompletionListener() {
+                @Override
+                public void onComplete(AsyncEvent event) {
+                  action.run();
+                }
+
+                @Override
+                public void onError(AsyncEvent event) {}
+              });
     }
   }
 
