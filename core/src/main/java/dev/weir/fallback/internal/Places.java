@@ -39,10 +39,14 @@ final class Places {
     return Counters.hidden(rule, "places", Limit.of(most, longestLife));
   }
 
-  /** Asks for a place that lasts so long, within the address's share of so many free ones. */
-  Charge charge(String address, long free, long micros) {
+  /**
+   * Asks for a place that lasts so long, within the address's share of so many free ones. Parallel
+   * requests all see the same number free, so its share of all places is a bound too.
+   */
+  Charge charge(String address, long free, long all, long micros) {
+    long ofAll = Math.min(MOST, Math.max(1, Shares.mostToTake(0, all)));
     int most = 0;
-    while (most < MOST && Shares.isWithinShare(most, 1, free)) {
+    while (most < ofAll && Shares.isWithinShare(most, 1, free)) {
       most++;
     }
     return new Charge(lasting(most, micros), address, 1);

@@ -253,7 +253,13 @@ public final class WaitingRoom {
     long free = permitsIn(Math.max(0, longestWait - wait) + 1) / permits + 1;
     // An address that makes up clients has places with each, but only its share of the store.
     Charge place =
-        places.charge(address(caller, client), free, wait + GRACE_MICROS).from(refused.address());
+        places
+            .charge(
+                address(caller, client),
+                free,
+                permitsIn(longestWait + 1) / permits,
+                wait + GRACE_MICROS)
+            .from(refused.address());
     Charge before = extras.expect(client, 0);
     if (!store.charge(place, before)) {
       return Optional.empty();
