@@ -2,6 +2,7 @@ package dev.weir.breaker;
 
 import dev.weir.rule.BreakerSettings;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -115,6 +116,7 @@ final class CallWindow {
     for (Slice slice : slices) {
       slice.failuresByClient.forEach((client, count) -> byClient.merge(client, count, Long::sum));
     }
+    joinWorstPair(byClient);
     long most = 0;
     long next = 0;
     for (long count : byClient.values()) {
@@ -122,6 +124,21 @@ final class CallWindow {
       most = Math.max(most, count);
     }
     return most == failures ? 0 : failures - most + Math.min(most, Math.max(next, 1) + 1);
+  }
+
+  /** Takes the worst client and the worst that may be the same caller for one. */
+  private static void joinWorstPair(Map<Sender, Long> failures) {
+    Comparator<Sender> byFailures =
+        Comparator.comparing(client -> failures.getOrDefault(client, 0L));
+    failures.keySet().stream()
+        .max(byFailures)
+        .ifPresent(
+            worst ->
+                failures.keySet().stream()
+                    .filter(worst::isUserAndAddressWith)
+                    .max(byFailures)
+                    .map(failures::remove)
+                    .ifPresent(more -> failures.merge(worst, more, Long::sum)));
   }
 
   /** Gives a new window the successes that this one knows to be that client's. */

@@ -83,7 +83,8 @@ final class HalfOpenState implements BreakerState, CallTimer.Listener {
 
   private void fail(long at, @Nullable Sender sender, AtomicInteger successesKept) {
     Sender first = sender == null ? null : firstToFail.compareAndExchange(null, sender);
-    if (sender == null || (first != null && !first.isSameClient(sender))) {
+    if (sender == null
+        || (first != null && !first.isSameClient(sender) && !first.isUserAndAddressWith(sender))) {
       breaker.move(this, new OpenState(breaker, at, successesKept));
     } else {
       breaker.openForClient(this, at, sender);

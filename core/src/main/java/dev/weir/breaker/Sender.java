@@ -1,7 +1,17 @@
 package dev.weir.breaker;
 
-/** Who has made a call. A breaker keeps one client's failures from the others by this. */
-public record Sender(Kind kind, String name) {
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who has made a call. A breaker keeps one client's failures from the others by this.
+ *
+ * @param userAddress where a user's request has come from, which is no part of who it is
+ */
+public record Sender(Kind kind, String name, @Nullable String userAddress) {
+  public Sender(Kind kind, String name) {
+    this(kind, name, null);
+  }
+
   /** What the name is. */
   public enum Kind {
     /** A Java caller's key. */
@@ -20,6 +30,12 @@ public record Sender(Kind kind, String name) {
 
   boolean isSameClient(Sender other) {
     return name.equals(other.name) && (kind == other.kind || (isAddress() && other.isAddress()));
+  }
+
+  /** Whether the two are a user and its address, as one caller is with and without its password. */
+  boolean isUserAndAddressWith(Sender other) {
+    return (isAddress() && name.equals(other.userAddress))
+        || (other.isAddress() && other.name.equals(userAddress));
   }
 
   public boolean isAddress() {

@@ -40,9 +40,15 @@ public final class FailureClassifier {
 
   /** A request that was broken off or rejected, or whose method or version is not served. */
   static boolean isCallersDoing(Outcome outcome) {
-    return outcome.kind() == Outcome.Kind.CLIENT_GONE
-        || outcome.status() == 501
-        || outcome.status() == 505;
+    return outcome.kind() == Outcome.Kind.CLIENT_GONE || isRejection(outcome.status());
+  }
+
+  /** These come before the service's work. As successes, a flood of them would hide an outage. */
+  private static boolean isRejection(int status) {
+    return switch (status) {
+      case 400, 401, 403, 405, 406, 408, 411, 413, 414, 415, 417, 431, 501, 505 -> true;
+      default -> false;
+    };
   }
 
   /** Whether a query has a broken escape, which some runtimes answer with a 500 of their own. */

@@ -57,7 +57,7 @@ final class SenderLookup {
     if (sender.isAddress()) {
       String user = userOf(request);
       if (user != null) {
-        sender = new Sender(Kind.USER, Keys.of(user));
+        sender = new Sender(Kind.USER, Keys.of(user), sender.name());
       } else if (hasPassedSignIn) {
         sender = new Sender(Kind.ADDRESS, sender.name());
       }

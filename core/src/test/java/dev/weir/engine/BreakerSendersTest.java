@@ -64,6 +64,33 @@ class BreakerSendersTest {
   }
 
   @Test
+  void oneCallerWithAndWithoutItsPasswordDoesNotOpenItForAll() {
+    site = new Site("breaker: on");
+    for (int i = 0; i < 30; i++) {
+      send("ann", 500);
+      send(null, 500);
+    }
+
+    assertThat(send("ann", 200)).isEqualTo(503);
+    assertThat(send(null, 200)).isEqualTo(503);
+    assertThat(send("bob", 200)).isEqualTo(200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 401, 403, 405, 413, 415})
+  void rejectedRequestsHideNoOutage(int rejection) {
+    site = new Site("breaker: on");
+    for (int i = 0; i < 1000; i++) {
+      send("ann", rejection);
+    }
+    for (int i = 0; i < 10; i++) {
+      assertThat(send("user" + i, 500)).isEqualTo(500);
+    }
+
+    assertThat(send("bob", 200)).isEqualTo(503);
+  }
+
+  @Test
   void nobodyAsksForTheUserWhileAllIsWell() {
     site = new Site("breaker: on");
     FakeRequest plain = get("/");
