@@ -83,8 +83,7 @@ public abstract class RoomSharesSpec {
     Site[] nodes = start(Sale.rule("waiting-room:" + longest));
     var tickets = new AtomicInteger();
     Threads.together(16, thread -> tickets.addAndGet(new Sale(nodes).take(HEAVY, 30).size()));
-    // The 200 are exact. The part of a small room is not, as turns are taken after places.
-    assertThat(tickets).hasValueBetween(share - 16, Math.min(200, share + 15));
+    assertThat(tickets).hasValueBetween(share - 16, share);
   }
 
   @Test

@@ -124,9 +124,8 @@ final class JerseyWriter implements ContainerResponseWriter {
   @Override
   public boolean suspend(long timeOut, TimeUnit unit, TimeoutHandler handler) {
     isSuspended = true;
-    boolean isDone = writer.suspend(timeOut, unit, handler);
     rest.view().server().whenDestroyed(this::blameCallerIfUnanswered);
-    return isDone;
+    return writer.suspend(timeOut, unit, handler);
   }
 
   /** The work goes on, and will fail when it tries to answer. */

@@ -4,7 +4,6 @@ import dev.weir.http.Request;
 import dev.weir.servlet.support.CompletionListener;
 import dev.weir.servlet.support.FinalHeaders;
 import dev.weir.servlet.support.InjectedRequest;
-import dev.weir.servlet.support.JettyStream;
 import dev.weir.servlet.support.RefusedUpload;
 import dev.weir.servlet.support.ServletRequests;
 import dev.weir.servlet.support.ServletResponses;
@@ -205,22 +204,7 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
 
   @Override
   public void whenDestroyed(Runnable action) {
-    if (!JettyStream.isJetty(ServletRequests.innermost(request))) {
-      FinalHeaders.watch(request, action);
-    } else if (request.isAsyncStarted()) {
-      request
-          .getAsyncContext()
-          .addListener(
-              new CompletionListener() {
-                @Override
-                public void onComplete(AsyncEvent event) {
-                  action.run();
-                }
-
-                @Override
-                public void onError(AsyncEvent event) {}
-              });
-    }
+    FinalHeaders.atEnd(request, action);
   }
 
   @Override

@@ -65,7 +65,7 @@ public final class FinalHeaders implements ServletRequestListener {
   public static boolean watch(HttpServletRequest request, Runnable action) {
     ServletRequest own = ServletRequests.innermost(request);
     if (JettyStream.isJetty(own)) {
-      return JettyStream.watch(own, action, () -> {});
+      return JettyStream.watch(own, action, () -> {}, () -> {});
     }
     if (!hasListener(request)) {
       return false;
@@ -83,6 +83,16 @@ public final class FinalHeaders implements ServletRequestListener {
     return true;
   }
 
+  /** Runs an action when the container is done with the request, if it tells. */
+  public static void atEnd(HttpServletRequest request, Runnable action) {
+    ServletRequest own = ServletRequests.innermost(request);
+    if (JettyStream.isJetty(own)) {
+      JettyStream.watch(own, () -> {}, () -> {}, action);
+    } else {
+      watch(request, action);
+    }
+  }
+
   /**
    * Runs an action before Jetty sends the last byte, and returns whether this is Jetty. Other
    * containers call their async listeners before that byte.
@@ -91,7 +101,7 @@ public final class FinalHeaders implements ServletRequestListener {
     ServletRequest own = ServletRequests.innermost(request);
     boolean isJetty = JettyStream.isJetty(own);
     if (isJetty) {
-      JettyStream.watch(own, () -> {}, action);
+      JettyStream.watch(own, () -> {}, action, () -> {});
     }
     return isJetty;
   }

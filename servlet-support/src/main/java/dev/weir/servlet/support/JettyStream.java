@@ -23,10 +23,12 @@ public final class JettyStream implements InvocationHandler {
   private final Object stream;
   private final Runnable beforeHead;
   private final Runnable beforeLastByte;
+  private final Runnable atEnd;
   private final AtomicBoolean hasHead = new AtomicBoolean();
 
-  private JettyStream(Object stream, Runnable beforeHead, Runnable beforeLastByte) {
+  private JettyStream(Object stream, Runnable beforeHead, Runnable beforeLastByte, Runnable atEnd) {
     this.stream = stream;
+    this.atEnd = atEnd;
     this.beforeHead = beforeHead;
     this.beforeLastByte = beforeLastByte;
   }
@@ -41,8 +43,10 @@ public final class JettyStream implements InvocationHandler {
    *
    * @param request Jetty's own servlet request
    * @param beforeHead runs once: before the next bytes of the response are sent, or else at its end
+   * @param atEnd runs when Jetty is done with the request
    */
-  public static boolean watch(Object request, Runnable beforeHead, Runnable beforeLastByte) {
+  public static boolean watch(
+      Object request, Runnable beforeHead, Runnable beforeLastByte, Runnable atEnd) {
     try {
       Method getRequest = request.getClass().getMethod("getRequest");
       Class<?> requestType = getRequest.getReturnType();
@@ -51,7 +55,7 @@ public final class JettyStream implements InvocationHandler {
       Function<Object, Object> wrap =
           stream ->
               Proxy.newProxyInstance(
-                  loader, streamType, new JettyStream(stream, beforeHead, beforeLastByte));
+                  loader, streamType, new JettyStream(stream, beforeHead, beforeLastByte, atEnd));
       requestType
           .getMethod("addHttpStreamWrapper", Function.class)
           .invoke(getRequest.invoke(request), wrap);
@@ -65,7 +69,10 @@ public final class JettyStream implements InvocationHandler {
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     switch (method.getName()) {
       case "send" -> runLogged(() -> beforeSend(arguments[1], (Boolean) arguments[2]));
-      case "succeeded", "failed" -> headIsFinal();
+      case "succeeded", "failed" -> {
+        headIsFinal();
+        runLogged(atEnd);
+      }
       default -> {}
     }
     try {

@@ -73,7 +73,7 @@ abstract class Launcher {
       case "listen-for-http2" -> listenForHttp2(command[1]);
       case "deploy" -> deployAndWatch(command[1], command[2]);
       case "own-port" -> ownPort(command[1]);
-      case "listen-impatiently" -> listenImpatiently(command[1], 300);
+      case "listen-impatiently" -> listenImpatiently(command[1], 1000);
       case "undeploy" -> undeploy(command[1]);
       case "is-loaded" -> isLoaded(command[1]);
       case "heap" -> liveHeap();
