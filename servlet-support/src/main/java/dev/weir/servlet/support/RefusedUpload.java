@@ -2,7 +2,6 @@ package dev.weir.servlet.support;
 
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -26,6 +25,7 @@ public final class RefusedUpload {
   private static final Patience SHORT = new Patience(20, 100);
   private static final Semaphore PATIENT_THREADS = new Semaphore(16);
 
+  private final Object answer;
   private final Object buffer;
   private final Object coyote;
   private final Object socket;
@@ -37,6 +37,7 @@ public final class RefusedUpload {
 
   private RefusedUpload(Object facade) throws ReflectiveOperationException {
     Object request = Reflection.get(facade, "request");
+    answer = Reflection.call(request, "getResponse");
     buffer = Reflection.get(request, "inputBuffer");
     coyote = Reflection.call(request, "getCoyoteRequest");
     Object processor = Reflection.get(coyote, "hook");
@@ -73,8 +74,8 @@ public final class RefusedUpload {
       if (upload.isFinished()) {
         return;
       }
-      if (isPatient) {
-        response.flushBuffer();
+      if (isPatient || (isAnswered && response.isCommitted())) {
+        Reflection.call(upload.answer, "finishResponse"); // A failed read would cut it off.
       }
       // One read of a chunk's head lasts for as long as the client keeps adding to that.
       boolean mayRead = isPatient || !ServletRequests.isChunked(request);
@@ -82,7 +83,7 @@ public final class RefusedUpload {
         response.setHeader("Connection", "close");
         upload.action.invoke(upload.coyote, upload.stopSwallowing, null);
       }
-    } catch (IOException e) {
+    } catch (InvocationTargetException e) {
       // The client has gone.
     } catch (ReflectiveOperationException e) {
       // This Tomcat or its connector is not one that Weir knows, and is left to itself.
