@@ -438,6 +438,9 @@ public final class HttpExchange extends Admission implements Exchange {
 
   @Override
   public void awaitsUpload(boolean isWaiting) {
+    if (tracker != null) {
+      tracker.awaitsUpload = isWaiting;
+    }
     rules().pauseBreakers(isWaiting);
   }
 

@@ -46,6 +46,9 @@ public final class ResponseTracker extends Completion {
   /** Whether the request is broken, so that no failure is the service's. */
   volatile boolean isCallerToBlame;
 
+  /** A container may end a stalled upload before the thread that reads it hears of that. */
+  volatile boolean awaitsUpload;
+
   ResponseTracker(HttpExchange exchange) {
     this.exchange = exchange;
     this.services = exchange.services;
@@ -119,7 +122,10 @@ public final class ResponseTracker extends Completion {
   private void endHolds(Outcome outcome, FinishingMarks marks) {
     CallResult result = CallResult.NEUTRAL;
     try {
-      result = isOfApplication() && !isCallerToBlame ? FailureClassifier.of(outcome) : result;
+      result =
+          isOfApplication() && !isCallerToBlame && !awaitsUpload
+              ? FailureClassifier.of(outcome)
+              : result;
     } finally {
       for (AppliedRule rule : rules()) {
         rule.end(result);

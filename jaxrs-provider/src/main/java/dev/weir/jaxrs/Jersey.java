@@ -86,6 +86,15 @@ final class Jersey implements RestRuntime {
     request.setWriter(new JerseyWriter(request.getResponseWriter(), rest));
   }
 
+  /** Jersey buffers a form before any interceptor sees it. */
+  @Override
+  public void admitted(RestExchange rest) {
+    ContainerRequestContext request = rest.view().request();
+    if (request.getHeaderString("Content-Type") != null) {
+      request.setEntityStream(new WatchedUpload(request.getEntityStream(), rest));
+    }
+  }
+
   public static final class Shutdown extends AbstractContainerLifecycleListener {
     private final Runnable stop;
 

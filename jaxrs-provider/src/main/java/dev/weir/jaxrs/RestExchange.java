@@ -163,14 +163,14 @@ final class RestExchange {
 
   /** For a request that fails. Whether it has passed the sign-in, {@link #resume} has said. */
   void noteCaller() {
+    if (isReadingArguments || view.server().hasRejected()) {
+      exchange.blameCaller();
+    }
     exchange.noteCaller(view, Phase.BEFORE_SIGN_IN);
   }
 
   /** Whether the exchange now has a reply to send in the place of this failure. */
   boolean fallBack(Outcome failure) {
-    if (isReadingArguments) {
-      exchange.blameCaller();
-    }
     noteCaller();
     ServerRequest server = view.server();
     if (listener == null || server.isCommitted() || listener.onFailure(failure) == null) {

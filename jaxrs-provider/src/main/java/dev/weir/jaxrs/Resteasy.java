@@ -73,6 +73,7 @@ final class Resteasy implements RestRuntime {
     var end = new End(rest, current().getAsyncContext());
     current().setAttribute(END, end);
     cleanables.addCleanable(end::dispatched);
+    rest.view().server().whenDestroyed(rest::finish); // for a suspended one whose upload breaks off
   }
 
   /** An unmapped exception passes no filter, and a suspended request may fail on any thread. */

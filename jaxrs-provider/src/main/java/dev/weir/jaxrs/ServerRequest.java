@@ -103,6 +103,13 @@ interface ServerRequest {
   }
 
   /**
+   * Whether the server has answered by itself for a body that it could not read, as Tomcat does.
+   */
+  default boolean hasRejected() {
+    return false;
+  }
+
+  /**
    * Runs an action when the server is done with the request, if it says so. Servers end a suspended
    * request whose client has cancelled it, and runtimes do not pass that on.
    */

@@ -203,6 +203,17 @@ final class ServletServerRequest implements ServerRequest, ServerRequest.OuterHe
   }
 
   @Override
+  public boolean hasRejected() {
+    try {
+      int status = response().getStatus();
+      return status == HttpServletResponse.SC_BAD_REQUEST
+          || status == HttpServletResponse.SC_REQUEST_TIMEOUT;
+    } catch (RuntimeException e) {
+      return false; // The server has recycled the response.
+    }
+  }
+
+  @Override
   public void whenDestroyed(Runnable action) {
     FinalHeaders.atEnd(request, action);
   }

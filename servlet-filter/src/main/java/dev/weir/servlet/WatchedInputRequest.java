@@ -226,9 +226,8 @@ final class WatchedInputRequest extends HttpServletRequestWrapper {
               } catch (Throwable e) {
                 hasListenerThrown = true;
                 throw e;
-              } finally {
-                exchange.awaitsUpload(true);
               }
+              exchange.awaitsUpload(!source.isFinished());
             }
 
             @Override
