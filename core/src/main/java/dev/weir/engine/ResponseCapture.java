@@ -285,7 +285,7 @@ final class ResponseCapture {
     }
     if (hasSoughtReply
         || tracker.exchange().reply() != null
-        || tracker.isCallerToBlame
+        || tracker.blamesCaller()
         || FailureClassifier.isCallersDoing(failure)) {
       return null;
     }

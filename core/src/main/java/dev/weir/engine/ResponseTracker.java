@@ -115,6 +115,11 @@ public final class ResponseTracker extends Completion {
         });
   }
 
+  /** Whether a failure at this moment would be the caller's doing. */
+  boolean blamesCaller() {
+    return isCallerToBlame || awaitsUpload;
+  }
+
   private boolean isOfApplication() {
     return !exchange.isRefused();
   }
@@ -122,10 +127,7 @@ public final class ResponseTracker extends Completion {
   private void endHolds(Outcome outcome, FinishingMarks marks) {
     CallResult result = CallResult.NEUTRAL;
     try {
-      result =
-          isOfApplication() && !isCallerToBlame && !awaitsUpload
-              ? FailureClassifier.of(outcome)
-              : result;
+      result = isOfApplication() && !blamesCaller() ? FailureClassifier.of(outcome) : result;
     } finally {
       for (AppliedRule rule : rules()) {
         rule.end(result);
