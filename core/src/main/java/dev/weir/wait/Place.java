@@ -14,7 +14,11 @@ public final class Place implements AutoCloseable {
   private final Thread thread = Thread.currentThread();
   private volatile boolean isLost;
 
-  Place(WaitQueue queue, String sender, @Nullable String key) {
+  /** From the start, so that an undeploy also finds a thread that is about to park. */
+  final ParkedThread registration;
+
+  Place(WaitQueue queue, Waiters waiters, String sender, @Nullable String key) {
+    this.registration = ParkedThread.enter(waiters);
     this.queue = queue;
     this.sender = sender;
     this.key = key;
@@ -31,6 +35,7 @@ public final class Place implements AutoCloseable {
 
   @Override
   public void close() {
+    registration.leave();
     queue.leave(this);
   }
 }

@@ -38,12 +38,13 @@ public final class WaitQueue {
    * @return null if there is neither
    */
   public @Nullable Place enter(String sender, @Nullable String key, int length) {
-    var place = new Place(this, sender, key);
+    var place = new Place(this, waiters, sender, key);
     synchronized (all) {
       QueuePlaces full = own.size() >= length ? own : all.size() >= waiters.max() ? all : null;
       if (full != null) {
         Place taken = full.toTakeOver(place);
         if (taken == null) {
+          place.registration.leave();
           return null;
         }
         taken.queue.leave(taken);

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.store.Time;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -59,5 +61,29 @@ class ParkedThreadTest {
     thread.start();
     until("it waits", () -> thread.getState() == Thread.State.TIMED_WAITING);
     return thread;
+  }
+
+  @Test
+  void anUndeployEndsTheWaitOfAThreadThatHasItsPlaceAndHasYetToPark() throws Exception {
+    waiting.allow(1);
+    var hasPlace = new CountDownLatch(1);
+    var waiter =
+        new Thread(
+            () -> {
+              try (Place place = new WaitQueue(waiting).enter("a", "a", 1)) {
+                hasPlace.countDown();
+                LockSupport.park(); // until the undeploy has begun
+                waiting.await(place::isLost, waiting.now() + HOUR_MICROS);
+              }
+            });
+    waiter.setContextClassLoader(shop);
+    waiter.setDaemon(true);
+    waiter.start();
+    hasPlace.await();
+
+    ParkedThread.dismiss(shop);
+
+    waiter.join(10_000);
+    assertThat(waiter.isAlive()).isFalse();
   }
 }
