@@ -5,6 +5,7 @@ import static dev.weir.it.harness.Bodies.LIMIT;
 import static dev.weir.testing.Eventually.until;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 
 import dev.weir.it.harness.App;
@@ -172,7 +173,9 @@ abstract class UploadsSpec {
   }
 
   @Test
-  void aClientThatSendsAllBeforeItReadsGetsItsRefusal() {
+  void aClientThatSendsAllBeforeItReadsGetsItsRefusal(Deployer deployer) {
+    assumeTrue(deployer.server().isTomcat(), "Jetty closes the connection, with or without Weir");
+
     assertThat(post("/shut", 7).body(JSON, " ".repeat(LIMIT)).status()).isEqualTo(429);
   }
 }

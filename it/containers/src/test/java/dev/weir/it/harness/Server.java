@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** A container in a JVM of its own, on a free loopback port. */
 public final class Server implements AutoCloseable {
+  private final Container container;
   private final Path directory;
   private final Path log;
   private final Process process;
@@ -29,6 +30,7 @@ public final class Server implements AutoCloseable {
   /** Starts the container, with its files in {@code directory}. Its log is left in {@code log}. */
   public Server(Container container, Path directory, Path log, String... jvmOptions)
       throws IOException {
+    this.container = container;
     this.directory = directory;
     this.log = log;
     var java =
@@ -89,6 +91,10 @@ public final class Server implements AutoCloseable {
   }
 
   /** Tries to deploy a WAR, under a context path of its own unless it names one. */
+  public boolean isTomcat() {
+    return container.name().startsWith("TOMCAT");
+  }
+
   public App deploy(War war) {
     String name = "app" + ++deployments;
     Path file = directory.resolve(name + ".war");
