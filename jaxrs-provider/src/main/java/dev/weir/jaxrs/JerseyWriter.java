@@ -40,7 +40,10 @@ final class JerseyWriter implements ContainerResponseWriter {
     }
     try {
       rest.exchange().beforeLastByte();
-      writer.commit();
+      // Without a head, the server has ended the request, and Jersey would wait for one for ever.
+      if (hasBegun || hasFailed || !isSuspended) {
+        writer.commit();
+      }
     } finally {
       rest.sendsStatus(status);
       if (rest.isOutermost()) {
